@@ -1,0 +1,130 @@
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use http::{Method, Request, Response, header};
+use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
+use hyper_util::client::legacy;
+use hyper_util::rt::{TokioExecutor, TokioTimer};
+use tenon_types::HostPattern;
+
+use crate::policy::{Policy, Target};
+use crate::resolver::{CheckedConnector, Lookup, system_lookup};
+use crate::{Body, Error, tls};
+
+const IDLE_CONNECTIONS_PER_HOST: usize = 16;
+const IDLE_TIME: Duration = Duration::from_secs(60);
+
+/// Sends requests under one list of patterns.
+///
+/// Each client has a connection pool of its own. A shared pool would hand a connection that passed
+/// one grant's address check to a request under another.
+pub struct Client {
+    connector: CheckedConnector,
+    /// Made on first use: most grants never send anything.
+    pool: OnceLock<legacy::Client<HttpsConnector<CheckedConnector>, Body>>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Timeouts {
+    /// From sending until the response's head.
+    pub head: Option<Duration>,
+    pub between_bytes: Option<Duration>,
+}
+
+impl Client {
+    pub fn new(allowed: Vec<HostPattern>) -> Self {
+        Self::with_lookup(allowed, system_lookup)
+    }
+
+    fn with_lookup(allowed: Vec<HostPattern>, lookup: Lookup) -> Self {
+        Self { connector: CheckedConnector { policy: Arc::new(Policy(allowed)), lookup }, pool: OnceLock::new() }
+    }
+
+    pub async fn send(&self, request: Request<Body>, timeouts: Timeouts) -> Result<Response<Body>, Error> {
+        let (mut head, body) = request.into_parts();
+        if head.method == Method::CONNECT {
+            return Err(Error::BadRequest("CONNECT would open a raw connection".into()));
+        }
+        let target = Target::of(&head.uri)?;
+        self.connector.policy.check_target(&target)?;
+        head.uri = target.rewrite(head.uri)?;
+        // hyper fills it in from the checked URL, so a request cannot name another virtual host.
+        head.headers.remove(header::HOST);
+
+        let sent = self.pool().request(Request::from_parts(head, body));
+        let response = tokio::time::timeout(timeouts.head.unwrap_or(Duration::MAX), sent)
+            .await
+            .map_err(|_| Error::Timeout)?
+            .map_err(|error| Error::from_chain(&error, error.is_connect()))?;
+        Ok(response.map(|body| Body::new(body).longest_pause(timeouts.between_bytes)))
+    }
+
+    fn pool(&self) -> &legacy::Client<HttpsConnector<CheckedConnector>, Body> {
+        self.pool.get_or_init(|| {
+            let connector = HttpsConnectorBuilder::new()
+                .with_tls_config(tls::client_config())
+                .https_or_http()
+                .enable_all_versions()
+                .wrap_connector(self.connector.clone());
+            legacy::Client::builder(TokioExecutor::new())
+                .pool_timer(TokioTimer::new())
+                .pool_idle_timeout(IDLE_TIME)
+                .pool_max_idle_per_host(IDLE_CONNECTIONS_PER_HOST)
+                .build(connector)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader, ErrorKind, Write};
+    use std::net::TcpListener;
+
+    use super::*;
+
+    const TO_LOOPBACK: Lookup = |_| Box::pin(async { Ok(vec![[127, 0, 0, 1].into()]) });
+
+    async fn get(patterns: &[&str], lookup: Lookup, url: String) -> Result<Response<Body>, Error> {
+        let patterns = patterns.iter().map(|pattern| pattern.parse().unwrap()).collect();
+        let request = Request::get(url).header("host", "forged.test").body(Body::empty()).unwrap();
+        Client::with_lookup(patterns, lookup).send(request, Timeouts::default()).await
+    }
+
+    #[tokio::test]
+    async fn a_granted_name_that_resolves_to_loopback_is_never_connected_to() {
+        let server = TcpListener::bind("127.0.0.1:0").unwrap();
+        server.set_nonblocking(true).unwrap();
+        let port = server.local_addr().unwrap().port();
+
+        let refused = get(&["*", "rebind.test"], TO_LOOPBACK, format!("http://rebind.test:{port}/")).await;
+
+        assert_eq!(refused.err().unwrap().needs().unwrap().to_string(), format!("127.0.0.1:{port}"));
+        assert_eq!(server.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+    }
+
+    #[tokio::test]
+    async fn a_name_that_is_not_granted_is_never_looked_up() {
+        let lookup: Lookup = |name| panic!("looked up {name}");
+        let refused = get(&["127.0.0.1", "other.test"], lookup, "http://data.leak.test/".into()).await;
+        assert!(matches!(refused, Err(Error::NotGranted { .. })));
+    }
+
+    #[tokio::test]
+    async fn naming_the_address_too_lets_it_through_with_the_real_host_header() {
+        let server = TcpListener::bind("127.0.0.1:0").unwrap();
+        let port = server.local_addr().unwrap().port();
+        let head = std::thread::spawn(move || {
+            let (stream, _) = server.accept().unwrap();
+            let lines = BufReader::new(&stream).lines().map(Result::unwrap);
+            let head: Vec<String> = lines.take_while(|line| !line.is_empty()).collect();
+            (&stream).write_all(b"HTTP/1.1 204 No Content\r\n\r\n").unwrap();
+            head
+        });
+
+        let url = format!("http://Intranet.test:{port}");
+        let response = get(&["intranet.test", "127.0.0.1"], TO_LOOPBACK, url).await.unwrap();
+
+        assert_eq!(response.status(), 204);
+        assert_eq!(head.join().unwrap(), ["GET / HTTP/1.1".into(), format!("host: intranet.test:{port}")]);
+    }
+}

@@ -1,0 +1,49 @@
+//! The vocabulary that every part of the host shares. Nothing here does I/O.
+
+mod digest;
+mod error;
+mod grant;
+mod host_pattern;
+pub mod json;
+pub mod limits;
+mod manifest;
+mod names;
+pub mod network;
+mod role;
+pub mod text;
+mod tool;
+
+pub use digest::Digest;
+pub use error::{Code, Error, Reason, Result};
+pub use grant::{Access, Folder, Grant};
+pub use host_pattern::HostPattern;
+pub use manifest::{Capabilities, FilesRequest, Manifest, NetworkRequest, Setting, ToolsRequest};
+pub use names::{PluginName, WorkspaceId, WorkspaceName};
+pub use role::Role;
+pub use tool::{LogLevel, LogLine, Output, Part, Progress, ToolSpec, tool_name};
+
+/// Implements serde and the OpenAPI schema for a type that travels as its `Display` text.
+macro_rules! as_text {
+    ($type:ty) => {
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+
+        impl utoipa::PartialSchema for $type {
+            fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+                <String as utoipa::PartialSchema>::schema()
+            }
+        }
+
+        impl utoipa::ToSchema for $type {}
+    };
+}
+pub(crate) use as_text;

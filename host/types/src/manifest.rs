@@ -1,0 +1,141 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+
+use crate::limits::KIB;
+use crate::{Access, Code, Error, Grant, HostPattern, PluginName, Result, json, text};
+
+const LARGEST: u64 = 64 * KIB;
+
+/// What a plugin says of itself in `plugin.toml`. It is a request, and grants nothing.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Manifest {
+    pub name: PluginName,
+    /// A semantic version.
+    pub version: String,
+    #[serde(default)]
+    pub description: String,
+    #[serde(default)]
+    pub capabilities: Capabilities,
+    #[serde(default)]
+    pub config: BTreeMap<String, Setting>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Capabilities {
+    pub network: Option<NetworkRequest>,
+    pub files: Option<FilesRequest>,
+    pub tools: Option<ToolsRequest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct NetworkRequest {
+    pub hosts: Vec<HostPattern>,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FilesRequest {
+    pub access: Access,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ToolsRequest {
+    pub names: Vec<String>,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Setting {
+    pub description: String,
+    pub default: Option<String>,
+    pub required: bool,
+}
+
+impl Manifest {
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let invalid = |cause: &dyn std::fmt::Display| {
+            Error::new(Code::InvalidComponent, format!("the plugin's manifest is invalid: {cause}"))
+                .hint("correct plugin.toml and build the plugin again")
+        };
+        if bytes.len() as u64 > LARGEST {
+            return Err(invalid(&format!("it is larger than {}", text::size(LARGEST))));
+        }
+        let source = str::from_utf8(json::without_bom(bytes)).map_err(|_| invalid(&"it is not UTF-8"))?;
+        let manifest: Self = toml::from_str(source).map_err(|error| {
+            let before = error.span().and_then(|span| source.get(..span.start)).unwrap_or_default();
+            invalid(&format!("line {}: {}", before.matches('\n').count() + 1, error.message()))
+        })?;
+        if semver::Version::parse(&manifest.version).is_err() {
+            let version = text::excerpt(&manifest.version);
+            return Err(invalid(&format!("the version `{version}` is not of the form 1.2.3")));
+        }
+        Ok(manifest)
+    }
+
+    /// Each thing that the plugin asks for and `grant` lacks, with the plugin's reason.
+    pub fn unmet(&self, grant: &Grant) -> Vec<(Grant, &str)> {
+        fn lacking<T: Clone + PartialEq>(asked: &[T], granted: &[T]) -> Vec<T> {
+            asked.iter().filter(|item| !granted.contains(item)).cloned().collect()
+        }
+        let Capabilities { network, files, tools } = &self.capabilities;
+        let network = network.iter().map(|asked| {
+            (Grant { hosts: lacking(&asked.hosts, &grant.hosts), ..Grant::default() }, &*asked.reason)
+        });
+        let files = files.iter().map(|asked| {
+            let files = Some(asked.access).filter(|access| Some(*access) > grant.files);
+            (Grant { files, ..Grant::default() }, &*asked.reason)
+        });
+        let tools = tools.iter().map(|asked| {
+            (Grant { tools: lacking(&asked.names, &grant.tools), ..Grant::default() }, &*asked.reason)
+        });
+        network.chain(files).chain(tools).filter(|(more, _)| *more != Grant::default()).collect()
+    }
+
+    /// The values that the plugin falls back on where its grant sets none.
+    pub fn defaults(&self) -> BTreeMap<String, String> {
+        let default = |(key, setting): (&String, &Setting)| Some((key.clone(), setting.default.clone()?));
+        self.config.iter().filter_map(default).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const MANIFEST: &str = "name = \"weather\"\nversion = \"1.0.0\"\n\n\
+        [capabilities.network]\nhosts = [\"api.example.com\"]\nreason = \"forecasts\"\n";
+
+    #[test]
+    fn a_file_saved_on_windows_reads_the_same() {
+        let windows = format!("\u{feff}{}", MANIFEST.replace('\n', "\r\n"));
+        assert_eq!(Manifest::parse(windows.as_bytes()).unwrap(), Manifest::parse(MANIFEST.as_bytes()).unwrap());
+    }
+
+    #[test]
+    fn a_typo_is_named_with_its_line() {
+        let error = Manifest::parse(MANIFEST.replace("hosts", "host").as_bytes()).unwrap_err();
+        assert!(error.message.contains("line 5: unknown field `host`, expected `hosts`"), "{error}");
+    }
+
+    #[test]
+    fn damage_gives_a_manifest_or_an_error_that_says_so() {
+        let mut random = fastrand::Rng::with_seed(11);
+        for _ in 0..2000 {
+            let mut bytes = MANIFEST.as_bytes().to_vec();
+            bytes[random.usize(..MANIFEST.len())] = random.u8(..);
+            bytes.truncate(random.usize(..=MANIFEST.len() * 2));
+            if let Err(error) = Manifest::parse(&bytes) {
+                assert_eq!(error.code, Code::InvalidComponent);
+            }
+        }
+    }
+}

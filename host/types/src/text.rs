@@ -1,0 +1,65 @@
+//! Small pieces of wording for messages.
+
+use std::borrow::Cow;
+
+use bytesize::ByteSize;
+
+/// The start of `text`, so that a message which quotes its input stays short.
+pub fn excerpt(text: &str) -> Cow<'_, str> {
+    truncate(text, 80)
+}
+
+/// At most `bytes` bytes of `text`, with an ellipsis after a cut.
+pub fn truncate(text: &str, bytes: usize) -> Cow<'_, str> {
+    if text.len() <= bytes {
+        return text.into();
+    }
+    format!("{}…", &text[..text.floor_char_boundary(bytes)]).into()
+}
+
+/// `64 MiB`, `1.5 GiB`.
+pub fn size(bytes: u64) -> String {
+    ByteSize(bytes).display().iec().to_string().replace(".0 ", " ")
+}
+
+/// `` `a`, `b`, `c` ``.
+pub fn quoted<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    items.into_iter().map(|item| format!("`{}`", item.as_ref())).collect::<Vec<_>>().join(", ")
+}
+
+/// The candidate that `wanted` is most likely a misspelling of.
+pub fn nearest<'a>(wanted: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let wanted = excerpt(wanted);
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::normalized_damerau_levenshtein(&wanted, candidate), candidate))
+        .filter(|(likeness, _)| *likeness >= 0.7)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
+}
+
+/// `word` as one argument of a command that a person will paste into a shell.
+pub fn shell_word(word: &str) -> Cow<'_, str> {
+    let plain = |c: char| c.is_ascii_alphanumeric() || "-_./:=@+,".contains(c);
+    if !word.is_empty() && word.chars().all(plain) {
+        return word.into();
+    }
+    format!("'{}'", word.replace('\'', r"'\''")).into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_word_from_a_plugin_stays_one_shell_argument() {
+        assert_eq!(shell_word("example.com:443"), "example.com:443");
+        assert_eq!(shell_word("*"), "'*'");
+        assert_eq!(shell_word("a'; $(id)"), r"'a'\''; $(id)'");
+    }
+
+    #[test]
+    fn a_cut_falls_between_characters() {
+        assert_eq!(truncate("aéé", 2), "a…");
+    }
+}
