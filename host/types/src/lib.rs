@@ -20,7 +20,7 @@ pub use host_pattern::HostPattern;
 pub use manifest::{Capabilities, FilesRequest, Manifest, NetworkRequest, Setting, ToolsRequest};
 pub use names::{PluginName, WorkspaceId, WorkspaceName};
 pub use role::Role;
-pub use tool::{LogLevel, LogLine, Output, Part, Progress, ToolSpec, tool_name};
+pub use tool::{LogLevel, LogLine, Outcome, Output, Part, Progress, ToolSpec, tool_name};
 
 /// Implements serde and the OpenAPI schema for a type that travels as its `Display` text.
 macro_rules! as_text {

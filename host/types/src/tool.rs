@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use utoipa::ToSchema;
 
-use crate::{Digest, PluginName};
+use crate::{Digest, PluginName, Result};
 
 /// The longest name that every model API accepts.
 const LONGEST_NAME: usize = 64;
@@ -42,6 +42,13 @@ pub struct ToolSpec {
 pub struct Output {
     pub value: Value,
     pub parts: Vec<Part>,
+}
+
+/// How a call ended, and what the guest printed on the way.
+#[derive(Debug)]
+pub struct Outcome<T = Output> {
+    pub result: Result<T>,
+    pub logs: Vec<LogLine>,
 }
 
 /// Text or a file that a tool returns beside its result.

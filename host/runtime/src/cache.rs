@@ -1,0 +1,97 @@
+//! Machine code on disk, named by the component's digest and the engine's settings.
+
+use std::fs::{self, DirBuilder};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use tempfile::NamedTempFile;
+use tenon_types::{Code, Digest, Error, Result};
+use tokio::sync::Mutex;
+use tokio::task::spawn_blocking;
+use wasmtime::Engine;
+use wasmtime::component::Component;
+
+use crate::compiler;
+use crate::engine::Layout;
+
+pub(crate) struct Cache {
+    folder: PathBuf,
+    engine: Engine,
+    layout: Layout,
+    settings: u64,
+    /// The compiler uses every core, so a second one would only take memory.
+    compiler: Mutex<()>,
+    compilations: AtomicU64,
+}
+
+impl Cache {
+    pub(crate) fn open(folder: &Path, engine: Engine, layout: Layout) -> Result<Self> {
+        // Whoever can write here can run code as the host.
+        DirBuilder::new()
+            .recursive(true)
+            .mode(0o700)
+            .create(folder)
+            .map_err(|cause| Error::internal(format_args!("create {}", folder.display()), cause))?;
+        let mut settings = DefaultHasher::new();
+        engine.precompile_compatibility_hash().hash(&mut settings);
+        Ok(Self {
+            folder: folder.into(),
+            engine,
+            layout,
+            settings: settings.finish(),
+            compiler: Mutex::default(),
+            compilations: AtomicU64::default(),
+        })
+    }
+
+    pub(crate) fn compilations(&self) -> u64 {
+        self.compilations.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn contains(&self, digest: Digest) -> bool {
+        self.path(digest).exists()
+    }
+
+    pub(crate) async fn load_or_compile(&self, digest: Digest, component: &[u8]) -> Result<Component> {
+        if let Ok(loaded) = self.load(digest).await {
+            return Ok(loaded);
+        }
+        let _only_compiler = self.compiler.lock().await;
+        if let Ok(compiled_meanwhile) = self.load(digest).await {
+            return Ok(compiled_meanwhile);
+        }
+        let unwritable = |cause| Error::internal(format_args!("write to {}", self.folder.display()), cause);
+        let code = NamedTempFile::new_in(&self.folder).map_err(unwritable)?;
+        compiler::compile(component, self.layout, code.reopen().map_err(unwritable)?).await?;
+        self.compilations.fetch_add(1, Ordering::Relaxed);
+        tokio::fs::File::from(code.reopen().map_err(unwritable)?).sync_all().await.map_err(unwritable)?;
+        code.persist(self.path(digest)).map_err(|failed| unwritable(failed.error))?;
+        self.load(digest).await.map_err(|cause| {
+            Error::new(Code::InvalidComponent, format!("the component cannot run on this host: {cause:#}"))
+        })
+    }
+
+    /// Removes the code of `digest` for every engine. What is loaded keeps running.
+    pub(crate) fn forget(&self, digest: Digest) {
+        let prefix = digest.hex();
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            if entry.file_name().to_string_lossy().starts_with(&prefix) {
+                let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+
+    #[expect(unsafe_code, reason = "wasmtime cannot check machine code that it loads")]
+    async fn load(&self, digest: Digest) -> wasmtime::Result<Component> {
+        let (engine, path) = (self.engine.clone(), self.path(digest));
+        // SAFETY: Only our compiler writes here, a file gets its name once it is complete, and it is
+        // never changed in place. No grant can mount this folder.
+        spawn_blocking(move || unsafe { Component::deserialize_file(&engine, path) }).await?
+    }
+
+    fn path(&self, digest: Digest) -> PathBuf {
+        self.folder.join(format!("{}-{:016x}.cwasm", digest.hex(), self.settings))
+    }
+}

@@ -1,0 +1,270 @@
+//! Each function of `wasi:filesystem/types`: checked, then passed on to wasmtime-wasi.
+
+use rustix::fs::FileType;
+use tenon_types::limits::KIB;
+use tenon_types::{Access, Grant};
+use wasmtime::component::Resource;
+use wasmtime_wasi::filesystem::{Descriptor, Dir, WasiFilesystemView};
+use wasmtime_wasi::p2::bindings::filesystem::types::{
+    self, Advice, DescriptorFlags, DescriptorStat, DescriptorType, DirectoryEntry, DirectoryEntryStream, ErrorCode,
+    HostDescriptor, HostDirectoryEntryStream, MetadataHashValue, NewTimestamp, OpenFlags, PathFlags,
+};
+use wasmtime_wasi::p2::{DynInputStream, DynOutputStream, FsError, FsResult};
+use wasmtime_wasi::{FsPerms, OpenMode};
+
+use super::metered::Metered;
+use super::walk::{Place, Refusal, Rules, walk};
+use crate::instance::State;
+
+/// What a new file or folder is charged, so that empty ones are bounded too.
+const ENTRY_COST: u64 = 4 * KIB;
+/// The walk has followed every link that should be followed.
+const NO_FOLLOW: PathFlags = PathFlags::empty();
+
+type Handle = Resource<Descriptor>;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Intent {
+    Read,
+    Change,
+}
+
+/// A [`Place`] whose folder wasmtime-wasi can act in.
+struct Target {
+    folder: Dir,
+    name: String,
+    kind: Option<FileType>,
+    must_be_folder: bool,
+}
+
+impl State {
+    async fn resolve(&mut self, base: &Handle, flags: PathFlags, path: String, intent: Intent) -> FsResult<Target> {
+        let Descriptor::Dir(base) = self.table.get(base)? else { return Err(ErrorCode::NotDirectory.into()) };
+        let (start, base_permissions) = (base.dir.clone(), base.perms);
+        let grant = &self.ledger.sandbox.grant;
+        let (rules, follow) = (Rules::of(grant), flags.contains(PathFlags::SYMLINK_FOLLOW));
+        let walked = wasmtime_wasi::runtime::spawn_blocking(move || walk(start, &path, follow, rules)).await;
+
+        let Place { folder, name, kind, is_protected, must_be_folder } = walked.map_err(|refusal| match refusal {
+            Refusal::Hidden => {
+                self.ledger.deny("`.env*` is hidden in a mounted folder", &Grant { dotenv: true, ..Grant::default() });
+                FsError::from(if intent == Intent::Read { ErrorCode::NoEntry } else { ErrorCode::NotPermitted })
+            }
+            Refusal::Outside => ErrorCode::NotPermitted.into(),
+            Refusal::Io(cause) => cause.into(),
+        })?;
+        // Whatever is opened in a read-only folder is read-only in turn.
+        let permissions = if is_protected { FsPerms::ReadOnly } else { base_permissions };
+        if intent == Intent::Change && permissions == FsPerms::ReadOnly {
+            let (cause, needs) = match grant.files {
+                Some(Access::Write) => ("`.git` is read-only in a mounted folder", Grant { git_write: true, ..Grant::default() }),
+                _ => ("the folder is read-only", Grant { files: Some(Access::Write), ..Grant::default() }),
+            };
+            self.ledger.deny(cause, &needs);
+            return Err(ErrorCode::NotPermitted.into());
+        }
+        let file = match std::sync::Arc::try_unwrap(folder) {
+            Ok(only_ours) => only_ours,
+            Err(shared) => shared.try_clone()?,
+        };
+        Ok(Target { folder: Dir::new(file, permissions, OpenMode::READ, false), name, kind, must_be_folder })
+    }
+
+    fn charge(&self, bytes: u64) -> FsResult<()> {
+        self.ledger.charge_write(bytes).map_err(|_| ErrorCode::InsufficientSpace.into())
+    }
+
+    /// A hole costs no disk, but whoever downloads or zips the file gets all of its zeros.
+    fn charge_hole(&self, file: &Handle, up_to: u64) -> FsResult<()> {
+        match self.table.get(file)? {
+            Descriptor::File(file) if up_to > 0 => self.charge(up_to.saturating_sub(file.file.metadata()?.len())),
+            _ => Ok(()),
+        }
+    }
+
+    fn meter(&mut self, stream: Resource<DynOutputStream>) -> FsResult<Resource<DynOutputStream>> {
+        let metered = Metered { file: self.table.delete(stream)?, ledger: self.ledger.clone() };
+        Ok(self.table.push(Box::new(metered) as DynOutputStream)?)
+    }
+}
+
+/// Lends each folder to wasmtime-wasi as a handle, for the length of one of its functions.
+macro_rules! within {
+    ($state:ident, $($handle:ident = $folder:expr),+ => $function:ident($($argument:expr),*)) => {{
+        $(let $handle = $state.table.push(Descriptor::Dir($folder))?;)+
+        let result = {
+            $(let $handle = Handle::new_borrow($handle.rep());)+
+            $state.filesystem().$function($($argument),*).await
+        };
+        $($state.table.delete($handle)?;)+
+        result
+    }};
+}
+
+/// Functions that take no path and write no bytes.
+macro_rules! unchanged {
+    ($($function:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
+        async fn $function(&mut self, handle: Handle, $($argument: $type),*) -> $output {
+            self.filesystem().$function(handle, $($argument),*).await
+        }
+    )*};
+}
+
+impl HostDescriptor for State {
+    unchanged! {
+        advise(offset: u64, length: u64, advice: Advice) -> FsResult<()>;
+        get_flags() -> FsResult<DescriptorFlags>;
+        get_type() -> FsResult<DescriptorType>;
+        is_same_object(other: Handle) -> wasmtime::Result<bool>;
+        metadata_hash() -> FsResult<MetadataHashValue>;
+        read(length: u64, offset: u64) -> FsResult<(Vec<u8>, bool)>;
+        read_directory() -> FsResult<Resource<DirectoryEntryStream>>;
+        set_times(accessed: NewTimestamp, modified: NewTimestamp) -> FsResult<()>;
+        stat() -> FsResult<DescriptorStat>;
+        sync() -> FsResult<()>;
+        sync_data() -> FsResult<()>;
+    }
+
+    fn read_via_stream(&mut self, file: Handle, offset: u64) -> FsResult<Resource<DynInputStream>> {
+        self.filesystem().read_via_stream(file, offset)
+    }
+
+    fn write_via_stream(&mut self, file: Handle, offset: u64) -> FsResult<Resource<DynOutputStream>> {
+        self.charge_hole(&file, offset)?;
+        let stream = self.filesystem().write_via_stream(file, offset)?;
+        self.meter(stream)
+    }
+
+    fn append_via_stream(&mut self, file: Handle) -> FsResult<Resource<DynOutputStream>> {
+        let stream = self.filesystem().append_via_stream(file)?;
+        self.meter(stream)
+    }
+
+    async fn write(&mut self, file: Handle, bytes: Vec<u8>, offset: u64) -> FsResult<u64> {
+        self.charge_hole(&file, offset)?;
+        self.charge(bytes.len() as u64)?;
+        self.filesystem().write(file, bytes, offset).await
+    }
+
+    async fn set_size(&mut self, file: Handle, size: u64) -> FsResult<()> {
+        self.charge_hole(&file, size)?;
+        self.filesystem().set_size(file, size).await
+    }
+
+    async fn open_at(
+        &mut self,
+        base: Handle,
+        path_flags: PathFlags,
+        path: String,
+        mut how: OpenFlags,
+        access: DescriptorFlags,
+    ) -> FsResult<Handle> {
+        let changes = how.intersects(OpenFlags::CREATE | OpenFlags::TRUNCATE) || access.contains(DescriptorFlags::WRITE);
+        let intent = if changes { Intent::Change } else { Intent::Read };
+        let path_flags = if how.contains(OpenFlags::EXCLUSIVE) { NO_FOLLOW } else { path_flags };
+        let target = self.resolve(&base, path_flags, path, intent).await?;
+        match target.kind {
+            None if how.contains(OpenFlags::CREATE) => self.charge(ENTRY_COST)?,
+            None | Some(FileType::RegularFile | FileType::Directory | FileType::Symlink) => {}
+            // A pipe would hold a thread for ever, and a device is more than a file.
+            Some(_) => return Err(ErrorCode::NotPermitted.into()),
+        }
+        if target.must_be_folder {
+            how |= OpenFlags::DIRECTORY;
+        }
+        within!(self, folder = target.folder => open_at(folder, NO_FOLLOW, target.name, how, access))
+    }
+
+    async fn stat_at(&mut self, base: Handle, flags: PathFlags, path: String) -> FsResult<DescriptorStat> {
+        let target = self.resolve(&base, flags, path, Intent::Read).await?;
+        within!(self, folder = target.folder => stat_at(folder, NO_FOLLOW, target.name))
+    }
+
+    async fn metadata_hash_at(&mut self, base: Handle, flags: PathFlags, path: String) -> FsResult<MetadataHashValue> {
+        let target = self.resolve(&base, flags, path, Intent::Read).await?;
+        within!(self, folder = target.folder => metadata_hash_at(folder, NO_FOLLOW, target.name))
+    }
+
+    async fn readlink_at(&mut self, base: Handle, path: String) -> FsResult<String> {
+        let target = self.resolve(&base, NO_FOLLOW, path, Intent::Read).await?;
+        within!(self, folder = target.folder => readlink_at(folder, target.name))
+    }
+
+    async fn set_times_at(
+        &mut self,
+        base: Handle,
+        flags: PathFlags,
+        path: String,
+        accessed: NewTimestamp,
+        modified: NewTimestamp,
+    ) -> FsResult<()> {
+        let target = self.resolve(&base, flags, path, Intent::Change).await?;
+        within!(self, folder = target.folder => set_times_at(folder, NO_FOLLOW, target.name, accessed, modified))
+    }
+
+    async fn create_directory_at(&mut self, base: Handle, path: String) -> FsResult<()> {
+        let target = self.resolve(&base, NO_FOLLOW, path, Intent::Change).await?;
+        if target.kind.is_none() {
+            self.charge(ENTRY_COST)?;
+        }
+        within!(self, folder = target.folder => create_directory_at(folder, target.name))
+    }
+
+    async fn remove_directory_at(&mut self, base: Handle, path: String) -> FsResult<()> {
+        let target = self.resolve(&base, NO_FOLLOW, path, Intent::Change).await?;
+        within!(self, folder = target.folder => remove_directory_at(folder, target.name))
+    }
+
+    async fn unlink_file_at(&mut self, base: Handle, path: String) -> FsResult<()> {
+        let target = self.resolve(&base, NO_FOLLOW, path, Intent::Change).await?;
+        within!(self, folder = target.folder => unlink_file_at(folder, target.name))
+    }
+
+    async fn rename_at(&mut self, base: Handle, path: String, new_base: Handle, new_path: String) -> FsResult<()> {
+        let from = self.resolve(&base, NO_FOLLOW, path, Intent::Change).await?;
+        let to = self.resolve(&new_base, NO_FOLLOW, new_path, Intent::Change).await?;
+        if to.must_be_folder && from.kind.is_some_and(|kind| kind != FileType::Directory) {
+            return Err(ErrorCode::NotDirectory.into());
+        }
+        within!(self, old = from.folder, new = to.folder => rename_at(old, from.name, new, to.name))
+    }
+
+    // A link that a guest made would be followed by programs that have far more rights than it.
+    async fn symlink_at(&mut self, _: Handle, _: String, _: String) -> FsResult<()> {
+        Err(ErrorCode::NotPermitted.into())
+    }
+
+    async fn link_at(&mut self, _: Handle, _: PathFlags, _: String, _: Handle, _: String) -> FsResult<()> {
+        Err(ErrorCode::NotPermitted.into())
+    }
+
+    fn drop(&mut self, handle: Handle) -> wasmtime::Result<()> {
+        HostDescriptor::drop(&mut self.filesystem(), handle)
+    }
+}
+
+impl HostDirectoryEntryStream for State {
+    async fn read_directory_entry(&mut self, entries: Resource<DirectoryEntryStream>) -> FsResult<Option<DirectoryEntry>> {
+        let rules = Rules::of(&self.ledger.sandbox.grant);
+        loop {
+            match self.filesystem().read_directory_entry(Resource::new_borrow(entries.rep())).await? {
+                Some(entry) if rules.hides(&entry.name) => {}
+                visible => return Ok(visible),
+            }
+        }
+    }
+
+    fn drop(&mut self, entries: Resource<DirectoryEntryStream>) -> wasmtime::Result<()> {
+        HostDirectoryEntryStream::drop(&mut self.filesystem(), entries)
+    }
+}
+
+impl types::Host for State {
+    fn convert_error_code(&mut self, error: FsError) -> wasmtime::Result<ErrorCode> {
+        self.filesystem().convert_error_code(error)
+    }
+
+    fn filesystem_error_code(&mut self, error: Resource<wasmtime::Error>) -> wasmtime::Result<Option<ErrorCode>> {
+        self.filesystem().filesystem_error_code(error)
+    }
+}

@@ -1,0 +1,60 @@
+//! `wasi:filesystem`: the one granted folder.
+//!
+//! wasmtime-wasi does the I/O, but never sees a guest's path. [`walk`] resolves each one to a folder
+//! and a single name, under the rules of the grant, and [`metered`] charges what is written.
+
+mod descriptor;
+mod metered;
+mod walk;
+
+use std::fs::{self, File};
+use std::io;
+
+use cap_std::ambient_authority;
+use tenon_types::{Access, Folder, Grant};
+use wasmtime::component::{HasSelf, Linker, Resource};
+use wasmtime_wasi::filesystem::{Descriptor, Dir};
+use wasmtime_wasi::p2::bindings::filesystem::{preopens, types};
+use wasmtime_wasi::{FsPerms, OpenMode};
+
+use crate::Sandbox;
+use crate::instance::State;
+
+pub(super) const MOUNT_POINT: &str = "/workspace";
+
+pub(super) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+    preopens::add_to_linker::<_, HasSelf<State>>(linker, |state| state)?;
+    types::add_to_linker::<_, HasSelf<State>>(linker, |state| state)
+}
+
+impl preopens::Host for State {
+    fn get_directories(&mut self) -> wasmtime::Result<Vec<(Resource<Descriptor>, String)>> {
+        let (permissions, mode) = match self.ledger.sandbox.grant.files {
+            Some(Access::Write) => (FsPerms::ReadWrite, OpenMode::READ | OpenMode::WRITE),
+            Some(Access::Read) => (FsPerms::ReadOnly, OpenMode::READ),
+            None => {
+                // Some language runtimes ask as they start, whether or not the tool uses files.
+                let needs = Grant { files: Some(Access::Write), ..Grant::default() };
+                self.ledger.suggest("the plugin has no folder; if it needs one", &needs);
+                return Ok(Vec::new());
+            }
+        };
+        let folder = open(&self.ledger.sandbox)
+            .map_err(|cause| wasmtime::format_err!("its folder cannot be opened: {cause}"))?;
+        let root = self.table.push(Descriptor::Dir(Dir::new(folder, permissions, mode, false)))?;
+        Ok(vec![(root, MOUNT_POINT.into())])
+    }
+}
+
+/// Opened for each call, so that a folder which was removed and made again is still found.
+fn open(sandbox: &Sandbox) -> io::Result<File> {
+    let subfolder = match &sandbox.grant.folder {
+        Some(Folder::Mount(path)) => return File::open(path),
+        Some(Folder::Subfolder(path)) => path,
+        None => ".",
+    };
+    fs::create_dir_all(&sandbox.workspace_folder)?;
+    let workspace = cap_std::fs::Dir::open_ambient_dir(&sandbox.workspace_folder, ambient_authority())?;
+    workspace.create_dir_all(subfolder)?;
+    Ok(workspace.open(subfolder)?.into_std())
+}

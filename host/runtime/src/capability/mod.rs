@@ -1,0 +1,28 @@
+//! What a guest can import: one module for each capability. Everything is linked for everyone, once,
+//! and each function consults the call's [`Sandbox`](crate::Sandbox).
+
+mod config;
+mod files;
+mod host;
+mod http;
+mod keyvalue;
+mod logging;
+mod wasi;
+
+use wasmtime::Engine;
+use wasmtime::component::Linker;
+
+pub use self::host::Host;
+pub(crate) use self::http::Outbound;
+pub use self::keyvalue::KeyValues;
+use crate::instance::State;
+
+pub(crate) fn link_all(engine: &Engine) -> wasmtime::Result<Linker<State>> {
+    let mut linker = Linker::new(engine);
+    // `files` replaces the file system that `wasi` links.
+    linker.allow_shadowing(true);
+    for link in [wasi::link, files::link, http::link, keyvalue::link, config::link, logging::link, host::link] {
+        link(&mut linker)?;
+    }
+    Ok(linker)
+}

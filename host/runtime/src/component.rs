@@ -1,0 +1,79 @@
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use tenon_types::Result;
+
+use crate::exports::{Described, Entry, Plain};
+use crate::package::Docs;
+use crate::{MissingImports, Runtime, Tool, imports};
+
+const MOST_TOOLS: usize = 1000;
+
+/// Compiled and linked code, ready to be instantiated.
+pub struct Component {
+    runtime: Arc<Runtime>,
+    imports: Vec<String>,
+    plain: Vec<Tool>,
+    described: Option<Described>,
+    warnings: Vec<String>,
+}
+
+/// The tools of a component, and the reasons why any were left out.
+#[derive(Clone, Default)]
+pub struct Listing {
+    pub tools: Vec<Tool>,
+    pub warnings: Vec<String>,
+}
+
+impl Component {
+    pub(crate) fn link(
+        runtime: Arc<Runtime>,
+        code: &wasmtime::component::Component,
+        docs: &Docs,
+        missing: MissingImports,
+    ) -> Result<Self> {
+        let (linked, stubbed) = imports::link(&runtime.linker, code, missing)?;
+        let mut warnings: Vec<String> =
+            stubbed.iter().map(|name| format!("this host lacks the import `{name}`: calls that reach it fail")).collect();
+        let plain = Plain::find_all(&linked, docs, &mut warnings);
+        Ok(Self {
+            imports: code.component_type().imports(code.engine()).map(|(name, _)| name.into()).collect(),
+            plain: plain.into_iter().map(|(spec, plain)| Tool::new(&runtime, spec, Entry::Plain(plain))).collect(),
+            described: Described::find(&linked)?,
+            warnings,
+            runtime,
+        })
+    }
+
+    pub fn imports(&self) -> &[String] {
+        &self.imports
+    }
+
+    /// Runs the guest's `list`, if it has one, with `config` and no other capability.
+    pub async fn tools(&self, config: BTreeMap<String, String>) -> Result<Listing> {
+        let (mut tools, mut warnings) = (self.plain.clone(), self.warnings.clone());
+        if let Some(described) = &self.described {
+            for listed in described.list(&self.runtime, config, MOST_TOOLS + 1).await? {
+                match listed {
+                    Ok((spec, tool)) => tools.push(Tool::new(&self.runtime, spec, Entry::Described(tool))),
+                    Err(warning) => warnings.push(warning),
+                }
+            }
+        }
+        let mut names = HashSet::new();
+        tools.retain(|tool| {
+            let name = &tool.spec().name;
+            let is_first = names.insert(name.clone());
+            warnings.extend((!is_first).then(|| format!("a second tool named `{name}` is left out")));
+            is_first
+        });
+        if tools.len() > MOST_TOOLS {
+            tools.truncate(MOST_TOOLS);
+            warnings.push(format!("a plugin may have {MOST_TOOLS} tools: the rest are left out"));
+        }
+        if tools.is_empty() {
+            warnings.push("the component exports nothing that can be a tool".into());
+        }
+        Ok(Listing { tools, warnings })
+    }
+}

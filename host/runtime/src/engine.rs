@@ -1,0 +1,84 @@
+//! wasmtime's settings, and the reason for each number.
+
+use std::num::NonZeroUsize;
+
+use tenon_types::limits::{LARGEST_CALL_MEMORY, MIB, KIB, NESTED_RESERVE, ROOT_CALLS};
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
+
+/// Every call that the kernel admits, and a few `list`s beside them.
+const INSTANCES: u32 = ROOT_CALLS + NESTED_RESERVE + 16;
+
+/// componentize-py links each native library as a core instance of its own.
+pub(crate) const CORE_INSTANCES_PER_CALL: u32 = 256;
+pub(crate) const MEMORIES_PER_CALL: u32 = 16;
+pub(crate) const TABLES_PER_CALL: u32 = 32;
+/// An interpreter's function table has about 10,000.
+pub(crate) const TABLE_ELEMENTS: usize = 200_000;
+
+/// How guest memory is laid out. Machine code is compiled for one or the other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// 4 GiB of address space for each memory, so that the code needs no bounds checks.
+    Pooled,
+    /// For machines that cannot reserve the pool's terabytes of address space.
+    Compact,
+}
+
+impl Layout {
+    pub(crate) const ALL: [Self; 2] = [Self::Pooled, Self::Compact];
+
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Pooled => "pooled",
+            Self::Compact => "compact",
+        }
+    }
+
+    /// The settings that the compiler and the host must agree on.
+    pub(crate) fn config(self) -> Config {
+        let mut config = Config::new();
+        config.epoch_interruption(true);
+        config.wasm_backtrace_max_frames(NonZeroUsize::new(8));
+        if self == Self::Compact {
+            config.memory_reservation(0).memory_reservation_for_growth(16 * MIB).memory_guard_size(64 * KIB);
+        }
+        config
+    }
+}
+
+pub(crate) fn start() -> wasmtime::Result<(Engine, Layout)> {
+    match Engine::new(Layout::Pooled.config().allocation_strategy(pool())) {
+        Ok(engine) => Ok((engine, Layout::Pooled)),
+        Err(cause) => {
+            tracing::warn!("cannot reserve the instance pool, so calls allocate on demand and are slower: {cause:#}");
+            Ok((Engine::new(&Layout::Compact.config())?, Layout::Compact))
+        }
+    }
+}
+
+fn pool() -> PoolingAllocationConfig {
+    let mut pool = PoolingAllocationConfig::new();
+    pool.total_component_instances(INSTANCES)
+        // Totals are what a usual guest needs, with room to spare, and not the most that one may have.
+        .total_stacks(2 * INSTANCES)
+        .total_memories(2 * INSTANCES)
+        .total_tables(4 * INSTANCES)
+        .total_core_instances(64 * INSTANCES)
+        .max_core_instances_per_component(CORE_INSTANCES_PER_CALL)
+        .max_memories_per_component(MEMORIES_PER_CALL)
+        .max_memories_per_module(MEMORIES_PER_CALL)
+        .max_tables_per_component(TABLES_PER_CALL)
+        .max_tables_per_module(TABLES_PER_CALL)
+        .table_elements(TABLE_ELEMENTS)
+        .max_memory_size(LARGEST_CALL_MEMORY as usize)
+        // These two only bound wasmtime's bookkeeping, which grows with a guest's functions.
+        .max_core_instance_size(16 * MIB as usize)
+        .max_component_instance_size(64 * MIB as usize)
+        // Rewriting the pages that a call dirtied is cheaper than faulting them in again.
+        .linear_memory_keep_resident(2 * MIB as usize)
+        .table_keep_resident(64 * KIB as usize)
+        .pagemap_scan(Enabled::Auto)
+        // Bounds what stays resident after a burst.
+        .max_unused_warm_slots(32);
+    pool
+}

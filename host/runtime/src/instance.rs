@@ -1,0 +1,99 @@
+//! One call: a fresh store under its limits, and what comes of it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use futures::FutureExt;
+use tenon_types::limits::{LIST_ELEMENTS, MIB};
+use tenon_types::{Error, Outcome, Result};
+use wasmtime::Store;
+use wasmtime::component::{ResourceTable, Val};
+use wasmtime_wasi::WasiCtx;
+use wasmtime_wasi_http::WasiHttpCtx;
+
+use crate::capability::{Host, Outbound};
+use crate::failure::{self, Failure};
+use crate::ledger::Ledger;
+use crate::memory::MemoryAccount;
+use crate::{Runtime, Sandbox};
+
+/// Open files, streams, requests and buckets. It also bounds a call's file descriptors and sockets.
+pub(crate) const HOST_HANDLES: usize = 1024;
+/// Those, and the handles that the parts of a composed component pass between them.
+const ALL_HANDLES: usize = 65_536;
+
+/// What the capabilities see of the running call.
+pub(crate) struct State {
+    pub(crate) ledger: Arc<Ledger>,
+    /// Absent while a plugin lists its tools.
+    pub(crate) host: Option<Box<dyn Host>>,
+    pub(crate) table: ResourceTable,
+    /// Built on first use: a pure function never needs it.
+    pub(crate) wasi: Option<WasiCtx>,
+    pub(crate) http: WasiHttpCtx,
+    pub(crate) outbound: Outbound,
+    memory: MemoryAccount,
+}
+
+/// Whether a tool's last call was long. If so, the next skips the server's own threads.
+#[derive(Default)]
+pub(crate) struct Habit {
+    runs_long: AtomicBool,
+}
+
+impl Runtime {
+    /// Gives `call` a fresh store, and runs it to its end or its deadline.
+    pub(crate) async fn run<T, F>(
+        &self,
+        sandbox: Arc<Sandbox>,
+        host: Option<Box<dyn Host>>,
+        habit: &Habit,
+        call: impl FnOnce(Store<State>) -> F,
+    ) -> Outcome<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T, Failure>> + Send + 'static,
+    {
+        let ledger = Ledger::new(sandbox);
+        let call = tokio::time::timeout(ledger.sandbox.grant.timeout(), call(self.store(&ledger, host)));
+        let expected_long = habit.runs_long.load(Relaxed);
+        let finished = self.scheduler.run(call.boxed(), || expected_long || ledger.pace.is_long()).await;
+        if ledger.pace.is_long() != expected_long {
+            habit.runs_long.store(!expected_long, Relaxed);
+        }
+
+        let result = match finished {
+            Ok(Ok(result)) => result,
+            Ok(Err(_)) => Err(Failure::Timeout),
+            Err(panic) => Err(Error::internal("finish the call", panic).into()),
+        };
+        let (logs, hint) = ledger.close();
+        let result = result.map_err(|failure| failure::explain(failure, self, &ledger.sandbox, &logs, hint));
+        Outcome { result, logs }
+    }
+
+    fn store(&self, ledger: &Arc<Ledger>, host: Option<Box<dyn Host>>) -> Store<State> {
+        let mut table = ResourceTable::new();
+        table.set_max_capacity(HOST_HANDLES);
+        let state = State {
+            ledger: ledger.clone(),
+            host,
+            table,
+            wasi: None,
+            http: WasiHttpCtx::new(),
+            outbound: Outbound(ledger.clone()),
+            memory: self.memory.account(ledger.sandbox.grant.memory()),
+        };
+        let mut store = Store::new(self.linker.engine(), state);
+        store.limiter(|state| &mut state.memory);
+        store.set_max_component_handles(ALL_HANDLES);
+        // Stops a guest from making the host copy far more than the largest result allowed.
+        store.set_hostcall_fuel((self.limits.payload + MIB) as usize + LIST_ELEMENTS * size_of::<Val>());
+        store.set_epoch_deadline(1);
+        store.epoch_deadline_callback(|store| {
+            let ledger = &store.data().ledger;
+            Ok(ledger.pace.on_tick(&ledger.sandbox.cpu))
+        });
+        store
+    }
+}

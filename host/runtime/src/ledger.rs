@@ -1,0 +1,130 @@
+//! What the host notes during one call. It outlives the instance, so a call that is cut off still
+//! has its logs.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tenon_types::limits::KIB;
+use tenon_types::text::{size, truncate};
+use tenon_types::{Grant, LogLevel, LogLine};
+
+use crate::Sandbox;
+use crate::schedule::Pace;
+
+/// The newest are kept, since the cause of a crash comes last.
+const LOG_BYTES: usize = 64 * KIB as usize;
+const LONGEST_LINE: usize = 8 * KIB as usize;
+/// What a line is charged beside its text, so that empty ones are bounded too.
+const LINE_OVERHEAD: usize = 32;
+
+pub(crate) struct Ledger {
+    pub(crate) sandbox: Arc<Sandbox>,
+    pub(crate) pace: Pace,
+    notes: Mutex<Notes>,
+}
+
+#[derive(Default)]
+struct Notes {
+    lines: VecDeque<LogLine>,
+    log_bytes: usize,
+    dropped_lines: usize,
+    unfinished_stdout: Vec<u8>,
+    unfinished_stderr: Vec<u8>,
+    written: u64,
+    hint: Option<String>,
+}
+
+/// The grant's limit on writes is used up.
+pub(crate) struct WriteLimitReached;
+
+impl Ledger {
+    pub(crate) fn new(sandbox: Arc<Sandbox>) -> Arc<Self> {
+        Arc::new(Self { sandbox, pace: Pace::default(), notes: Mutex::default() })
+    }
+
+    pub(crate) fn log(&self, level: LogLevel, message: &str) {
+        self.notes.lock().push(level, message);
+    }
+
+    /// Splits standard output or error into lines.
+    pub(crate) fn print(&self, stream: LogLevel, bytes: &[u8]) {
+        let mut notes = self.notes.lock();
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            let line = notes.unfinished(stream);
+            let room = (LONGEST_LINE + 1).saturating_sub(line.len());
+            line.extend_from_slice(&piece[..piece.len().min(room)]);
+            if piece.ends_with(b"\n") {
+                notes.finish_line(stream);
+            }
+        }
+    }
+
+    /// Records that the guest was refused something, and what its grant would need.
+    pub(crate) fn deny(&self, cause: &str, needs: &Grant) {
+        let hint = format!("{cause}; to allow it, {}", (self.sandbox.remedy)(needs));
+        let mut notes = self.notes.lock();
+        if notes.hint.as_ref() != Some(&hint) {
+            notes.push(LogLevel::Warn, &hint);
+            notes.hint = Some(hint);
+        }
+    }
+
+    /// Offers a hint that is only a guess, should the call fail with no better one.
+    pub(crate) fn suggest(&self, condition: &str, needs: &Grant) {
+        self.notes.lock().hint.get_or_insert_with(|| format!("{condition}, {}", (self.sandbox.remedy)(needs)));
+    }
+
+    pub(crate) fn charge_write(&self, bytes: u64) -> Result<(), WriteLimitReached> {
+        let limit = self.sandbox.grant.writes();
+        let mut notes = self.notes.lock();
+        let wanted = notes.written.saturating_add(bytes);
+        if wanted <= limit {
+            notes.written = wanted;
+            return Ok(());
+        }
+        drop(notes);
+        let needs = Grant { write_bytes: Some(limit.max(KIB) * 2), ..Grant::default() };
+        self.deny(&format!("the call tried to write more than its limit of {}", size(limit)), &needs);
+        Err(WriteLimitReached)
+    }
+
+    /// The call's logs, and the hint for its failure.
+    pub(crate) fn close(&self) -> (Vec<LogLine>, Option<String>) {
+        let mut notes = std::mem::take(&mut *self.notes.lock());
+        for stream in [LogLevel::Stdout, LogLevel::Stderr] {
+            if !notes.unfinished(stream).is_empty() {
+                notes.finish_line(stream);
+            }
+        }
+        if notes.dropped_lines > 0 {
+            let (dropped, kept) = (notes.dropped_lines, size(LOG_BYTES as u64));
+            let message = format!("{dropped} earlier lines were dropped: a call keeps its last {kept} of logs");
+            notes.lines.push_front(LogLine { level: LogLevel::Warn, message });
+        }
+        (notes.lines.into(), notes.hint)
+    }
+}
+
+impl Notes {
+    fn unfinished(&mut self, stream: LogLevel) -> &mut Vec<u8> {
+        if stream == LogLevel::Stdout { &mut self.unfinished_stdout } else { &mut self.unfinished_stderr }
+    }
+
+    fn finish_line(&mut self, stream: LogLevel) {
+        let line = std::mem::take(self.unfinished(stream));
+        self.push(stream, String::from_utf8_lossy(&line).trim_end_matches(['\r', '\n']));
+    }
+
+    fn push(&mut self, level: LogLevel, message: &str) {
+        let message = truncate(message, LONGEST_LINE).into_owned();
+        self.log_bytes += message.len() + LINE_OVERHEAD;
+        self.lines.push_back(LogLine { level, message });
+        while self.log_bytes > LOG_BYTES
+            && let Some(oldest) = self.lines.pop_front()
+        {
+            self.log_bytes -= oldest.message.len() + LINE_OVERHEAD;
+            self.dropped_lines += 1;
+        }
+    }
+}

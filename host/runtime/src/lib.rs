@@ -1,0 +1,35 @@
+//! Runs WebAssembly components. This is the only crate that uses wasmtime.
+//!
+//! The work falls into three phases, so that a call does as little as possible:
+//!
+//! 1. Once for a file: [`Runtime::load`] compiles and links it into a [`Component`].
+//! 2. Once for a grant: a [`Sandbox`] holds what the component may touch, and
+//!    [`Component::tools`] lists what it offers.
+//! 3. Once for a call: [`Tool::prepare`] checks the arguments, and its future runs a fresh instance.
+
+mod cache;
+mod capability;
+mod compiler;
+mod component;
+mod engine;
+mod exports;
+mod failure;
+mod imports;
+mod instance;
+mod ledger;
+mod memory;
+mod package;
+mod runtime;
+mod sandbox;
+mod schedule;
+mod shape;
+
+pub use capability::{Host, KeyValues};
+pub use compiler::{COMPILE_COMMAND, compile_standard_input};
+pub use component::{Component, Listing};
+pub use exports::Tool;
+pub use imports::MissingImports;
+pub use package::Package;
+pub use runtime::Runtime;
+pub use sandbox::{Remedy, Sandbox};
+pub use schedule::CpuShare;
