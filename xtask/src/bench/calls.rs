@@ -1,0 +1,123 @@
+//! What a tool call costs: a word count through Tenon and through two baselines.
+//! docs/benchmarks.md has the method.
+
+use std::io::{BufRead as _, BufReader};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::{Value, json};
+
+use super::Comparison;
+use super::report::{Report, Target};
+use super::stdio::Session;
+use super::wrk::{Post, Wrk};
+use crate::host::Host;
+use crate::process::{Background, CommandExt as _};
+use crate::scripts::Scripts;
+use crate::workspace::Workspace;
+
+const TOOL: &str = "words_count";
+const TEXT: &str = "the quick brown fox jumps over the lazy dog";
+/// The newest that the baseline's SDK speaks.
+const REVISION: &str = "2025-11-25";
+/// How long the host has had nothing to do when it counts as idle.
+const IDLE: Duration = Duration::from_secs(3);
+
+pub(super) fn run(workspace: &Workspace) -> Result<()> {
+    let wrk = Wrk::find(workspace)?;
+    let sdk = Scripts::install(workspace, "tests/bench/sdk")?;
+    let (tenon, bare) = workspace.release_host_and_bare()?;
+    let component = workspace.fixture("word-count")?;
+    let host = Host::start(workspace, tenon, "bench-calls")?;
+    host.add_plugin("words", &component)?;
+
+    let fresh = idle_megabytes(&host)?;
+    let rest = rest(&wrk, &host, Command::new(bare).arg(&component))?;
+    let http = mcp_on_http(&wrk, &host, sdk.command("node").arg("http.ts"))?;
+    let stdio = mcp_on_stdio(&host, sdk.command("node").arg("stdio.ts"))?;
+    let used = idle_megabytes(&host)?;
+
+    let mut report = Report::default();
+    report.relative("REST against bare, requests/s", rest, Target::AtLeast(0.6));
+    report.relative("MCP on HTTP against the SDK, requests/s", http, Target::AtLeast(10.0));
+    report.relative("MCP on stdio against the SDK, median µs", stdio, Target::AtMost(1.25));
+    report.absolute("idle after the start, MB resident", fresh, Target::Under(100.0));
+    report.absolute("idle after the load, MB resident", used, Target::Under(100.0));
+    report.finish()
+}
+
+fn rest(wrk: &Wrk, host: &Host, bare: &mut Command) -> Result<Comparison> {
+    let post = Post {
+        path: format!("/v1/workspaces/default/tools/{TOOL}"),
+        headers: vec![authorization(host)],
+        body: json!({"text": TEXT}),
+        expected: answer().to_string(),
+    };
+    compare_on_http("REST, requests/s", wrk, &post, host, bare)
+}
+
+fn mcp_on_http(wrk: &Wrk, host: &Host, sdk: &mut Command) -> Result<Comparison> {
+    let post = Post {
+        path: "/v1/workspaces/default/mcp".to_owned(),
+        headers: vec![
+            authorization(host),
+            "Accept: application/json, text/event-stream".to_owned(),
+            format!("MCP-Protocol-Version: {REVISION}"),
+        ],
+        body: json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call()}),
+        expected: format!(r#""structuredContent":{}"#, answer()),
+    };
+    compare_on_http("MCP on HTTP, requests/s", wrk, &post, host, sdk)
+}
+
+fn mcp_on_stdio(host: &Host, sdk: &mut Command) -> Result<Comparison> {
+    let mut tenon = Session::open(host.tenon().arg("mcp"), REVISION)?;
+    let mut sdk = Session::open(sdk, REVISION)?;
+    Comparison::measure(
+        "MCP on stdio, median µs",
+        || tenon.median_microseconds(&call(), &answer()),
+        || sdk.median_microseconds(&call(), &answer()),
+    )
+}
+
+fn compare_on_http(
+    what: &str,
+    wrk: &Wrk,
+    post: &Post,
+    host: &Host,
+    baseline: &mut Command,
+) -> Result<Comparison> {
+    let (_server, origin) = serve(baseline)?;
+    Comparison::measure(
+        what,
+        || wrk.requests_per_second(&host.url, post),
+        || wrk.requests_per_second(&origin, post),
+    )
+}
+
+/// Starts a baseline, which prints its origin once it listens.
+fn serve(baseline: &mut Command) -> Result<(Background, String)> {
+    let mut server = baseline.stdout(Stdio::piped()).start()?;
+    let mut origin = String::new();
+    BufReader::new(server.0.stdout.as_mut().context("no output")?).read_line(&mut origin)?;
+    ensure!(!origin.is_empty(), "the baseline ended before it listened");
+    Ok((server, origin.trim().to_owned()))
+}
+
+fn idle_megabytes(host: &Host) -> Result<f64> {
+    std::thread::sleep(IDLE);
+    Ok(host.process.resident_bytes()? as f64 / 1e6)
+}
+
+fn authorization(host: &Host) -> String {
+    format!("Authorization: Bearer {}", host.token)
+}
+
+fn call() -> Value {
+    json!({"name": TOOL, "arguments": {"text": TEXT}})
+}
+
+fn answer() -> Value {
+    json!({"result": TEXT.split_whitespace().count()})
+}

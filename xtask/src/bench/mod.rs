@@ -1,0 +1,57 @@
+//! Benchmarks: Tenon and a baseline take turns on one machine, and the ratio is held to a target.
+
+mod calls;
+mod report;
+mod stdio;
+mod wrk;
+
+use anyhow::Result;
+
+use crate::Task;
+
+pub(crate) const BENCHMARKS: &[Task] = &[Task {
+    name: "calls",
+    about: "a word count over REST and MCP, and the host's memory",
+    run: calls::run,
+}];
+
+const RUNS: usize = 5;
+
+/// The medians of Tenon's runs and of the baseline's.
+#[derive(Clone, Copy)]
+struct Comparison {
+    tenon: f64,
+    baseline: f64,
+}
+
+impl Comparison {
+    /// Alternates the two, so that a change in the machine's speed falls on both.
+    fn measure(
+        what: &str,
+        mut tenon: impl FnMut() -> Result<f64>,
+        mut baseline: impl FnMut() -> Result<f64>,
+    ) -> Result<Self> {
+        eprintln!("{what}");
+        // Discarded: it fills pools and lets a JIT compiler settle.
+        tenon()?;
+        baseline()?;
+
+        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        for run in 1..=RUNS {
+            let (tenon, baseline) = (tenon()?, baseline()?);
+            eprintln!("  run {run}: Tenon {tenon:.0}, baseline {baseline:.0}");
+            ours.push(tenon);
+            theirs.push(baseline);
+        }
+        Ok(Self { tenon: median(ours), baseline: median(theirs) })
+    }
+
+    fn ratio(self) -> f64 {
+        self.tenon / self.baseline
+    }
+}
+
+fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}

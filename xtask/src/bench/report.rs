@@ -1,0 +1,96 @@
+//! Figures beside their targets, as a Markdown table that the manual can take as it is.
+
+use std::fmt;
+
+use anyhow::{Result, ensure};
+
+use super::Comparison;
+
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    AtLeast(f64),
+    AtMost(f64),
+    Under(f64),
+}
+
+impl Target {
+    fn is_met_by(self, figure: f64) -> bool {
+        match self {
+            Self::AtLeast(bound) => figure >= bound,
+            Self::AtMost(bound) => figure <= bound,
+            Self::Under(bound) => figure < bound,
+        }
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::AtLeast(bound) => write!(f, "≥ {bound}"),
+            Self::AtMost(bound) => write!(f, "≤ {bound}"),
+            Self::Under(bound) => write!(f, "< {bound}"),
+        }
+    }
+}
+
+const HEADINGS: [&str; 6] = ["figure", "Tenon", "baseline", "ratio", "target", "verdict"];
+
+#[derive(Default)]
+pub(super) struct Report {
+    rows: Vec<[String; HEADINGS.len()]>,
+    missed: usize,
+}
+
+impl Report {
+    /// A figure whose target is a multiple of the baseline's.
+    pub(super) fn relative(&mut self, name: &str, figures: Comparison, target: Target) {
+        let verdict = self.judge(figures.ratio(), target);
+        self.rows.push([
+            name.to_owned(),
+            format!("{:.0}", figures.tenon),
+            format!("{:.0}", figures.baseline),
+            format!("{:.2}×", figures.ratio()),
+            format!("{target}×"),
+            verdict,
+        ]);
+    }
+
+    pub(super) fn absolute(&mut self, name: &str, figure: f64, target: Target) {
+        let verdict = self.judge(figure, target);
+        self.rows.push([
+            name.to_owned(),
+            format!("{figure:.0}"),
+            String::new(),
+            String::new(),
+            target.to_string(),
+            verdict,
+        ]);
+    }
+
+    /// Prints the table, and fails if a target was missed.
+    pub(super) fn finish(self) -> Result<()> {
+        let headings = HEADINGS.map(str::to_owned);
+        let widths: [usize; HEADINGS.len()] = std::array::from_fn(|column| {
+            let rows = self.rows.iter().chain([&headings]);
+            rows.map(|row| row[column].chars().count()).max().unwrap_or(0)
+        });
+        let rule = widths.map(|width| "-".repeat(width));
+        println!();
+        for row in [&headings, &rule].into_iter().chain(&self.rows) {
+            for (cell, width) in row.iter().zip(widths) {
+                print!("| {cell:<width$} ");
+            }
+            println!("|");
+        }
+        ensure!(self.missed == 0, "{} of {} targets missed", self.missed, self.rows.len());
+        Ok(())
+    }
+
+    fn judge(&mut self, figure: f64, target: Target) -> String {
+        if target.is_met_by(figure) {
+            return "met".to_owned();
+        }
+        self.missed += 1;
+        "MISSED".to_owned()
+    }
+}

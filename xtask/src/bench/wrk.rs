@@ -1,0 +1,45 @@
+//! HTTP load from wrk, with every reply checked by `tests/bench/post.lua`.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use crate::process::{CommandExt as _, require};
+use crate::workspace::Workspace;
+
+/// A request to repeat.
+pub(super) struct Post {
+    pub(super) path: String,
+    pub(super) headers: Vec<String>,
+    pub(super) body: Value,
+    /// What every reply must hold, beside the status 200.
+    pub(super) expected: String,
+}
+
+pub(super) struct Wrk {
+    script: PathBuf,
+}
+
+impl Wrk {
+    pub(super) fn find(workspace: &Workspace) -> Result<Self> {
+        require("wrk", "install it with `apt install wrk` or `brew install wrk`")?;
+        Ok(Self { script: workspace.root.join("tests/bench/post.lua") })
+    }
+
+    /// Fails on one wrong reply or broken connection: refusing is quicker than working.
+    pub(super) fn requests_per_second(&self, origin: &str, post: &Post) -> Result<f64> {
+        let output = Command::new("wrk")
+            .args(["--threads=1", "--connections=32", "--duration=3s", "--script"])
+            .arg(&self.script)
+            .args(post.headers.iter().flat_map(|header| ["--header", header]))
+            .arg(format!("{origin}{}", post.path))
+            .args(["--", &post.body.to_string(), &post.expected])
+            .read()?;
+        let (_, outcome) = output.rsplit_once("outcome: ").context("wrk gave no outcome")?;
+        let rate = outcome.parse::<f64>().ok().with_context(|| format!("{origin}: {outcome}"))?;
+        ensure!(rate > 0.0, "{origin} answered no request");
+        Ok(rate)
+    }
+}

@@ -1,0 +1,115 @@
+//! A real `tenon serve` with its shipped defaults, on a new data folder and a free port.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::{Read as _, Write as _};
+use std::net::TcpStream;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail};
+use serde_json::Value;
+use tempfile::TempDir;
+
+use crate::process::{Background, CommandExt as _, wait_for};
+use crate::workspace::Workspace;
+
+/// A first start compiles the built-in plugins, which takes a dev build a while.
+const STARTUP: Duration = Duration::from_secs(180);
+
+pub(crate) struct Host {
+    pub(crate) url: String,
+    /// A member's, as a client would hold.
+    pub(crate) token: String,
+    // Declared before `installation`, so the server stops before its data folder goes.
+    pub(crate) process: Background,
+    installation: Installation,
+}
+
+impl Host {
+    /// Logs to `<target>/tools/<name>.log`.
+    pub(crate) fn start(workspace: &Workspace, binary: PathBuf, name: &str) -> Result<Self> {
+        let tools = workspace.tools();
+        fs::create_dir_all(&tools)?;
+        // Beside the build and not in /tmp, which may be memory and would flatter a benchmark.
+        let data = TempDir::with_prefix_in("data-", &tools)?;
+        let installation = Installation { binary, data };
+        let log_path = tools.join(format!("{name}.log"));
+        let log = File::create(&log_path)?;
+        eprintln!("starting a host, which logs to {}", log_path.display());
+
+        let mut serve = installation.tenon();
+        serve.args(["serve", "--listen", "127.0.0.1:0"]).stdout(log.try_clone()?).stderr(log);
+        let mut process = serve.start()?;
+        let url = wait_for("the host to be ready", STARTUP, || {
+            if let Some(status) = process.0.try_wait()? {
+                bail!("the host ended with {status}:\n{}", fs::read_to_string(&log_path)?);
+            }
+            Ok(installation.url().filter(|url| is_ready(url).unwrap_or(false)))
+        })?;
+        let token = installation.tenon().args(["token", "create", "--role", "member"]).read()?;
+        Ok(Self { url, token, process, installation })
+    }
+
+    /// The command line, pointed at this host.
+    pub(crate) fn tenon(&self) -> Command {
+        self.installation.tenon()
+    }
+
+    /// Installs `component` and enables it in the workspace `default`, with all that it asks for.
+    pub(crate) fn add_plugin(&self, name: &str, component: &Path) -> Result<()> {
+        self.tenon().args(["plugin", "install", "--name", name]).arg(component).read()?;
+        self.tenon().args(["enable", name, "--yes"]).read()?;
+        Ok(())
+    }
+
+    /// Tells a script where this host is and how to run its command line.
+    pub(crate) fn introduce_to<'a>(&self, script: &'a mut Command) -> &'a mut Command {
+        self.installation
+            .configure(script)
+            .env("TENON_BIN", &self.installation.binary)
+            .env("HOST_URL", &self.url)
+            .env("MEMBER_TOKEN", &self.token)
+    }
+}
+
+struct Installation {
+    binary: PathBuf,
+    data: TempDir,
+}
+
+impl Installation {
+    fn tenon(&self) -> Command {
+        let mut tenon = Command::new(&self.binary);
+        self.configure(&mut tenon).stdin(Stdio::null());
+        tenon
+    }
+
+    /// Also drops the developer's own settings, which could point a test at a host in use.
+    fn configure<'a>(&self, command: &'a mut Command) -> &'a mut Command {
+        let is_setting = |name: &OsStr| name.as_encoded_bytes().starts_with(b"TENON_");
+        for (name, _) in std::env::vars_os().filter(|(name, _)| is_setting(name)) {
+            command.env_remove(name);
+        }
+        command
+            .env("TENON_DATA", self.data.path())
+            .env("TENON_CACHE", self.data.path().join("compiled"))
+    }
+
+    fn url(&self) -> Option<String> {
+        let announcement = fs::read(self.data.path().join("host.json")).ok()?;
+        let announcement: Value = serde_json::from_slice(&announcement).ok()?;
+        announcement["url"].as_str().map(str::to_owned)
+    }
+}
+
+fn is_ready(url: &str) -> Result<bool> {
+    let address = url.strip_prefix("http://").context("not an HTTP address")?;
+    let mut stream = TcpStream::connect(address)?;
+    stream.set_read_timeout(Some(Duration::from_secs(5)))?;
+    write!(stream, "GET /readyz HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\r\n")?;
+    let mut reply = String::new();
+    stream.read_to_string(&mut reply)?;
+    Ok(reply.starts_with("HTTP/1.1 200"))
+}

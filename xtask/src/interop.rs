@@ -1,0 +1,53 @@
+//! The suites of `tests/interop`. Each gets a host of its own.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::Task;
+use crate::host::Host;
+use crate::process::CommandExt as _;
+use crate::scripts::Scripts;
+use crate::workspace::Workspace;
+
+pub(crate) const SUITES: &[Task] = &[
+    Task { name: "mcp", about: "the official MCP clients and conformance suite", run: mcp },
+    Task { name: "guests", about: "components built by componentize-py and jco", run: guests },
+];
+
+fn mcp(workspace: &Workspace) -> Result<()> {
+    let scripts = Scripts::install(workspace, "tests/interop/mcp")?;
+    let host = Host::start(workspace, workspace.dev_host()?, "interop-mcp")?;
+    // The conformance suite fixes the names of the tools, and with them those of two plugins.
+    host.add_plugin("test", &workspace.fixture("conformance")?)?;
+    host.add_plugin("json", &schemas_plugin(workspace, &scripts)?)?;
+    host.add_plugin("words", &workspace.fixture("word-count")?)?;
+
+    // One file at a time: they share the host, and some change its list of tools.
+    let typescript = host
+        .introduce_to(&mut scripts.command("node"))
+        .args(["--test", "--test-concurrency=1", "--test-reporter=spec", "--test-timeout=300000"])
+        .run();
+    let python = host.introduce_to(&mut scripts.command("pytest")).run();
+    typescript.and(python)
+}
+
+fn schemas_plugin(workspace: &Workspace, scripts: &Scripts) -> Result<PathBuf> {
+    let component = scripts.copy().join("schemas.wasm");
+    scripts
+        .command("componentize-py")
+        .args(["--quiet", "--world=plugin", "--wit-path"])
+        .arg(workspace.root.join("wit/tool"))
+        .args(["componentize", "--python-path=plugin", "schemas", "--output"])
+        .arg(&component)
+        .run()?;
+    Ok(component)
+}
+
+fn guests(workspace: &Workspace) -> Result<()> {
+    let scripts = Scripts::install(workspace, "tests/interop/guests")?;
+    let host = Host::start(workspace, workspace.dev_host()?, "interop-guests")?;
+    host.introduce_to(&mut scripts.command("pytest"))
+        .env("CONTRACTS", workspace.root.join("wit"))
+        .run()
+}

@@ -1,0 +1,76 @@
+//! `cargo xtask`: the checks and measurements that need more than Rust.
+//!
+//! Whatever a task needs from npm, PyPI or conda-forge it installs under `<target>/tools`.
+
+mod bench;
+mod host;
+mod interop;
+mod lint;
+mod node;
+mod process;
+mod scripts;
+mod workspace;
+
+use anyhow::{Result, bail, ensure};
+
+use crate::workspace::Workspace;
+
+/// An entry of [`interop::SUITES`] or [`bench::BENCHMARKS`].
+struct Task {
+    name: &'static str,
+    about: &'static str,
+    run: fn(&Workspace) -> Result<()>,
+}
+
+fn main() -> Result<()> {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
+        [] | [.., "help" | "-h" | "--help"] => {
+            print!("{}", usage());
+            Ok(())
+        }
+        ["interop", names @ ..] => run(interop::SUITES, names),
+        ["bench", names @ ..] => run(bench::BENCHMARKS, names),
+        ["lint"] => lint::run(&Workspace::find()?),
+        _ => bail!("`{}` is not a task\n\n{}", arguments.join(" "), usage()),
+    }
+}
+
+/// Runs the named tasks, or all of them. One that fails does not stop the rest.
+fn run(tasks: &[Task], names: &[&str]) -> Result<()> {
+    for name in names {
+        let is_known = tasks.iter().any(|task| task.name == *name);
+        ensure!(is_known, "`{name}` is not one of:\n{}", list(tasks));
+    }
+    let workspace = Workspace::find()?;
+    let mut failed = Vec::new();
+    for task in tasks.iter().filter(|task| names.is_empty() || names.contains(&task.name)) {
+        eprintln!("== {}: {}", task.name, task.about);
+        if let Err(error) = (task.run)(&workspace) {
+            eprintln!("error: {error:#}");
+            failed.push(task.name);
+        }
+    }
+    ensure!(failed.is_empty(), "failed: {}", failed.join(", "));
+    Ok(())
+}
+
+fn usage() -> String {
+    format!(
+        "\
+cargo xtask interop [SUITE]...   test against other people's clients and toolchains
+{}
+cargo xtask bench [NAME]...      measure a release build beside its baselines
+{}
+cargo xtask lint                 check the style and types of the Python and TypeScript
+
+Set TENON_BIN to use that binary in place of one built from this checkout.
+",
+        list(interop::SUITES),
+        list(bench::BENCHMARKS),
+    )
+}
+
+fn list(tasks: &[Task]) -> String {
+    tasks.iter().map(|task| format!("    {:<8} {}\n", task.name, task.about)).collect()
+}

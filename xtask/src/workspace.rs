@@ -1,0 +1,84 @@
+//! The checkout, and what cargo builds from it.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use crate::process::CommandExt as _;
+
+pub(crate) struct Workspace {
+    pub(crate) root: PathBuf,
+    target: PathBuf,
+}
+
+impl Workspace {
+    pub(crate) fn find() -> Result<Self> {
+        let metadata = cargo().args(["metadata", "--no-deps", "--format-version=1"]).read()?;
+        let metadata: Value = serde_json::from_str(&metadata)?;
+        let path = |key: &str| {
+            metadata[key].as_str().map(PathBuf::from).with_context(|| format!("no `{key}`"))
+        };
+        Ok(Self { root: path("workspace_root")?, target: path("target_directory")? })
+    }
+
+    /// Where programs from other ecosystems are installed.
+    pub(crate) fn tools(&self) -> PathBuf {
+        self.target.join("tools")
+    }
+
+    /// The `tenon` that `TENON_BIN` names, or else a dev build.
+    pub(crate) fn dev_host(&self) -> Result<PathBuf> {
+        if let Some(binary) = binary_named_by("TENON_BIN")? {
+            return Ok(binary);
+        }
+        // With no `--package`, features are those of `cargo run`, so the two share one build.
+        cargo().current_dir(&self.root).arg("build").run()?;
+        Ok(self.target.join("debug/tenon"))
+    }
+
+    /// `tenon` and its bare baseline, as `TENON_BIN` and `BARE_BIN` name them or built for release.
+    pub(crate) fn release_host_and_bare(&self) -> Result<(PathBuf, PathBuf)> {
+        let (tenon, bare) = (binary_named_by("TENON_BIN")?, binary_named_by("BARE_BIN")?);
+        if tenon.is_none() || bare.is_none() {
+            // One command unifies their features: both link the very same wasmtime and axum.
+            cargo()
+                .current_dir(&self.root)
+                .args(["build", "--release", "--package=tenon", "--package=bare"])
+                .args(["--bin=tenon", "--example=bare"])
+                .run()?;
+        }
+        Ok((
+            tenon.unwrap_or_else(|| self.target.join("release/tenon")),
+            bare.unwrap_or_else(|| self.target.join("release/examples/bare")),
+        ))
+    }
+
+    /// Builds a component of `tests/fixtures`.
+    pub(crate) fn fixture(&self, package: &str) -> Result<PathBuf> {
+        let mut built =
+            tenon_guest_build::build(&self.root, &self.target.join("guests"), &[package])?;
+        built.pop().with_context(|| format!("`{package}` gave no component"))
+    }
+}
+
+fn binary_named_by(variable: &str) -> Result<Option<PathBuf>> {
+    let Some(path) = env::var_os(variable) else { return Ok(None) };
+    let absolute = Path::new(&path).canonicalize();
+    absolute.map(Some).with_context(|| format!("{variable} names {}", path.display()))
+}
+
+fn cargo() -> Command {
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    // `cargo run` describes xtask in these. Ring's build script watches them, so passing them on
+    // would rebuild it and all that depends on it.
+    for (name, _) in env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(&name);
+        }
+    }
+    cargo
+}
