@@ -12,6 +12,7 @@ pub mod network;
 mod role;
 pub mod text;
 mod tool;
+pub mod view;
 
 pub use digest::Digest;
 pub use error::{Code, Error, Reason, Result};

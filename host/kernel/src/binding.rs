@@ -1,0 +1,148 @@
+//! A plugin under one workspace's grant, and the tools that this gives the workspace.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use globset::{Glob, GlobSet};
+use tenon_runtime::{Listing, Remedy, Sandbox};
+use tenon_store::BindingRecord;
+use tenon_types::text::{nearest, quoted};
+use tenon_types::view::{Enabled, Request};
+use tenon_types::{Digest, Error, Grant, Manifest, Result, ToolSpec, tool_name};
+
+use crate::Kernel;
+use crate::call::Offer;
+use crate::component_tool::{ComponentTool, Surroundings};
+use crate::plugin::{Build, Plugin};
+use crate::snapshot::{Snapshot, Workspace};
+
+pub(crate) struct Binding {
+    pub(crate) record: BindingRecord,
+    /// By the tool's full name.
+    pub(crate) offers: BTreeMap<String, Offer>,
+    pub(crate) problem: Option<Error>,
+    warnings: Vec<String>,
+}
+
+/// Spares a guest from listing its tools again for each workspace that has the same settings.
+#[derive(Default)]
+pub(crate) struct Listings(HashMap<(Digest, BTreeMap<String, String>), Listing>);
+
+impl Listings {
+    async fn of(&mut self, digest: Digest, build: &Build, grant: &Grant) -> Result<Listing> {
+        if grant.config.is_empty() {
+            return Ok(build.listing.clone());
+        }
+        let key = (digest, grant.config.clone());
+        if let Some(listing) = self.0.get(&key) {
+            return Ok(listing.clone());
+        }
+        let config = build.defaults().into_iter().chain(grant.config.clone()).collect();
+        let listing = build.component.tools(config).await?;
+        self.0.insert(key, listing.clone());
+        Ok(listing)
+    }
+}
+
+impl Kernel {
+    pub(crate) async fn bind(
+        &self,
+        workspace: &Workspace,
+        plugin: &Plugin,
+        record: BindingRecord,
+        listings: &mut Listings,
+    ) -> Result<Binding> {
+        let digest = record.pin.unwrap_or(plugin.record.current);
+        let build = plugin.build(digest).map_err(|error| error.context(format_args!("cannot run `{}`", record.plugin)))?;
+        let (grant, remedy) = (&record.grant, || self.remedy(workspace, &record));
+        let mut warnings = match &build.manifest {
+            Some(manifest) => check_settings(manifest, grant, &remedy())?,
+            None => Vec::new(),
+        };
+        let (only, may_call) = (globs(&grant.only)?, globs(&grant.tools)?);
+        let listing = listings.of(digest, build, grant).await?;
+        warnings.extend(listing.warnings);
+
+        let folder = self.store.folder().workspace(&record.workspace);
+        let surroundings = Arc::new(Surroundings {
+            sandbox: Sandbox::new(grant.clone(), build.defaults(), folder, workspace.live.cpu.clone(), remedy()),
+            key_values: self.store.key_values(&record.workspace, &record.plugin, &record.name),
+            workspace: workspace.record.clone(),
+            may_call,
+            remedy: remedy(),
+        });
+        let mut offers = BTreeMap::new();
+        for tool in listing.tools {
+            let name = tool_name(&record.name, &tool.spec().name);
+            if only.is_empty() || only.is_match(&name) || only.is_match(&tool.spec().name) {
+                let spec = ToolSpec { name: name.clone(), ..tool.spec().clone() };
+                let source = Arc::new(ComponentTool { tool, surroundings: surroundings.clone() });
+                offers.insert(name, Offer { spec, source });
+            }
+        }
+        if offers.is_empty() && !only.is_empty() {
+            warnings.push(format!("none of its tools matches {}", quoted(&grant.only)));
+        }
+        Ok(Binding { record, offers, problem: None, warnings })
+    }
+
+    fn remedy(&self, workspace: &Workspace, record: &BindingRecord) -> Remedy {
+        let (name, workspace, one_shot) = (record.name.clone(), workspace.record.name.flag(), self.one_shot);
+        Box::new(move |more| match more.flags().join(" ") {
+            flags if one_shot => format!("run it again with `{flags}`"),
+            flags => format!("run `tenon enable {name} {flags}{workspace}`"),
+        })
+    }
+}
+
+impl Binding {
+    /// Keeps the grant of a plugin that cannot run now, so that it works again once it is mended.
+    pub(crate) fn idle(record: BindingRecord, problem: Option<Error>) -> Self {
+        Self { record, offers: BTreeMap::new(), problem, warnings: Vec::new() }
+    }
+
+    pub(crate) fn view(&self, snapshot: &Snapshot) -> Enabled {
+        let BindingRecord { name, plugin, grant, pin, .. } = self.record.clone();
+        let installed = snapshot.plugins.get(&plugin);
+        let version = installed.and_then(|it| it.version(pin.unwrap_or(it.record.current)).ok());
+        let manifest = installed.zip(version).and_then(|(it, version)| it.build(version.digest).ok()?.manifest.as_ref());
+        let unmet = manifest.map(|manifest| manifest.unmet(&grant)).unwrap_or_default();
+        Enabled {
+            name,
+            plugin,
+            version: version.and_then(|version| version.version.clone()),
+            digest: version.map(|version| version.digest),
+            pinned: pin.is_some(),
+            grant,
+            tools: self.offers.keys().cloned().collect(),
+            requests: unmet.into_iter().map(|(grant, reason)| Request { grant, reason: reason.into() }).collect(),
+            warnings: self.warnings.clone(),
+            problem: self.problem.as_ref().map(|error| error.message.clone()),
+        }
+    }
+}
+
+/// Refuses a grant that lacks a required setting, and gives warnings of likely typos.
+fn check_settings(manifest: &Manifest, grant: &Grant, remedy: &Remedy) -> Result<Vec<String>> {
+    let missing: Vec<&String> = (manifest.config.iter())
+        .filter(|(key, setting)| setting.required && setting.default.is_none() && !grant.config.contains_key(*key))
+        .map(|(key, _)| key)
+        .collect();
+    if !missing.is_empty() {
+        let config = missing.iter().map(|key| (key.to_string(), "VALUE".into())).collect();
+        return Err(Error::invalid(format!("`{}` needs a value for {}", manifest.name, quoted(missing)))
+            .hint(remedy(&Grant { config, ..Grant::default() })));
+    }
+    let unknown = grant.config.keys().filter(|key| !manifest.config.contains_key(*key));
+    let typos = unknown.filter_map(|key| {
+        let known = || manifest.config.keys().map(String::as_str);
+        let meant = known().find(|known| known.eq_ignore_ascii_case(key)).or_else(|| nearest(key, known()))?;
+        Some(format!("it has no setting `{key}`: did you mean `{meant}`?"))
+    });
+    Ok(typos.collect())
+}
+
+fn globs(patterns: &[String]) -> Result<GlobSet> {
+    let globs = patterns.iter().map(|pattern| Glob::new(pattern)).collect::<Result<Vec<_>, _>>();
+    globs.and_then(GlobSet::new).map_err(|cause| Error::invalid(cause.to_string()))
+}

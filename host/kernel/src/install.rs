@@ -1,0 +1,211 @@
+//! Installing, replacing, rolling back and removing plugins.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use bytes::Bytes;
+use tenon_runtime::Package;
+use tenon_store::{PluginRecord, VersionRecord};
+use tenon_types::view::Installed;
+use tenon_types::{Digest, Error, PluginName, Result, WorkspaceName};
+
+use crate::binding::Listings;
+use crate::change::{Change, Committed};
+use crate::plugin::{Plugin, describe};
+use crate::snapshot::Snapshot;
+use crate::{Kernel, Principal, blocking, now};
+
+/// Versions kept for rollback, beside those that are pinned.
+const KEPT_VERSIONS: usize = 10;
+
+pub struct Install {
+    pub component: Bytes,
+    pub name: Option<PluginName>,
+    /// Names the plugin where neither `name` nor a manifest does.
+    pub file_name: Option<String>,
+    pub allow_missing_imports: bool,
+}
+
+impl Kernel {
+    /// Adds a plugin, or replaces the one of that name. Calls in progress finish on the old code.
+    pub async fn install(self: &Arc<Self>, principal: Principal, install: Install) -> Result<Installed> {
+        self.authorise_host(principal, "install plugins")?;
+        self.limits.component_limit().check(install.component.len() as u64)?;
+        let Install { component, name, file_name, allow_missing_imports } = install;
+        let package = blocking(|| Package::parse(component)).await?;
+        let name = match name {
+            Some(name) => name,
+            None => self.loaded().await.name_for(&package, file_name.as_deref())?,
+        };
+
+        let installed = async {
+            // Compiling takes long, so it comes before this change's turn.
+            let build = self.build(&package, allow_missing_imports).await?;
+            let mut change = self.begin().await;
+            let previous = change.next.plugins.get(&name).map(|plugin| plugin.record.current);
+            let mut plugin = change.next.with_version(&name, &package, allow_missing_imports);
+            plugin.builds.insert(package.digest, Ok(build));
+            self.follow(&mut change, plugin).await?;
+            self.store.blobs().put(package.digest, package.bytes.clone()).await?;
+            self.commit_plugins(change).await?.snapshot.installed(&name, previous, principal)
+        };
+        let installed = installed.await;
+        if installed.is_err() {
+            self.discard_unused(&self.begin().await.next, [package.digest]).await;
+        }
+        installed
+    }
+
+    /// Goes back to the version that the current one replaced, or to the one named.
+    pub async fn roll_back(self: &Arc<Self>, principal: Principal, name: &str, to: Option<&str>) -> Result<Installed> {
+        self.authorise_host(principal, "roll plugins back")?;
+        let mut change = self.begin().await;
+        let mut plugin = Plugin::clone(change.next.plugin(name)?);
+        let (name, previous) = (plugin.record.name.clone(), plugin.record.current);
+        let target = match to {
+            Some(wanted) => plugin.find(wanted)?,
+            None => plugin.version(previous)?.replaced.filter(|it| plugin.version(*it).is_ok()).ok_or_else(|| {
+                Error::conflict(format!("`{name}` has no earlier version to go back to"))
+                    .hint(format!("`tenon plugin inspect {name}` lists its versions; choose one with --to"))
+            })?,
+        };
+        self.ensure_built(&mut plugin, target).await?;
+        plugin.record.current = target;
+        self.follow(&mut change, plugin).await?;
+        self.commit_plugins(change).await?.snapshot.installed(&name, Some(previous), principal)
+    }
+
+    /// Disables the plugin everywhere and deletes its versions. Gives the workspaces that had it.
+    pub async fn remove(self: &Arc<Self>, principal: Principal, name: &str, delete_data: bool) -> Result<Vec<WorkspaceName>> {
+        self.authorise_host(principal, "remove plugins")?;
+        let mut change = self.begin().await;
+        let plugin = change.next.plugin(name)?.clone();
+        let name = &plugin.record.name;
+        if plugin.is_built_in() {
+            return Err(Error::conflict(format!("`{name}` is built in, and cannot be removed"))
+                .hint(format!("turn it off with `tenon disable {name}`")));
+        }
+        let mut disabled_in = Vec::new();
+        for (workspace, binding) in self.snapshot.load_full().bindings_of(name) {
+            change.writes.push(binding.record.delete());
+            change.workspace_mut(&workspace.record.name).map(|it| it.bindings.remove(&binding.record.name));
+            disabled_in.push(workspace.record.name.clone());
+        }
+        disabled_in.dedup();
+        change.next.plugins.remove(name);
+        change.writes.push(plugin.record.delete());
+        let committed = self.commit_plugins(change).await?;
+        for workspace in committed.snapshot.workspaces.values().filter(|_| delete_data) {
+            self.store.delete_key_values(&workspace.record.id, Some(name)).await?;
+        }
+        Ok(disabled_in)
+    }
+
+    /// Puts `plugin` into the change, and moves each workspace that is not pinned to its current
+    /// version. If that version cannot work in one of them, none moves.
+    async fn follow(&self, change: &mut Change, plugin: Plugin) -> Result<()> {
+        let before = self.snapshot.load_full();
+        let name = plugin.record.name.clone();
+        let mut listings = Listings::default();
+        let followers: Vec<_> = before
+            .bindings_of(&name)
+            .filter(|(_, binding)| binding.record.pin.is_none_or(|pin| pin == plugin.record.current))
+            .collect();
+        for (workspace, binding) in followers {
+            let place = &workspace.record.name;
+            let rebound = self.bind(workspace, &plugin, binding.record.clone(), &mut listings).await;
+            let context = |error: Error| error.context(format_args!("this version cannot work in workspace `{place}`"));
+            change.bind(place, rebound.map_err(context)?);
+        }
+        let plugin = change.next.trimmed(plugin);
+        change.writes.push(plugin.record.save());
+        change.next.plugins.insert(name, Arc::new(plugin));
+        Ok(())
+    }
+
+    /// Commits, then deletes the files of the versions that the change dropped.
+    pub(crate) async fn commit_plugins(&self, change: Change) -> Result<Committed> {
+        let before = self.snapshot.load_full();
+        let committed = change.commit().await?;
+        self.discard_unused(&committed.snapshot, before.digests()).await;
+        Ok(committed)
+    }
+
+    async fn discard_unused(&self, snapshot: &Snapshot, candidates: impl IntoIterator<Item = Digest>) {
+        let used = snapshot.digests();
+        let unused: Vec<Digest> = candidates.into_iter().filter(|digest| !used.contains(digest)).collect();
+        for digest in unused {
+            self.store.blobs().delete(digest).await;
+            // A cache that lies elsewhere may be serving other hosts.
+            if self.cache.starts_with(self.store.folder().path()) {
+                self.runtime.forget(digest);
+            }
+        }
+    }
+}
+
+impl Snapshot {
+    fn name_for(&self, package: &Package, file_name: Option<&str>) -> Result<PluginName> {
+        let name = match (&package.manifest, file_name) {
+            (Some(manifest), _) => manifest.name.clone(),
+            (None, Some(file_name)) => PluginName::from_file_name(file_name)?,
+            (None, None) => return Err(Error::invalid("the component has no manifest to name it").hint("give it a name")),
+        };
+        // It would inherit the built-in's grants in every workspace.
+        if self.plugins.get(&name).is_some_and(|plugin| plugin.is_built_in()) {
+            return Err(Error::conflict(format!("the name `{name}` belongs to a built-in plugin"))
+                .hint(format!("choose another with --name, or give --name {name} to replace the built-in")));
+        }
+        Ok(name)
+    }
+
+    /// The plugin `name` as it would be with `package` as its current version.
+    pub(crate) fn with_version(&self, name: &PluginName, package: &Package, allow_missing_imports: bool) -> Plugin {
+        let digest = package.digest;
+        let mut plugin = self.plugins.get(name).map(|plugin| Plugin::clone(plugin)).unwrap_or_else(|| Plugin {
+            record: PluginRecord { name: name.clone(), current: digest, versions: Vec::new() },
+            builds: HashMap::new(),
+        });
+        let known = plugin.version(digest).ok().cloned();
+        let version = match known {
+            Some(known) if plugin.record.current == digest => VersionRecord { allow_missing_imports, ..known },
+            known => VersionRecord {
+                digest,
+                version: package.manifest.as_ref().map(|manifest| manifest.version.clone()),
+                size: package.bytes.len() as u64,
+                installed_at: now(),
+                replaced: Some(plugin.record.current).filter(|current| *current != digest),
+                allow_missing_imports,
+                built_in: known.is_some_and(|known| known.built_in),
+            },
+        };
+        plugin.record.versions.retain(|other| other.digest != digest);
+        plugin.record.versions.push(version);
+        plugin.record.current = digest;
+        plugin
+    }
+
+    /// Without the code that nothing runs, and without its oldest versions.
+    pub(crate) fn trimmed(&self, mut plugin: Plugin) -> Plugin {
+        let pins = self.bindings_of(&plugin.record.name).filter_map(|(_, binding)| binding.record.pin);
+        let in_use: HashSet<Digest> = pins.chain([plugin.record.current]).collect();
+        plugin.builds.retain(|digest, _| in_use.contains(digest));
+        let versions = &mut plugin.record.versions;
+        let last_built_in = versions.iter().rfind(|version| version.built_in).map(|version| version.digest);
+        let recent: Vec<Digest> = versions.iter().rev().take(KEPT_VERSIONS).map(|version| version.digest).collect();
+        versions.retain(|VersionRecord { digest, .. }| {
+            recent.contains(digest) || in_use.contains(digest) || last_built_in == Some(*digest)
+        });
+        plugin
+    }
+
+    fn digests(&self) -> HashSet<Digest> {
+        self.plugins.values().flat_map(|plugin| &plugin.record.versions).map(|version| version.digest).collect()
+    }
+
+    fn installed(&self, name: &PluginName, previous: Option<Digest>, principal: Principal) -> Result<Installed> {
+        let plugin = self.plugin(name)?;
+        let previous = previous.and_then(|digest| plugin.version(digest).ok()).map(describe);
+        Ok(Installed { plugin: plugin.details(self, principal)?, previous })
+    }
+}

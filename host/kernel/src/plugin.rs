@@ -1,0 +1,162 @@
+//! An installed plugin: its history, and the code of the versions in use.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use tenon_runtime::{Component, Listing, MissingImports, Package};
+use tenon_store::{PluginRecord, VersionRecord};
+use tenon_types::text::{excerpt, quoted};
+use tenon_types::view::{PluginDetails, PluginSummary, Version};
+use tenon_types::{Code, Digest, Error, Manifest, Result, ToolSpec, tool_name};
+
+use crate::snapshot::Snapshot;
+use crate::{Kernel, Principal, blocking};
+
+#[derive(Clone)]
+pub(crate) struct Plugin {
+    pub(crate) record: PluginRecord,
+    /// The current version and those that are pinned. One that failed to load keeps its reason.
+    pub(crate) builds: HashMap<Digest, Result<Arc<Build>>>,
+}
+
+/// One version, ready to run.
+pub(crate) struct Build {
+    pub(crate) manifest: Option<Manifest>,
+    pub(crate) component: Component,
+    /// Under the manifest's default settings.
+    pub(crate) listing: Listing,
+}
+
+impl Build {
+    pub(crate) fn defaults(&self) -> BTreeMap<String, String> {
+        self.manifest.as_ref().map(Manifest::defaults).unwrap_or_default()
+    }
+}
+
+impl Kernel {
+    pub async fn plugins(&self, principal: Principal) -> Result<Vec<PluginSummary>> {
+        let snapshot = self.loaded().await;
+        snapshot.plugins.values().map(|plugin| plugin.summary(&snapshot, principal)).collect()
+    }
+
+    pub async fn plugin(&self, principal: Principal, name: &str) -> Result<PluginDetails> {
+        let snapshot = self.loaded().await;
+        snapshot.plugin(name)?.details(&snapshot, principal)
+    }
+
+    pub(crate) async fn build(&self, package: &Package, allow_missing_imports: bool) -> Result<Arc<Build>> {
+        let missing = if allow_missing_imports { MissingImports::Allow } else { MissingImports::Refuse };
+        let component = self.runtime.load(package, missing).await?;
+        let manifest = package.manifest.clone();
+        let needs_settings = manifest.iter().flat_map(|manifest| manifest.config.values()).any(|it| it.required);
+        let listing = match component.tools(manifest.as_ref().map(Manifest::defaults).unwrap_or_default()).await {
+            Ok(listing) => listing,
+            Err(_) if needs_settings => {
+                Listing { tools: Vec::new(), warnings: vec!["it lists its tools once it has its settings".into()] }
+            }
+            Err(error) => return Err(error),
+        };
+        Ok(Arc::new(Build { manifest, component, listing }))
+    }
+
+    pub(crate) async fn build_stored(&self, version: &VersionRecord) -> Result<Arc<Build>> {
+        let bytes = self.store.blobs().get(version.digest).await?;
+        let package = blocking(|| Package::parse(bytes)).await?;
+        if package.digest != version.digest {
+            return Err(Error::new(Code::InvalidComponent, "its stored file is damaged").hint("install it again"));
+        }
+        self.build(&package, version.allow_missing_imports).await
+    }
+
+    /// Has the code of `digest` in `plugin`, loading it if need be.
+    pub(crate) async fn ensure_built(&self, plugin: &mut Plugin, digest: Digest) -> Result<()> {
+        if plugin.build(digest).is_err() {
+            let build = self.build_stored(plugin.version(digest)?).await?;
+            plugin.builds.insert(digest, Ok(build));
+        }
+        Ok(())
+    }
+}
+
+impl Plugin {
+    pub(crate) fn build(&self, digest: Digest) -> Result<&Arc<Build>> {
+        match self.builds.get(&digest) {
+            Some(build) => build.as_ref().map_err(Error::clone),
+            None => Err(Error::new(Code::Unavailable, "it has not been loaded yet")),
+        }
+    }
+
+    pub(crate) fn version(&self, digest: Digest) -> Result<&VersionRecord> {
+        let version = self.record.versions.iter().find(|version| version.digest == digest);
+        version.ok_or_else(|| Error::not_found(format!("version {} is no longer kept", digest.short())))
+    }
+
+    pub(crate) fn is_built_in(&self) -> bool {
+        self.record.versions.iter().any(|version| version.built_in)
+    }
+
+    /// The version that a person means by `current`, a version number or the start of a digest.
+    pub(crate) fn find(&self, wanted: &str) -> Result<Digest> {
+        let text = wanted.trim().to_ascii_lowercase();
+        if text == "current" {
+            return Ok(self.record.current);
+        }
+        let (number, digits) = (text.trim_start_matches('v'), text.trim_start_matches("sha256:"));
+        let is_meant = |version: &&VersionRecord| {
+            version.version.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(number))
+                || digits.len() >= 4 && version.digest.hex().starts_with(digits)
+        };
+        let found: Vec<&VersionRecord> = self.record.versions.iter().rev().filter(is_meant).collect();
+        let (name, wanted) = (&self.record.name, excerpt(wanted));
+        match found[..] {
+            [only] => Ok(only.digest),
+            [] => Err(Error::not_found(format!("`{name}` has no version `{wanted}`"))
+                .hint(format!("`tenon plugin inspect {name}` lists its versions"))),
+            _ => Err(Error::invalid(format!("several builds of `{name}` match `{wanted}`"))
+                .hint(format!("name one by its digest: {}", quoted(found.iter().map(|it| it.digest.short()))))),
+        }
+    }
+
+    fn summary(&self, snapshot: &Snapshot, principal: Principal) -> Result<PluginSummary> {
+        let PluginRecord { name, current, .. } = &self.record;
+        let build = self.build(*current);
+        let manifest = build.as_ref().ok().and_then(|build| build.manifest.as_ref());
+        let enabling = snapshot
+            .visible_to(principal)?
+            .filter(|workspace| workspace.bindings.values().any(|binding| binding.record.plugin == *name));
+        let version = self.version(*current)?;
+        Ok(PluginSummary {
+            name: name.clone(),
+            version: version.version.clone(),
+            digest: *current,
+            description: manifest.map(|manifest| manifest.description.clone()).unwrap_or_default(),
+            built_in: version.built_in,
+            tool_count: build.as_ref().map_or(0, |build| build.listing.tools.len()),
+            workspaces: enabling.map(|workspace| workspace.record.name.clone()).collect(),
+            problem: build.err().map(|error| error.message),
+        })
+    }
+
+    pub(crate) fn details(&self, snapshot: &Snapshot, principal: Principal) -> Result<PluginDetails> {
+        let build = self.build(self.record.current).ok();
+        let listing = build.map(|build| build.listing.clone()).unwrap_or_default();
+        let named = |spec: &ToolSpec| ToolSpec { name: tool_name(&self.record.name, &spec.name), ..spec.clone() };
+        Ok(PluginDetails {
+            summary: self.summary(snapshot, principal)?,
+            manifest: build.and_then(|build| build.manifest.clone()),
+            imports: build.map(|build| build.component.imports().to_vec()).unwrap_or_default(),
+            tools: listing.tools.iter().map(|tool| named(tool.spec())).collect(),
+            warnings: listing.warnings,
+            versions: self.record.versions.iter().rev().map(describe).collect(),
+        })
+    }
+}
+
+pub(crate) fn describe(record: &VersionRecord) -> Version {
+    Version {
+        version: record.version.clone(),
+        digest: record.digest,
+        size: record.size,
+        installed_at: record.installed_at.clone(),
+    }
+}

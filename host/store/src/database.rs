@@ -1,0 +1,75 @@
+//! The embedded SurrealDB, and the retry that every transaction needs.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use backon::{ExponentialBuilder, Retryable};
+use surrealdb::Surreal;
+use surrealdb::engine::local::Db;
+use surrealdb::types::{QueryError, SurrealValue, Value};
+use surrealdb_cnf::ConfigMap;
+use surrealdb_core::kvs::Datastore;
+use tenon_types::limits::MIB;
+use tenon_types::{Error, Result};
+
+/// SurrealKV's own defaults take half of the machine's memory.
+const BLOCK_CACHE: u64 = 16 * MIB;
+const MEMTABLE: u64 = 32 * MIB;
+
+#[derive(Clone)]
+pub(crate) struct Database(Arc<Connection>);
+
+/// Shared, because each clone of a `Surreal` is a session of its own.
+struct Connection {
+    client: Surreal<Db>,
+    datastore: Arc<Datastore>,
+}
+
+impl Database {
+    pub(crate) async fn open(folder: &Path) -> Result<Self> {
+        let failed = |cause: &dyn std::fmt::Display| {
+            Error::internal(format_args!("open the database in {}", folder.display()), cause)
+        };
+        // SurrealDB reads what follows a `?` as settings.
+        let path = folder.to_str().filter(|path| !path.contains('?'));
+        let path = path.ok_or_else(|| failed(&"its path must be UTF-8 and hold no `?`"))?;
+        let memory = ConfigMap::empty()
+            .with_key_value("surrealkv_block_cache_capacity", BLOCK_CACHE.to_string())
+            .with_key_value("surrealkv_max_memtable_size", MEMTABLE.to_string());
+        let builder = Datastore::builder().with_config(memory).without_maintenance_tasks();
+        let datastore = builder.build_with_path(&format!("surrealkv://{path}")).await.map_err(|e| failed(&e))?;
+        datastore.check_version().await.map_err(|e| failed(&e))?;
+        datastore.bootstrap().await.map_err(|e| failed(&e))?;
+        datastore.start_maintenance_tasks();
+
+        let client = Surreal::unstable_from_datastore(datastore.clone(), None).await.map_err(|e| failed(&e))?;
+        client.use_ns("tenon").use_db("tenon").await.map_err(|e| failed(&e))?;
+        Ok(Self(Arc::new(Connection { client, datastore })))
+    }
+
+    /// Runs `statements` as one transaction, and gives the value of the last.
+    pub(crate) async fn run<T: SurrealValue>(&self, statements: &str, variables: Vec<(&str, Value)>) -> Result<T> {
+        // A block is one statement, and so one transaction with one error.
+        let block = format!("{{ {statements} }}");
+        let attempt = || async {
+            let query = variables.iter().fold(self.0.client.query(&block), |query, (name, value)| {
+                query.bind((name.to_string(), value.clone()))
+            });
+            query.await?.take::<Value>(0)
+        };
+        let pauses = ExponentialBuilder::new()
+            .with_min_delay(Duration::from_millis(1))
+            .with_max_delay(Duration::from_millis(100))
+            .with_max_times(30)
+            .with_jitter();
+        let is_conflict =
+            |error: &surrealdb::Error| matches!(error.query_details(), Some(QueryError::TransactionConflict));
+        let value = attempt.retry(pauses).when(is_conflict).await;
+        value.and_then(T::from_value).map_err(|cause| Error::internal("use the database", cause))
+    }
+
+    pub(crate) async fn close(&self) -> Result<()> {
+        self.0.datastore.shutdown().await.map_err(|cause| Error::internal("close the database", cause))
+    }
+}

@@ -1,0 +1,29 @@
+//! The steps from an empty database to today's format. A released step never changes: add one.
+
+use surrealdb::types::{SurrealValue, Value};
+use tenon_types::Result;
+
+use crate::database::Database;
+
+const MIGRATIONS: [&str; 1] = [
+    // 1
+    "DEFINE TABLE plugin SCHEMALESS;
+     DEFINE TABLE workspace SCHEMALESS;
+     DEFINE TABLE binding SCHEMALESS;
+     DEFINE TABLE token SCHEMALESS;
+     DEFINE TABLE entry SCHEMALESS;",
+];
+
+/// The format of a data folder is the number of steps that it has been through.
+pub(crate) const FORMAT: usize = MIGRATIONS.len();
+
+/// Each step commits together with its number, so one that is cut off is simply run again.
+pub(crate) async fn run(database: &Database) -> Result<()> {
+    database.run::<Value>("DEFINE TABLE IF NOT EXISTS meta SCHEMALESS", vec![]).await?;
+    let done: i64 = database.run("meta:format.number ?? 0", vec![]).await?;
+    for (number, step) in (1_i64..).zip(MIGRATIONS).skip(done as usize) {
+        let statements = format!("{step} UPSERT meta:format SET number = $number");
+        database.run::<Value>(&statements, vec![("number", number.into_value())]).await?;
+    }
+    Ok(())
+}
