@@ -1,0 +1,120 @@
+//! Builds this workspace's WebAssembly components with a cargo of their own.
+//!
+//! The host's build script embeds the built-in plugins with [`embed`]. Tests and benchmarks get
+//! their fixtures from [`build`].
+
+mod environment;
+mod target;
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::target::Target;
+
+const PROFILE: &str = "guest";
+
+/// What the built-in plugins are made from, relative to the workspace.
+const SOURCES: [&str; 5] = ["plugins/tools", "sdk/plugin", "wit", "Cargo.toml", "Cargo.lock"];
+
+/// Builds `packages` of `workspace` in `target_dir`, and returns their components in that order.
+///
+/// `target_dir` must not be the folder of a cargo that waits for this call.
+pub fn build(workspace: &Path, target_dir: &Path, packages: &[&str]) -> Result<Vec<PathBuf>> {
+    let target = Target::from_env();
+    target.install_if_missing()?;
+    compile(&target, workspace, target_dir, packages)
+}
+
+/// For a build script: builds `packages` and writes each to `$OUT_DIR/<package>.wasm`.
+pub fn embed(packages: &[&str]) -> Result<()> {
+    let out_dir = PathBuf::from(env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
+    let package_dir =
+        PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").context("CARGO_MANIFEST_DIR is not set")?);
+    let workspace = package_dir
+        .ancestors()
+        .find(|folder| folder.join("Cargo.lock").is_file())
+        .with_context(|| format!("no folder above {} has a Cargo.lock", package_dir.display()))?;
+
+    for source in SOURCES {
+        println!("cargo::rerun-if-changed={}", workspace.join(source).display());
+    }
+    println!("cargo::rerun-if-env-changed={}", target::OVERRIDE);
+
+    let target = Target::from_env();
+    if target.install_if_missing()? {
+        println!("cargo::warning=added the {} target for the built-in plugins", target.triple());
+    }
+    let target_dir = outer_target_dir(&out_dir, &env::var("TARGET")?).join("guests");
+    let components = compile(&target, workspace, &target_dir, packages)?;
+    for (package, component) in packages.iter().zip(components) {
+        fs::copy(&component, out_dir.join(format!("{package}.wasm")))
+            .with_context(|| format!("cannot copy {}", component.display()))?;
+    }
+    Ok(())
+}
+
+fn compile(
+    target: &Target,
+    workspace: &Path,
+    target_dir: &Path,
+    packages: &[&str],
+) -> Result<Vec<PathBuf>> {
+    // Without `--package`, cargo would build the host for WebAssembly.
+    if packages.is_empty() {
+        return Ok(Vec::new());
+    }
+    let target_dir = std::path::absolute(target_dir)?;
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    environment::forget_outer_build(&mut cargo);
+    cargo
+        .current_dir(workspace)
+        .env("CARGO_TARGET_DIR", &target_dir)
+        .env("CARGO_BUILD_BUILD_DIR", &target_dir)
+        .args(["build", "--locked", "--profile", PROFILE])
+        .args(packages.iter().flat_map(|package| ["--package", package]));
+    target.configure(&mut cargo);
+    run(&mut cargo).with_context(|| format!("cannot build {}", packages.join(", ")))?;
+
+    let artifacts = target_dir.join(target.triple()).join(PROFILE);
+    let component = |package: &&str| artifacts.join(format!("{}.wasm", package.replace('-', "_")));
+    Ok(packages.iter().map(component).collect())
+}
+
+/// Cargo tells a build script only `<target dir>[/<triple>]/<profile>/build/…/out`.
+fn outer_target_dir<'a>(out_dir: &'a Path, triple: &str) -> &'a Path {
+    let mut above_profile =
+        out_dir.ancestors().skip_while(|folder| !folder.ends_with("build")).skip(2);
+    above_profile.find(|folder| !folder.ends_with(triple)).unwrap_or(out_dir)
+}
+
+/// Returns what the command printed, or fails with its diagnostics.
+fn run(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().with_context(|| format!("cannot run {program}"))?;
+    ensure!(
+        output.status.success(),
+        "{program} failed:\n{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    Ok(String::from_utf8(output.stdout)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_profile_and_triple_shares_one_target_dir() {
+        for out_dir in [
+            "/build/target/debug/build/tenon-1f/out",
+            "/build/target/release/build/tenon/1f/out",
+            "/build/target/aarch64-apple-darwin/release/build/tenon-1f/out",
+        ] {
+            let found = outer_target_dir(Path::new(out_dir), "aarch64-apple-darwin");
+            assert_eq!(found, Path::new("/build/target"), "{out_dir}");
+        }
+    }
+}
