@@ -1,0 +1,83 @@
+//! Write Tenon tools as ordinary Rust functions.
+//!
+//! ```
+//! use tenon_plugin::{Result, invalid, tool};
+//!
+//! /// Finds the word at a position in a text.
+//! #[tool(read_only)]
+//! fn word(
+//!     text: String,
+//!     /// Counted from 0.
+//!     #[serde(default)]
+//!     position: usize,
+//! ) -> Result<String> {
+//!     let word = text.split_whitespace().nth(position);
+//!     word.map(String::from).ok_or_else(|| invalid!("the text has no word {position}"))
+//! }
+//! ```
+//!
+//! Built as a `cdylib` for `wasm32-wasip2`, such a crate is a component that exports `tenon:tool`.
+//! It imports only the capabilities whose modules it calls. Every call runs in a fresh instance, so
+//! state that must last belongs in [`kv`] or in the [`workspace`].
+
+mod bindings;
+pub mod config;
+mod failure;
+pub mod http;
+pub mod kv;
+pub mod log;
+pub mod progress;
+mod registry;
+mod reply;
+mod schema;
+pub mod tools;
+pub mod workspace;
+
+pub use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+/// Makes a documented function a tool.
+///
+/// The doc comment is the tool's description. Each parameter is a key of its arguments and may
+/// carry a doc comment, `#[serde(…)]` and `#[schemars(…)]`. A sole parameter marked `#[arguments]`
+/// receives the whole object instead.
+///
+/// The function returns anything that is `Serialize` and `JsonSchema`, a [`Reply`], or a `Result`
+/// of either.
+///
+/// | option | meaning |
+/// |---|---|
+/// | `read_only` | Changes nothing. Implies `idempotent`. |
+/// | `idempotent` | Calling twice has the effect of calling once. |
+/// | `name = "…"` | Replaces the function's name. |
+pub use tenon_plugin_macros::tool;
+pub use {schemars, serde, serde_json};
+
+pub use crate::failure::InvalidArguments;
+pub use crate::reply::{Media, Reply};
+
+/// Embeds the `plugin.toml` beside the crate's `Cargo.toml` in the component.
+#[macro_export]
+macro_rules! manifest {
+    () => {
+        const _: () = {
+            const SOURCE: &[u8] =
+                include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/plugin.toml"));
+
+            #[cfg_attr(target_family = "wasm", unsafe(link_section = "tenon:manifest"))]
+            static MANIFEST: [u8; SOURCE.len()] = *SOURCE.first_chunk().unwrap();
+        };
+    };
+}
+
+/// What the code that `#[tool]` writes refers to.
+#[doc(hidden)]
+pub mod __private {
+    pub use inventory::submit;
+
+    pub use crate::failure::Fallible;
+    pub use crate::registry::{Tool, decode};
+    pub use crate::reply::IntoOutput;
+    pub use crate::schema::input_schema;
+}
+
+#[cfg(test)]
+extern crate self as tenon_plugin;
