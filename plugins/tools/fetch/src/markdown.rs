@@ -1,0 +1,148 @@
+//! Turns HTML into the Markdown that a model reads best: no scripts, and links that work.
+
+use std::iter::successors;
+
+use htmd::element_handler::{HandlerResult, Handlers};
+use htmd::node::Node;
+use htmd::options::{BulletListMarker, Options};
+use htmd::{Element, HtmlToMarkdown};
+use tenon_plugin::Result;
+use url::Url;
+
+const UNSEEN: [&str; 8] =
+    ["head", "script", "style", "template", "svg", "iframe", "canvas", "select"];
+/// The converter recurses, and a guest's stack is small.
+const DEEPEST: usize = 200;
+
+pub(crate) struct Document {
+    pub(crate) title: Option<String>,
+    pub(crate) markdown: String,
+}
+
+/// With `main_only`, a page that marks its main content is reduced to that.
+pub(crate) fn convert(html: &str, url: &Url, main_only: bool) -> Result<Document> {
+    // Without scripts, a reader sees what `<noscript>` holds.
+    let tree = HtmlToMarkdown::builder().scripting_enabled(false).build().html_to_tree(html)?;
+    let root = tree.root();
+    let first =
+        |tag| descendants(&root).map(|(node, _)| node).find(|node| node.tag_name() == Some(tag));
+
+    let base = first("base").and_then(|base| url.join(&base.attr("href")?).ok());
+    let title = first("title").and_then(|title| Some(one_line(&title.first_child()?.text()?)));
+    let content = main_only.then(|| first("main")).flatten().unwrap_or(tree.root());
+    let markdown = if descendants(&content).any(|(_, depth)| depth > DEEPEST) {
+        bare_text(&content)
+    } else {
+        converter(base.unwrap_or_else(|| url.clone())).convert(&content)?
+    };
+    Ok(Document { title, markdown })
+}
+
+fn converter(base: Url) -> HtmlToMarkdown {
+    let options = Options {
+        bullet_list_marker: BulletListMarker::Dash,
+        ul_bullet_spacing: 1,
+        ol_number_spacing: 1,
+        ..Options::default()
+    };
+    let image_base = base.clone();
+    HtmlToMarkdown::builder()
+        .options(options)
+        .skip_tags(UNSEEN.into())
+        .add_handler(vec!["a"], move |handlers: &dyn Handlers, a: &Element| {
+            link(handlers, a, &base)
+        })
+        .add_handler(vec!["img"], move |_: &dyn Handlers, img: &Element| image(img, &image_base))
+        .build()
+}
+
+fn link(handlers: &dyn Handlers, element: &Element, base: &Url) -> Option<HandlerResult> {
+    let content = handlers.walk_children_content(element.node, element.context);
+    let target = element.node.attr("href").filter(|href| !href.starts_with('#'));
+    let target = target.and_then(|href| destination(&href, base));
+    let markdown = match (target, content.trim()) {
+        (None, _) | (_, "") => content,
+        _ if element.context.literal => content,
+        // A card of several blocks cannot be the text of a link.
+        (Some(target), blocks) if blocks.contains('\n') => format!("{content}\n\n<{target}>\n\n"),
+        (Some(target), text) => content.replacen(text, &format!("[{text}]({target})"), 1),
+    };
+    Some(markdown.into())
+}
+
+/// An image without a description is decoration.
+fn image(element: &Element, base: &Url) -> Option<HandlerResult> {
+    let description = one_line(&element.node.attr("alt")?).replace(['[', ']'], "");
+    let source = element.node.attr("src").and_then(|source| destination(&source, base));
+    let markdown = format!("![{description}]({})", source.unwrap_or_default());
+    (!description.is_empty()).then(|| markdown.into())
+}
+
+/// `None` for what cannot be followed, such as `javascript:` and the long `data:` URLs.
+fn destination(reference: &str, base: &Url) -> Option<String> {
+    let url = base.join(reference).ok()?;
+    matches!(url.scheme(), "http" | "https" | "mailto")
+        .then(|| url.as_str().replace('(', "%28").replace(')', "%29"))
+}
+
+fn bare_text(root: &Node<'_>) -> String {
+    let is_seen = |node: &Node<'_>| {
+        node.parent()
+            .is_none_or(|parent| parent.tag_name().is_none_or(|tag| !UNSEEN.contains(&tag)))
+    };
+    let texts = descendants(root).filter(|(node, _)| is_seen(node));
+    let lines = texts.filter_map(|(node, _)| Some(one_line(&node.text()?)));
+    lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+}
+
+/// In document order, each with its depth below `root`, and without recursion.
+fn descendants<'a>(root: &Node<'a>) -> impl Iterator<Item = (Node<'a>, usize)> + use<'a> {
+    successors(root.first_child().map(|child| (child, 1)), |(node, depth)| {
+        if let Some(child) = node.first_child() {
+            return Some((child, depth + 1));
+        }
+        let mut upwards = successors(Some(node.clone()), Node::parent).zip((1..=*depth).rev());
+        upwards.find_map(|(node, depth)| Some((node.next_sibling()?, depth)))
+    })
+}
+
+fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn document(html: &str, main_only: bool) -> Document {
+        convert(html, &"https://a.test/docs/page".parse().unwrap(), main_only).unwrap()
+    }
+
+    #[test]
+    fn a_page_reads_as_it_looks() {
+        for (html, markdown) in [
+            ("<h1>Hi</h1><script>x()</script><ul><li>a &amp; b</ul>", "# Hi\n\n- a & b"),
+            ("see <a href='../x (1)'>this</a>.", "see [this](https://a.test/x%20%281%29)."),
+            ("<base href='//b.test/'><a href=x>x</a>", "[x](https://b.test/x)"),
+            ("<a href='javascript:x()'>a</a> <a href='#top'>b</a>", "a b"),
+            ("<img src=a.png alt=Cat><img src=b.png>", "![Cat](https://a.test/docs/a.png)"),
+            ("<img src='data:image/png;base64,AAAA' alt=Dot>", "![Dot]()"),
+            ("<pre><code>f(<a href=x>T</a>)</code></pre>", "```\nf(T)\n```"),
+        ] {
+            assert_eq!(document(html, false).markdown, markdown);
+        }
+    }
+
+    #[test]
+    fn the_main_content_can_be_had_alone() {
+        let page = document("<title> A\n page </title><nav>Menu</nav><main>Text</main>", true);
+        assert_eq!((page.title.as_deref(), page.markdown.as_str()), (Some("A page"), "Text"));
+        assert_eq!(document("<nav>Menu</nav>", true).markdown, "Menu");
+    }
+
+    #[test]
+    fn a_page_nested_too_deeply_still_gives_its_text() {
+        let html = format!("top<script>x()</script>{}bottom", "<span>".repeat(20_000));
+        assert_eq!(document(&html, false).markdown, "top\nbottom");
+    }
+}
