@@ -16,7 +16,7 @@ pub use body::Body;
 pub use client::{Client, Timeouts};
 pub use download::download;
 pub use error::Error;
-pub use tls::client_config;
+pub use tls::client_config_for;
 
 /// Bytes in the body of one request, and of one response.
 pub const LARGEST_BODY: u64 = tenon_types::limits::GIB;

@@ -66,7 +66,7 @@ impl Kernel {
 
     /// Loads every version in use, and tells `on_compile` of each that the cache lacks. A plugin that
     /// cannot be loaded is logged, and does not stop the others.
-    pub async fn load(self: &Arc<Self>, on_compile: impl Fn(&PluginName)) -> Result<()> {
+    pub async fn load(self: &Arc<Self>, mut on_compile: impl FnMut(&PluginName)) -> Result<()> {
         let stored = self.snapshot.load_full();
         let mut plugins = BTreeMap::new();
         for (name, plugin) in &stored.plugins {

@@ -1,0 +1,21 @@
+//! The Model Context Protocol, on rmcp. One [`Server`](server::Server) answers on both transports.
+
+mod content;
+mod http;
+mod server;
+mod sessions;
+mod stdio;
+
+use utoipa_axum::routes;
+
+pub(crate) use sessions::Sessions;
+pub use stdio::STDIO_PROTOCOL;
+
+use crate::routes::Routes;
+
+/// Room for the JSON-RPC around arguments of the largest size.
+const ENVELOPE: u64 = 64 * 1024;
+
+pub(crate) fn routes() -> Routes {
+    Routes::new().routes(routes!(http::mcp_message, http::mcp_stream, http::mcp_end)).routes(routes!(stdio::mcp_stdio))
+}

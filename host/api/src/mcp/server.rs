@@ -1,0 +1,158 @@
+//! One client's view of one workspace.
+#![expect(deprecated, reason = "2026-07-28 deprecates logging, but it is how a client sees a guest's output")]
+
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult, LoggingLevel,
+    LoggingMessageNotificationParam, PaginatedRequestParams, ProgressNotificationParam, ProgressToken,
+    ServerCapabilities, ServerConfig, SetLevelRequestParams, SubscriptionFilter, Tool,
+};
+use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
+use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
+use serde_json::Value;
+use tenon_kernel::{Call, Kernel, Principal, ProgressSink};
+use tenon_types::{LogLevel, LogLine, Progress, json};
+use tokio::sync::mpsc;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::content;
+use crate::App;
+
+const WAITING_REPORTS: usize = 64;
+
+type Context = RequestContext<RoleServer>;
+
+pub(super) struct Server {
+    kernel: Arc<Kernel>,
+    principal: Principal,
+    workspace: String,
+    stopping: CancellationToken,
+    /// Nothing is sent until a client asks.
+    log_level: Mutex<Option<LoggingLevel>>,
+    announcer: Mutex<Option<AbortOnDropHandle<()>>>,
+}
+
+impl Server {
+    /// An MCP client is a member at most, whichever token it holds.
+    pub(super) fn new(app: &App, principal: Principal, workspace: &str) -> Self {
+        Self {
+            kernel: app.kernel.clone(),
+            principal: principal.as_member(),
+            workspace: workspace.into(),
+            stopping: app.stopping.clone(),
+            log_level: Mutex::default(),
+            announcer: Mutex::default(),
+        }
+    }
+
+    async fn call(&self, tool: &str, arguments: Value, progress: Option<ProgressSink>) -> (Result<CallToolResult, ErrorData>, Vec<LogLine>) {
+        if let Err(error) = self.kernel.limits().payload_limit().check(json::approximate_size(&arguments) as u64) {
+            return (content::result(Err(error), None), Vec::new());
+        }
+        self.kernel.until_ready().await;
+        let schema = self.kernel.tool(self.principal, &self.workspace, tool).and_then(|spec| spec.output_schema);
+        let outcome = self.kernel.call(self.principal, Call { workspace: &self.workspace, tool, arguments, progress }).await;
+        (content::result(outcome.result, schema.as_deref()), outcome.logs)
+    }
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        let capabilities = ServerCapabilities::builder().enable_logging().enable_tools().enable_tool_list_changed();
+        ServerConfig::new(capabilities.build()).with_server_info(Implementation::new("tenon", env!("CARGO_PKG_VERSION")))
+    }
+
+    fn get_tool(&self, name: &str) -> Option<Tool> {
+        self.kernel.tool(self.principal, &self.workspace, name).map(content::tool)
+    }
+
+    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
+        let tools = self.kernel.tools(self.principal, &self.workspace).await.map_err(content::protocol_error)?;
+        Ok(ListToolsResult::with_all_items(tools.into_iter().map(content::tool).collect()))
+    }
+
+    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
+        let arguments = Value::Object(request.arguments.unwrap_or_default());
+        let answer = async {
+            let (result, logs) = match context.meta.get_progress_token() {
+                None => self.call(&request.name, arguments, None).await,
+                Some(token) => {
+                    let (sink, reports) = mpsc::channel(WAITING_REPORTS);
+                    let call = self.call(&request.name, arguments, Some(sink));
+                    tokio::join!(call, send_progress(&context.peer, token, reports)).0
+                }
+            };
+            let level = context.meta.log_level().or(*self.log_level.lock());
+            if let Some(level) = level {
+                send_logs(&context.peer, level, &request.name, logs).await;
+            }
+            result.map(CallToolResponse::from)
+        };
+        let cancelled = || Err(ErrorData::internal_error("the call was cancelled", None));
+        context.ct.run_until_cancelled(answer).await.unwrap_or_else(cancelled)
+    }
+
+    async fn set_level(&self, request: SetLevelRequestParams, _: Context) -> Result<(), ErrorData> {
+        *self.log_level.lock() = Some(request.level);
+        Ok(())
+    }
+
+    async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
+        let Ok(mut changes) = self.kernel.tool_changes(self.principal, &self.workspace) else { return };
+        let announce = async move { while changes.next().await && context.peer.notify_tool_list_changed().await.is_ok() {} };
+        *self.announcer.lock() = Some(AbortOnDropHandle::new(tokio::spawn(announce)));
+    }
+
+    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(requested.supported_by(&self.get_info().capabilities))
+    }
+
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut changes = self.kernel.tool_changes(self.principal, &self.workspace).map_err(content::protocol_error)?;
+        let announce = async {
+            while changes.next().await {
+                // This fails for a client that did not ask for the notice, whose stream stays open.
+                let _ = context.sink().notify_tool_list_changed().await;
+            }
+        };
+        tokio::select! {
+            () = announce => {}
+            () = context.cancelled() => {}
+            () = self.stopping.cancelled() => {}
+        }
+        Ok(())
+    }
+}
+
+/// Ends when the call drops its sink, so every report comes before the result.
+async fn send_progress(peer: &Peer<RoleServer>, token: ProgressToken, mut reports: mpsc::Receiver<Progress>) {
+    let mut furthest = f64::NEG_INFINITY;
+    while let Some(Progress { done, total, message }) = reports.recv().await {
+        // MCP requires progress to increase.
+        if done > furthest {
+            furthest = done;
+            let mut notice = ProgressNotificationParam::new(token.clone(), done);
+            (notice.total, notice.message) = (total, message);
+            let _ = peer.notify_progress(notice).await;
+        }
+    }
+}
+
+async fn send_logs(peer: &Peer<RoleServer>, least: LoggingLevel, tool: &str, logs: Vec<LogLine>) {
+    for LogLine { level, message } in logs {
+        let level = match level {
+            LogLevel::Trace | LogLevel::Debug => LoggingLevel::Debug,
+            LogLevel::Stdout | LogLevel::Stderr | LogLevel::Info => LoggingLevel::Info,
+            LogLevel::Warn => LoggingLevel::Warning,
+            LogLevel::Error => LoggingLevel::Error,
+            LogLevel::Critical => LoggingLevel::Critical,
+        };
+        if level as u8 >= least as u8 {
+            let notice = LoggingMessageNotificationParam::new(level, message.into()).with_logger(tool);
+            let _ = peer.notify_logging_message(notice).await;
+        }
+    }
+}

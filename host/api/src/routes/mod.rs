@@ -1,0 +1,46 @@
+//! The REST routes, one module for each kind of thing. A handler's doc comment is its description in
+//! the OpenAPI document.
+
+mod files;
+mod grants;
+mod host;
+mod plugins;
+mod tokens;
+mod tools;
+mod workspaces;
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use utoipa::openapi::{KnownFormat, ObjectBuilder, RefOr, Schema, SchemaFormat, Type};
+use utoipa::{IntoParams, PartialSchema, ToSchema};
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::App;
+
+pub(crate) type Routes = OpenApiRouter<Arc<App>>;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+pub(crate) struct InWorkspace {
+    /// The workspace's name.
+    pub(crate) workspace: String,
+}
+
+/// A body that is not JSON.
+struct Binary;
+
+impl ToSchema for Binary {}
+
+impl PartialSchema for Binary {
+    fn schema() -> RefOr<Schema> {
+        let format = SchemaFormat::KnownFormat(KnownFormat::Binary);
+        ObjectBuilder::new().schema_type(Type::String).format(Some(format)).into()
+    }
+}
+
+pub(crate) fn all() -> Routes {
+    [host::routes, plugins::routes, workspaces::routes, grants::routes, tokens::routes, tools::routes, files::routes]
+        .into_iter()
+        .fold(Routes::new(), |all, routes| all.merge(routes()))
+}

@@ -1,0 +1,115 @@
+use axum::Json;
+use axum::extract::State;
+use serde::{Deserialize, Serialize};
+use tenon_kernel::Install;
+use tenon_types::view::{Installed, PluginDetails, PluginSummary};
+use tenon_types::{PluginName, WorkspaceName};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use super::{Binary, Routes};
+use crate::Shared;
+use crate::extract::{JsonBody, Path, Query, Upload, Who};
+use crate::failure::Reply;
+
+pub(super) fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(list_plugins, install_plugin))
+        .routes(routes!(inspect_plugin, remove_plugin))
+        .routes(routes!(roll_back_plugin))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct OfPlugin {
+    /// The plugin's name.
+    plugin: String,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Plugins {
+    plugins: Vec<PluginSummary>,
+}
+
+/// List the installed plugins.
+#[utoipa::path(get, path = "/v1/plugins", tag = "plugins", responses((status = 200, description = "By name", body = Plugins)))]
+async fn list_plugins(State(app): Shared, Who(who): Who) -> Reply<Json<Plugins>> {
+    Ok(Json(Plugins { plugins: app.kernel.plugins(who).await? }))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct InstallOptions {
+    /// Overrides the name in the manifest.
+    #[param(value_type = Option<String>)]
+    name: Option<PluginName>,
+    /// Names the plugin where neither `name` nor a manifest does.
+    file_name: Option<String>,
+    /// Accepts imports that the host lacks. Calls that reach one fail.
+    #[serde(default)]
+    allow_missing_imports: bool,
+}
+
+/// Install a plugin, or replace the one of that name.
+///
+/// Calls in progress finish on the old code. Grants stay as they are.
+#[utoipa::path(
+    post, path = "/v1/plugins", tag = "plugins", params(InstallOptions),
+    request_body(content = inline(Binary), content_type = "application/wasm"),
+    responses((status = 200, description = "Compiled, stored and in use", body = Installed)),
+)]
+async fn install_plugin(State(app): Shared, Who(who): Who, Query(options): Query<InstallOptions>, body: Upload) -> Reply<Json<Installed>> {
+    app.kernel.authorise_host(who, "install plugins")?;
+    let InstallOptions { name, file_name, allow_missing_imports } = options;
+    let component = body.whole(app.kernel.limits().component_limit()).await?;
+    Ok(Json(app.kernel.install(who, Install { component, name, file_name, allow_missing_imports }).await?))
+}
+
+/// Show a plugin's manifest, imports, tools and versions.
+#[utoipa::path(
+    get, path = "/v1/plugins/{plugin}", tag = "plugins", params(OfPlugin),
+    responses((status = 200, description = "The plugin", body = PluginDetails)),
+)]
+async fn inspect_plugin(State(app): Shared, Who(who): Who, Path(at): Path<OfPlugin>) -> Reply<Json<PluginDetails>> {
+    Ok(Json(app.kernel.plugin(who, &at.plugin).await?))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct RemoveOptions {
+    /// Also deletes what it stored, in every workspace.
+    #[serde(default)]
+    delete_data: bool,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Removed {
+    disabled_in: Vec<WorkspaceName>,
+}
+
+/// Disable a plugin everywhere, and delete its versions.
+#[utoipa::path(
+    delete, path = "/v1/plugins/{plugin}", tag = "plugins", params(OfPlugin, RemoveOptions),
+    responses((status = 200, description = "Removed", body = Removed)),
+)]
+async fn remove_plugin(State(app): Shared, Who(who): Who, Path(at): Path<OfPlugin>, Query(options): Query<RemoveOptions>) -> Reply<Json<Removed>> {
+    Ok(Json(Removed { disabled_in: app.kernel.remove(who, &at.plugin, options.delete_data).await? }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Rollback {
+    /// A version number, or the start of a digest. Absent, the version that the current one replaced.
+    to: Option<String>,
+}
+
+/// Go back to an earlier version.
+#[utoipa::path(
+    post, path = "/v1/plugins/{plugin}/rollback", tag = "plugins", params(OfPlugin), request_body = Rollback,
+    responses((status = 200, description = "That version is in use", body = Installed)),
+)]
+async fn roll_back_plugin(State(app): Shared, Who(who): Who, Path(at): Path<OfPlugin>, JsonBody(rollback): JsonBody<Rollback>) -> Reply<Json<Installed>> {
+    Ok(Json(app.kernel.roll_back(who, &at.plugin, rollback.to.as_deref()).await?))
+}

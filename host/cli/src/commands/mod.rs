@@ -1,0 +1,93 @@
+//! One module for each command, or family of commands.
+
+mod call;
+pub(crate) mod enable;
+mod files;
+pub(crate) mod mcp;
+pub(crate) mod plugin;
+mod run;
+mod serve;
+mod token;
+mod workspace;
+
+use clap::Subcommand;
+use tenon_kernel::{COMPILE_COMMAND, compile_standard_input};
+use tenon_types::{Error, Result};
+use tokio::runtime::Builder;
+
+use crate::client::Client;
+use crate::options::Options;
+use crate::terminal;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Run the host
+    Serve(serve::Serve),
+    /// Serve tools to an MCP client on standard input and output
+    Mcp(mcp::Mcp),
+    /// List a component's tools or call one, with no host
+    Run(run::Run),
+    /// Install, inspect, roll back and remove plugins
+    #[command(subcommand)]
+    Plugin(plugin::Plugin),
+    /// Offer a plugin's tools in a workspace, or add to its grant
+    Enable(enable::Enable),
+    /// Take a plugin's tools and grant out of a workspace
+    Disable(enable::Disable),
+    /// List a workspace's plugins with their grants
+    Grants,
+    /// List a workspace's tools
+    Tools(call::Tools),
+    /// Call a tool, and print its result as JSON
+    Call(call::Call),
+    /// List, download, upload and delete a workspace's files
+    #[command(subcommand)]
+    Files(files::Files),
+    /// Create, list and delete workspaces
+    #[command(subcommand)]
+    Workspace(workspace::Workspace),
+    /// Create, list and revoke a workspace's tokens
+    #[command(subcommand)]
+    Token(token::Token),
+    #[command(name = COMPILE_COMMAND, hide = true)]
+    Compile { layout: String },
+}
+
+impl Command {
+    pub(crate) fn run(self, options: &Options) -> Result<()> {
+        let mut builder = match &self {
+            Self::Serve(_) | Self::Run(_) => Builder::new_multi_thread(),
+            _ => Builder::new_current_thread(),
+        };
+        let runtime = builder.enable_all().build().map_err(|cause| Error::internal("start", cause))?;
+        let result = runtime.block_on(self.dispatch(options));
+        // A read of standard input, or a cancelled guest's file access, may never return.
+        runtime.shutdown_background();
+        result
+    }
+
+    async fn dispatch(self, options: &Options) -> Result<()> {
+        let client = || Client::new(options);
+        match self {
+            Self::Serve(command) => command.run(options).await,
+            Self::Mcp(command) => command.run(options).await,
+            Self::Run(command) => command.run(options).await,
+            Self::Plugin(command) => command.run(&client()?).await,
+            Self::Enable(command) => command.run(&client()?).await,
+            Self::Disable(command) => command.run(&client()?).await,
+            Self::Grants => enable::list(&client()?).await,
+            Self::Tools(command) => command.run(&client()?).await,
+            Self::Call(command) => command.run(&client()?).await,
+            Self::Files(command) => command.run(&client()?).await,
+            Self::Workspace(command) => command.run(&client()?).await,
+            Self::Token(command) => command.run(&client()?).await,
+            Self::Compile { layout } => compile(&layout),
+        }
+    }
+}
+
+/// The host reads this process's standard error as the cause, so it gets no `error:` before it.
+fn compile(layout: &str) -> ! {
+    let compiled = compile_standard_input(layout).inspect_err(|error| terminal::remark(error));
+    std::process::exit(compiled.is_err().into())
+}

@@ -1,0 +1,103 @@
+//! The flags that make a grant, which `enable` and `run` share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::Args;
+use tenon_types::{Access, Error, Folder, Grant, HostPattern, Result};
+
+#[derive(Args)]
+#[command(next_help_heading = "Grant")]
+pub(crate) struct GrantFlags {
+    /// Allow HTTP to HOST, HOST:PORT, '*.DOMAIN', an address range, or '*' for the public internet
+    #[arg(long, value_name = "HOST", value_delimiter = ',')]
+    allow_host: Vec<HostPattern>,
+    /// Allow access to a folder, which the plugin sees as /workspace
+    #[arg(long, value_name = "read|write")]
+    allow_files: Option<Access>,
+    /// Make that folder one of the host's machine; with :ro, for reading only
+    #[arg(long, value_name = "DIR[:ro]")]
+    mount: Option<String>,
+    /// Make that folder one within the workspace's own
+    #[arg(long, value_name = "PATH", conflicts_with = "mount")]
+    subfolder: Option<String>,
+    /// Show .env files in a mounted folder
+    #[arg(long)]
+    allow_dotenv: bool,
+    /// Allow changes to .git in a mounted folder
+    #[arg(long)]
+    allow_git_write: bool,
+    /// Allow calls to the workspace's other tools
+    #[arg(long, value_name = "GLOB")]
+    allow_tool: Vec<String>,
+    /// Give the plugin a setting
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    config: Vec<(String, String)>,
+    /// Offer only some of the plugin's tools
+    #[arg(long, value_name = "GLOB")]
+    only: Vec<String>,
+    /// Time for one call [default: 30s]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    timeout: Option<Duration>,
+    /// Memory for one call [default: 256MiB]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    memory: Option<u64>,
+    /// What one call may write to files and storage [default: 1GiB]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    write_limit: Option<u64>,
+    /// Grant all that the plugin's manifest asks for
+    #[arg(short, long)]
+    pub(crate) yes: bool,
+}
+
+impl GrantFlags {
+    pub(crate) fn into_grant(self) -> Result<Grant> {
+        let (mut files, mut folder) = (self.allow_files, self.subfolder.map(Folder::Subfolder));
+        if let Some(mount) = &self.mount {
+            let (path, access) = mount_parts(mount)?;
+            if access.zip(files).is_some_and(|(suffix, flag)| suffix != flag) {
+                return Err(Error::invalid("--mount and --allow-files ask for different access"));
+            }
+            (files, folder) = (access.or(files).or(Some(Access::Write)), Some(Folder::Mount(path)));
+        }
+        Ok(Grant {
+            hosts: self.allow_host,
+            files,
+            folder,
+            dotenv: self.allow_dotenv,
+            git_write: self.allow_git_write,
+            config: self.config.into_iter().collect(),
+            tools: self.allow_tool,
+            only: self.only,
+            timeout_ms: self.timeout.map(|time| u64::try_from(time.as_millis()).unwrap_or(u64::MAX)),
+            memory_bytes: self.memory,
+            write_bytes: self.write_limit,
+        })
+    }
+}
+
+fn mount_parts(mount: &str) -> Result<(PathBuf, Option<Access>)> {
+    let (path, access) = match mount.rsplit_once(':') {
+        Some((path, suffix)) if suffix.eq_ignore_ascii_case("ro") => (path, Some(Access::Read)),
+        Some((path, suffix)) if suffix.eq_ignore_ascii_case("rw") => (path, Some(Access::Write)),
+        _ => (mount, None),
+    };
+    let path = std::path::absolute(path).map_err(|cause| Error::invalid(format!("cannot mount `{path}`: {cause}")))?;
+    Ok((path, access))
+}
+
+fn setting(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.trim().into(), value.into()))
+}
+
+pub(crate) fn duration(text: &str) -> Result<Duration, &'static str> {
+    let lower = text.trim().to_ascii_lowercase();
+    humantime::parse_duration(&lower).map_err(|_| "write a number and a unit, as in 500ms, 5s or 2m")
+}
+
+pub(crate) fn size(text: &str) -> Result<u64, &'static str> {
+    let size: ByteSize = text.trim().parse().map_err(|_| "write a number and a unit, as in 512KiB, 64MiB or 2GiB")?;
+    Ok(size.as_u64())
+}

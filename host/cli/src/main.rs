@@ -1,0 +1,47 @@
+//! The `tenon` program: arguments, wiring and terminal output.
+
+mod built_ins;
+mod client;
+mod commands;
+mod grant_flags;
+mod greeting;
+mod input;
+mod launch;
+mod options;
+mod process;
+mod terminal;
+mod watch;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+use crate::options::Options;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// A plugin host for AI agents: runs WebAssembly components as tools, under the grants you give them
+#[derive(Parser)]
+#[command(name = "tenon", version, max_term_width = 100)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+fn main() -> ExitCode {
+    let Arguments { command, options } = Arguments::parse();
+    match command.run(&options) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::error(&error);
+            if options.json {
+                terminal::json(&serde_json::json!({ "error": error }));
+            }
+            ExitCode::FAILURE
+        }
+    }
+}

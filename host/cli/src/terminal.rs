@@ -1,0 +1,135 @@
+//! Data goes to standard output and remarks to standard error. Much of the text comes from plugins,
+//! so none of it may reach the terminal as a control sequence.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::time::Duration;
+
+use comfy_table::{Table, presets};
+use console::{Term, style};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+use tenon_types::{Error, LogLevel, LogLine};
+use tokio_util::task::AbortOnDropHandle;
+
+/// Work that ends sooner needs no announcement.
+const PATIENCE: Duration = Duration::from_millis(300);
+
+fn tame(text: &str) -> String {
+    let is_harmless = |c: char| matches!(c, '\n' | '\t') || !c.is_control();
+    text.replace("\r\n", "\n").chars().map(|c| if is_harmless(c) { c } else { '\u{fffd}' }).collect()
+}
+
+/// A reader that has left, as `head` does, is no fault of ours.
+fn write_line(mut stream: impl Write, line: impl Display) {
+    let _ = writeln!(stream, "{line}");
+}
+
+pub(crate) fn line(text: impl Display) {
+    write_line(io::stdout(), tame(&text.to_string()));
+}
+
+pub(crate) fn json(value: &impl Serialize) {
+    let value = serde_json::json!(value);
+    match io::stdout().is_terminal() {
+        true => line(format_args!("{value:#}")),
+        false => write_line(io::stdout(), value),
+    }
+}
+
+pub(crate) fn remark(text: impl Display) {
+    write_line(io::stderr(), tame(&text.to_string()));
+}
+
+pub(crate) fn warning(text: &str) {
+    write_line(io::stderr(), format_args!("{} {}", style("warning:").for_stderr().yellow().bold(), tame(text)));
+}
+
+pub(crate) fn hint(text: &str) {
+    write_line(io::stderr(), format_args!("{} {}", style("hint:").for_stderr().cyan().bold(), tame(text)));
+}
+
+pub(crate) fn error(error: &Error) {
+    write_line(io::stderr(), format_args!("{} {}", style("error:").for_stderr().red().bold(), tame(&error.message)));
+    error.hint.as_deref().map(hint);
+}
+
+pub(crate) fn logs(lines: &[LogLine]) {
+    for LogLine { level, message } in lines {
+        let label = format!("[{}]", level_name(*level));
+        write_line(io::stderr(), format_args!("{} {}", style(label).for_stderr().dim(), tame(message)));
+    }
+}
+
+fn level_name(level: LogLevel) -> String {
+    format!("{level:?}").to_lowercase()
+}
+
+/// One line a row. On a terminal, what is too wide is cut.
+pub(crate) fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
+    let mut table = Table::new();
+    table.load_style(presets::NOTHING).set_header(header);
+    for row in rows {
+        table.add_row(row.map(|cell| tame(&cell).replace(['\n', '\t'], " ")));
+    }
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 1)));
+    let width = Term::stdout().size_checked().map_or(usize::MAX, |(_, columns)| columns.into());
+    for row in table.lines() {
+        write_line(io::stdout(), console::truncate_str(row.trim_end(), width, "…"));
+    }
+}
+
+/// `1 tool`, `2 tools`.
+pub(crate) fn count(number: usize, thing: &str) -> String {
+    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `None` where there is nobody to ask.
+pub(crate) fn confirm(question: &str) -> Option<bool> {
+    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+        return None;
+    }
+    let _ = write!(io::stderr(), "{} [y/N] ", tame(question));
+    let mut answer = String::new();
+    io::stdin().read_line(&mut answer).ok()?;
+    Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+}
+
+/// Shows that work is going on, until it is dropped. In a log it is one plain line.
+pub(crate) struct Spinner {
+    bar: ProgressBar,
+    _reveal: AbortOnDropHandle<()>,
+}
+
+impl Spinner {
+    pub(crate) fn start(message: String) -> Self {
+        let look = ProgressStyle::with_template("{spinner} {msg} ({elapsed})");
+        let bar = ProgressBar::new_spinner().with_style(look.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+        let shown = bar.clone();
+        let reveal = tokio::spawn(async move {
+            tokio::time::sleep(PATIENCE).await;
+            if shown.is_hidden() {
+                return remark(format_args!("{message}…"));
+            }
+            shown.set_message(tame(&message));
+            shown.enable_steady_tick(Duration::from_millis(100));
+        });
+        Self { bar, _reveal: AbortOnDropHandle::new(reveal) }
+    }
+}
+
+impl Drop for Spinner {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plugin_cannot_drive_the_terminal() {
+        assert_eq!(tame("a\u{1b}[2J\u{9b}b\rc\r\n\td"), "a\u{fffd}[2J\u{fffd}b\u{fffd}c\n\td");
+    }
+}
