@@ -28,6 +28,9 @@ wit_bindgen::generate!({
     generate_all,
 });
 
-use crate::registry::Registry;
-
-export!(Registry);
+// Native linkers refuse the names of these exports, and a plugin's unit tests do not need them.
+#[cfg(target_family = "wasm")]
+const _: () = {
+    use crate::registry::Registry;
+    export!(Registry);
+};

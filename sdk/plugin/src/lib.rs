@@ -74,7 +74,7 @@ pub mod __private {
     pub use inventory::submit;
 
     pub use crate::failure::Fallible;
-    pub use crate::registry::{Tool, decode};
+    pub use crate::registry::{Registry, Tool, decode};
     pub use crate::reply::IntoOutput;
     pub use crate::schema::input_schema;
 }

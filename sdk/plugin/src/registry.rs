@@ -35,7 +35,7 @@ impl Tool {
     }
 }
 
-pub(crate) struct Registry;
+pub struct Registry;
 
 impl Guest for Registry {
     fn list() -> Result<Vec<Definition>, String> {

@@ -40,7 +40,6 @@ pub(crate) fn tool(options: &Options, mut function: ItemFn) -> Result<TokenStrea
     Ok(quote! {
         #function
 
-        #[allow(unexpected_cfgs, reason = "inventory names systems that rustc may not know yet")]
         const _: () = {
             #definition
 
