@@ -33,7 +33,7 @@ pub(crate) fn convert(html: &str, url: &Url, main_only: bool) -> Result<Document
     let markdown = if descendants(&content).any(|(_, depth)| depth > DEEPEST) {
         bare_text(&content)
     } else {
-        converter(base.unwrap_or_else(|| url.clone())).convert(&content)?
+        without_needless_escapes(&converter(base.unwrap_or_else(|| url.clone())).convert(&content)?)
     };
     Ok(Document { title, markdown })
 }
@@ -85,6 +85,31 @@ fn destination(reference: &str, base: &Url) -> Option<String> {
         .then(|| url.as_str().replace('(', "%28").replace(')', "%29"))
 }
 
+/// The converter writes `max\_size` and `\$5`, which a model would copy as they stand.
+fn without_needless_escapes(markdown: &str) -> String {
+    let (mut plain, mut rest) = (String::with_capacity(markdown.len()), markdown);
+    while let Some(start) = rest.find(['\\', '`']) {
+        plain += &rest[..start];
+        rest = &rest[start..];
+        let (dropped, kept) = match rest.as_bytes() {
+            [b'\\', b'&' | b'$', ..] => (1, 1),
+            [b'\\', b'_', ..] if plain.ends_with(char::is_alphanumeric) => (1, 1),
+            [b'\\', b'\\' | b'`', ..] => (0, 2),
+            [b'\\', ..] => (0, 1),
+            _ => (0, length_of_code(rest)),
+        };
+        plain += &rest[dropped..][..kept];
+        rest = &rest[dropped + kept..];
+    }
+    plain + rest
+}
+
+/// Of the span or block that `markdown` begins with. A backslash in there is the page's own.
+fn length_of_code(markdown: &str) -> usize {
+    let (fence, code) = markdown.split_at(markdown.find(|c| c != '`').unwrap_or(markdown.len()));
+    fence.len() + code.find(fence).map_or(0, |end| end + fence.len())
+}
+
 fn bare_text(root: &Node<'_>) -> String {
     let is_seen = |node: &Node<'_>| {
         node.parent()
@@ -123,6 +148,7 @@ mod tests {
         for (html, markdown) in [
             ("<h1>Hi</h1><script>x()</script><ul><li>a &amp; b</ul>", "# Hi\n\n- a & b"),
             ("see <a href='../x (1)'>this</a>.", "see [this](https://a.test/x%20%281%29)."),
+            (r"max_size `$5 <code>a\_b \$</code> c\_d", r"max_size \`$5 `a\_b \$` c\\\_d"),
             ("<base href='//b.test/'><a href=x>x</a>", "[x](https://b.test/x)"),
             ("<a href='javascript:x()'>a</a> <a href='#top'>b</a>", "a b"),
             ("<img src=a.png alt=Cat><img src=b.png>", "![Cat](https://a.test/docs/a.png)"),
