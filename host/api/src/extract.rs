@@ -40,7 +40,9 @@ impl<S: Sync> FromRequestParts<S> for Who {
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Reply<Self> {
         let principal = parts.extensions.get().copied();
-        Ok(Self(principal.ok_or_else(|| Error::new(Code::Unauthorized, "this route needs a token"))?))
+        Ok(Self(
+            principal.ok_or_else(|| Error::new(Code::Unauthorized, "this route needs a token"))?,
+        ))
     }
 }
 
@@ -69,7 +71,9 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for JsonBody<T> {
         let bytes = Upload::new(request.into_body()).whole(JSON_LIMIT).await?;
         let value = json::parse_arguments(&bytes)?;
         let body = serde_path_to_error::deserialize(value);
-        Ok(Self(body.map_err(|fault| Error::invalid(format!("the request's body is wrong: {fault}")))?))
+        Ok(Self(
+            body.map_err(|fault| Error::invalid(format!("the request's body is wrong: {fault}")))?,
+        ))
     }
 }
 
@@ -96,7 +100,9 @@ impl Upload {
                 self.ended = true;
                 return Ok(None);
             };
-            let frame = frame.map_err(|cause| Error::invalid(format!("the request's body broke off: {cause}")))?;
+            let frame = frame.map_err(|cause| {
+                Error::invalid(format!("the request's body broke off: {cause}"))
+            })?;
             if let Ok(piece) = frame.into_data() {
                 self.received += piece.len() as u64;
                 limit.check(self.received)?;
@@ -123,7 +129,10 @@ impl Drop for Upload {
     fn drop(&mut self) {
         if !self.ended && !self.body.is_end_stream() {
             let mut body = std::mem::take(&mut self.body);
-            tokio::spawn(timeout(LINGER, async move { while let Some(Ok(_)) = body.frame().await {} }));
+            tokio::spawn(timeout(
+                LINGER,
+                async move { while let Some(Ok(_)) = body.frame().await {} },
+            ));
         }
     }
 }

@@ -35,7 +35,9 @@ impl IntoResponse for Failure {
             Code::TooManyCalls | Code::Unavailable => Some((header::RETRY_AFTER, "1")),
             _ => None,
         };
-        response.headers_mut().extend(advice.map(|(name, value)| (name, HeaderValue::from_static(value))));
+        response
+            .headers_mut()
+            .extend(advice.map(|(name, value)| (name, HeaderValue::from_static(value))));
         response
     }
 }

@@ -51,10 +51,13 @@ fn finish(mut document: OpenApi) -> OpenApi {
         .content("application/json", Content::new(Some(Ref::from_schema_name("Failure"))))
         .build();
     for (path, mut item) in std::mem::take(&mut document.paths.paths) {
-        for operation in [&mut item.get, &mut item.post, &mut item.put, &mut item.delete].into_iter().flatten() {
+        for operation in
+            [&mut item.get, &mut item.post, &mut item.put, &mut item.delete].into_iter().flatten()
+        {
             operation.responses.responses.insert("default".into(), failure.clone().into());
             if !PUBLIC_PATHS.contains(&path.as_str()) {
-                operation.security = Some(vec![SecurityRequirement::new("token", Vec::<String>::new())]);
+                operation.security =
+                    Some(vec![SecurityRequirement::new("token", Vec::<String>::new())]);
             }
         }
         // OpenAPI has no mark for a parameter that spans slashes.
@@ -64,7 +67,9 @@ fn finish(mut document: OpenApi) -> OpenApi {
 }
 
 async fn no_route(uri: Uri) -> Failure {
-    Error::not_found(format!("there is no route {}", excerpt(uri.path()))).hint("/openapi.json lists the routes").into()
+    Error::not_found(format!("there is no route {}", excerpt(uri.path())))
+        .hint("/openapi.json lists the routes")
+        .into()
 }
 
 async fn no_method(method: Method, uri: Uri) -> Failure {

@@ -39,15 +39,30 @@ pub struct Options {
 }
 
 /// Serves until `stop` is cancelled or the idle limit is reached.
-pub async fn serve(kernel: Arc<Kernel>, listener: TcpListener, options: Options, stop: CancellationToken) {
+pub async fn serve(
+    kernel: Arc<Kernel>,
+    listener: TcpListener,
+    options: Options,
+    stop: CancellationToken,
+) {
     let guard = Arc::new(Guard::new(kernel.clone(), options.host_names));
-    let app = Arc::new(App { kernel, sessions: Default::default(), connections: TaskTracker::new(), stopping: stop });
+    let app = Arc::new(App {
+        kernel,
+        sessions: Default::default(),
+        connections: TaskTracker::new(),
+        stopping: stop,
+    });
     let router = openapi::router().with_state(app.clone());
 
     let accept = async {
         loop {
             match listener.accept().await {
-                Ok((stream, _)) => drop(app.connections.spawn(converse(stream, router.clone(), guard.clone(), app.clone()))),
+                Ok((stream, _)) => drop(app.connections.spawn(converse(
+                    stream,
+                    router.clone(),
+                    guard.clone(),
+                    app.clone(),
+                ))),
                 Err(cause) => {
                     tracing::warn!("cannot accept a connection: {cause}");
                     sleep(PAUSE).await;

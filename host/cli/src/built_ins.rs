@@ -27,6 +27,7 @@ pub(crate) fn all() -> Vec<BuiltIn> {
 
 /// What `tenon mcp --dir` enables.
 pub(crate) fn for_project(folder: PathBuf, access: Access) -> Result<BTreeMap<PluginName, Grant>> {
-    let mount = Grant { files: Some(access), folder: Some(Folder::Mount(folder)), ..Grant::default() };
+    let mount =
+        Grant { files: Some(access), folder: Some(Folder::Mount(folder)), ..Grant::default() };
     Ok([("files".parse()?, mount), ("time".parse()?, Grant::default())].into())
 }

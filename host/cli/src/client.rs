@@ -34,7 +34,8 @@ impl Client {
             None => admin_token(options, &url)?,
         };
         if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(Error::invalid("the token holds a space or a character that no token has").hint("check TENON_TOKEN"));
+            return Err(Error::invalid("the token holds a space or a character that no token has")
+                .hint("check TENON_TOKEN"));
         }
         let mut http = reqwest::Client::builder()
             .tls_backend_preconfigured(tenon_egress::client_config_for(&url))
@@ -91,11 +92,17 @@ impl Client {
 
     /// The field `key` of a reply, or with `""` all of it.
     pub(crate) fn part<T: DeserializeOwned>(&self, reply: &Value, key: &str) -> Result<T> {
-        T::deserialize(if key.is_empty() { reply } else { &reply[key] }).map_err(|cause| self.stranger(&cause))
+        T::deserialize(if key.is_empty() { reply } else { &reply[key] })
+            .map_err(|cause| self.stranger(&cause))
     }
 
     /// Prints the reply as it is under `--json`, and otherwise has `show` print its part `key`.
-    pub(crate) fn show<T: DeserializeOwned>(&self, reply: &Value, key: &str, show: impl FnOnce(T)) -> Result<()> {
+    pub(crate) fn show<T: DeserializeOwned>(
+        &self,
+        reply: &Value,
+        key: &str,
+        show: impl FnOnce(T),
+    ) -> Result<()> {
         if self.json {
             terminal::json(reply);
             return Ok(());
@@ -108,15 +115,24 @@ impl Client {
         let cause = cause.map_or_else(|| error.to_string(), ToString::to_string);
         let origin = self.url.origin().ascii_serialization();
         match error.is_connect() {
-            true => Error::new(Code::Unavailable, format!("cannot reach a host at {origin}: {cause}"))
-                .hint("start one with `tenon serve`, or set TENON_URL to where it runs"),
-            false => Error::new(Code::Unavailable, format!("the connection to {origin} broke off: {cause}")),
+            true => {
+                Error::new(Code::Unavailable, format!("cannot reach a host at {origin}: {cause}"))
+                    .hint("start one with `tenon serve`, or set TENON_URL to where it runs")
+            }
+            false => Error::new(
+                Code::Unavailable,
+                format!("the connection to {origin} broke off: {cause}"),
+            ),
         }
     }
 
     fn stranger(&self, detail: &dyn std::fmt::Display) -> Error {
         let origin = self.url.origin().ascii_serialization();
-        Error::new(Code::Internal, format!("{origin} did not answer as a Tenon host does ({detail})")).hint("check TENON_URL")
+        Error::new(
+            Code::Internal,
+            format!("{origin} did not answer as a Tenon host does ({detail})"),
+        )
+        .hint("check TENON_URL")
     }
 }
 
@@ -137,11 +153,15 @@ fn local_url(options: &Options) -> Result<Url> {
 /// It is sent only to this machine.
 fn admin_token(options: &Options, url: &Url) -> Result<String> {
     let data = options.data()?;
-    let is_announced = || data.address().is_some_and(|address| address.url.parse().as_ref() == Ok(url));
+    let is_announced =
+        || data.address().is_some_and(|address| address.url.parse().as_ref() == Ok(url));
     let token = if is_loopback(url) || is_announced() { data.admin_token()? } else { None };
     token.ok_or_else(|| {
-        Error::new(Code::Unauthorized, format!("there is no token for {}", url.origin().ascii_serialization()))
-            .hint("set TENON_TOKEN, or set TENON_DATA to the data folder of a host on this machine")
+        Error::new(
+            Code::Unauthorized,
+            format!("there is no token for {}", url.origin().ascii_serialization()),
+        )
+        .hint("set TENON_TOKEN, or set TENON_DATA to the data folder of a host on this machine")
     })
 }
 

@@ -70,7 +70,9 @@ impl GrantFlags {
             config: self.config.into_iter().collect(),
             tools: self.allow_tool,
             only: self.only,
-            timeout_ms: self.timeout.map(|time| u64::try_from(time.as_millis()).unwrap_or(u64::MAX)),
+            timeout_ms: self
+                .timeout
+                .map(|time| u64::try_from(time.as_millis()).unwrap_or(u64::MAX)),
             memory_bytes: self.memory,
             write_bytes: self.write_limit,
         })
@@ -83,7 +85,8 @@ fn mount_parts(mount: &str) -> Result<(PathBuf, Option<Access>)> {
         Some((path, suffix)) if suffix.eq_ignore_ascii_case("rw") => (path, Some(Access::Write)),
         _ => (mount, None),
     };
-    let path = std::path::absolute(path).map_err(|cause| Error::invalid(format!("cannot mount `{path}`: {cause}")))?;
+    let path = std::path::absolute(path)
+        .map_err(|cause| Error::invalid(format!("cannot mount `{path}`: {cause}")))?;
     Ok((path, access))
 }
 
@@ -94,10 +97,14 @@ fn setting(text: &str) -> Result<(String, String), &'static str> {
 
 pub(crate) fn duration(text: &str) -> Result<Duration, &'static str> {
     let lower = text.trim().to_ascii_lowercase();
-    humantime::parse_duration(&lower).map_err(|_| "write a number and a unit, as in 500ms, 5s or 2m")
+    humantime::parse_duration(&lower)
+        .map_err(|_| "write a number and a unit, as in 500ms, 5s or 2m")
 }
 
 pub(crate) fn size(text: &str) -> Result<u64, &'static str> {
-    let size: ByteSize = text.trim().parse().map_err(|_| "write a number and a unit, as in 512KiB, 64MiB or 2GiB")?;
+    let size: ByteSize = text
+        .trim()
+        .parse()
+        .map_err(|_| "write a number and a unit, as in 512KiB, 64MiB or 2GiB")?;
     Ok(size.as_u64())
 }

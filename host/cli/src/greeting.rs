@@ -10,10 +10,17 @@ use crate::commands::mcp;
 use crate::options::Options;
 use crate::{built_ins, terminal};
 
-pub(crate) async fn greet(kernel: &Kernel, options: &Options, data: &DataFolder, url: &str) -> Result<()> {
+pub(crate) async fn greet(
+    kernel: &Kernel,
+    options: &Options,
+    data: &DataFolder,
+    url: &str,
+) -> Result<()> {
     let entry = mcp::client_entry(options, &[], false)?;
     if options.json {
-        terminal::json(&serde_json::json!({ "url": url, "data": data.path().to_string_lossy(), "mcp": entry }));
+        terminal::json(
+            &serde_json::json!({ "url": url, "data": data.path().to_string_lossy(), "mcp": entry }),
+        );
         return Ok(());
     }
     let workspace = options.workspace()?;
@@ -29,11 +36,16 @@ pub(crate) async fn greet(kernel: &Kernel, options: &Options, data: &DataFolder,
     );
     let (waiting, flags) = built_ins::WAITING;
     if kernel.plugin(kernel.administrator(), waiting).await?.summary.workspaces.is_empty() {
-        text += &format!("\nThe `{waiting}` tools are off until you grant them a host: `tenon enable {waiting} {flags}`\n");
+        text += &format!(
+            "\nThe `{waiting}` tools are off until you grant them a host: `tenon enable {waiting} {flags}`\n"
+        );
     }
     let set_up = shell_set_up(options);
     if !set_up.is_empty() {
-        text += &format!("\nBefore you use `tenon` in another terminal:\n\n  {}\n", set_up.join("\n  "));
+        text += &format!(
+            "\nBefore you use `tenon` in another terminal:\n\n  {}\n",
+            set_up.join("\n  ")
+        );
     }
     terminal::line(text);
     Ok(())
@@ -47,7 +59,7 @@ fn shell_set_up(options: &Options) -> Vec<String> {
     let folder = program.as_ref().and_then(|program| program.parent());
     let quoted = |path: &Path| shell_word(&path.to_string_lossy()).into_owned();
     let path = folder.map(|folder| format!("export PATH={}:\"$PATH\"", quoted(folder)));
-    let data = options.chosen_data().map(|data| format!("export TENON_DATA={}", quoted(data.path())));
+    let data =
+        options.chosen_data().map(|data| format!("export TENON_DATA={}", quoted(data.path())));
     path.into_iter().chain(data).collect()
 }
-

@@ -12,7 +12,8 @@ use url::Url;
 use crate::terminal::Spinner;
 
 /// The host has limits of its own. This one keeps a wrong path, such as a device, from filling memory.
-const LIMIT: SizeLimit = SizeLimit { what: "a file given on the command line", bytes: GIB, flag: None };
+const LIMIT: SizeLimit =
+    SizeLimit { what: "a file given on the command line", bytes: GIB, flag: None };
 
 pub(crate) struct ComponentFile {
     pub(crate) name: String,
@@ -21,18 +22,23 @@ pub(crate) struct ComponentFile {
 
 /// `source` is a path, or an `http` or `https` URL.
 pub(crate) async fn component(source: &str) -> Result<ComponentFile> {
-    let name = |path: &str| Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let name =
+        |path: &str| Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
     match Url::parse(source).ok().filter(|_| source.contains("://")) {
         None => Ok(ComponentFile { name: name(source), bytes: file(source)?.into() }),
         Some(url) if matches!(url.scheme(), "http" | "https") => {
             let name = name(url.path());
             let _spinner = Spinner::start(format!("Downloading {name}"));
             let bytes = tenon_egress::download(url, LIMIT.bytes).await;
-            let bytes = bytes.map_err(|cause| Error::invalid(format!("cannot download {source}: {cause}")))?;
+            let bytes = bytes
+                .map_err(|cause| Error::invalid(format!("cannot download {source}: {cause}")))?;
             Ok(ComponentFile { name, bytes })
         }
-        Some(url) => Err(Error::invalid(format!("cannot get a component from a `{}:` address", url.scheme()))
-            .hint("give a file, or an http or https URL")),
+        Some(url) => Err(Error::invalid(format!(
+            "cannot get a component from a `{}:` address",
+            url.scheme()
+        ))
+        .hint("give a file, or an http or https URL")),
     }
 }
 
@@ -65,14 +71,21 @@ fn file(path: &str) -> Result<Vec<u8>> {
 
 fn bounded(name: &str, reader: impl Read) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    reader.take(LIMIT.bytes + 1).read_to_end(&mut bytes).map_err(|cause| unreadable(name, &cause))?;
+    reader
+        .take(LIMIT.bytes + 1)
+        .read_to_end(&mut bytes)
+        .map_err(|cause| unreadable(name, &cause))?;
     LIMIT.check(bytes.len() as u64).map(|()| bytes)
 }
 
 pub(crate) fn unreadable(name: &str, cause: &io::Error) -> Error {
     match cause.kind() {
-        io::ErrorKind::NotFound => Error::not_found(format!("there is no file {name}")).hint("check the path"),
-        io::ErrorKind::IsADirectory => Error::invalid(format!("{name} is a folder")).hint("name a file"),
+        io::ErrorKind::NotFound => {
+            Error::not_found(format!("there is no file {name}")).hint("check the path")
+        }
+        io::ErrorKind::IsADirectory => {
+            Error::invalid(format!("{name} is a folder")).hint("name a file")
+        }
         _ => Error::invalid(format!("cannot read {name}: {cause}")),
     }
 }

@@ -26,11 +26,14 @@ pub(crate) fn ensure_host(options: &Options) -> Result<()> {
     let mut child: Option<Child> = None;
     let began = Instant::now();
     while data.address().is_none() {
+        let has_ended = child.as_mut().is_some_and(|child| !matches!(child.try_wait(), Ok(None)));
+        if began.elapsed() > LONGEST_START {
+            return Err(failed(&data, "took too long"));
+        }
         // A lock with no address is a host that is starting, or one on its way out.
-        match &mut child {
-            _ if began.elapsed() > LONGEST_START => return Err(failed(&data, "took too long")),
+        match child {
             None if !data.is_locked() => child = Some(spawn(options, &data)?),
-            Some(child) if !matches!(child.try_wait(), Ok(None)) && !data.is_locked() => return Err(failed(&data, "failed")),
+            Some(_) if has_ended && !data.is_locked() => return Err(failed(&data, "failed")),
             _ => std::thread::sleep(POLL),
         }
     }
@@ -56,5 +59,6 @@ fn spawn(options: &Options, data: &DataFolder) -> Result<Child> {
 fn failed(data: &DataFolder, how: &str) -> Error {
     let log = data.path().join(LOG_FILE);
     let said = std::fs::read_to_string(&log).unwrap_or_default();
-    Error::new(Code::Unavailable, format!("starting a host {how}\n{}", said.trim())).hint(format!("its log is {}", log.display()))
+    Error::new(Code::Unavailable, format!("starting a host {how}\n{}", said.trim()))
+        .hint(format!("its log is {}", log.display()))
 }

@@ -37,13 +37,17 @@ impl Options {
 
     /// The data folder, if it is not the usual one.
     pub(crate) fn chosen_data(&self) -> Option<DataFolder> {
-        self.data.as_ref().filter(|path| !path.is_empty()).map(|path| DataFolder::new(path.as_ref()))
+        self.data
+            .as_ref()
+            .filter(|path| !path.is_empty())
+            .map(|path| DataFolder::new(path.as_ref()))
     }
 
     pub(crate) fn data(&self) -> Result<DataFolder> {
         let usual = || dirs::data_dir().map(|folder| DataFolder::new(&folder.join("tenon")));
         self.chosen_data().or_else(usual).ok_or_else(|| {
-            Error::invalid("you have no home folder to keep data in").hint("name a folder with --data")
+            Error::invalid("you have no home folder to keep data in")
+                .hint("name a folder with --data")
         })
     }
 
@@ -52,7 +56,8 @@ impl Options {
         let whole = if text.contains("://") { text.into() } else { format!("http://{text}") };
         let url = Url::parse(&whole).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
         url.map(Some).ok_or_else(|| {
-            Error::invalid(format!("`{text}` is not the address of a host")).hint("write it as http://127.0.0.1:7878")
+            Error::invalid(format!("`{text}` is not the address of a host"))
+                .hint("write it as http://127.0.0.1:7878")
         })
     }
 

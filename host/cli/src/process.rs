@@ -11,26 +11,36 @@ use tracing_subscriber::EnvFilter;
 /// Sets up logging, and allows as many open files as the system does: the usual 1024 are fewer than
 /// the calls that may run at once.
 pub(crate) fn prepare() {
-    let filter = EnvFilter::try_from_env("TENON_LOG").unwrap_or_else(|_| EnvFilter::new("off,tenon=info,surreal=error"));
+    let filter = EnvFilter::try_from_env("TENON_LOG")
+        .unwrap_or_else(|_| EnvFilter::new("off,tenon=info,surreal=error"));
     let colours = std::io::stderr().is_terminal();
-    tracing_subscriber::fmt().with_env_filter(filter).with_target(false).with_ansi(colours).with_writer(std::io::stderr).init();
+    tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_target(false)
+        .with_ansi(colours)
+        .with_writer(std::io::stderr)
+        .init();
 
     /// macOS reports no maximum, yet refuses more than this.
     const MACOS_MOST: u64 = 10_240;
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
     if current.is_some_and(|current| current < maximum.unwrap_or(MACOS_MOST)) {
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum.or(Some(MACOS_MOST)), maximum });
+        let _ =
+            setrlimit(Resource::Nofile, Rlimit { current: maximum.or(Some(MACOS_MOST)), maximum });
     }
 }
 
 /// The first signal lets requests finish, and a second does not.
 pub(crate) fn stop_on_signal() -> Result<CancellationToken> {
     let listen = |kind| signal(kind).map_err(|cause| Error::internal("listen for signals", cause));
-    let (mut interrupt, mut terminate) = (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
+    let (mut interrupt, mut terminate) =
+        (listen(SignalKind::interrupt())?, listen(SignalKind::terminate())?);
     let stop = CancellationToken::new();
     let stopping = stop.clone();
     tokio::spawn(async move {
-        while tokio::select! { got = interrupt.recv() => got, got = terminate.recv() => got }.is_some() {
+        while tokio::select! { got = interrupt.recv() => got, got = terminate.recv() => got }
+            .is_some()
+        {
             if stopping.is_cancelled() {
                 std::process::exit(130);
             }
@@ -39,4 +49,3 @@ pub(crate) fn stop_on_signal() -> Result<CancellationToken> {
     });
     Ok(stop)
 }
-

@@ -17,7 +17,10 @@ const PATIENCE: Duration = Duration::from_millis(300);
 
 fn tame(text: &str) -> String {
     let is_harmless = |c: char| matches!(c, '\n' | '\t') || !c.is_control();
-    text.replace("\r\n", "\n").chars().map(|c| if is_harmless(c) { c } else { '\u{fffd}' }).collect()
+    text.replace("\r\n", "\n")
+        .chars()
+        .map(|c| if is_harmless(c) { c } else { '\u{fffd}' })
+        .collect()
 }
 
 /// A reader that has left, as `head` does, is no fault of ours.
@@ -42,22 +45,34 @@ pub(crate) fn remark(text: impl Display) {
 }
 
 pub(crate) fn warning(text: &str) {
-    write_line(io::stderr(), format_args!("{} {}", style("warning:").for_stderr().yellow().bold(), tame(text)));
+    write_line(
+        io::stderr(),
+        format_args!("{} {}", style("warning:").for_stderr().yellow().bold(), tame(text)),
+    );
 }
 
 pub(crate) fn hint(text: &str) {
-    write_line(io::stderr(), format_args!("{} {}", style("hint:").for_stderr().cyan().bold(), tame(text)));
+    write_line(
+        io::stderr(),
+        format_args!("{} {}", style("hint:").for_stderr().cyan().bold(), tame(text)),
+    );
 }
 
 pub(crate) fn error(error: &Error) {
-    write_line(io::stderr(), format_args!("{} {}", style("error:").for_stderr().red().bold(), tame(&error.message)));
+    write_line(
+        io::stderr(),
+        format_args!("{} {}", style("error:").for_stderr().red().bold(), tame(&error.message)),
+    );
     error.hint.as_deref().map(hint);
 }
 
 pub(crate) fn logs(lines: &[LogLine]) {
     for LogLine { level, message } in lines {
         let label = format!("[{}]", level_name(*level));
-        write_line(io::stderr(), format_args!("{} {}", style(label).for_stderr().dim(), tame(message)));
+        write_line(
+            io::stderr(),
+            format_args!("{} {}", style(label).for_stderr().dim(), tame(message)),
+        );
     }
 }
 
@@ -66,7 +81,10 @@ fn level_name(level: LogLevel) -> String {
 }
 
 /// One line a row. On a terminal, what is too wide is cut.
-pub(crate) fn table<const N: usize>(header: [&str; N], rows: impl IntoIterator<Item = [String; N]>) {
+pub(crate) fn table<const N: usize>(
+    header: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(header);
     for row in rows {
@@ -104,7 +122,8 @@ pub(crate) struct Spinner {
 impl Spinner {
     pub(crate) fn start(message: String) -> Self {
         let look = ProgressStyle::with_template("{spinner} {msg} ({elapsed})");
-        let bar = ProgressBar::new_spinner().with_style(look.unwrap_or_else(|_| ProgressStyle::default_spinner()));
+        let bar = ProgressBar::new_spinner()
+            .with_style(look.unwrap_or_else(|_| ProgressStyle::default_spinner()));
         let shown = bar.clone();
         let reveal = tokio::spawn(async move {
             tokio::time::sleep(PATIENCE).await;

@@ -28,7 +28,9 @@ pub(crate) struct Watch {
 
 impl Watch {
     pub(crate) fn start(folder: PathBuf) -> Result<Self> {
-        let refused = |cause: &dyn std::fmt::Display| Error::invalid(format!("cannot watch {}: {cause}", folder.display()));
+        let refused = |cause: &dyn std::fmt::Display| {
+            Error::invalid(format!("cannot watch {}: {cause}", folder.display()))
+        };
         if !folder.is_dir() {
             return Err(refused(&"there is no such folder").hint("create it first"));
         }
@@ -53,7 +55,9 @@ impl Watch {
             tokio::time::sleep(SETTLING).await;
             let after = self.stamps();
             handled.retain(|path, _| after.contains_key(path));
-            for (path, stamp) in after.iter().filter(|(path, stamp)| before.get(*path) == Some(stamp)) {
+            for (path, stamp) in
+                after.iter().filter(|(path, stamp)| before.get(*path) == Some(stamp))
+            {
                 if handled.insert(path.clone(), *stamp) != Some(*stamp)
                     && let Err(error) = load(&kernel, &workspace, path).await
                 {
@@ -68,8 +72,11 @@ impl Watch {
 
     fn stamps(&self) -> Stamps {
         let entries = std::fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let visible = entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-        let components = visible.map(|entry| entry.path()).filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("wasm")));
+        let visible =
+            entries.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+        let components = visible
+            .map(|entry| entry.path())
+            .filter(|path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("wasm")));
         let stamp = |path: PathBuf| {
             let metadata = path.metadata().ok().filter(|metadata| metadata.is_file())?;
             Some((path, (metadata.len(), metadata.modified().ok())))
@@ -80,18 +87,25 @@ impl Watch {
 
 async fn load(kernel: &Arc<Kernel>, workspace: &WorkspaceName, path: &Path) -> Result<()> {
     let unreadable = |cause| Error::internal("read it", cause);
-    kernel.limits().component_limit().check(tokio::fs::metadata(path).await.map_err(unreadable)?.len())?;
+    kernel
+        .limits()
+        .component_limit()
+        .check(tokio::fs::metadata(path).await.map_err(unreadable)?.len())?;
     let component = tokio::fs::read(path).await.map_err(unreadable)?.into();
     let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
 
     let spinner = Spinner::start(format!("Compiling {file_name}"));
-    let install = Install { component, name: None, file_name: Some(file_name), allow_missing_imports: false };
+    let install =
+        Install { component, name: None, file_name: Some(file_name), allow_missing_imports: false };
     let installed: Installed = kernel.install(kernel.administrator(), install).await?;
     drop(spinner);
     plugin::report(&installed, "Replaced");
     if installed.previous.is_none() {
         let name = installed.plugin.summary.name;
-        enable::report(&kernel.enable(kernel.administrator(), workspace, name, Enable::default()).await?, workspace);
+        enable::report(
+            &kernel.enable(kernel.administrator(), workspace, name, Enable::default()).await?,
+            workspace,
+        );
     }
     Ok(())
 }

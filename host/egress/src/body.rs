@@ -46,13 +46,21 @@ impl http_body::Body for Body {
     type Data = Bytes;
     type Error = Error;
 
-    fn poll_frame(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, Error>>> {
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Error>>> {
         if self.received.saturating_add(self.inner.size_hint().lower()) > self.limit {
             return Poll::Ready(Some(Err(Error::TooLarge { limit: self.limit })));
         }
         let Poll::Ready(frame) = Pin::new(&mut self.inner).poll_frame(cx) else {
             let Some(longest) = self.longest_pause else { return Poll::Pending };
-            ready!(self.pause.get_or_insert_with(|| Box::pin(tokio::time::sleep(longest))).as_mut().poll(cx));
+            ready!(
+                self.pause
+                    .get_or_insert_with(|| Box::pin(tokio::time::sleep(longest)))
+                    .as_mut()
+                    .poll(cx)
+            );
             return Poll::Ready(Some(Err(Error::Timeout)));
         };
         self.pause = None;

@@ -37,10 +37,17 @@ impl Client {
     }
 
     fn with_lookup(allowed: Vec<HostPattern>, lookup: Lookup) -> Self {
-        Self { connector: CheckedConnector { policy: Arc::new(Policy(allowed)), lookup }, pool: OnceLock::new() }
+        Self {
+            connector: CheckedConnector { policy: Arc::new(Policy(allowed)), lookup },
+            pool: OnceLock::new(),
+        }
     }
 
-    pub async fn send(&self, request: Request<Body>, timeouts: Timeouts) -> Result<Response<Body>, Error> {
+    pub async fn send(
+        &self,
+        request: Request<Body>,
+        timeouts: Timeouts,
+    ) -> Result<Response<Body>, Error> {
         let (mut head, body) = request.into_parts();
         if head.method == Method::CONNECT {
             return Err(Error::BadRequest("CONNECT would open a raw connection".into()));
@@ -96,16 +103,21 @@ mod tests {
         server.set_nonblocking(true).unwrap();
         let port = server.local_addr().unwrap().port();
 
-        let refused = get(&["*", "rebind.test"], TO_LOOPBACK, format!("http://rebind.test:{port}/")).await;
+        let refused =
+            get(&["*", "rebind.test"], TO_LOOPBACK, format!("http://rebind.test:{port}/")).await;
 
-        assert_eq!(refused.err().unwrap().needs().unwrap().to_string(), format!("127.0.0.1:{port}"));
+        assert_eq!(
+            refused.err().unwrap().needs().unwrap().to_string(),
+            format!("127.0.0.1:{port}")
+        );
         assert_eq!(server.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
     }
 
     #[tokio::test]
     async fn a_name_that_is_not_granted_is_never_looked_up() {
         let lookup: Lookup = |name| panic!("looked up {name}");
-        let refused = get(&["127.0.0.1", "other.test"], lookup, "http://data.leak.test/".into()).await;
+        let refused =
+            get(&["127.0.0.1", "other.test"], lookup, "http://data.leak.test/".into()).await;
         assert!(matches!(refused, Err(Error::NotGranted { .. })));
     }
 
@@ -125,6 +137,9 @@ mod tests {
         let response = get(&["intranet.test", "127.0.0.1"], TO_LOOPBACK, url).await.unwrap();
 
         assert_eq!(response.status(), 204);
-        assert_eq!(head.join().unwrap(), ["GET / HTTP/1.1".into(), format!("host: intranet.test:{port}")]);
+        assert_eq!(
+            head.join().unwrap(),
+            ["GET / HTTP/1.1".into(), format!("host: intranet.test:{port}")]
+        );
     }
 }

@@ -46,13 +46,16 @@ impl Error {
                 return ours.clone();
             }
             match cause.downcast_ref::<rustls::Error>() {
-                Some(rustls::Error::InvalidCertificate(fault)) => return Self::Certificate(fault.to_string()),
+                Some(rustls::Error::InvalidCertificate(fault)) => {
+                    return Self::Certificate(fault.to_string());
+                }
                 Some(fault) => return Self::Tls(fault.to_string()),
                 None => {}
             }
             // The `source` of an I/O error skips the error that it wraps.
             let wrapped = cause.downcast_ref::<io::Error>().and_then(io::Error::get_ref);
-            match wrapped.map(|inner| inner as &(dyn StdError + 'static)).or_else(|| cause.source()) {
+            match wrapped.map(|inner| inner as &(dyn StdError + 'static)).or_else(|| cause.source())
+            {
                 Some(next) => cause = next,
                 None if connecting => return Self::Connect(cause.to_string()),
                 None => return Self::Protocol(cause.to_string()),

@@ -21,7 +21,9 @@ pub(crate) struct Target {
 
 impl Target {
     pub(crate) fn of(uri: &Uri) -> Result<Self, Error> {
-        let bad = |fault: &str| Error::BadRequest(format!("`{}` {fault}", text::excerpt(&uri.to_string())));
+        let bad = |fault: &str| {
+            Error::BadRequest(format!("`{}` {fault}", text::excerpt(&uri.to_string())))
+        };
         let usual_port = match uri.scheme() {
             Some(scheme) if *scheme == Scheme::HTTP => 80,
             Some(scheme) if *scheme == Scheme::HTTPS => 443,
@@ -29,7 +31,9 @@ impl Target {
         };
         let authority = uri.authority().ok_or_else(|| bad("has no host"))?;
         let port = match authority.as_str().strip_prefix(authority.host()) {
-            _ if authority.as_str().contains('@') => return Err(bad("holds a user name; send an Authorization header")),
+            _ if authority.as_str().contains('@') => {
+                return Err(bad("holds a user name; send an Authorization header"));
+            }
             Some("") => usual_port,
             _ => authority.port_u16().ok_or_else(|| bad("has an invalid port"))?,
         };
@@ -72,9 +76,15 @@ impl Policy {
     }
 
     /// Those of a granted name's addresses that may be connected to.
-    pub(crate) fn check_addresses(&self, name: &str, port: u16, found: &[IpAddr]) -> Result<Vec<IpAddr>, Error> {
+    pub(crate) fn check_addresses(
+        &self,
+        name: &str,
+        port: u16,
+        found: &[IpAddr],
+    ) -> Result<Vec<IpAddr>, Error> {
         let allowed = |address: &IpAddr| {
-            network::is_public(*address) || self.0.iter().any(|pattern| pattern.allows_address(*address, port))
+            network::is_public(*address)
+                || self.0.iter().any(|pattern| pattern.allows_address(*address, port))
         };
         let passed: Vec<IpAddr> = found.iter().copied().filter(allowed).collect();
         match found.first() {
@@ -84,7 +94,11 @@ impl Policy {
                     IpAddr::V4(address) => Host::Ipv4(address),
                     IpAddr::V6(address) => Host::Ipv6(address),
                 };
-                Err(Error::PrivateAddress { name: name.into(), address, needs: HostPattern::exactly(&host, Some(port)) })
+                Err(Error::PrivateAddress {
+                    name: name.into(),
+                    address,
+                    needs: HostPattern::exactly(&host, Some(port)),
+                })
             }
             Some(_) => Ok(passed),
         }
@@ -106,7 +120,9 @@ mod tests {
 
     #[test]
     fn the_public_internet_excludes_every_spelling_of_a_private_address() {
-        for host in ["127.0.0.1", "0x7f.1", "2130706433", "017700000001", "127.1", "[::ffff:7f00:1]"] {
+        for host in
+            ["127.0.0.1", "0x7f.1", "2130706433", "017700000001", "127.1", "[::ffff:7f00:1]"]
+        {
             let refusal = check(&["*"], &format!("http://{host}/")).unwrap_err();
             assert_eq!(refusal, "network access to 127.0.0.1 is not granted", "{host}");
         }
@@ -115,7 +131,12 @@ mod tests {
 
     #[test]
     fn a_url_cannot_hide_its_host_or_port() {
-        for url in ["http://example.com@other.test/", "http://example.com:99999/", "http://*/", "ftp://example.com/"] {
+        for url in [
+            "http://example.com@other.test/",
+            "http://example.com:99999/",
+            "http://*/",
+            "ftp://example.com/",
+        ] {
             assert!(check(&["example.com:80", "*"], url).is_err(), "{url}");
         }
     }

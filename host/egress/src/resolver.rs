@@ -22,7 +22,9 @@ const CONNECT_TIME: Duration = Duration::from_secs(10);
 pub(crate) type Lookup = fn(String) -> BoxFuture<'static, io::Result<Vec<IpAddr>>>;
 
 pub(crate) fn system_lookup(name: String) -> BoxFuture<'static, io::Result<Vec<IpAddr>>> {
-    Box::pin(async move { Ok(tokio::net::lookup_host((name, 0)).await?.map(|found| found.ip()).collect()) })
+    Box::pin(async move {
+        Ok(tokio::net::lookup_host((name, 0)).await?.map(|found| found.ip()).collect())
+    })
 }
 
 #[derive(Clone)]
@@ -74,9 +76,14 @@ impl Service<Name> for CheckedResolver {
         Box::pin(async move {
             let name = name.as_str();
             let found = lookup(name.into()).await;
-            let found = found.map_err(|cause| Error::Dns { name: name.into(), cause: cause.to_string() })?;
+            let found = found
+                .map_err(|cause| Error::Dns { name: name.into(), cause: cause.to_string() })?;
             let passed = policy.check_addresses(name, port, &found)?;
-            Ok(passed.into_iter().map(|address| SocketAddr::new(address, port)).collect::<Vec<_>>().into_iter())
+            Ok(passed
+                .into_iter()
+                .map(|address| SocketAddr::new(address, port))
+                .collect::<Vec<_>>()
+                .into_iter())
         })
     }
 }

@@ -27,9 +27,9 @@ pub fn client_config_for(url: &Url) -> ClientConfig {
 }
 
 fn trusting(roots: RootCertStore) -> ClientConfig {
-    ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+    ClientConfig::builder_with_provider(Arc::new(rustls::crypto::aws_lc_rs::default_provider()))
         .with_safe_default_protocol_versions()
-        .expect("ring supports the default TLS versions")
+        .expect("aws-lc supports the default TLS versions")
         .with_root_certificates(roots)
         .with_no_client_auth()
 }

@@ -72,15 +72,25 @@ impl Kernel {
 }
 
 impl Snapshot {
-    pub(crate) fn authorise(&self, principal: Principal, name: &str, action: Action) -> Result<&Arc<Workspace>> {
+    pub(crate) fn authorise(
+        &self,
+        principal: Principal,
+        name: &str,
+        action: Action,
+    ) -> Result<&Arc<Workspace>> {
         let workspace = self.workspaces.get(name);
         let role = match self.token(principal)? {
             None => Role::Admin,
-            Some(token) if workspace.is_some_and(|found| found.record.id == token.workspace) => token.role,
+            Some(token) if workspace.is_some_and(|found| found.record.id == token.workspace) => {
+                token.role
+            }
             // The same whether or not it exists.
             Some(_) => {
-                return Err(Error::forbidden(format!("this token is not for the workspace `{}`", excerpt(name)))
-                    .hint("name its own workspace with -w or TENON_WORKSPACE"));
+                return Err(Error::forbidden(format!(
+                    "this token is not for the workspace `{}`",
+                    excerpt(name)
+                ))
+                .hint("name its own workspace with -w or TENON_WORKSPACE"));
             }
         };
         let role = if principal.member_at_most { role.min(Role::Member) } else { role };
@@ -88,8 +98,9 @@ impl Snapshot {
         let (needed, to) = action.rule();
         if role < needed {
             let flag = workspace.record.name.flag();
-            return Err(Error::forbidden(format!("a {role} token may not {to}"))
-                .hint(format!("an administrator can make one that may: `tenon token create --role {needed}{flag}`")));
+            return Err(Error::forbidden(format!("a {role} token may not {to}")).hint(format!(
+                "an administrator can make one that may: `tenon token create --role {needed}{flag}`"
+            )));
         }
         Ok(workspace)
     }
@@ -103,9 +114,15 @@ impl Snapshot {
     }
 
     /// The workspaces that `principal` may see, by name.
-    pub(crate) fn visible_to(&self, principal: Principal) -> Result<impl Iterator<Item = &Arc<Workspace>>> {
+    pub(crate) fn visible_to(
+        &self,
+        principal: Principal,
+    ) -> Result<impl Iterator<Item = &Arc<Workspace>>> {
         let token = self.token(principal)?;
-        Ok(self.workspaces.values().filter(move |found| token.is_none_or(|token| token.workspace == found.record.id)))
+        Ok(self
+            .workspaces
+            .values()
+            .filter(move |found| token.is_none_or(|token| token.workspace == found.record.id)))
     }
 
     /// `None` for the host's administrator.

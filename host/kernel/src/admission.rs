@@ -21,7 +21,11 @@ pub(crate) struct Gate {
 
 impl Gate {
     pub(crate) fn new(most: usize) -> Self {
-        Self { most, running: Semaphore::new(most), waiting: Semaphore::new(most.max(SHORTEST_QUEUE)) }
+        Self {
+            most,
+            running: Semaphore::new(most),
+            waiting: Semaphore::new(most.max(SHORTEST_QUEUE)),
+        }
     }
 
     pub(crate) async fn enter(&self) -> Result<SemaphorePermit<'_>> {
@@ -33,8 +37,11 @@ impl Gate {
         {
             return Ok(permit);
         }
-        Err(Error::new(Code::TooManyCalls, format!("this workspace is at its limit of {} calls at once", self.most))
-            .hint("try again shortly, or raise the limit with `tenon serve --max-calls N`"))
+        Err(Error::new(
+            Code::TooManyCalls,
+            format!("this workspace is at its limit of {} calls at once", self.most),
+        )
+        .hint("try again shortly, or raise the limit with `tenon serve --max-calls N`"))
     }
 }
 
@@ -50,5 +57,6 @@ impl Kernel {
 }
 
 fn full(most: u32, what: &str) -> Error {
-    Error::new(Code::Unavailable, format!("the host is at its limit of {most} {what} at once")).hint("try again shortly")
+    Error::new(Code::Unavailable, format!("the host is at its limit of {most} {what} at once"))
+        .hint("try again shortly")
 }

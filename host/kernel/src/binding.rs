@@ -53,7 +53,9 @@ impl Kernel {
         listings: &mut Listings,
     ) -> Result<Binding> {
         let digest = record.pin.unwrap_or(plugin.record.current);
-        let build = plugin.build(digest).map_err(|error| error.context(format_args!("cannot run `{}`", record.plugin)))?;
+        let build = plugin
+            .build(digest)
+            .map_err(|error| error.context(format_args!("cannot run `{}`", record.plugin)))?;
         let (grant, remedy) = (&record.grant, || self.remedy(workspace, &record));
         let mut warnings = match &build.manifest {
             Some(manifest) => check_settings(manifest, grant, &remedy())?,
@@ -65,7 +67,13 @@ impl Kernel {
 
         let folder = self.store.folder().workspace(&record.workspace);
         let surroundings = Arc::new(Surroundings {
-            sandbox: Sandbox::new(grant.clone(), build.defaults(), folder, workspace.live.cpu.clone(), remedy()),
+            sandbox: Sandbox::new(
+                grant.clone(),
+                build.defaults(),
+                folder,
+                workspace.live.cpu.clone(),
+                remedy(),
+            ),
             key_values: self.store.key_values(&record.workspace, &record.plugin, &record.name),
             workspace: workspace.record.clone(),
             may_call,
@@ -87,7 +95,8 @@ impl Kernel {
     }
 
     fn remedy(&self, workspace: &Workspace, record: &BindingRecord) -> Remedy {
-        let (name, workspace, one_shot) = (record.name.clone(), workspace.record.name.flag(), self.one_shot);
+        let (name, workspace, one_shot) =
+            (record.name.clone(), workspace.record.name.flag(), self.one_shot);
         Box::new(move |more| match more.flags().join(" ") {
             flags if one_shot => format!("run it again with `{flags}`"),
             flags => format!("run `tenon enable {name} {flags}{workspace}`"),
@@ -105,7 +114,9 @@ impl Binding {
         let BindingRecord { name, plugin, grant, pin, .. } = self.record.clone();
         let installed = snapshot.plugins.get(&plugin);
         let version = installed.and_then(|it| it.version(pin.unwrap_or(it.record.current)).ok());
-        let manifest = installed.zip(version).and_then(|(it, version)| it.build(version.digest).ok()?.manifest.as_ref());
+        let manifest = installed
+            .zip(version)
+            .and_then(|(it, version)| it.build(version.digest).ok()?.manifest.as_ref());
         let unmet = manifest.map(|manifest| manifest.unmet(&grant)).unwrap_or_default();
         Enabled {
             name,
@@ -115,7 +126,10 @@ impl Binding {
             pinned: pin.is_some(),
             grant,
             tools: self.offers.keys().cloned().collect(),
-            requests: unmet.into_iter().map(|(grant, reason)| Request { grant, reason: reason.into() }).collect(),
+            requests: unmet
+                .into_iter()
+                .map(|(grant, reason)| Request { grant, reason: reason.into() })
+                .collect(),
             warnings: self.warnings.clone(),
             problem: self.problem.as_ref().map(|error| error.message.clone()),
         }
@@ -125,18 +139,26 @@ impl Binding {
 /// Refuses a grant that lacks a required setting, and gives warnings of likely typos.
 fn check_settings(manifest: &Manifest, grant: &Grant, remedy: &Remedy) -> Result<Vec<String>> {
     let missing: Vec<&String> = (manifest.config.iter())
-        .filter(|(key, setting)| setting.required && setting.default.is_none() && !grant.config.contains_key(*key))
+        .filter(|(key, setting)| {
+            setting.required && setting.default.is_none() && !grant.config.contains_key(*key)
+        })
         .map(|(key, _)| key)
         .collect();
     if !missing.is_empty() {
         let config = missing.iter().map(|key| (key.to_string(), "VALUE".into())).collect();
-        return Err(Error::invalid(format!("`{}` needs a value for {}", manifest.name, quoted(missing)))
-            .hint(remedy(&Grant { config, ..Grant::default() })));
+        return Err(Error::invalid(format!(
+            "`{}` needs a value for {}",
+            manifest.name,
+            quoted(missing)
+        ))
+        .hint(remedy(&Grant { config, ..Grant::default() })));
     }
     let unknown = grant.config.keys().filter(|key| !manifest.config.contains_key(*key));
     let typos = unknown.filter_map(|key| {
         let known = || manifest.config.keys().map(String::as_str);
-        let meant = known().find(|known| known.eq_ignore_ascii_case(key)).or_else(|| nearest(key, known()))?;
+        let meant = known()
+            .find(|known| known.eq_ignore_ascii_case(key))
+            .or_else(|| nearest(key, known()))?;
         Some(format!("it has no setting `{key}`: did you mean `{meant}`?"))
     });
     Ok(typos.collect())

@@ -71,8 +71,18 @@ impl Kernel {
         Some(snapshot.authorise(principal, workspace, Action::View).ok()?.offer(tool)?.spec.clone())
     }
 
-    pub fn tool_changes(self: &Arc<Self>, principal: Principal, workspace: &str) -> Result<ToolChanges> {
-        let changed = self.snapshot.load().authorise(principal, workspace, Action::View)?.live.changed.subscribe();
+    pub fn tool_changes(
+        self: &Arc<Self>,
+        principal: Principal,
+        workspace: &str,
+    ) -> Result<ToolChanges> {
+        let changed = self
+            .snapshot
+            .load()
+            .authorise(principal, workspace, Action::View)?
+            .live
+            .changed
+            .subscribe();
         Ok(ToolChanges { kernel: self.clone(), principal, workspace: workspace.into(), changed })
     }
 
@@ -81,22 +91,36 @@ impl Kernel {
         self.call_within(principal, call, None).await
     }
 
-    pub(crate) async fn call_within(self: &Arc<Self>, principal: Principal, call: Call<'_>, nesting: Option<Nesting>) -> Outcome {
+    pub(crate) async fn call_within(
+        self: &Arc<Self>,
+        principal: Principal,
+        call: Call<'_>,
+        nesting: Option<Nesting>,
+    ) -> Outcome {
         self.until_ready().await;
         let outcome = self.run(principal, call, nesting).await;
-        let outcome = outcome.unwrap_or_else(|refusal| Outcome { result: Err(refusal), logs: Vec::new() });
+        let outcome =
+            outcome.unwrap_or_else(|refusal| Outcome { result: Err(refusal), logs: Vec::new() });
         self.counters.count(&outcome);
         outcome
     }
 
-    async fn run(self: &Arc<Self>, principal: Principal, call: Call<'_>, nesting: Option<Nesting>) -> Result<Outcome> {
+    async fn run(
+        self: &Arc<Self>,
+        principal: Principal,
+        call: Call<'_>,
+        nesting: Option<Nesting>,
+    ) -> Result<Outcome> {
         let is_nested = nesting.is_some();
         // The snapshot is let go before the call runs, or a long call would keep old code in memory.
         let (live, running) = {
             let snapshot = self.snapshot.load();
             let workspace = snapshot.authorise(principal, call.workspace, Action::Call)?;
-            let offer = workspace.offer(call.tool).ok_or_else(|| no_tool(&snapshot, workspace, call.tool))?;
-            let caller = Caller { kernel: self.clone(), principal, progress: call.progress, nesting };
+            let offer = workspace
+                .offer(call.tool)
+                .ok_or_else(|| no_tool(&snapshot, workspace, call.tool))?;
+            let caller =
+                Caller { kernel: self.clone(), principal, progress: call.progress, nesting };
             (workspace.live.clone(), offer.source.prepare(call.arguments, caller)?)
         };
         let _places = match is_nested {
@@ -110,7 +134,8 @@ impl Kernel {
 impl ToolChanges {
     /// Waits for the list to change. Gives `false` once the principal may no longer see it.
     pub async fn next(&mut self) -> bool {
-        self.changed.changed().await.is_ok() && self.kernel.authorise(self.principal, &self.workspace, Action::View).is_ok()
+        self.changed.changed().await.is_ok()
+            && self.kernel.authorise(self.principal, &self.workspace, Action::View).is_ok()
     }
 }
 
@@ -123,7 +148,9 @@ fn no_tool(snapshot: &Snapshot, workspace: &Workspace, tool: &str) -> Error {
     }
     let hint = match nearest(tool, workspace.offers().map(|offer| offer.spec.name.as_str())) {
         _ if binding.is_none() && snapshot.plugins.contains_key(plugin) => {
-            format!("the plugin is installed but not enabled here: run `tenon enable {plugin}{flag}`")
+            format!(
+                "the plugin is installed but not enabled here: run `tenon enable {plugin}{flag}`"
+            )
         }
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("`tenon tools{flag}` lists the tools"),

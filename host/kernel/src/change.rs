@@ -33,7 +33,12 @@ impl Kernel {
     /// For changes that need no plugin's code.
     pub(crate) async fn begin_now(self: &Arc<Self>) -> Change {
         let turn = self.changing.clone().lock_owned().await;
-        Change { next: Snapshot::clone(&self.snapshot.load()), writes: Vec::new(), kernel: self.clone(), turn }
+        Change {
+            next: Snapshot::clone(&self.snapshot.load()),
+            writes: Vec::new(),
+            kernel: self.clone(),
+            turn,
+        }
     }
 }
 
@@ -69,7 +74,8 @@ fn notify(before: &Snapshot, after: &Snapshot) {
     // No client has been shown a list of tools before the host is ready.
     for (name, old) in before.workspaces.iter().filter(|_| before.ready) {
         let same_tools = |new: &Arc<Workspace>| {
-            Arc::ptr_eq(old, new) || old.offers().map(|offer| &offer.spec).eq(new.offers().map(|offer| &offer.spec))
+            Arc::ptr_eq(old, new)
+                || old.offers().map(|offer| &offer.spec).eq(new.offers().map(|offer| &offer.spec))
         };
         if !after.workspaces.get(name).is_some_and(same_tools) {
             old.live.changed.send_replace(());

@@ -42,7 +42,11 @@ struct RunningCall {
 
 impl ToolSource for ComponentTool {
     fn prepare(&self, arguments: Value, caller: Caller) -> Result<BoxFuture<'static, Outcome>> {
-        let host = RunningCall { caller, surroundings: self.surroundings.clone(), places: OnceLock::new() };
+        let host = RunningCall {
+            caller,
+            surroundings: self.surroundings.clone(),
+            places: OnceLock::new(),
+        };
         self.tool.prepare(arguments, self.surroundings.sandbox.clone(), Box::new(host))
     }
 }
@@ -51,11 +55,16 @@ impl RunningCall {
     fn one_level_down(&self) -> Result<Nesting> {
         match &self.caller.nesting {
             None => {
-                let places = self.places.get_or_init(|| Arc::new(Semaphore::new(NESTED_CALLS_PER_ROOT)));
+                let places =
+                    self.places.get_or_init(|| Arc::new(Semaphore::new(NESTED_CALLS_PER_ROOT)));
                 Ok(Nesting { depth: 1, places: places.clone() })
             }
-            Some(own) if own.depth < NESTED_DEPTH => Ok(Nesting { depth: own.depth + 1, ..own.clone() }),
-            Some(_) => Err(Error::new(Code::TooManyCalls, format!("calls may nest {NESTED_DEPTH} deep"))),
+            Some(own) if own.depth < NESTED_DEPTH => {
+                Ok(Nesting { depth: own.depth + 1, ..own.clone() })
+            }
+            Some(_) => {
+                Err(Error::new(Code::TooManyCalls, format!("calls may nest {NESTED_DEPTH} deep")))
+            }
         }
     }
 }
@@ -76,14 +85,23 @@ impl Host for RunningCall {
             return Err(Error::forbidden(format!("calling `{}` is not granted", excerpt(tool)))
                 .hint(format!("to allow it, {}", remedy(&needs))));
         }
-        if kernel.snapshot.load().workspaces.get(&workspace.name).is_none_or(|now| now.record.id != workspace.id) {
+        if kernel
+            .snapshot
+            .load()
+            .workspaces
+            .get(&workspace.name)
+            .is_none_or(|now| now.record.id != workspace.id)
+        {
             return Err(Error::not_found("the workspace has been deleted"));
         }
         kernel.limits.payload_limit().check(arguments.len() as u64)?;
         let arguments = json::parse_arguments(arguments)?;
         let nesting = self.one_level_down()?;
         let _place = nesting.places.clone().try_acquire_owned().map_err(|_| {
-            Error::new(Code::TooManyCalls, format!("one call may have {NESTED_CALLS_PER_ROOT} nested calls at once"))
+            Error::new(
+                Code::TooManyCalls,
+                format!("one call may have {NESTED_CALLS_PER_ROOT} nested calls at once"),
+            )
         })?;
 
         let (workspace, tool) = (workspace.name.clone(), tool.to_owned());

@@ -40,12 +40,22 @@ pub struct Draft {
 }
 
 impl Kernel {
-    pub async fn files(&self, principal: Principal, workspace: &str, access: Access) -> Result<Files> {
+    pub async fn files(
+        &self,
+        principal: Principal,
+        workspace: &str,
+        access: Access,
+    ) -> Result<Files> {
         let action = if access == Access::Write { Action::WriteFiles } else { Action::View };
-        let folder = self.store.folder().workspace(&self.snapshot.load().authorise(principal, workspace, action)?.record.id);
+        let folder = self
+            .store
+            .folder()
+            .workspace(&self.snapshot.load().authorise(principal, workspace, action)?.record.id);
         blocking(move || {
-            let root = std::fs::create_dir_all(&folder).and_then(|()| Dir::open_ambient_dir(folder, ambient_authority()));
-            let root = root.map_err(|cause| Error::internal("open the workspace's folder", cause))?;
+            let root = std::fs::create_dir_all(&folder)
+                .and_then(|()| Dir::open_ambient_dir(folder, ambient_authority()));
+            let root =
+                root.map_err(|cause| Error::internal("open the workspace's folder", cause))?;
             Ok(Files { root: Arc::new(root), access })
         })
         .await
@@ -56,10 +66,15 @@ impl Files {
     pub async fn open(&self, path: &str) -> Result<Entry> {
         at(&self.root, relative(path)?, |root, path| {
             // A pipe would otherwise keep this thread waiting for a writer.
-            let file = root.open_with(path, OpenOptions::new().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32))?;
+            let file = root.open_with(
+                path,
+                OpenOptions::new().read(true).custom_flags(OFlags::NONBLOCK.bits() as i32),
+            )?;
             let metadata = file.metadata()?;
             match kind(&metadata) {
-                FileKind::File => Ok(Entry::File { file: file.into_std().into(), size: metadata.len() }),
+                FileKind::File => {
+                    Ok(Entry::File { file: file.into_std().into(), size: metadata.len() })
+                }
                 FileKind::Folder => list(&Dir::from_std_file(file.into_std())).map(Entry::Folder),
                 FileKind::Other => Err(ErrorKind::PermissionDenied.into()),
             }
@@ -74,7 +89,8 @@ impl Files {
             if root.metadata(path).is_ok_and(|existing| existing.is_dir()) {
                 return Err(ErrorKind::IsADirectory.into());
             }
-            let file = root.open_with(&temporary, OpenOptions::new().write(true).create_new(true))?;
+            let file =
+                root.open_with(&temporary, OpenOptions::new().write(true).create_new(true))?;
             Ok(Draft { file: file.into_std().into(), root, temporary, path: path.into() })
         })
         .await
@@ -82,18 +98,24 @@ impl Files {
 
     /// A folder has to be empty, unless `recursive`.
     pub async fn delete(&self, path: &str, recursive: bool) -> Result<()> {
-        at(&self.root, self.changeable(path)?, move |root, path| match root.symlink_metadata(path)?.is_dir() {
-            true if recursive => root.remove_dir_all(path),
-            true => root.remove_dir(path),
-            false => root.remove_file(path),
+        at(&self.root, self.changeable(path)?, move |root, path| {
+            match root.symlink_metadata(path)?.is_dir() {
+                true if recursive => root.remove_dir_all(path),
+                true => root.remove_dir(path),
+                false => root.remove_file(path),
+            }
         })
         .await
     }
 
     fn changeable(&self, path: &str) -> Result<PathBuf> {
         match relative(path)? {
-            _ if self.access < Access::Write => Err(Error::forbidden("the folder was opened for reading")),
-            path if path == Path::new(".") => Err(Error::invalid("the path names the workspace's folder itself")),
+            _ if self.access < Access::Write => {
+                Err(Error::forbidden("the folder was opened for reading"))
+            }
+            path if path == Path::new(".") => {
+                Err(Error::invalid("the path names the workspace's folder itself"))
+            }
             path => Ok(path),
         }
     }
@@ -113,7 +135,10 @@ impl Draft {
             root.create_dir_all(&folder)?;
             root.rename(temporary, root, path)?;
             root.open(folder)?.sync_all()?;
-            Ok(describe(path.file_name().unwrap_or_default().to_string_lossy().into(), &root.metadata(path)?))
+            Ok(describe(
+                path.file_name().unwrap_or_default().to_string_lossy().into(),
+                &root.metadata(path)?,
+            ))
         })
         .await
     }
@@ -139,7 +164,9 @@ async fn at<T: Send + 'static>(
 fn relative(path: &str) -> Result<PathBuf> {
     let parts: Vec<&str> = path.split('/').filter(|part| !matches!(*part, "" | ".")).collect();
     if path.len() > LONGEST_PATH || parts.len() > DEEPEST_PATH {
-        return Err(Error::invalid(format!("a path may have {LONGEST_PATH} bytes and {DEEPEST_PATH} levels")));
+        return Err(Error::invalid(format!(
+            "a path may have {LONGEST_PATH} bytes and {DEEPEST_PATH} levels"
+        )));
     }
     if parts.contains(&"..") || path.contains('\0') {
         return Err(Error::invalid("a path may hold no `..` and no NUL character"));
@@ -176,7 +203,9 @@ fn describe(name: String, metadata: &Metadata) -> FileEntry {
     /// The last second of the year 9999. A guest can set any time, and RFC 3339 ends there.
     const LATEST: u64 = 253_402_300_799;
     let modified = metadata.modified().ok().map(|time| time.into_std());
-    let modified = modified.filter(|time| time.duration_since(std::time::UNIX_EPOCH).is_ok_and(|age| age.as_secs() <= LATEST));
+    let modified = modified.filter(|time| {
+        time.duration_since(std::time::UNIX_EPOCH).is_ok_and(|age| age.as_secs() <= LATEST)
+    });
     FileEntry {
         name,
         kind: kind(metadata),
@@ -189,17 +218,24 @@ fn explain(path: &Path, cause: &io::Error) -> Error {
     let path = path.to_string_lossy();
     let path = excerpt(&path);
     match cause.kind() {
-        ErrorKind::NotFound => Error::not_found(format!("there is no file `{path}`")).hint("see `tenon files ls`"),
+        ErrorKind::NotFound => {
+            Error::not_found(format!("there is no file `{path}`")).hint("see `tenon files ls`")
+        }
         ErrorKind::IsADirectory => Error::conflict(format!("`{path}` is a folder")),
         ErrorKind::NotADirectory | ErrorKind::AlreadyExists => {
             Error::conflict(format!("`{path}` leads through a file as if it were a folder"))
         }
         ErrorKind::DirectoryNotEmpty => {
-            Error::conflict(format!("the folder `{path}` is not empty")).hint("delete it with `recursive`")
+            Error::conflict(format!("the folder `{path}` is not empty"))
+                .hint("delete it with `recursive`")
         }
-        ErrorKind::PermissionDenied => Error::forbidden(format!("`{path}` is not a file within the workspace's folder")),
+        ErrorKind::PermissionDenied => {
+            Error::forbidden(format!("`{path}` is not a file within the workspace's folder"))
+        }
         ErrorKind::InvalidFilename => Error::invalid(format!("a name in `{path}` is too long")),
-        ErrorKind::FileTooLarge => Error::new(Code::TooLarge, format!("`{path}` has more than {LONGEST_LISTING} entries")),
+        ErrorKind::FileTooLarge => {
+            Error::new(Code::TooLarge, format!("`{path}` has more than {LONGEST_LISTING} entries"))
+        }
         _ => Error::internal(format_args!("use `{path}`"), cause),
     }
 }

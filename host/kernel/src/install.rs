@@ -28,7 +28,11 @@ pub struct Install {
 
 impl Kernel {
     /// Adds a plugin, or replaces the one of that name. Calls in progress finish on the old code.
-    pub async fn install(self: &Arc<Self>, principal: Principal, install: Install) -> Result<Installed> {
+    pub async fn install(
+        self: &Arc<Self>,
+        principal: Principal,
+        install: Install,
+    ) -> Result<Installed> {
         self.authorise_host(principal, "install plugins")?;
         self.limits.component_limit().check(install.component.len() as u64)?;
         let Install { component, name, file_name, allow_missing_imports } = install;
@@ -57,17 +61,29 @@ impl Kernel {
     }
 
     /// Goes back to the version that the current one replaced, or to the one named.
-    pub async fn roll_back(self: &Arc<Self>, principal: Principal, name: &str, to: Option<&str>) -> Result<Installed> {
+    pub async fn roll_back(
+        self: &Arc<Self>,
+        principal: Principal,
+        name: &str,
+        to: Option<&str>,
+    ) -> Result<Installed> {
         self.authorise_host(principal, "roll plugins back")?;
         let mut change = self.begin().await;
         let mut plugin = Plugin::clone(change.next.plugin(name)?);
         let (name, previous) = (plugin.record.name.clone(), plugin.record.current);
         let target = match to {
             Some(wanted) => plugin.find(wanted)?,
-            None => plugin.version(previous)?.replaced.filter(|it| plugin.version(*it).is_ok()).ok_or_else(|| {
-                Error::conflict(format!("`{name}` has no earlier version to go back to"))
-                    .hint(format!("`tenon plugin inspect {name}` lists its versions; choose one with --to"))
-            })?,
+            None => plugin
+                .version(previous)?
+                .replaced
+                .filter(|it| plugin.version(*it).is_ok())
+                .ok_or_else(|| {
+                    Error::conflict(format!("`{name}` has no earlier version to go back to")).hint(
+                        format!(
+                            "`tenon plugin inspect {name}` lists its versions; choose one with --to"
+                        ),
+                    )
+                })?,
         };
         self.ensure_built(&mut plugin, target).await?;
         plugin.record.current = target;
@@ -76,7 +92,12 @@ impl Kernel {
     }
 
     /// Disables the plugin everywhere and deletes its versions. Gives the workspaces that had it.
-    pub async fn remove(self: &Arc<Self>, principal: Principal, name: &str, delete_data: bool) -> Result<Vec<WorkspaceName>> {
+    pub async fn remove(
+        self: &Arc<Self>,
+        principal: Principal,
+        name: &str,
+        delete_data: bool,
+    ) -> Result<Vec<WorkspaceName>> {
         self.authorise_host(principal, "remove plugins")?;
         let mut change = self.begin().await;
         let plugin = change.next.plugin(name)?.clone();
@@ -88,7 +109,9 @@ impl Kernel {
         let mut disabled_in = Vec::new();
         for (workspace, binding) in self.snapshot.load_full().bindings_of(name) {
             change.writes.push(binding.record.delete());
-            change.workspace_mut(&workspace.record.name).map(|it| it.bindings.remove(&binding.record.name));
+            change
+                .workspace_mut(&workspace.record.name)
+                .map(|it| it.bindings.remove(&binding.record.name));
             disabled_in.push(workspace.record.name.clone());
         }
         disabled_in.dedup();
@@ -109,12 +132,17 @@ impl Kernel {
         let mut listings = Listings::default();
         let followers: Vec<_> = before
             .bindings_of(&name)
-            .filter(|(_, binding)| binding.record.pin.is_none_or(|pin| pin == plugin.record.current))
+            .filter(|(_, binding)| {
+                binding.record.pin.is_none_or(|pin| pin == plugin.record.current)
+            })
             .collect();
         for (workspace, binding) in followers {
             let place = &workspace.record.name;
-            let rebound = self.bind(workspace, &plugin, binding.record.clone(), &mut listings).await;
-            let context = |error: Error| error.context(format_args!("this version cannot work in workspace `{place}`"));
+            let rebound =
+                self.bind(workspace, &plugin, binding.record.clone(), &mut listings).await;
+            let context = |error: Error| {
+                error.context(format_args!("this version cannot work in workspace `{place}`"))
+            };
             change.bind(place, rebound.map_err(context)?);
         }
         let plugin = change.next.trimmed(plugin);
@@ -131,9 +159,14 @@ impl Kernel {
         Ok(committed)
     }
 
-    async fn discard_unused(&self, snapshot: &Snapshot, candidates: impl IntoIterator<Item = Digest>) {
+    async fn discard_unused(
+        &self,
+        snapshot: &Snapshot,
+        candidates: impl IntoIterator<Item = Digest>,
+    ) {
         let used = snapshot.digests();
-        let unused: Vec<Digest> = candidates.into_iter().filter(|digest| !used.contains(digest)).collect();
+        let unused: Vec<Digest> =
+            candidates.into_iter().filter(|digest| !used.contains(digest)).collect();
         for digest in unused {
             self.store.blobs().delete(digest).await;
             // A cache that lies elsewhere may be serving other hosts.
@@ -149,26 +182,39 @@ impl Snapshot {
         let name = match (&package.manifest, file_name) {
             (Some(manifest), _) => manifest.name.clone(),
             (None, Some(file_name)) => PluginName::from_file_name(file_name)?,
-            (None, None) => return Err(Error::invalid("the component has no manifest to name it").hint("give it a name")),
+            (None, None) => {
+                return Err(Error::invalid("the component has no manifest to name it")
+                    .hint("give it a name"));
+            }
         };
         // It would inherit the built-in's grants in every workspace.
         if self.plugins.get(&name).is_some_and(|plugin| plugin.is_built_in()) {
             return Err(Error::conflict(format!("the name `{name}` belongs to a built-in plugin"))
-                .hint(format!("choose another with --name, or give --name {name} to replace the built-in")));
+                .hint(format!(
+                    "choose another with --name, or give --name {name} to replace the built-in"
+                )));
         }
         Ok(name)
     }
 
     /// The plugin `name` as it would be with `package` as its current version.
-    pub(crate) fn with_version(&self, name: &PluginName, package: &Package, allow_missing_imports: bool) -> Plugin {
+    pub(crate) fn with_version(
+        &self,
+        name: &PluginName,
+        package: &Package,
+        allow_missing_imports: bool,
+    ) -> Plugin {
         let digest = package.digest;
-        let mut plugin = self.plugins.get(name).map(|plugin| Plugin::clone(plugin)).unwrap_or_else(|| Plugin {
-            record: PluginRecord { name: name.clone(), current: digest, versions: Vec::new() },
-            builds: HashMap::new(),
-        });
+        let mut plugin =
+            self.plugins.get(name).map(|plugin| Plugin::clone(plugin)).unwrap_or_else(|| Plugin {
+                record: PluginRecord { name: name.clone(), current: digest, versions: Vec::new() },
+                builds: HashMap::new(),
+            });
         let known = plugin.version(digest).ok().cloned();
         let version = match known {
-            Some(known) if plugin.record.current == digest => VersionRecord { allow_missing_imports, ..known },
+            Some(known) if plugin.record.current == digest => {
+                VersionRecord { allow_missing_imports, ..known }
+            }
             known => VersionRecord {
                 digest,
                 version: package.manifest.as_ref().map(|manifest| manifest.version.clone()),
@@ -187,12 +233,15 @@ impl Snapshot {
 
     /// Without the code that nothing runs, and without its oldest versions.
     pub(crate) fn trimmed(&self, mut plugin: Plugin) -> Plugin {
-        let pins = self.bindings_of(&plugin.record.name).filter_map(|(_, binding)| binding.record.pin);
+        let pins =
+            self.bindings_of(&plugin.record.name).filter_map(|(_, binding)| binding.record.pin);
         let in_use: HashSet<Digest> = pins.chain([plugin.record.current]).collect();
         plugin.builds.retain(|digest, _| in_use.contains(digest));
         let versions = &mut plugin.record.versions;
-        let last_built_in = versions.iter().rfind(|version| version.built_in).map(|version| version.digest);
-        let recent: Vec<Digest> = versions.iter().rev().take(KEPT_VERSIONS).map(|version| version.digest).collect();
+        let last_built_in =
+            versions.iter().rfind(|version| version.built_in).map(|version| version.digest);
+        let recent: Vec<Digest> =
+            versions.iter().rev().take(KEPT_VERSIONS).map(|version| version.digest).collect();
         versions.retain(|VersionRecord { digest, .. }| {
             recent.contains(digest) || in_use.contains(digest) || last_built_in == Some(*digest)
         });
@@ -200,10 +249,19 @@ impl Snapshot {
     }
 
     fn digests(&self) -> HashSet<Digest> {
-        self.plugins.values().flat_map(|plugin| &plugin.record.versions).map(|version| version.digest).collect()
+        self.plugins
+            .values()
+            .flat_map(|plugin| &plugin.record.versions)
+            .map(|version| version.digest)
+            .collect()
     }
 
-    fn installed(&self, name: &PluginName, previous: Option<Digest>, principal: Principal) -> Result<Installed> {
+    fn installed(
+        &self,
+        name: &PluginName,
+        previous: Option<Digest>,
+        principal: Principal,
+    ) -> Result<Installed> {
         let plugin = self.plugin(name)?;
         let previous = previous.and_then(|digest| plugin.version(digest).ok()).map(describe);
         Ok(Installed { plugin: plugin.details(self, principal)?, previous })

@@ -44,16 +44,26 @@ impl Kernel {
         snapshot.plugin(name)?.details(&snapshot, principal)
     }
 
-    pub(crate) async fn build(&self, package: &Package, allow_missing_imports: bool) -> Result<Arc<Build>> {
-        let missing = if allow_missing_imports { MissingImports::Allow } else { MissingImports::Refuse };
+    pub(crate) async fn build(
+        &self,
+        package: &Package,
+        allow_missing_imports: bool,
+    ) -> Result<Arc<Build>> {
+        let missing =
+            if allow_missing_imports { MissingImports::Allow } else { MissingImports::Refuse };
         let component = self.runtime.load(package, missing).await?;
         let manifest = package.manifest.clone();
-        let needs_settings = manifest.iter().flat_map(|manifest| manifest.config.values()).any(|it| it.required);
-        let listing = match component.tools(manifest.as_ref().map(Manifest::defaults).unwrap_or_default()).await {
+        let needs_settings =
+            manifest.iter().flat_map(|manifest| manifest.config.values()).any(|it| it.required);
+        let listing = match component
+            .tools(manifest.as_ref().map(Manifest::defaults).unwrap_or_default())
+            .await
+        {
             Ok(listing) => listing,
-            Err(_) if needs_settings => {
-                Listing { tools: Vec::new(), warnings: vec!["it lists its tools once it has its settings".into()] }
-            }
+            Err(_) if needs_settings => Listing {
+                tools: Vec::new(),
+                warnings: vec!["it lists its tools once it has its settings".into()],
+            },
             Err(error) => return Err(error),
         };
         Ok(Arc::new(Build { manifest, component, listing }))
@@ -63,7 +73,8 @@ impl Kernel {
         let bytes = self.store.blobs().get(version.digest).await?;
         let package = blocking(|| Package::parse(bytes)).await?;
         if package.digest != version.digest {
-            return Err(Error::new(Code::InvalidComponent, "its stored file is damaged").hint("install it again"));
+            return Err(Error::new(Code::InvalidComponent, "its stored file is damaged")
+                .hint("install it again"));
         }
         self.build(&package, version.allow_missing_imports).await
     }
@@ -88,7 +99,9 @@ impl Plugin {
 
     pub(crate) fn version(&self, digest: Digest) -> Result<&VersionRecord> {
         let version = self.record.versions.iter().find(|version| version.digest == digest);
-        version.ok_or_else(|| Error::not_found(format!("version {} is no longer kept", digest.short())))
+        version.ok_or_else(|| {
+            Error::not_found(format!("version {} is no longer kept", digest.short()))
+        })
     }
 
     pub(crate) fn is_built_in(&self) -> bool {
@@ -106,14 +119,19 @@ impl Plugin {
             version.version.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(number))
                 || digits.len() >= 4 && version.digest.hex().starts_with(digits)
         };
-        let found: Vec<&VersionRecord> = self.record.versions.iter().rev().filter(is_meant).collect();
+        let found: Vec<&VersionRecord> =
+            self.record.versions.iter().rev().filter(is_meant).collect();
         let (name, wanted) = (&self.record.name, excerpt(wanted));
         match found[..] {
             [only] => Ok(only.digest),
             [] => Err(Error::not_found(format!("`{name}` has no version `{wanted}`"))
                 .hint(format!("`tenon plugin inspect {name}` lists its versions"))),
-            _ => Err(Error::invalid(format!("several builds of `{name}` match `{wanted}`"))
-                .hint(format!("name one by its digest: {}", quoted(found.iter().map(|it| it.digest.short()))))),
+            _ => Err(Error::invalid(format!("several builds of `{name}` match `{wanted}`")).hint(
+                format!(
+                    "name one by its digest: {}",
+                    quoted(found.iter().map(|it| it.digest.short()))
+                ),
+            )),
         }
     }
 
@@ -121,9 +139,9 @@ impl Plugin {
         let PluginRecord { name, current, .. } = &self.record;
         let build = self.build(*current);
         let manifest = build.as_ref().ok().and_then(|build| build.manifest.as_ref());
-        let enabling = snapshot
-            .visible_to(principal)?
-            .filter(|workspace| workspace.bindings.values().any(|binding| binding.record.plugin == *name));
+        let enabling = snapshot.visible_to(principal)?.filter(|workspace| {
+            workspace.bindings.values().any(|binding| binding.record.plugin == *name)
+        });
         let version = self.version(*current)?;
         Ok(PluginSummary {
             name: name.clone(),
@@ -137,10 +155,17 @@ impl Plugin {
         })
     }
 
-    pub(crate) fn details(&self, snapshot: &Snapshot, principal: Principal) -> Result<PluginDetails> {
+    pub(crate) fn details(
+        &self,
+        snapshot: &Snapshot,
+        principal: Principal,
+    ) -> Result<PluginDetails> {
         let build = self.build(self.record.current).ok();
         let listing = build.map(|build| build.listing.clone()).unwrap_or_default();
-        let named = |spec: &ToolSpec| ToolSpec { name: tool_name(&self.record.name, &spec.name), ..spec.clone() };
+        let named = |spec: &ToolSpec| ToolSpec {
+            name: tool_name(&self.record.name, &spec.name),
+            ..spec.clone()
+        };
         Ok(PluginDetails {
             summary: self.summary(snapshot, principal)?,
             manifest: build.and_then(|build| build.manifest.clone()),

@@ -45,7 +45,9 @@ impl Snapshot {
         self.plugins.get(name).ok_or_else(|| {
             let hint = match nearest(name, self.plugins.keys().map(|known| &**known)) {
                 Some(meant) => format!("did you mean `{meant}`?"),
-                None => "see `tenon plugin list`, or add it with `tenon plugin install FILE`".into(),
+                None => {
+                    "see `tenon plugin list`, or add it with `tenon plugin install FILE`".into()
+                }
             };
             Error::not_found(format!("no plugin named `{}` is installed", excerpt(name))).hint(hint)
         })
@@ -57,7 +59,8 @@ impl Snapshot {
         plugin: &'a PluginName,
     ) -> impl Iterator<Item = (&'a Arc<Workspace>, &'a Arc<Binding>)> {
         self.workspaces.values().flat_map(move |workspace| {
-            let bindings = workspace.bindings.values().filter(move |binding| binding.record.plugin == *plugin);
+            let bindings =
+                workspace.bindings.values().filter(move |binding| binding.record.plugin == *plugin);
             bindings.map(move |binding| (workspace, binding))
         })
     }
@@ -65,7 +68,11 @@ impl Snapshot {
 
 impl Workspace {
     pub(crate) fn new(record: WorkspaceRecord, most_calls: usize) -> Self {
-        let live = Live { gate: Gate::new(most_calls), cpu: CpuShare::default(), changed: watch::Sender::default() };
+        let live = Live {
+            gate: Gate::new(most_calls),
+            cpu: CpuShare::default(),
+            changed: watch::Sender::default(),
+        };
         Self { record, bindings: BTreeMap::new(), live: Arc::new(live) }
     }
 

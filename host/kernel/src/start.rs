@@ -71,7 +71,8 @@ impl Kernel {
         let mut plugins = BTreeMap::new();
         for (name, plugin) in &stored.plugins {
             let mut plugin = Plugin::clone(plugin);
-            let pins: Vec<Digest> = stored.bindings_of(name).filter_map(|(_, binding)| binding.record.pin).collect();
+            let pins: Vec<Digest> =
+                stored.bindings_of(name).filter_map(|(_, binding)| binding.record.pin).collect();
             for digest in pins.into_iter().chain([plugin.record.current]) {
                 if plugin.builds.contains_key(&digest) {
                     continue;
@@ -93,10 +94,16 @@ impl Kernel {
             for Binding { record, .. } in workspace.bindings.values().map(|binding| &**binding) {
                 let Some(plugin) = plugins.get(&record.plugin) else { continue };
                 let bound = self.bind(workspace, plugin, record.clone(), &mut listings).await;
-                change.bind(name, bound.unwrap_or_else(|error| {
-                    tracing::warn!("`{}` offers no tools in workspace `{name}`: {error}", record.name);
-                    Binding::idle(record.clone(), Some(error))
-                }));
+                change.bind(
+                    name,
+                    bound.unwrap_or_else(|error| {
+                        tracing::warn!(
+                            "`{}` offers no tools in workspace `{name}`: {error}",
+                            record.name
+                        );
+                        Binding::idle(record.clone(), Some(error))
+                    }),
+                );
             }
         }
         (change.next.plugins, change.next.ready) = (plugins, true);
@@ -106,24 +113,39 @@ impl Kernel {
     }
 
     /// Stores this binary's built-ins where they are new, and gives their first grants.
-    async fn record_built_ins(self: &Arc<Self>, built_ins: Vec<BuiltIn>) -> Result<BTreeMap<PluginName, Grant>> {
+    async fn record_built_ins(
+        self: &Arc<Self>,
+        built_ins: Vec<BuiltIn>,
+    ) -> Result<BTreeMap<PluginName, Grant>> {
         let mut change = self.begin_now().await;
         let mut grants = BTreeMap::new();
         for BuiltIn { component, first_grant } in built_ins {
             let package = Package::parse(Bytes::from_static(component))?;
             let manifest = package.manifest.as_ref();
-            let name = manifest.ok_or_else(|| Error::internal("name a built-in", "it has no manifest"))?.name.clone();
+            let name = manifest
+                .ok_or_else(|| Error::internal("name a built-in", "it has no manifest"))?
+                .name
+                .clone();
             grants.extend(first_grant.map(|grant| (name.clone(), grant)));
 
             let before = change.next.plugins.get(&name).cloned();
-            let shipped_last = before.as_ref().and_then(|it| it.record.versions.iter().rfind(|version| version.built_in));
+            let shipped_last = before
+                .as_ref()
+                .and_then(|it| it.record.versions.iter().rfind(|version| version.built_in));
             if shipped_last.is_some_and(|version| version.digest == package.digest) {
                 continue;
             }
             let mut plugin = change.next.with_version(&name, &package, false);
-            plugin.record.versions.last_mut().into_iter().for_each(|version| version.built_in = true);
+            plugin
+                .record
+                .versions
+                .last_mut()
+                .into_iter()
+                .for_each(|version| version.built_in = true);
             // An operator's own plugin under this name stays in use.
-            if let Some(own) = before.filter(|it| it.version(it.record.current).is_ok_and(|version| !version.built_in)) {
+            if let Some(own) = before
+                .filter(|it| it.version(it.record.current).is_ok_and(|version| !version.built_in))
+            {
                 plugin.record.current = own.record.current;
             }
             let plugin = change.next.trimmed(plugin);
@@ -142,8 +164,11 @@ fn admin_token(store: &Store) -> Result<Digest> {
         Some(token) if token.len() >= SHORTEST_ADMIN_TOKEN => Ok(Digest::of(token)),
         Some(_) => {
             let path = folder.admin_token_path();
-            Err(Error::invalid(format!("the token in {} is shorter than {SHORTEST_ADMIN_TOKEN} characters", path.display()))
-                .hint("delete the file, and the next start writes a new one"))
+            Err(Error::invalid(format!(
+                "the token in {} is shorter than {SHORTEST_ADMIN_TOKEN} characters",
+                path.display()
+            ))
+            .hint("delete the file, and the next start writes a new one"))
         }
         None => {
             let token = tokens::generate()?;
@@ -155,13 +180,16 @@ fn admin_token(store: &Store) -> Result<Digest> {
 fn restore(records: Records, admin_token: Digest, limits: &HostLimits) -> Snapshot {
     let Records { plugins, workspaces, bindings, tokens } = records;
     let workspace = |record| Workspace::new(record, limits.calls_per_workspace);
-    let mut by_id: HashMap<_, _> = workspaces.into_iter().map(workspace).map(|it| (it.record.id.clone(), it)).collect();
+    let mut by_id: HashMap<_, _> =
+        workspaces.into_iter().map(workspace).map(|it| (it.record.id.clone(), it)).collect();
     for record in bindings {
         if let Some(workspace) = by_id.get_mut(&record.workspace) {
             workspace.bindings.insert(record.name.clone(), Arc::new(Binding::idle(record, None)));
         }
     }
-    let plugin = |record: PluginRecord| (record.name.clone(), Arc::new(Plugin { record, builds: HashMap::new() }));
+    let plugin = |record: PluginRecord| {
+        (record.name.clone(), Arc::new(Plugin { record, builds: HashMap::new() }))
+    };
     Snapshot {
         ready: false,
         admin_token,

@@ -27,33 +27,57 @@ impl Kernel {
         Ok(tokens)
     }
 
-    pub async fn create_token(self: &Arc<Self>, principal: Principal, workspace: &str, request: NewToken) -> Result<IssuedToken> {
+    pub async fn create_token(
+        self: &Arc<Self>,
+        principal: Principal,
+        workspace: &str,
+        request: NewToken,
+    ) -> Result<IssuedToken> {
         let NewToken { role, name } = request;
         let mut change = self.begin_now().await;
-        let workspace = change.next.authorise(principal, workspace, Action::Manage)?.record.id.clone();
+        let workspace =
+            change.next.authorise(principal, workspace, Action::Manage)?.record.id.clone();
         if name.as_ref().is_some_and(|name| name.len() > LONGEST_NAME) {
-            return Err(Error::invalid(format!("a token's name may be at most {LONGEST_NAME} bytes")));
+            return Err(Error::invalid(format!(
+                "a token's name may be at most {LONGEST_NAME} bytes"
+            )));
         }
-        if change.next.tokens.values().filter(|token| token.workspace == workspace).count() >= MOST_PER_WORKSPACE {
-            return Err(Error::conflict(format!("a workspace may have at most {MOST_PER_WORKSPACE} tokens"))
-                .hint("revoke some with `tenon token revoke ID`"));
+        if change.next.tokens.values().filter(|token| token.workspace == workspace).count()
+            >= MOST_PER_WORKSPACE
+        {
+            return Err(Error::conflict(format!(
+                "a workspace may have at most {MOST_PER_WORKSPACE} tokens"
+            ))
+            .hint("revoke some with `tenon token revoke ID`"));
         }
         let token = generate()?;
-        let record = TokenRecord { hash: Digest::of(&token), workspace, role, name, created_at: now() };
+        let record =
+            TokenRecord { hash: Digest::of(&token), workspace, role, name, created_at: now() };
         let summary = summary(&record);
         change.writes.push(record.save());
         change.next.tokens.insert(record.hash, Arc::new(record));
         change.commit().await.map(|_| IssuedToken { token, summary })
     }
 
-    pub async fn revoke_token(self: &Arc<Self>, principal: Principal, workspace: &str, id: &str) -> Result<()> {
+    pub async fn revoke_token(
+        self: &Arc<Self>,
+        principal: Principal,
+        workspace: &str,
+        id: &str,
+    ) -> Result<()> {
         let mut change = self.begin_now().await;
         let workspace = change.next.authorise(principal, workspace, Action::Manage)?.clone();
-        let is_meant = |token: &TokenRecord| token.workspace == workspace.record.id && token.hash.short().eq_ignore_ascii_case(id);
-        let (_, token) = change.next.tokens.extract_if(|_, token| is_meant(token)).next().ok_or_else(|| {
-            Error::not_found(format!("this workspace has no token with the id `{}`", excerpt(id)))
+        let is_meant = |token: &TokenRecord| {
+            token.workspace == workspace.record.id && token.hash.short().eq_ignore_ascii_case(id)
+        };
+        let (_, token) =
+            change.next.tokens.extract_if(|_, token| is_meant(token)).next().ok_or_else(|| {
+                Error::not_found(format!(
+                    "this workspace has no token with the id `{}`",
+                    excerpt(id)
+                ))
                 .hint(format!("see `tenon token list{}`", workspace.record.name.flag()))
-        })?;
+            })?;
         change.writes.push(token.delete());
         change.commit().await?;
         // Wakes the token's open streams, which then find that they have to end.
@@ -63,5 +87,10 @@ impl Kernel {
 }
 
 fn summary(token: &TokenRecord) -> TokenSummary {
-    TokenSummary { id: token.hash.short(), role: token.role, name: token.name.clone(), created_at: token.created_at.clone() }
+    TokenSummary {
+        id: token.hash.short(),
+        role: token.role,
+        name: token.name.clone(),
+        created_at: token.created_at.clone(),
+    }
 }

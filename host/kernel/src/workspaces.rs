@@ -13,19 +13,32 @@ use crate::{Kernel, Principal, now, random};
 
 impl Kernel {
     pub async fn workspaces(&self, principal: Principal) -> Result<Vec<WorkspaceSummary>> {
-        Ok(self.loaded().await.visible_to(principal)?.map(|workspace| workspace.summary()).collect())
+        Ok(self
+            .loaded()
+            .await
+            .visible_to(principal)?
+            .map(|workspace| workspace.summary())
+            .collect())
     }
 
     /// Does not wait for the host to be ready, so that an editor's handshake never waits for the
     /// compiler. The tools then appear together with everyone else's.
-    pub async fn create_workspace(self: &Arc<Self>, principal: Principal, request: NewWorkspace) -> Result<WorkspaceSummary> {
+    pub async fn create_workspace(
+        self: &Arc<Self>,
+        principal: Principal,
+        request: NewWorkspace,
+    ) -> Result<WorkspaceSummary> {
         self.authorise_host(principal, "create workspaces")?;
         let NewWorkspace { name, plugins } = request;
         let mut change = self.begin_now().await;
         if change.next.workspaces.contains_key(&name) {
             return Err(Error::conflict(format!("the workspace `{name}` already exists")));
         }
-        let record = WorkspaceRecord { id: WorkspaceId::new(&name, random()?), name: name.clone(), created_at: now() };
+        let record = WorkspaceRecord {
+            id: WorkspaceId::new(&name, random()?),
+            name: name.clone(),
+            created_at: now(),
+        };
         change.writes.push(record.save());
         let mut workspace = Workspace::new(record, self.limits.calls_per_workspace);
 
@@ -33,7 +46,13 @@ impl Kernel {
             let mut grant = Grant::default();
             self.widen(&change.next, principal, &mut grant, wanted)?;
             let plugin = change.next.plugin(&name)?;
-            let record = BindingRecord { workspace: workspace.record.id.clone(), plugin: name.clone(), name, grant, pin: None };
+            let record = BindingRecord {
+                workspace: workspace.record.id.clone(),
+                plugin: name.clone(),
+                name,
+                grant,
+                pin: None,
+            };
             change.writes.push(record.save());
             let binding = match change.next.ready {
                 true => self.bind(&workspace, plugin, record, &mut Listings::default()).await?,
@@ -47,11 +66,16 @@ impl Kernel {
     }
 
     /// Its grants, tokens, files and plugins' data go with it. A mounted folder is left alone.
-    pub async fn delete_workspace(self: &Arc<Self>, principal: Principal, name: &str) -> Result<()> {
+    pub async fn delete_workspace(
+        self: &Arc<Self>,
+        principal: Principal,
+        name: &str,
+    ) -> Result<()> {
         self.authorise_host(principal, "delete workspaces")?;
         let mut change = self.begin().await;
-        let workspace = change.next.workspaces.remove(name).ok_or_else(|| {
-            Error { hint: Some("see `tenon workspace list`".into()), ..change.next.no_workspace(name) }
+        let workspace = change.next.workspaces.remove(name).ok_or_else(|| Error {
+            hint: Some("see `tenon workspace list`".into()),
+            ..change.next.no_workspace(name)
         })?;
         if workspace.record.name.is_default() {
             return Err(Error::conflict("the workspace `default` cannot be deleted"));
@@ -68,7 +92,9 @@ impl Kernel {
         let clear = async move {
             kernel.store.delete_key_values(&id, None).await?;
             match tokio::fs::remove_dir_all(kernel.store.folder().workspace(&id)).await {
-                Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Error::internal("delete its files", cause)),
+                Err(cause) if cause.kind() != ErrorKind::NotFound => {
+                    Err(Error::internal("delete its files", cause))
+                }
                 _ => Ok(()),
             }
         };

@@ -54,7 +54,11 @@ impl Cache {
         self.path(digest).exists()
     }
 
-    pub(crate) async fn load_or_compile(&self, digest: Digest, component: &[u8]) -> Result<Component> {
+    pub(crate) async fn load_or_compile(
+        &self,
+        digest: Digest,
+        component: &[u8],
+    ) -> Result<Component> {
         if let Ok(loaded) = self.load(digest).await {
             return Ok(loaded);
         }
@@ -62,14 +66,21 @@ impl Cache {
         if let Ok(compiled_meanwhile) = self.load(digest).await {
             return Ok(compiled_meanwhile);
         }
-        let unwritable = |cause| Error::internal(format_args!("write to {}", self.folder.display()), cause);
+        let unwritable =
+            |cause| Error::internal(format_args!("write to {}", self.folder.display()), cause);
         let code = NamedTempFile::new_in(&self.folder).map_err(unwritable)?;
         compiler::compile(component, self.layout, code.reopen().map_err(unwritable)?).await?;
         self.compilations.fetch_add(1, Ordering::Relaxed);
-        tokio::fs::File::from(code.reopen().map_err(unwritable)?).sync_all().await.map_err(unwritable)?;
+        tokio::fs::File::from(code.reopen().map_err(unwritable)?)
+            .sync_all()
+            .await
+            .map_err(unwritable)?;
         code.persist(self.path(digest)).map_err(|failed| unwritable(failed.error))?;
         self.load(digest).await.map_err(|cause| {
-            Error::new(Code::InvalidComponent, format!("the component cannot run on this host: {cause:#}"))
+            Error::new(
+                Code::InvalidComponent,
+                format!("the component cannot run on this host: {cause:#}"),
+            )
         })
     }
 

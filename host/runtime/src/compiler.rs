@@ -46,7 +46,9 @@ pub(crate) async fn compile(component: &[u8], layout: Layout, output: File) -> R
     let refused = |message| Error::new(Code::InvalidComponent, message);
     let finished = tokio::time::timeout(LONGEST, exchange)
         .await
-        .map_err(|_| refused(format!("compiling took more than {} minutes", LONGEST.as_secs() / 60)))?
+        .map_err(|_| {
+            refused(format!("compiling took more than {} minutes", LONGEST.as_secs() / 60))
+        })?
         .map_err(broken)?;
     let said = String::from_utf8_lossy(&finished.stderr);
     let said = truncate(said.trim(), 1000);
@@ -71,17 +73,27 @@ fn this_program() -> io::Result<PathBuf> {
 pub fn compile_standard_input(layout: &str) -> Result<()> {
     let layout = Layout::ALL.into_iter().find(|known| known.name() == layout);
     let layout = layout.ok_or_else(|| Error::invalid("unknown memory layout"))?;
-    let most = getrlimit(Resource::As).current.map_or(ADDRESS_SPACE, |limit| limit.min(ADDRESS_SPACE));
+    let most =
+        getrlimit(Resource::As).current.map_or(ADDRESS_SPACE, |limit| limit.min(ADDRESS_SPACE));
     // macOS refuses this limit. The parent's clock still holds there.
     let _ = setrlimit(Resource::As, Rlimit { current: Some(most), maximum: Some(most) });
     crate::schedule::lower_priority();
 
     let mut component = Vec::new();
-    io::stdin().read_to_end(&mut component).map_err(|cause| Error::internal("read the component", cause))?;
-    let engine = Engine::new(&layout.config()).map_err(|cause| Error::internal("start the compiler", cause))?;
+    io::stdin()
+        .read_to_end(&mut component)
+        .map_err(|cause| Error::internal("read the component", cause))?;
+    let engine = Engine::new(&layout.config())
+        .map_err(|cause| Error::internal("start the compiler", cause))?;
     let code = engine.precompile_component(&component).map_err(|cause| {
-        Error::new(Code::InvalidComponent, format!("the component is not valid: {}", cause.root_cause()))
+        Error::new(
+            Code::InvalidComponent,
+            format!("the component is not valid: {}", cause.root_cause()),
+        )
     })?;
     let mut output = io::stdout().lock();
-    output.write_all(&code).and_then(|()| output.flush()).map_err(|cause| Error::internal("save the code", cause))
+    output
+        .write_all(&code)
+        .and_then(|()| output.flush())
+        .map_err(|cause| Error::internal("save the code", cause))
 }

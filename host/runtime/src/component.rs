@@ -33,12 +33,21 @@ impl Component {
         missing: MissingImports,
     ) -> Result<Self> {
         let (linked, stubbed) = imports::link(&runtime.linker, code, missing)?;
-        let mut warnings: Vec<String> =
-            stubbed.iter().map(|name| format!("this host lacks the import `{name}`: calls that reach it fail")).collect();
+        let mut warnings: Vec<String> = stubbed
+            .iter()
+            .map(|name| format!("this host lacks the import `{name}`: calls that reach it fail"))
+            .collect();
         let plain = Plain::find_all(&linked, docs, &mut warnings);
         Ok(Self {
-            imports: code.component_type().imports(code.engine()).map(|(name, _)| name.into()).collect(),
-            plain: plain.into_iter().map(|(spec, plain)| Tool::new(&runtime, spec, Entry::Plain(plain))).collect(),
+            imports: code
+                .component_type()
+                .imports(code.engine())
+                .map(|(name, _)| name.into())
+                .collect(),
+            plain: plain
+                .into_iter()
+                .map(|(spec, plain)| Tool::new(&runtime, spec, Entry::Plain(plain)))
+                .collect(),
             described: Described::find(&linked)?,
             warnings,
             runtime,
@@ -55,7 +64,9 @@ impl Component {
         if let Some(described) = &self.described {
             for listed in described.list(&self.runtime, config, MOST_TOOLS + 1).await? {
                 match listed {
-                    Ok((spec, tool)) => tools.push(Tool::new(&self.runtime, spec, Entry::Described(tool))),
+                    Ok((spec, tool)) => {
+                        tools.push(Tool::new(&self.runtime, spec, Entry::Described(tool)))
+                    }
                     Err(warning) => warnings.push(warning),
                 }
             }
@@ -64,7 +75,8 @@ impl Component {
         tools.retain(|tool| {
             let name = &tool.spec().name;
             let is_first = names.insert(name.clone());
-            warnings.extend((!is_first).then(|| format!("a second tool named `{name}` is left out")));
+            warnings
+                .extend((!is_first).then(|| format!("a second tool named `{name}` is left out")));
             is_first
         });
         if tools.len() > MOST_TOOLS {

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use tenon_types::limits::{LARGEST_CALL_MEMORY, MIB, KIB, NESTED_RESERVE, ROOT_CALLS};
+use tenon_types::limits::{KIB, LARGEST_CALL_MEMORY, MIB, NESTED_RESERVE, ROOT_CALLS};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
 /// Every call that the kernel admits, and a few `list`s beside them.
@@ -40,7 +40,10 @@ impl Layout {
         config.epoch_interruption(true);
         config.wasm_backtrace_max_frames(NonZeroUsize::new(8));
         if self == Self::Compact {
-            config.memory_reservation(0).memory_reservation_for_growth(16 * MIB).memory_guard_size(64 * KIB);
+            config
+                .memory_reservation(0)
+                .memory_reservation_for_growth(16 * MIB)
+                .memory_guard_size(64 * KIB);
         }
         config
     }
@@ -50,7 +53,9 @@ pub(crate) fn start() -> wasmtime::Result<(Engine, Layout)> {
     match Engine::new(Layout::Pooled.config().allocation_strategy(pool())) {
         Ok(engine) => Ok((engine, Layout::Pooled)),
         Err(cause) => {
-            tracing::warn!("cannot reserve the instance pool, so calls allocate on demand and are slower: {cause:#}");
+            tracing::warn!(
+                "cannot reserve the instance pool, so calls allocate on demand and are slower: {cause:#}"
+            );
             Ok((Engine::new(&Layout::Compact.config())?, Layout::Compact))
         }
     }

@@ -50,27 +50,38 @@ pub(crate) fn explain(
         Failure::Stopped(cause) => stopped(&cause, runtime, sandbox, logs),
         Failure::Timeout => timeout(sandbox),
         Failure::ResultTooLarge => result_too_large(runtime),
-        Failure::TooManyElements => {
-            Error::tool_failed(Reason::ResultTooLarge, format!("the result has more than {LIST_ELEMENTS} list elements"))
-                .hint("ask for less, or have the plugin export `tenon:tool`, which has no such limit")
-        }
+        Failure::TooManyElements => Error::tool_failed(
+            Reason::ResultTooLarge,
+            format!("the result has more than {LIST_ELEMENTS} list elements"),
+        )
+        .hint("ask for less, or have the plugin export `tenon:tool`, which has no such limit"),
     };
     error.hint = error.hint.or(denial);
     error
 }
 
-fn stopped(cause: &wasmtime::Error, runtime: &Runtime, sandbox: &Sandbox, logs: &[LogLine]) -> Error {
+fn stopped(
+    cause: &wasmtime::Error,
+    runtime: &Runtime,
+    sandbox: &Sandbox,
+    logs: &[LogLine],
+) -> Error {
     match cause.downcast_ref() {
         Some(OutOfMemory::Call { wanted }) => return out_of_memory(*wanted, sandbox),
         Some(OutOfMemory::Host) => {
-            let message = format!("the running calls use all of the host's {} of guest memory", size(runtime.memory.total));
-            return Error::new(Code::Unavailable, message)
-                .hint("try again shortly, or raise the limit with `tenon serve --max-memory SIZE`");
+            let message = format!(
+                "the running calls use all of the host's {} of guest memory",
+                size(runtime.memory.total)
+            );
+            return Error::new(Code::Unavailable, message).hint(
+                "try again shortly, or raise the limit with `tenon serve --max-memory SIZE`",
+            );
         }
         None => {}
     }
     if cause.is::<PoolConcurrencyLimitError>() {
-        return Error::new(Code::Unavailable, "the host's instance pool is full").hint("try again shortly");
+        return Error::new(Code::Unavailable, "the host's instance pool is full")
+            .hint("try again shortly");
     }
     let root = cause.root_cause().to_string();
     // wasmtime has no public type for this one.
@@ -78,9 +89,16 @@ fn stopped(cause: &wasmtime::Error, runtime: &Runtime, sandbox: &Sandbox, logs: 
         return result_too_large(runtime);
     }
     let mut message = match (cause.downcast_ref(), cause.downcast_ref()) {
-        (Some(I32Exit(status)), _) => format!("the plugin exited with status {status} before it returned"),
-        (_, Some(ResourceTableError::Full)) => format!("the plugin held more than {HOST_HANDLES} handles at once"),
-        _ => format!("the plugin trapped: {}", truncate(root.trim_start_matches("wasm trap: "), LONGEST_MESSAGE)),
+        (Some(I32Exit(status)), _) => {
+            format!("the plugin exited with status {status} before it returned")
+        }
+        (_, Some(ResourceTableError::Full)) => {
+            format!("the plugin held more than {HOST_HANDLES} handles at once")
+        }
+        _ => format!(
+            "the plugin trapped: {}",
+            truncate(root.trim_start_matches("wasm trap: "), LONGEST_MESSAGE)
+        ),
     };
     for line in last_words(logs) {
         message = format!("{message}\n{}", truncate(line, 500));
@@ -90,7 +108,8 @@ fn stopped(cause: &wasmtime::Error, runtime: &Runtime, sandbox: &Sandbox, logs: 
 
 /// Where a panic or an uncaught exception leaves its message.
 fn last_words(logs: &[LogLine]) -> Vec<&str> {
-    let stderr = logs.iter().filter(|line| line.level == LogLevel::Stderr).map(|line| line.message.as_str());
+    let stderr =
+        logs.iter().filter(|line| line.level == LogLevel::Stderr).map(|line| line.message.as_str());
     let telling = stderr.filter(|line| !line.trim().is_empty() && !line.contains("RUST_BACKTRACE"));
     let mut lines: Vec<&str> = telling.rev().take(8).collect();
     lines.reverse();
@@ -109,12 +128,16 @@ fn out_of_memory(wanted: u64, sandbox: &Sandbox) -> Error {
     let limit = sandbox.grant.memory();
     let larger = wanted.min(LARGEST_CALL_MEMORY).next_power_of_two();
     let needs = Grant { memory_bytes: Some(larger), ..Grant::default() };
-    Error::tool_failed(Reason::Memory, format!("the call needs more than its memory limit of {}", size(limit)))
-        .hint(format!("to raise the limit, {}", (sandbox.remedy)(&needs)))
+    Error::tool_failed(
+        Reason::Memory,
+        format!("the call needs more than its memory limit of {}", size(limit)),
+    )
+    .hint(format!("to raise the limit, {}", (sandbox.remedy)(&needs)))
 }
 
 fn result_too_large(runtime: &Runtime) -> Error {
-    let message = format!("the result is larger than the limit of {}", size(runtime.limits.payload));
+    let message =
+        format!("the result is larger than the limit of {}", size(runtime.limits.payload));
     Error::tool_failed(Reason::ResultTooLarge, message)
         .hint("ask for less, or raise the limit with `tenon serve --max-payload SIZE`")
 }

@@ -58,12 +58,14 @@ pub(crate) fn link(
         if missing.len() == MOST_MISSING || missing.iter().any(|stubbed| stubbed == name) {
             return Err(unlinkable());
         }
-        stub(engine, &mut linker.root(), name, name, &item, &mut resources).map_err(|_| unlinkable())?;
+        stub(engine, &mut linker.root(), name, name, &item, &mut resources)
+            .map_err(|_| unlinkable())?;
         missing.push(name.into());
     };
 
     if policy == MissingImports::Refuse && !missing.is_empty() {
-        let message = format!("the component imports {}, which this host does not provide", quoted(&missing));
+        let message =
+            format!("the component imports {}, which this host does not provide", quoted(&missing));
         return Err(Error::new(Code::InvalidComponent, message)
             .hint("pass --allow-missing-imports to load it anyway: only the calls that reach one will fail"));
     }
@@ -74,7 +76,9 @@ fn collect_resources(engine: &Engine, item: &ComponentItem, found: &mut Vec<Reso
     match item {
         ComponentItem::Resource(resource) => found.push(*resource),
         ComponentItem::ComponentInstance(instance) => {
-            instance.exports(engine).for_each(|(_, export)| collect_resources(engine, &export.ty, found));
+            instance
+                .exports(engine)
+                .for_each(|(_, export)| collect_resources(engine, &export.ty, found));
         }
         _ => {}
     }
@@ -100,7 +104,14 @@ fn stub(
         ComponentItem::ComponentInstance(instance) => {
             let mut stubs = parent.instance(name)?;
             instance.exports(engine).try_for_each(|(name, export)| {
-                stub(engine, &mut stubs, name, &format!("{full_name}#{name}"), &export.ty, resources)
+                stub(
+                    engine,
+                    &mut stubs,
+                    name,
+                    &format!("{full_name}#{name}"),
+                    &export.ty,
+                    resources,
+                )
             })
         }
         // A resource that an earlier import defined is only used here.

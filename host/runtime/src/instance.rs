@@ -55,9 +55,11 @@ impl Runtime {
         F: Future<Output = Result<T, Failure>> + Send + 'static,
     {
         let ledger = Ledger::new(sandbox);
-        let call = tokio::time::timeout(ledger.sandbox.grant.timeout(), call(self.store(&ledger, host)));
+        let call =
+            tokio::time::timeout(ledger.sandbox.grant.timeout(), call(self.store(&ledger, host)));
         let expected_long = habit.runs_long.load(Relaxed);
-        let finished = self.scheduler.run(call.boxed(), || expected_long || ledger.pace.is_long()).await;
+        let finished =
+            self.scheduler.run(call.boxed(), || expected_long || ledger.pace.is_long()).await;
         if ledger.pace.is_long() != expected_long {
             habit.runs_long.store(!expected_long, Relaxed);
         }
@@ -68,7 +70,8 @@ impl Runtime {
             Err(panic) => Err(Error::internal("finish the call", panic).into()),
         };
         let (logs, hint) = ledger.close();
-        let result = result.map_err(|failure| failure::explain(failure, self, &ledger.sandbox, &logs, hint));
+        let result =
+            result.map_err(|failure| failure::explain(failure, self, &ledger.sandbox, &logs, hint));
         Outcome { result, logs }
     }
 
@@ -88,7 +91,9 @@ impl Runtime {
         store.limiter(|state| &mut state.memory);
         store.set_max_component_handles(ALL_HANDLES);
         // Stops a guest from making the host copy far more than the largest result allowed.
-        store.set_hostcall_fuel((self.limits.payload + MIB) as usize + LIST_ELEMENTS * size_of::<Val>());
+        store.set_hostcall_fuel(
+            (self.limits.payload + MIB) as usize + LIST_ELEMENTS * size_of::<Val>(),
+        );
         store.set_epoch_deadline(1);
         store.epoch_deadline_callback(|store| {
             let ledger = &store.data().ledger;

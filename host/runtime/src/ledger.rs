@@ -72,7 +72,10 @@ impl Ledger {
 
     /// Offers a hint that is only a guess, should the call fail with no better one.
     pub(crate) fn suggest(&self, condition: &str, needs: &Grant) {
-        self.notes.lock().hint.get_or_insert_with(|| format!("{condition}, {}", (self.sandbox.remedy)(needs)));
+        self.notes
+            .lock()
+            .hint
+            .get_or_insert_with(|| format!("{condition}, {}", (self.sandbox.remedy)(needs)));
     }
 
     pub(crate) fn charge_write(&self, bytes: u64) -> Result<(), WriteLimitReached> {
@@ -85,7 +88,10 @@ impl Ledger {
         }
         drop(notes);
         let needs = Grant { write_bytes: Some(limit.max(KIB) * 2), ..Grant::default() };
-        self.deny(&format!("the call tried to write more than its limit of {}", size(limit)), &needs);
+        self.deny(
+            &format!("the call tried to write more than its limit of {}", size(limit)),
+            &needs,
+        );
         Err(WriteLimitReached)
     }
 
@@ -99,7 +105,9 @@ impl Ledger {
         }
         if notes.dropped_lines > 0 {
             let (dropped, kept) = (notes.dropped_lines, size(LOG_BYTES as u64));
-            let message = format!("{dropped} earlier lines were dropped: a call keeps its last {kept} of logs");
+            let message = format!(
+                "{dropped} earlier lines were dropped: a call keeps its last {kept} of logs"
+            );
             notes.lines.push_front(LogLine { level: LogLevel::Warn, message });
         }
         (notes.lines.into(), notes.hint)
@@ -108,7 +116,11 @@ impl Ledger {
 
 impl Notes {
     fn unfinished(&mut self, stream: LogLevel) -> &mut Vec<u8> {
-        if stream == LogLevel::Stdout { &mut self.unfinished_stdout } else { &mut self.unfinished_stderr }
+        if stream == LogLevel::Stdout {
+            &mut self.unfinished_stdout
+        } else {
+            &mut self.unfinished_stderr
+        }
     }
 
     fn finish_line(&mut self, stream: LogLevel) {

@@ -33,11 +33,14 @@ impl Package {
                 Payload::End(_) => depth -= 1,
                 // A composed component holds the manifests of its parts too.
                 Payload::CustomSection(section)
-                    if section.name() == MANIFEST_SECTION && manifest.is_none_or(|(found, _)| depth < found) =>
+                    if section.name() == MANIFEST_SECTION
+                        && manifest.is_none_or(|(found, _)| depth < found) =>
                 {
                     manifest = Some((depth, section.data()));
                 }
-                Payload::CustomSection(section) if section.name() == DOCS_SECTION => docs.read(section.data()),
+                Payload::CustomSection(section) if section.name() == DOCS_SECTION => {
+                    docs.read(section.data())
+                }
                 _ => {}
             }
         }
@@ -47,27 +50,36 @@ impl Package {
 }
 
 fn check_header(bytes: &[u8]) -> Result<()> {
-    const BUILD: &str = "build for the target wasm32-wasip2, or wrap the module with `wasm-tools component new`";
+    const BUILD: &str =
+        "build for the target wasm32-wasip2, or wrap the module with `wasm-tools component new`";
     let (cause, hint) = match bytes {
         _ if Parser::is_component(bytes) => return Ok(()),
-        _ if Parser::is_core_wasm(bytes) => ("this is a core WebAssembly module, not a component", BUILD),
+        _ if Parser::is_core_wasm(bytes) => {
+            ("this is a core WebAssembly module, not a component", BUILD)
+        }
         [] => ("the file is empty", "build or copy it again"),
         _ if bytes.len() < 8 && b"\0asm".starts_with(&bytes[..bytes.len().min(4)]) => {
             ("the file is truncated: it ends within its header", "build or copy it again")
         }
-        [0, b'a', b's', b'm', ..] => {
-            ("this WebAssembly file has a version that Tenon does not know", "build it with a current toolchain")
-        }
-        _ if bytes.trim_ascii_start().starts_with(b"(") => {
-            ("this is WebAssembly text, not a binary component", "convert it with `wasm-tools parse`")
-        }
-        _ => ("this is not a WebAssembly file", "give a component: a .wasm file built for wasm32-wasip2"),
+        [0, b'a', b's', b'm', ..] => (
+            "this WebAssembly file has a version that Tenon does not know",
+            "build it with a current toolchain",
+        ),
+        _ if bytes.trim_ascii_start().starts_with(b"(") => (
+            "this is WebAssembly text, not a binary component",
+            "convert it with `wasm-tools parse`",
+        ),
+        _ => (
+            "this is not a WebAssembly file",
+            "give a component: a .wasm file built for wasm32-wasip2",
+        ),
     };
     Err(Error::new(Code::InvalidComponent, cause).hint(hint))
 }
 
 fn damaged(fault: &wasmparser::BinaryReaderError) -> Error {
-    let message = format!("the file is truncated or damaged at byte {}: {}", fault.offset(), fault.message());
+    let message =
+        format!("the file is truncated or damaged at byte {}: {}", fault.offset(), fault.message());
     Error::new(Code::InvalidComponent, message).hint("build or copy it again")
 }
 
@@ -82,7 +94,9 @@ impl Docs {
 
     /// Docs are a courtesy, so a section in an unknown format is passed over.
     fn read(&mut self, section: &[u8]) {
-        let Ok(package) = serde_json::from_slice(section.get(1..).unwrap_or_default()) else { return };
+        let Ok(package) = serde_json::from_slice(section.get(1..).unwrap_or_default()) else {
+            return;
+        };
         self.read_interfaces(&package, "interfaces");
         for (_, world) in entries(&package, "worlds") {
             self.read_functions("", world, "funcs");
@@ -107,7 +121,10 @@ impl Docs {
     }
 }
 
-fn entries<'a>(parent: &'a Value, key: &str) -> impl Iterator<Item = (&'a String, &'a Value)> + use<'a> {
+fn entries<'a>(
+    parent: &'a Value,
+    key: &str,
+) -> impl Iterator<Item = (&'a String, &'a Value)> + use<'a> {
     parent[key].as_object().into_iter().flatten()
 }
 
@@ -132,13 +149,19 @@ mod tests {
     #[test]
     fn doc_comments_are_read_in_both_formats() {
         let docs = r#"{"worlds":{"w":{"funcs":{"a":"Old."}}},"interfaces":{"i":{"funcs":{"b":{"docs":"New."}}}}}"#;
-        let package = parse(&format!(r#"(component (@custom "package-docs" "\01" {docs:?}))"#)).unwrap();
-        assert_eq!((package.docs.of("", "a"), package.docs.of("i", "b")), (Some("Old."), Some("New.")));
+        let package =
+            parse(&format!(r#"(component (@custom "package-docs" "\01" {docs:?}))"#)).unwrap();
+        assert_eq!(
+            (package.docs.of("", "a"), package.docs.of("i", "b")),
+            (Some("Old."), Some("New."))
+        );
     }
 
     #[test]
     fn a_cut_or_scrambled_file_is_refused_or_read_but_never_panics() {
-        let whole = wat::parse_str(r#"(component (core module (memory 1) (func) (data "some bytes")))"#).unwrap();
+        let whole =
+            wat::parse_str(r#"(component (core module (memory 1) (func) (data "some bytes")))"#)
+                .unwrap();
         for length in (1..whole.len()).filter(|length| *length != 8) {
             let error = Package::parse(whole[..length].to_vec().into()).err().unwrap();
             assert!(error.message.contains("truncated"), "{length}: {error}");

@@ -34,7 +34,11 @@ impl Runtime {
     }
 
     /// Compiles `package`, unless the cache has its code, and links it.
-    pub async fn load(self: &Arc<Self>, package: &Package, missing: MissingImports) -> Result<Component> {
+    pub async fn load(
+        self: &Arc<Self>,
+        package: &Package,
+        missing: MissingImports,
+    ) -> Result<Component> {
         let code = self.cache.load_or_compile(package.digest, &package.bytes).await?;
         let (runtime, docs) = (self.clone(), package.docs.clone());
         tokio::task::spawn_blocking(move || Component::link(runtime, &code, &docs, missing))

@@ -35,7 +35,9 @@ impl Sandbox {
 
     /// The settings alone, under the default limits.
     pub(crate) fn with_config_only(config: BTreeMap<String, String>) -> Arc<Self> {
-        let remedy = Box::new(|_: &Grant| "change the plugin: no grant applies while it lists its tools".into());
+        let remedy = Box::new(|_: &Grant| {
+            "change the plugin: no grant applies while it lists its tools".into()
+        });
         Self::new(Grant::default(), config, PathBuf::new(), CpuShare::default(), remedy)
     }
 }

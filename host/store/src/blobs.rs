@@ -17,7 +17,8 @@ impl Blobs {
     /// Replaces a file of the same name, which mends one that was damaged.
     pub async fn put(&self, digest: Digest, bytes: Bytes) -> Result<()> {
         let folder = self.0.clone();
-        let saved = tokio::task::spawn_blocking(move || save_whole(&folder, &digest.hex(), &bytes)).await;
+        let saved =
+            tokio::task::spawn_blocking(move || save_whole(&folder, &digest.hex(), &bytes)).await;
         saved
             .unwrap_or_else(|panic| Err(panic.into()))
             .map_err(|cause| Error::internal(format_args!("write to {}", self.0.display()), cause))
@@ -26,7 +27,9 @@ impl Blobs {
     pub async fn get(&self, digest: Digest) -> Result<Bytes> {
         let path = self.0.join(digest.hex());
         let bytes = tokio::fs::read(&path).await;
-        bytes.map(Bytes::from).map_err(|cause| Error::internal(format_args!("read {}", path.display()), cause))
+        bytes
+            .map(Bytes::from)
+            .map_err(|cause| Error::internal(format_args!("read {}", path.display()), cause))
     }
 
     /// A file that stays behind only takes space, so a failure is logged and no more.

@@ -38,24 +38,34 @@ impl Database {
             .with_key_value("surrealkv_block_cache_capacity", BLOCK_CACHE.to_string())
             .with_key_value("surrealkv_max_memtable_size", MEMTABLE.to_string());
         let builder = Datastore::builder().with_config(memory).without_maintenance_tasks();
-        let datastore = builder.build_with_path(&format!("surrealkv://{path}")).await.map_err(|e| failed(&e))?;
+        let datastore = builder
+            .build_with_path(&format!("surrealkv://{path}"))
+            .await
+            .map_err(|e| failed(&e))?;
         datastore.check_version().await.map_err(|e| failed(&e))?;
         datastore.bootstrap().await.map_err(|e| failed(&e))?;
         datastore.start_maintenance_tasks();
 
-        let client = Surreal::unstable_from_datastore(datastore.clone(), None).await.map_err(|e| failed(&e))?;
+        let client = Surreal::unstable_from_datastore(datastore.clone(), None)
+            .await
+            .map_err(|e| failed(&e))?;
         client.use_ns("tenon").use_db("tenon").await.map_err(|e| failed(&e))?;
         Ok(Self(Arc::new(Connection { client, datastore })))
     }
 
     /// Runs `statements` as one transaction, and gives the value of the last.
-    pub(crate) async fn run<T: SurrealValue>(&self, statements: &str, variables: Vec<(&str, Value)>) -> Result<T> {
+    pub(crate) async fn run<T: SurrealValue>(
+        &self,
+        statements: &str,
+        variables: Vec<(&str, Value)>,
+    ) -> Result<T> {
         // A block is one statement, and so one transaction with one error.
         let block = format!("{{ {statements} }}");
         let attempt = || async {
-            let query = variables.iter().fold(self.0.client.query(&block), |query, (name, value)| {
-                query.bind((name.to_string(), value.clone()))
-            });
+            let query =
+                variables.iter().fold(self.0.client.query(&block), |query, (name, value)| {
+                    query.bind((name.to_string(), value.clone()))
+                });
             query.await?.take::<Value>(0)
         };
         let pauses = ExponentialBuilder::new()
@@ -63,13 +73,18 @@ impl Database {
             .with_max_delay(Duration::from_millis(100))
             .with_max_times(30)
             .with_jitter();
-        let is_conflict =
-            |error: &surrealdb::Error| matches!(error.query_details(), Some(QueryError::TransactionConflict));
+        let is_conflict = |error: &surrealdb::Error| {
+            matches!(error.query_details(), Some(QueryError::TransactionConflict))
+        };
         let value = attempt.retry(pauses).when(is_conflict).await;
         value.and_then(T::from_value).map_err(|cause| Error::internal("use the database", cause))
     }
 
     pub(crate) async fn close(&self) -> Result<()> {
-        self.0.datastore.shutdown().await.map_err(|cause| Error::internal("close the database", cause))
+        self.0
+            .datastore
+            .shutdown()
+            .await
+            .map_err(|cause| Error::internal("close the database", cause))
     }
 }

@@ -57,7 +57,9 @@ impl DataFolder {
                     let _ = fs::remove_file(self.0.join(ADDRESS_FILE));
                     return Ok(Lock { folder: self.clone(), _held: file });
                 }
-                Err(TryLockError::WouldBlock) => std::thread::sleep(std::time::Duration::from_millis(5)),
+                Err(TryLockError::WouldBlock) => {
+                    std::thread::sleep(std::time::Duration::from_millis(5))
+                }
                 Err(TryLockError::Error(cause)) => return Err(self.unusable(cause)),
             }
         }
@@ -119,11 +121,15 @@ impl DataFolder {
             Some(Ok(format)) if format <= FORMAT => return Ok(()),
             None if !self.0.join("db").exists() => return Ok(()),
             Some(Ok(format)) => (
-                format!("a newer Tenon wrote the data folder {path}: it has format {format}, and this one reads up to {FORMAT}"),
+                format!(
+                    "a newer Tenon wrote the data folder {path}: it has format {format}, and this one reads up to {FORMAT}"
+                ),
                 "upgrade Tenon, or choose another folder with --data",
             ),
             Some(Err(_)) | None => (
-                format!("{path} is not a Tenon data folder, or its `{FORMAT_FILE}` file is damaged"),
+                format!(
+                    "{path} is not a Tenon data folder, or its `{FORMAT_FILE}` file is damaged"
+                ),
                 "restore the folder from a backup, or choose another with --data",
             ),
         };
@@ -135,8 +141,11 @@ impl DataFolder {
             Some(Address { url, pid }) => format!("the host at {url} (process {pid})"),
             None => "another host".into(),
         };
-        Error::conflict(format!("the data folder {} is locked: it is in use by {holder}", self.0.display()))
-            .hint("use that host, stop it, or choose another folder with --data")
+        Error::conflict(format!(
+            "the data folder {} is locked: it is in use by {holder}",
+            self.0.display()
+        ))
+        .hint("use that host, stop it, or choose another folder with --data")
     }
 
     fn open_lock_file(&self, name: &str) -> Result<File> {
@@ -147,7 +156,9 @@ impl DataFolder {
 
     fn read_line(&self, name: &str) -> Result<Option<String>> {
         match fs::read(self.0.join(name)) {
-            Ok(bytes) => Ok(Some(String::from_utf8_lossy(tenon_types::json::without_bom(&bytes)).trim().into())),
+            Ok(bytes) => Ok(Some(
+                String::from_utf8_lossy(tenon_types::json::without_bom(&bytes)).trim().into(),
+            )),
             Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
             Err(cause) => Err(self.unusable(cause)),
         }

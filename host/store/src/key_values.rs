@@ -45,16 +45,22 @@ impl KeyValues {
 
     /// A counter is stored as decimal digits.
     pub async fn increment(&self, bucket: &str, key: &str, delta: u64) -> Result<u64> {
-        const SWAP: &str = "IF $id.value = $old { UPSERT $id SET value = $new RETURN NONE; true } ELSE { false }";
+        const SWAP: &str =
+            "IF $id.value = $old { UPSERT $id SET value = $new RETURN NONE; true } ELSE { false }";
         let _turn = self.counting.lock().await;
         loop {
             let old = self.get(bucket, &[key.into()]).await?.pop().flatten();
-            let count = old.as_deref().map_or(Some(0), |digits| str::from_utf8(digits).ok()?.parse::<u64>().ok());
-            let count = count.ok_or_else(|| Error::invalid(format!("the value of `{key}` is not a counter")))?;
-            let count =
-                count.checked_add(delta).ok_or_else(|| Error::invalid(format!("the counter `{key}` would overflow")))?;
+            let count = old
+                .as_deref()
+                .map_or(Some(0), |digits| str::from_utf8(digits).ok()?.parse::<u64>().ok());
+            let count = count
+                .ok_or_else(|| Error::invalid(format!("the value of `{key}` is not a counter")))?;
+            let count = count
+                .checked_add(delta)
+                .ok_or_else(|| Error::invalid(format!("the counter `{key}` would overflow")))?;
             let new = Some(count.to_string().into_bytes());
-            let variables = vec![("id", self.id(bucket, key)), ("old", stored(old)), ("new", stored(new))];
+            let variables =
+                vec![("id", self.id(bucket, key)), ("old", stored(old)), ("new", stored(new))];
             if self.database.run(SWAP, variables).await? {
                 return Ok(count);
             }
@@ -80,7 +86,9 @@ impl KeyValues {
 
 pub(crate) async fn delete_all(database: &Database, prefix: Vec<String>) -> Result<()> {
     let (range, variables) = range(prefix);
-    let delete = format!("LET $ids = SELECT VALUE id FROM {range} LIMIT {DELETE_BATCH}; DELETE $ids; $ids.len()");
+    let delete = format!(
+        "LET $ids = SELECT VALUE id FROM {range} LIMIT {DELETE_BATCH}; DELETE $ids; $ids.len()"
+    );
     while database.run::<i64>(&delete, variables.clone()).await? == DELETE_BATCH {}
     Ok(())
 }

@@ -62,14 +62,27 @@ impl Store {
     }
 
     /// The storage of `plugin` where `workspace` enables it as `name`.
-    pub fn key_values(&self, workspace: &WorkspaceId, plugin: &PluginName, name: &PluginName) -> KeyValues {
+    pub fn key_values(
+        &self,
+        workspace: &WorkspaceId,
+        plugin: &PluginName,
+        name: &PluginName,
+    ) -> KeyValues {
         KeyValues::new(self.database.clone(), [&**workspace, plugin, name].map(String::from))
     }
 
     /// Deletes what `plugin`, or every plugin, has stored in `workspace`.
-    pub async fn delete_key_values(&self, workspace: &WorkspaceId, plugin: Option<&PluginName>) -> Result<()> {
+    pub async fn delete_key_values(
+        &self,
+        workspace: &WorkspaceId,
+        plugin: Option<&PluginName>,
+    ) -> Result<()> {
         let prefix = [Some(&**workspace), plugin.map(|name| &**name)];
-        key_values::delete_all(&self.database, prefix.into_iter().flatten().map(Into::into).collect()).await
+        key_values::delete_all(
+            &self.database,
+            prefix.into_iter().flatten().map(Into::into).collect(),
+        )
+        .await
     }
 
     pub async fn close(&self) -> Result<()> {

@@ -20,7 +20,7 @@ pub(crate) const FORMAT: usize = MIGRATIONS.len();
 /// Each step commits together with its number, so one that is cut off is simply run again.
 pub(crate) async fn run(database: &Database) -> Result<()> {
     database.run::<Value>("DEFINE TABLE IF NOT EXISTS meta SCHEMALESS", vec![]).await?;
-    let done: i64 = database.run("meta:format.number ?? 0", vec![]).await?;
+    let done: i64 = database.run("RETURN meta:format.number ?? 0", vec![]).await?;
     for (number, step) in (1_i64..).zip(MIGRATIONS).skip(done as usize) {
         let statements = format!("{step} UPSERT meta:format SET number = $number");
         database.run::<Value>(&statements, vec![("number", number.into_value())]).await?;

@@ -107,14 +107,17 @@ impl Records {
 
 async fn read_table<T: DeserializeOwned>(database: &Database, table: &str) -> Result<Vec<T>> {
     let documents = database.run(&format!("SELECT VALUE document FROM {table}"), vec![]).await?;
-    serde_json::from_value(documents).map_err(|cause| Error::internal(format_args!("read the {table} records"), cause))
+    serde_json::from_value(documents)
+        .map_err(|cause| Error::internal(format_args!("read the {table} records"), cause))
 }
 
 pub(crate) async fn apply(database: &Database, writes: Vec<Write>) -> Result<()> {
     const APPLY: &str = "FOR $write IN $writes {
         IF $write[1] IS NONE { DELETE $write[0] } ELSE { UPSERT $write[0] CONTENT { document: $write[1] } }
     }";
-    let pair = |write: Write| vec![RecordId::new(write.table, write.key).into_value(), write.document.into_value()];
+    let pair = |write: Write| {
+        vec![RecordId::new(write.table, write.key).into_value(), write.document.into_value()]
+    };
     let writes: Vec<Vec<Value>> = writes.into_iter().map(pair).collect();
     database.run::<Value>(APPLY, vec![("writes", writes.into_value())]).await.map(drop)
 }

@@ -108,6 +108,9 @@ impl Error {
 impl Code {
     /// The name that this code has in JSON.
     pub fn name(self) -> String {
-        serde_json::to_value(self).ok().and_then(|name| name.as_str().map(Into::into)).unwrap_or_default()
+        serde_json::to_value(self)
+            .ok()
+            .and_then(|name| name.as_str().map(Into::into))
+            .unwrap_or_default()
     }
 }

@@ -104,7 +104,8 @@ impl Grant {
             key.is_empty() || key.contains(['=', '\0']) || value.contains('\0')
         });
         let stays_inside = |path: &str| {
-            !path.is_empty() && Path::new(path).components().all(|c| matches!(c, Component::Normal(_)))
+            !path.is_empty()
+                && Path::new(path).components().all(|c| matches!(c, Component::Normal(_)))
         };
 
         let fault = if lists.into_iter().any(|entries| entries > MOST_ENTRIES) {
@@ -121,7 +122,8 @@ impl Grant {
             "--write-limit must be at most 1PiB".into()
         } else if self.folder.is_some() && self.files.is_none() {
             "a folder needs --allow-files read or --allow-files write".into()
-        } else if (self.dotenv || self.git_write) && !matches!(self.folder, Some(Folder::Mount(_))) {
+        } else if (self.dotenv || self.git_write) && !matches!(self.folder, Some(Folder::Mount(_)))
+        {
             "--allow-dotenv and --allow-git-write apply only to a folder given with --mount".into()
         } else if matches!(&self.folder, Some(Folder::Subfolder(path)) if !stays_inside(path)) {
             "--subfolder must be a relative path without `..`".into()
@@ -133,9 +135,12 @@ impl Grant {
 
     /// The flags of `tenon enable` that give this grant, quoted for a shell.
     pub fn flags(&self) -> Vec<String> {
-        let flag = |name: &str, value: &dyn fmt::Display| format!("--{name} {}", shell_word(&value.to_string()));
+        let flag = |name: &str, value: &dyn fmt::Display| {
+            format!("--{name} {}", shell_word(&value.to_string()))
+        };
         let bytes = |name: &str, bytes: u64| flag(name, &size(bytes).replace(' ', ""));
-        let mut flags: Vec<String> = self.hosts.iter().map(|host| flag("allow-host", host)).collect();
+        let mut flags: Vec<String> =
+            self.hosts.iter().map(|host| flag("allow-host", host)).collect();
         flags.extend(self.files.map(|access| flag("allow-files", &access)));
         flags.extend(self.folder.iter().map(|folder| match folder {
             Folder::Subfolder(path) => flag("subfolder", path),
@@ -144,7 +149,9 @@ impl Grant {
         flags.extend(self.dotenv.then(|| "--allow-dotenv".into()));
         flags.extend(self.git_write.then(|| "--allow-git-write".into()));
         flags.extend(self.tools.iter().map(|tool| flag("allow-tool", tool)));
-        flags.extend(self.config.iter().map(|(key, value)| flag("config", &format!("{key}={value}"))));
+        flags.extend(
+            self.config.iter().map(|(key, value)| flag("config", &format!("{key}={value}"))),
+        );
         flags.extend(self.only.iter().map(|glob| flag("only", glob)));
         flags.extend(self.timeout_ms.map(|ms| match ms % 1000 {
             0 => format!("--timeout {}s", ms / 1000),

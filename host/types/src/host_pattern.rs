@@ -84,8 +84,13 @@ impl FromStr for HostPattern {
         let pattern = pattern.trim();
         parse(pattern).ok_or_else(|| {
             let advice = match url::Url::parse(pattern) {
-                Ok(url) if url.has_host() => format!("write `{}`, without the scheme and path", url.authority()),
-                _ => "write `example.com`, `example.com:8443`, `*.example.com`, `10.0.0.0/8` or `*`".into(),
+                Ok(url) if url.has_host() => {
+                    format!("write `{}`, without the scheme and path", url.authority())
+                }
+                _ => {
+                    "write `example.com`, `example.com:8443`, `*.example.com`, `10.0.0.0/8` or `*`"
+                        .into()
+                }
             };
             Error::invalid(format!("`{}` is not a host pattern: {advice}", text::excerpt(pattern)))
         })
@@ -169,7 +174,9 @@ mod tests {
 
     #[test]
     fn what_is_not_a_pattern_is_refused_with_advice() {
-        for text in ["", "a*.com", "*.*", "*.10.0.0.1", "a..b", "a:0", "a:99999", "a/b", "u@h", "a,b"] {
+        for text in
+            ["", "a*.com", "*.*", "*.10.0.0.1", "a..b", "a:0", "a:99999", "a/b", "u@h", "a,b"]
+        {
             assert!(text.parse::<HostPattern>().is_err(), "{text}");
         }
         let error = "https://example.com/docs".parse::<HostPattern>().unwrap_err();
@@ -178,11 +185,14 @@ mod tests {
 
     #[test]
     fn whatever_parses_prints_as_itself() {
-        let pieces = ["*", ".", ":", "a", "B", "0x7f", "1", "80", "[", "]", "::", "/8", "é", "-", "10.0.0.0"];
+        let pieces = [
+            "*", ".", ":", "a", "B", "0x7f", "1", "80", "[", "]", "::", "/8", "é", "-", "10.0.0.0",
+        ];
         let mut random = fastrand::Rng::with_seed(7);
         let mut parsed = 0;
         for _ in 0..20_000 {
-            let text: String = (0..random.usize(1..7)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let text: String =
+                (0..random.usize(1..7)).map(|_| pieces[random.usize(..pieces.len())]).collect();
             if let Ok(first) = text.parse::<HostPattern>() {
                 assert_eq!(first.to_string().parse::<HostPattern>().ok(), Some(first), "{text}");
                 parsed += 1;

@@ -13,8 +13,10 @@ pub fn parse_arguments(bytes: &[u8]) -> Result<Value> {
     }
     serde_json::from_slice(bytes).map_err(|error| {
         if error.to_string().starts_with("recursion limit") {
-            return Error::invalid(format!("the arguments are nested {JSON_DEPTH} or more levels deep"))
-                .hint("send a flatter value");
+            return Error::invalid(format!(
+                "the arguments are nested {JSON_DEPTH} or more levels deep"
+            ))
+            .hint("send a flatter value");
         }
         Error::invalid(format!("the arguments are not valid JSON: {error}"))
             .hint(r#"send one object with double quotes, such as {"name": "value"}"#)

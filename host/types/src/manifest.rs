@@ -69,7 +69,8 @@ impl Manifest {
         if bytes.len() as u64 > LARGEST {
             return Err(invalid(&format!("it is larger than {}", text::size(LARGEST))));
         }
-        let source = str::from_utf8(json::without_bom(bytes)).map_err(|_| invalid(&"it is not UTF-8"))?;
+        let source =
+            str::from_utf8(json::without_bom(bytes)).map_err(|_| invalid(&"it is not UTF-8"))?;
         let manifest: Self = toml::from_str(source).map_err(|error| {
             let before = error.span().and_then(|span| source.get(..span.start)).unwrap_or_default();
             invalid(&format!("line {}: {}", before.matches('\n').count() + 1, error.message()))
@@ -88,21 +89,28 @@ impl Manifest {
         }
         let Capabilities { network, files, tools } = &self.capabilities;
         let network = network.iter().map(|asked| {
-            (Grant { hosts: lacking(&asked.hosts, &grant.hosts), ..Grant::default() }, &*asked.reason)
+            (
+                Grant { hosts: lacking(&asked.hosts, &grant.hosts), ..Grant::default() },
+                &*asked.reason,
+            )
         });
         let files = files.iter().map(|asked| {
             let files = Some(asked.access).filter(|access| Some(*access) > grant.files);
             (Grant { files, ..Grant::default() }, &*asked.reason)
         });
         let tools = tools.iter().map(|asked| {
-            (Grant { tools: lacking(&asked.names, &grant.tools), ..Grant::default() }, &*asked.reason)
+            (
+                Grant { tools: lacking(&asked.names, &grant.tools), ..Grant::default() },
+                &*asked.reason,
+            )
         });
         network.chain(files).chain(tools).filter(|(more, _)| *more != Grant::default()).collect()
     }
 
     /// The values that the plugin falls back on where its grant sets none.
     pub fn defaults(&self) -> BTreeMap<String, String> {
-        let default = |(key, setting): (&String, &Setting)| Some((key.clone(), setting.default.clone()?));
+        let default =
+            |(key, setting): (&String, &Setting)| Some((key.clone(), setting.default.clone()?));
         self.config.iter().filter_map(default).collect()
     }
 }
@@ -117,13 +125,19 @@ mod tests {
     #[test]
     fn a_file_saved_on_windows_reads_the_same() {
         let windows = format!("\u{feff}{}", MANIFEST.replace('\n', "\r\n"));
-        assert_eq!(Manifest::parse(windows.as_bytes()).unwrap(), Manifest::parse(MANIFEST.as_bytes()).unwrap());
+        assert_eq!(
+            Manifest::parse(windows.as_bytes()).unwrap(),
+            Manifest::parse(MANIFEST.as_bytes()).unwrap()
+        );
     }
 
     #[test]
     fn a_typo_is_named_with_its_line() {
         let error = Manifest::parse(MANIFEST.replace("hosts", "host").as_bytes()).unwrap_err();
-        assert!(error.message.contains("line 5: unknown field `host`, expected `hosts`"), "{error}");
+        assert!(
+            error.message.contains("line 5: unknown field `host`, expected `hosts`"),
+            "{error}"
+        );
     }
 
     #[test]

@@ -13,20 +13,20 @@ const fn v6(first: u16, second: u16, prefix: u8) -> Ipv6Net {
 }
 
 const SPECIAL_V4: [Ipv4Net; 14] = [
-    v4([0, 0, 0, 0], 8),        // "this network", which reaches loopback on Linux
-    v4([10, 0, 0, 0], 8),       // private
-    v4([100, 64, 0, 0], 10),    // carrier-grade NAT, and many VPNs
-    v4([127, 0, 0, 0], 8),      // loopback
-    v4([169, 254, 0, 0], 16),   // link-local, home of cloud metadata services
-    v4([172, 16, 0, 0], 12),    // private
-    v4([192, 0, 0, 0], 24),     // protocol assignments
-    v4([192, 0, 2, 0], 24),     // documentation
-    v4([192, 88, 99, 0], 24),   // 6to4 relays
-    v4([192, 168, 0, 0], 16),   // private
-    v4([198, 18, 0, 0], 15),    // benchmarking
-    v4([198, 51, 100, 0], 24),  // documentation
-    v4([203, 0, 113, 0], 24),   // documentation
-    v4([224, 0, 0, 0], 3),      // multicast, reserved and broadcast
+    v4([0, 0, 0, 0], 8),       // "this network", which reaches loopback on Linux
+    v4([10, 0, 0, 0], 8),      // private
+    v4([100, 64, 0, 0], 10),   // carrier-grade NAT, and many VPNs
+    v4([127, 0, 0, 0], 8),     // loopback
+    v4([169, 254, 0, 0], 16),  // link-local, home of cloud metadata services
+    v4([172, 16, 0, 0], 12),   // private
+    v4([192, 0, 0, 0], 24),    // protocol assignments
+    v4([192, 0, 2, 0], 24),    // documentation
+    v4([192, 88, 99, 0], 24),  // 6to4 relays
+    v4([192, 168, 0, 0], 16),  // private
+    v4([198, 18, 0, 0], 15),   // benchmarking
+    v4([198, 51, 100, 0], 24), // documentation
+    v4([203, 0, 113, 0], 24),  // documentation
+    v4([224, 0, 0, 0], 3),     // multicast, reserved and broadcast
 ];
 
 /// Loopback, link-local, unique-local and NAT64 addresses all lie outside this range.
@@ -71,7 +71,9 @@ mod tests {
 
     #[test]
     fn their_neighbours_are() {
-        for address in "1.1.1.1 100.128.0.0 172.32.0.0 198.20.0.0 ::ffff:1.1.1.1 2606:4700::1".split(' ') {
+        for address in
+            "1.1.1.1 100.128.0.0 172.32.0.0 198.20.0.0 ::ffff:1.1.1.1 2606:4700::1".split(' ')
+        {
             assert!(is_public(address.parse().unwrap()), "{address}");
         }
     }

@@ -33,7 +33,13 @@ const SESSION_HEADER: &str = "mcp-session-id";
         (status = 202, description = "A notification was accepted"),
     ),
 )]
-pub(super) async fn mcp_message(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspace>, head: Parts, body: Upload) -> Reply<Response> {
+pub(super) async fn mcp_message(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+    head: Parts,
+    body: Upload,
+) -> Reply<Response> {
     app.kernel.authorise(who, &at.workspace, Action::View)?;
     let mut limit = app.kernel.limits().payload_limit();
     limit.bytes += ENVELOPE;
@@ -47,7 +53,12 @@ pub(super) async fn mcp_message(State(app): Shared, Who(who): Who, Path(at): Pat
     get, path = "/v1/workspaces/{workspace}/mcp", tag = "mcp", params(InWorkspace),
     responses((status = 200, description = "Events", body = String, content_type = "text/event-stream")),
 )]
-pub(super) async fn mcp_stream(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspace>, head: Parts) -> Reply<Response> {
+pub(super) async fn mcp_stream(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+    head: Parts,
+) -> Reply<Response> {
     app.kernel.authorise(who, &at.workspace, Action::View)?;
     Ok(exchange(app, who, at.workspace, head, Bytes::new()).await)
 }
@@ -57,13 +68,25 @@ pub(super) async fn mcp_stream(State(app): Shared, Who(who): Who, Path(at): Path
     delete, path = "/v1/workspaces/{workspace}/mcp", tag = "mcp", params(InWorkspace),
     responses((status = 202, description = "Ended")),
 )]
-pub(super) async fn mcp_end(app: Shared, who: Who, at: Path<InWorkspace>, head: Parts) -> Reply<Response> {
+pub(super) async fn mcp_end(
+    app: Shared,
+    who: Who,
+    at: Path<InWorkspace>,
+    head: Parts,
+) -> Reply<Response> {
     mcp_stream(app, who, at, head).await
 }
 
-async fn exchange(app: Arc<App>, who: Principal, workspace: String, head: Parts, body: Bytes) -> Response {
+async fn exchange(
+    app: Arc<App>,
+    who: Principal,
+    workspace: String,
+    head: Parts,
+    body: Bytes,
+) -> Response {
     let session = head.headers.get(SESSION_HEADER).map(|id| id.to_str().unwrap_or_default());
-    let sessions = (session.is_some() || is_initialize(&body)).then(|| app.sessions.of(who, &workspace));
+    let sessions =
+        (session.is_some() || is_initialize(&body)).then(|| app.sessions.of(who, &workspace));
     if let Some((sessions, id)) = sessions.as_ref().zip(session) {
         sessions.touch(id);
     }
@@ -79,10 +102,12 @@ async fn exchange(app: Arc<App>, who: Principal, workspace: String, head: Parts,
     let server = move || Ok(Server::new(&app, who, &workspace));
     let request = Request::from_parts(head, Full::new(body));
     let Some(sessions) = sessions else {
-        let service = StreamableHttpService::new(server, Arc::new(NeverSessionManager::default()), config);
+        let service =
+            StreamableHttpService::new(server, Arc::new(NeverSessionManager::default()), config);
         return service.handle(request).await.map(Body::new);
     };
-    let response = StreamableHttpService::new(server, sessions.manager.clone(), config).handle(request).await;
+    let response =
+        StreamableHttpService::new(server, sessions.manager.clone(), config).handle(request).await;
     if let Some(id) = response.headers().get(SESSION_HEADER).and_then(|id| id.to_str().ok()) {
         sessions.opened(id).await;
     }

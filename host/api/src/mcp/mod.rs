@@ -17,5 +17,7 @@ use crate::routes::Routes;
 const ENVELOPE: u64 = 64 * 1024;
 
 pub(crate) fn routes() -> Routes {
-    Routes::new().routes(routes!(http::mcp_message, http::mcp_stream, http::mcp_end)).routes(routes!(stdio::mcp_stdio))
+    Routes::new()
+        .routes(routes!(http::mcp_message, http::mcp_stream, http::mcp_end))
+        .routes(routes!(stdio::mcp_stdio))
 }

@@ -1,13 +1,17 @@
 //! One client's view of one workspace.
-#![expect(deprecated, reason = "2026-07-28 deprecates logging, but it is how a client sees a guest's output")]
+#![expect(
+    deprecated,
+    reason = "2026-07-28 deprecates logging, but it is how a client sees a guest's output"
+)]
 
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult, LoggingLevel,
-    LoggingMessageNotificationParam, PaginatedRequestParams, ProgressNotificationParam, ProgressToken,
-    ServerCapabilities, ServerConfig, SetLevelRequestParams, SubscriptionFilter, Tool,
+    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
+    LoggingLevel, LoggingMessageNotificationParam, PaginatedRequestParams,
+    ProgressNotificationParam, ProgressToken, ServerCapabilities, ServerConfig,
+    SetLevelRequestParams, SubscriptionFilter, Tool,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
@@ -48,33 +52,62 @@ impl Server {
         }
     }
 
-    async fn call(&self, tool: &str, arguments: Value, progress: Option<ProgressSink>) -> (Result<CallToolResult, ErrorData>, Vec<LogLine>) {
-        if let Err(error) = self.kernel.limits().payload_limit().check(json::approximate_size(&arguments) as u64) {
+    async fn call(
+        &self,
+        tool: &str,
+        arguments: Value,
+        progress: Option<ProgressSink>,
+    ) -> (Result<CallToolResult, ErrorData>, Vec<LogLine>) {
+        if let Err(error) =
+            self.kernel.limits().payload_limit().check(json::approximate_size(&arguments) as u64)
+        {
             return (content::result(Err(error), None), Vec::new());
         }
         self.kernel.until_ready().await;
-        let schema = self.kernel.tool(self.principal, &self.workspace, tool).and_then(|spec| spec.output_schema);
-        let outcome = self.kernel.call(self.principal, Call { workspace: &self.workspace, tool, arguments, progress }).await;
+        let schema = self
+            .kernel
+            .tool(self.principal, &self.workspace, tool)
+            .and_then(|spec| spec.output_schema);
+        let outcome = self
+            .kernel
+            .call(self.principal, Call { workspace: &self.workspace, tool, arguments, progress })
+            .await;
         (content::result(outcome.result, schema.as_deref()), outcome.logs)
     }
 }
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let capabilities = ServerCapabilities::builder().enable_logging().enable_tools().enable_tool_list_changed();
-        ServerConfig::new(capabilities.build()).with_server_info(Implementation::new("tenon", env!("CARGO_PKG_VERSION")))
+        let capabilities = ServerCapabilities::builder()
+            .enable_logging()
+            .enable_tools()
+            .enable_tool_list_changed();
+        ServerConfig::new(capabilities.build())
+            .with_server_info(Implementation::new("tenon", env!("CARGO_PKG_VERSION")))
     }
 
     fn get_tool(&self, name: &str) -> Option<Tool> {
         self.kernel.tool(self.principal, &self.workspace, name).map(content::tool)
     }
 
-    async fn list_tools(&self, _: Option<PaginatedRequestParams>, _: Context) -> Result<ListToolsResult, ErrorData> {
-        let tools = self.kernel.tools(self.principal, &self.workspace).await.map_err(content::protocol_error)?;
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: Context,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = self
+            .kernel
+            .tools(self.principal, &self.workspace)
+            .await
+            .map_err(content::protocol_error)?;
         Ok(ListToolsResult::with_all_items(tools.into_iter().map(content::tool).collect()))
     }
 
-    async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: Context,
+    ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Value::Object(request.arguments.unwrap_or_default());
         let answer = async {
             let (result, logs) = match context.meta.get_progress_token() {
@@ -101,17 +134,27 @@ impl ServerHandler for Server {
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
-        let Ok(mut changes) = self.kernel.tool_changes(self.principal, &self.workspace) else { return };
-        let announce = async move { while changes.next().await && context.peer.notify_tool_list_changed().await.is_ok() {} };
+        let Ok(mut changes) = self.kernel.tool_changes(self.principal, &self.workspace) else {
+            return;
+        };
+        let announce = async move {
+            while changes.next().await && context.peer.notify_tool_list_changed().await.is_ok() {}
+        };
         *self.announcer.lock() = Some(AbortOnDropHandle::new(tokio::spawn(announce)));
     }
 
-    fn accepted_subscription_filter(&self, requested: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+    fn accepted_subscription_filter(
+        &self,
+        requested: &SubscriptionFilter,
+    ) -> Option<SubscriptionFilter> {
         Some(requested.supported_by(&self.get_info().capabilities))
     }
 
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
-        let mut changes = self.kernel.tool_changes(self.principal, &self.workspace).map_err(content::protocol_error)?;
+        let mut changes = self
+            .kernel
+            .tool_changes(self.principal, &self.workspace)
+            .map_err(content::protocol_error)?;
         let announce = async {
             while changes.next().await {
                 // This fails for a client that did not ask for the notice, whose stream stays open.
@@ -128,7 +171,11 @@ impl ServerHandler for Server {
 }
 
 /// Ends when the call drops its sink, so every report comes before the result.
-async fn send_progress(peer: &Peer<RoleServer>, token: ProgressToken, mut reports: mpsc::Receiver<Progress>) {
+async fn send_progress(
+    peer: &Peer<RoleServer>,
+    token: ProgressToken,
+    mut reports: mpsc::Receiver<Progress>,
+) {
     let mut furthest = f64::NEG_INFINITY;
     while let Some(Progress { done, total, message }) = reports.recv().await {
         // MCP requires progress to increase.
@@ -151,7 +198,8 @@ async fn send_logs(peer: &Peer<RoleServer>, least: LoggingLevel, tool: &str, log
             LogLevel::Critical => LoggingLevel::Critical,
         };
         if level as u8 >= least as u8 {
-            let notice = LoggingMessageNotificationParam::new(level, message.into()).with_logger(tool);
+            let notice =
+                LoggingMessageNotificationParam::new(level, message.into()).with_logger(tool);
             let _ = peer.notify_logging_message(notice).await;
         }
     }

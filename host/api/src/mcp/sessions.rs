@@ -58,7 +58,9 @@ impl SessionSet {
             last_used.retain(|id, _| open.contains_key(id));
             last_used.insert(id.into(), Instant::now());
             let oldest = last_used.iter().min_by_key(|(_, at)| **at).map(|(id, _)| id.clone());
-            oldest.filter(|_| last_used.len() > MOST_PER_TOKEN).inspect(|id| _ = last_used.remove(id))
+            oldest
+                .filter(|_| last_used.len() > MOST_PER_TOKEN)
+                .inspect(|id| _ = last_used.remove(id))
         };
         if let Some(id) = evicted {
             let _ = self.manager.close_session(&id).await;

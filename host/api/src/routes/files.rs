@@ -51,7 +51,13 @@ struct Listing {
     responses((status = 200, description = "By name", body = Listing)),
 )]
 async fn list_files(app: Shared, who: Who, Path(at): Path<InWorkspace>) -> Reply<Response> {
-    get_file(app, who, Path(OfFile { workspace: at.workspace, path: String::new() }), HeaderMap::new()).await
+    get_file(
+        app,
+        who,
+        Path(OfFile { workspace: at.workspace, path: String::new() }),
+        HeaderMap::new(),
+    )
+    .await
 }
 
 /// Download a file, or list a folder.
@@ -64,20 +70,32 @@ async fn list_files(app: Shared, who: Who, Path(at): Path<InWorkspace>) -> Reply
         (status = 206, description = "The range", body = inline(Binary), content_type = "*/*"),
     ),
 )]
-async fn get_file(State(app): Shared, Who(who): Who, Path(at): Path<OfFile>, headers: HeaderMap) -> Reply<Response> {
+async fn get_file(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfFile>,
+    headers: HeaderMap,
+) -> Reply<Response> {
     match app.kernel.files(who, &at.workspace, Access::Read).await?.open(&at.path).await? {
         Entry::Folder(entries) => Ok(Json(Listing { entries }).into_response()),
-        Entry::File { file, size } => download(file, size, at.path.trim_end_matches('/'), &headers).await,
+        Entry::File { file, size } => {
+            download(file, size, at.path.trim_end_matches('/'), &headers).await
+        }
     }
 }
 
 async fn download(mut file: File, size: u64, path: &str, headers: &HeaderMap) -> Reply<Response> {
     let range = match wanted_range(headers, size) {
         Ok(range) => range,
-        Err(error) => return Ok(([(header::CONTENT_RANGE, format!("bytes */{size}"))], Failure::from(error)).into_response()),
+        Err(error) => {
+            return Ok(([(header::CONTENT_RANGE, format!("bytes */{size}"))], Failure::from(error))
+                .into_response());
+        }
     };
     let Range { start, end } = range.clone().unwrap_or(0..size);
-    file.seek(SeekFrom::Start(start)).await.map_err(|cause| Error::internal("read the file", cause))?;
+    file.seek(SeekFrom::Start(start))
+        .await
+        .map_err(|cause| Error::internal("read the file", cause))?;
     let describing = [
         (header::CONTENT_TYPE, mime_guess::from_path(path).first_or_octet_stream().to_string()),
         (header::CONTENT_LENGTH, (end - start).to_string()),
@@ -87,7 +105,8 @@ async fn download(mut file: File, size: u64, path: &str, headers: &HeaderMap) ->
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff".into()),
     ];
     let status = if range.is_some() { StatusCode::PARTIAL_CONTENT } else { StatusCode::OK };
-    let part = range.map(|_| [(header::CONTENT_RANGE, format!("bytes {start}-{}/{size}", end - 1))]);
+    let part =
+        range.map(|_| [(header::CONTENT_RANGE, format!("bytes {start}-{}/{size}", end - 1))]);
     let body = Body::from_stream(ReaderStream::with_capacity(file.take(end - start), PIECE));
     Ok((status, describing, part, body).into_response())
 }
@@ -95,11 +114,16 @@ async fn download(mut file: File, size: u64, path: &str, headers: &HeaderMap) ->
 /// HTTP lets a server pass over a `Range` that it cannot read or does not serve, and send everything.
 fn wanted_range(headers: &HeaderMap, size: u64) -> Result<Option<Range<u64>>, Error> {
     let wanted = headers.get(header::RANGE).filter(|_| !headers.contains_key(header::IF_RANGE));
-    let wanted = wanted.and_then(|text| http_range_header::parse_range_header(text.to_str().ok()?).ok());
-    let Some(wanted) = wanted.filter(|wanted| wanted.ranges.len() == 1) else { return Ok(None) };
+    let single = wanted.and_then(|text| text.to_str().ok()).filter(|text| !text.contains(','));
+    let Some(Ok(wanted)) = single.map(http_range_header::parse_range_header) else {
+        return Ok(None);
+    };
     match wanted.validate(size).as_deref() {
         Ok([range]) if *range.start() < size => Ok(Some(*range.start()..range.end() + 1)),
-        _ => Err(Error::new(Code::RangeNotSatisfiable, format!("the range lies outside the file's {size} bytes"))),
+        _ => Err(Error::new(
+            Code::RangeNotSatisfiable,
+            format!("the range lies outside the file's {size} bytes"),
+        )),
     }
 }
 
@@ -111,8 +135,14 @@ fn wanted_range(headers: &HeaderMap, size: u64) -> Result<Option<Range<u64>>, Er
     request_body(content = inline(Binary), content_type = "application/octet-stream"),
     responses((status = 200, description = "On disk", body = FileEntry)),
 )]
-async fn put_file(State(app): Shared, Who(who): Who, Path(at): Path<OfFile>, mut body: Upload) -> Reply<Json<FileEntry>> {
-    let mut draft = app.kernel.files(who, &at.workspace, Access::Write).await?.draft(&at.path).await?;
+async fn put_file(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfFile>,
+    mut body: Upload,
+) -> Reply<Json<FileEntry>> {
+    let mut draft =
+        app.kernel.files(who, &at.workspace, Access::Write).await?.draft(&at.path).await?;
     while let Some(piece) = body.piece(app.kernel.limits().upload_limit()).await? {
         draft.write(&piece).await?;
     }
@@ -133,7 +163,16 @@ struct DeleteOptions {
     delete, path = "/v1/workspaces/{workspace}/files/{*path}", tag = "files", params(OfFile, DeleteOptions),
     responses((status = 204, description = "Deleted")),
 )]
-async fn delete_file(State(app): Shared, Who(who): Who, Path(at): Path<OfFile>, Query(options): Query<DeleteOptions>) -> Reply<StatusCode> {
-    app.kernel.files(who, &at.workspace, Access::Write).await?.delete(&at.path, options.recursive).await?;
+async fn delete_file(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfFile>,
+    Query(options): Query<DeleteOptions>,
+) -> Reply<StatusCode> {
+    app.kernel
+        .files(who, &at.workspace, Access::Write)
+        .await?
+        .delete(&at.path, options.recursive)
+        .await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -34,7 +34,11 @@ struct EnabledPlugins {
     get, path = "/v1/workspaces/{workspace}/plugins", tag = "grants", params(InWorkspace),
     responses((status = 200, description = "By name", body = EnabledPlugins)),
 )]
-async fn list_enabled(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspace>) -> Reply<Json<EnabledPlugins>> {
+async fn list_enabled(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+) -> Reply<Json<EnabledPlugins>> {
     Ok(Json(EnabledPlugins { plugins: app.kernel.enabled(who, &at.workspace).await? }))
 }
 
@@ -43,7 +47,12 @@ async fn list_enabled(State(app): Shared, Who(who): Who, Path(at): Path<InWorksp
     post, path = "/v1/workspaces/{workspace}/plugins/{name}", tag = "grants", params(OfBinding), request_body = Enable,
     responses((status = 200, description = "The whole grant, and the tools that it gives", body = Enabled)),
 )]
-async fn enable_plugin(State(app): Shared, Who(who): Who, Path(at): Path<OfBinding>, JsonBody(request): JsonBody<Enable>) -> Reply<Json<Enabled>> {
+async fn enable_plugin(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfBinding>,
+    JsonBody(request): JsonBody<Enable>,
+) -> Reply<Json<Enabled>> {
     Ok(Json(app.kernel.enable(who, &at.workspace, at.name.parse()?, request).await?))
 }
 
@@ -52,7 +61,11 @@ async fn enable_plugin(State(app): Shared, Who(who): Who, Path(at): Path<OfBindi
     delete, path = "/v1/workspaces/{workspace}/plugins/{name}", tag = "grants", params(OfBinding),
     responses((status = 204, description = "Disabled")),
 )]
-async fn disable_plugin(State(app): Shared, Who(who): Who, Path(at): Path<OfBinding>) -> Reply<StatusCode> {
+async fn disable_plugin(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfBinding>,
+) -> Reply<StatusCode> {
     app.kernel.disable(who, &at.workspace, &at.name).await?;
     Ok(StatusCode::NO_CONTENT)
 }

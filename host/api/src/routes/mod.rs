@@ -40,7 +40,15 @@ impl PartialSchema for Binary {
 }
 
 pub(crate) fn all() -> Routes {
-    [host::routes, plugins::routes, workspaces::routes, grants::routes, tokens::routes, tools::routes, files::routes]
-        .into_iter()
-        .fold(Routes::new(), |all, routes| all.merge(routes()))
+    [
+        host::routes,
+        plugins::routes,
+        workspaces::routes,
+        grants::routes,
+        tokens::routes,
+        tools::routes,
+        files::routes,
+    ]
+    .into_iter()
+    .fold(Routes::new(), |all, routes| all.merge(routes()))
 }

@@ -59,11 +59,20 @@ struct InstallOptions {
     request_body(content = inline(Binary), content_type = "application/wasm"),
     responses((status = 200, description = "Compiled, stored and in use", body = Installed)),
 )]
-async fn install_plugin(State(app): Shared, Who(who): Who, Query(options): Query<InstallOptions>, body: Upload) -> Reply<Json<Installed>> {
+async fn install_plugin(
+    State(app): Shared,
+    Who(who): Who,
+    Query(options): Query<InstallOptions>,
+    body: Upload,
+) -> Reply<Json<Installed>> {
     app.kernel.authorise_host(who, "install plugins")?;
     let InstallOptions { name, file_name, allow_missing_imports } = options;
     let component = body.whole(app.kernel.limits().component_limit()).await?;
-    Ok(Json(app.kernel.install(who, Install { component, name, file_name, allow_missing_imports }).await?))
+    Ok(Json(
+        app.kernel
+            .install(who, Install { component, name, file_name, allow_missing_imports })
+            .await?,
+    ))
 }
 
 /// Show a plugin's manifest, imports, tools and versions.
@@ -71,7 +80,11 @@ async fn install_plugin(State(app): Shared, Who(who): Who, Query(options): Query
     get, path = "/v1/plugins/{plugin}", tag = "plugins", params(OfPlugin),
     responses((status = 200, description = "The plugin", body = PluginDetails)),
 )]
-async fn inspect_plugin(State(app): Shared, Who(who): Who, Path(at): Path<OfPlugin>) -> Reply<Json<PluginDetails>> {
+async fn inspect_plugin(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfPlugin>,
+) -> Reply<Json<PluginDetails>> {
     Ok(Json(app.kernel.plugin(who, &at.plugin).await?))
 }
 
@@ -94,8 +107,15 @@ struct Removed {
     delete, path = "/v1/plugins/{plugin}", tag = "plugins", params(OfPlugin, RemoveOptions),
     responses((status = 200, description = "Removed", body = Removed)),
 )]
-async fn remove_plugin(State(app): Shared, Who(who): Who, Path(at): Path<OfPlugin>, Query(options): Query<RemoveOptions>) -> Reply<Json<Removed>> {
-    Ok(Json(Removed { disabled_in: app.kernel.remove(who, &at.plugin, options.delete_data).await? }))
+async fn remove_plugin(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfPlugin>,
+    Query(options): Query<RemoveOptions>,
+) -> Reply<Json<Removed>> {
+    Ok(Json(Removed {
+        disabled_in: app.kernel.remove(who, &at.plugin, options.delete_data).await?,
+    }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -110,6 +130,11 @@ struct Rollback {
     post, path = "/v1/plugins/{plugin}/rollback", tag = "plugins", params(OfPlugin), request_body = Rollback,
     responses((status = 200, description = "That version is in use", body = Installed)),
 )]
-async fn roll_back_plugin(State(app): Shared, Who(who): Who, Path(at): Path<OfPlugin>, JsonBody(rollback): JsonBody<Rollback>) -> Reply<Json<Installed>> {
+async fn roll_back_plugin(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfPlugin>,
+    JsonBody(rollback): JsonBody<Rollback>,
+) -> Reply<Json<Installed>> {
     Ok(Json(app.kernel.roll_back(who, &at.plugin, rollback.to.as_deref()).await?))
 }

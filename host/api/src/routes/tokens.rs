@@ -34,7 +34,11 @@ struct Tokens {
     get, path = "/v1/workspaces/{workspace}/tokens", tag = "tokens", params(InWorkspace),
     responses((status = 200, description = "Oldest first", body = Tokens)),
 )]
-async fn list_tokens(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspace>) -> Reply<Json<Tokens>> {
+async fn list_tokens(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+) -> Reply<Json<Tokens>> {
     Ok(Json(Tokens { tokens: app.kernel.tokens(who, &at.workspace)? }))
 }
 
@@ -43,7 +47,12 @@ async fn list_tokens(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspa
     post, path = "/v1/workspaces/{workspace}/tokens", tag = "tokens", params(InWorkspace), request_body = NewToken,
     responses((status = 201, description = "The only time that its value is shown", body = IssuedToken)),
 )]
-async fn create_token(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspace>, JsonBody(request): JsonBody<NewToken>) -> Reply<(StatusCode, Json<IssuedToken>)> {
+async fn create_token(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+    JsonBody(request): JsonBody<NewToken>,
+) -> Reply<(StatusCode, Json<IssuedToken>)> {
     Ok((StatusCode::CREATED, Json(app.kernel.create_token(who, &at.workspace, request).await?)))
 }
 
@@ -52,7 +61,11 @@ async fn create_token(State(app): Shared, Who(who): Who, Path(at): Path<InWorksp
     delete, path = "/v1/workspaces/{workspace}/tokens/{id}", tag = "tokens", params(OfToken),
     responses((status = 204, description = "Revoked")),
 )]
-async fn revoke_token(State(app): Shared, Who(who): Who, Path(at): Path<OfToken>) -> Reply<StatusCode> {
+async fn revoke_token(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfToken>,
+) -> Reply<StatusCode> {
     app.kernel.revoke_token(who, &at.workspace, &at.id).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -26,7 +26,11 @@ struct Tools {
     get, path = "/v1/workspaces/{workspace}/tools", tag = "tools", params(InWorkspace),
     responses((status = 200, description = "By name", body = Tools)),
 )]
-async fn list_tools(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspace>) -> Reply<Json<Tools>> {
+async fn list_tools(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+) -> Reply<Json<Tools>> {
     Ok(Json(Tools { tools: app.kernel.tools(who, &at.workspace).await? }))
 }
 
@@ -65,7 +69,13 @@ struct CallResult {
     post, path = "/v1/workspaces/{workspace}/tools/{tool}", tag = "tools", params(OfTool, CallOptions), request_body = Object,
     responses((status = 200, description = "The tool succeeded", body = CallResult)),
 )]
-async fn call_tool(State(app): Shared, Who(who): Who, Path(at): Path<OfTool>, Query(options): Query<CallOptions>, body: Upload) -> Reply<Json<CallResult>> {
+async fn call_tool(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfTool>,
+    Query(options): Query<CallOptions>,
+    body: Upload,
+) -> Reply<Json<CallResult>> {
     let arguments = json::parse_arguments(&body.whole(app.kernel.limits().payload_limit()).await?)?;
     let call = Call { workspace: &at.workspace, tool: &at.tool, arguments, progress: None };
     let Outcome { result, logs } = app.kernel.call(who, call).await;

@@ -12,7 +12,9 @@ use crate::extract::{JsonBody, Path, Who};
 use crate::failure::Reply;
 
 pub(super) fn routes() -> Routes {
-    Routes::new().routes(routes!(list_workspaces, create_workspace)).routes(routes!(delete_workspace))
+    Routes::new()
+        .routes(routes!(list_workspaces, create_workspace))
+        .routes(routes!(delete_workspace))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -31,7 +33,11 @@ async fn list_workspaces(State(app): Shared, Who(who): Who) -> Reply<Json<Worksp
     post, path = "/v1/workspaces", tag = "workspaces", request_body = NewWorkspace,
     responses((status = 201, description = "Created", body = WorkspaceSummary)),
 )]
-async fn create_workspace(State(app): Shared, Who(who): Who, JsonBody(request): JsonBody<NewWorkspace>) -> Reply<(StatusCode, Json<WorkspaceSummary>)> {
+async fn create_workspace(
+    State(app): Shared,
+    Who(who): Who,
+    JsonBody(request): JsonBody<NewWorkspace>,
+) -> Reply<(StatusCode, Json<WorkspaceSummary>)> {
     Ok((StatusCode::CREATED, Json(app.kernel.create_workspace(who, request).await?)))
 }
 
@@ -40,7 +46,11 @@ async fn create_workspace(State(app): Shared, Who(who): Who, JsonBody(request): 
     delete, path = "/v1/workspaces/{workspace}", tag = "workspaces", params(InWorkspace),
     responses((status = 204, description = "Deleted")),
 )]
-async fn delete_workspace(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspace>) -> Reply<StatusCode> {
+async fn delete_workspace(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+) -> Reply<StatusCode> {
     app.kernel.delete_workspace(who, &at.workspace).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -30,33 +30,55 @@ impl Tools {
         let reply = client.ask(client.in_workspace(Method::GET, &["tools"])).await?;
         let Some(wanted) = self.tool else {
             return client.show(&reply, "tools", |tools: Vec<ToolSpec>| match tools.is_empty() {
-                true => terminal::remark(format_args!("No tools yet. `tenon enable PLUGIN{}` adds some.", client.workspace.flag())),
+                true => terminal::remark(format_args!(
+                    "No tools yet. `tenon enable PLUGIN{}` adds some.",
+                    client.workspace.flag()
+                )),
                 false => print_tools(&tools),
             });
         };
-        let tool = reply["tools"].as_array().into_iter().flatten().find(|tool| tool["name"] == *wanted);
+        let tool =
+            reply["tools"].as_array().into_iter().flatten().find(|tool| tool["name"] == *wanted);
         let tool = tool.ok_or_else(|| {
-            Error::not_found(format!("workspace `{}` has no tool `{}`", client.workspace, excerpt(&wanted)))
-                .hint(format!("`tenon tools{}` lists the tools", client.workspace.flag()))
+            Error::not_found(format!(
+                "workspace `{}` has no tool `{}`",
+                client.workspace,
+                excerpt(&wanted)
+            ))
+            .hint(format!("`tenon tools{}` lists the tools", client.workspace.flag()))
         })?;
-        client.show(tool, "", |ToolSpec { name, description, input_schema, output_schema, .. }| {
-            terminal::line(format_args!("{name}\n\n{description}\n\nArguments: {:#}", json!(input_schema)));
-            output_schema.inspect(|schema| terminal::line(format_args!("\nResult: {:#}", json!(schema))));
-        })
+        client.show(
+            tool,
+            "",
+            |ToolSpec { name, description, input_schema, output_schema, .. }| {
+                terminal::line(format_args!(
+                    "{name}\n\n{description}\n\nArguments: {:#}",
+                    json!(input_schema)
+                ));
+                output_schema.inspect(|schema| {
+                    terminal::line(format_args!("\nResult: {:#}", json!(schema)))
+                });
+            },
+        )
     }
 }
 
 impl Call {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
-        let request = client.in_workspace(Method::POST, &["tools", &self.tool]).query(&[("logs", true)]);
+        let request =
+            client.in_workspace(Method::POST, &["tools", &self.tool]).query(&[("logs", true)]);
         let response = client.exchange(request.body(input::arguments(self.arguments)?)).await?;
         let succeeded = response.status().is_success();
         let mut reply = client.body(response).await?;
         let logs = client.part::<Option<Vec<LogLine>>>(&reply, "logs")?.unwrap_or_default();
         let result = match succeeded {
             true => {
-                let parts = client.part::<Option<Vec<Part>>>(&reply, "content")?.unwrap_or_default();
-                Ok(Output { value: reply.get_mut("result").map(Value::take).unwrap_or_default(), parts })
+                let parts =
+                    client.part::<Option<Vec<Part>>>(&reply, "content")?.unwrap_or_default();
+                Ok(Output {
+                    value: reply.get_mut("result").map(Value::take).unwrap_or_default(),
+                    parts,
+                })
             }
             false => Err(client.part(&reply, "error")?),
         };
@@ -68,7 +90,9 @@ pub(super) fn print_outcome(Outcome { result, mut logs }: Outcome, full: bool) -
     let Output { value, parts } = result.inspect_err(|error| {
         // An error repeats the guest's last words and what it was denied.
         let said = error.with_hint();
-        logs.retain(|line| !said.contains(line.message.trim()) && !line.message.contains("RUST_BACKTRACE"));
+        logs.retain(|line| {
+            !said.contains(line.message.trim()) && !line.message.contains("RUST_BACKTRACE")
+        });
         terminal::logs(&logs);
     })?;
     if full {
@@ -78,20 +102,29 @@ pub(super) fn print_outcome(Outcome { result, mut logs }: Outcome, full: bool) -
     terminal::logs(&logs);
     terminal::json(&value);
     if parts.iter().any(|part| value.is_null() || matches!(part, Part::Media { .. })) {
-        terminal::hint(&format!("the tool also gave {}: --full prints them", terminal::count(parts.len(), "content part")));
+        terminal::hint(&format!(
+            "the tool also gave {}: --full prints them",
+            terminal::count(parts.len(), "content part")
+        ));
     }
     Ok(())
 }
 
 pub(super) fn print_tools(tools: &[ToolSpec]) {
-    let row = |tool: &ToolSpec| [tool.name.clone(), parameters(tool), first_sentence(&tool.description)];
+    let row =
+        |tool: &ToolSpec| [tool.name.clone(), parameters(tool), first_sentence(&tool.description)];
     terminal::table(["TOOL", "ARGUMENTS", "DESCRIPTION"], tools.iter().map(row));
 }
 
 /// The required ones by name, then how many more there are.
 fn parameters(tool: &ToolSpec) -> String {
-    let all = tool.input_schema.get("properties").and_then(Value::as_object).map_or(0, |fields| fields.len());
-    let required = tool.input_schema.get("required").and_then(Value::as_array).into_iter().flatten();
+    let all = tool
+        .input_schema
+        .get("properties")
+        .and_then(Value::as_object)
+        .map_or(0, |fields| fields.len());
+    let required =
+        tool.input_schema.get("required").and_then(Value::as_array).into_iter().flatten();
     let mut names: Vec<String> = required.filter_map(|name| Some(name.as_str()?.into())).collect();
     if all > names.len() {
         names.push(format!("[{} optional]", all - names.len()));

@@ -45,12 +45,22 @@ impl Enable {
             client.ask(client.in_workspace(Method::POST, &["plugins", &name]).json(&request)).await
         };
         let grant_requests = grant.yes;
-        let mut reply = send(view::Enable { plugin, grant: grant.into_grant()?, reset, grant_requests, pin, unpin }).await?;
+        let mut reply = send(view::Enable {
+            plugin,
+            grant: grant.into_grant()?,
+            reset,
+            grant_requests,
+            pin,
+            unpin,
+        })
+        .await?;
 
         // What is shown is what is sent, so a version installed meanwhile cannot widen the consent.
         let enabled: Enabled = client.part(&reply, "")?;
         let (asks, grant) = unanswered(&enabled);
-        if !asks.is_empty() && terminal::confirm(&format!("{name} asks for:\n{asks}Grant this?")) == Some(true) {
+        if !asks.is_empty()
+            && terminal::confirm(&format!("{name} asks for:\n{asks}Grant this?")) == Some(true)
+        {
             reply = send(view::Enable { grant, ..Default::default() }).await?;
         }
         client.show(&reply, "", |enabled| report(&enabled, &client.workspace))
@@ -69,10 +79,13 @@ impl Disable {
 pub(super) async fn list(client: &Client) -> Result<()> {
     let reply = client.ask(client.in_workspace(Method::GET, &["plugins"])).await?;
     client.show(&reply, "plugins", |plugins: Vec<Enabled>| {
-        let row = |it: &Enabled| [name(it), version(it), it.tools.len().to_string(), granted(&it.grant)];
+        let row =
+            |it: &Enabled| [name(it), version(it), it.tools.len().to_string(), granted(&it.grant)];
         terminal::table(["PLUGIN", "VERSION", "TOOLS", "GRANT"], plugins.iter().map(row));
         for Enabled { name, problem, .. } in &plugins {
-            problem.as_ref().inspect(|problem| terminal::warning(&format!("{name} offers no tools: {problem}")));
+            problem.as_ref().inspect(|problem| {
+                terminal::warning(&format!("{name} offers no tools: {problem}"))
+            });
         }
     })
 }
@@ -80,12 +93,24 @@ pub(super) async fn list(client: &Client) -> Result<()> {
 pub(crate) fn report(enabled: &Enabled, workspace: &WorkspaceName) {
     terminal::line(format_args!("Enabled {} {} in {workspace}", name(enabled), version(enabled)));
     terminal::line(format_args!("  grant: {}", granted(&enabled.grant)));
-    terminal::line(format_args!("  tools: {}", if enabled.tools.is_empty() { "none".into() } else { enabled.tools.join(", ") }));
+    terminal::line(format_args!(
+        "  tools: {}",
+        if enabled.tools.is_empty() { "none".into() } else { enabled.tools.join(", ") }
+    ));
     enabled.warnings.iter().for_each(|warning| terminal::warning(warning));
     let (asks, grant) = unanswered(enabled);
     if !asks.is_empty() {
-        terminal::warning(&format!("{} asks for more, which it has not been given:\n{}", enabled.name, asks.trim_end()));
-        terminal::hint(&format!("to grant it, run `tenon enable {} {}{}`", enabled.name, grant.flags().join(" "), workspace.flag()));
+        terminal::warning(&format!(
+            "{} asks for more, which it has not been given:\n{}",
+            enabled.name,
+            asks.trim_end()
+        ));
+        terminal::hint(&format!(
+            "to grant it, run `tenon enable {} {}{}`",
+            enabled.name,
+            grant.flags().join(" "),
+            workspace.flag()
+        ));
     }
 }
 
@@ -99,7 +124,9 @@ fn unanswered(enabled: &Enabled) -> (String, Grant) {
             || (!asked.tools.is_empty() && given.tools.is_empty())
     };
     let (mut lines, mut all) = (String::new(), Grant::default());
-    for Request { grant, reason } in enabled.requests.iter().filter(|request| is_open(&request.grant)) {
+    for Request { grant, reason } in
+        enabled.requests.iter().filter(|request| is_open(&request.grant))
+    {
         lines += &format!("  {}  ({})\n", grant.flags().join(" "), reason.replace('\n', " "));
         all.extend(grant.clone());
     }
@@ -114,10 +141,15 @@ fn name(enabled: &Enabled) -> String {
 }
 
 fn version(enabled: &Enabled) -> String {
-    let label = enabled.digest.map(|digest| version_label(enabled.version.as_deref(), digest)).unwrap_or_default();
+    let label = enabled
+        .digest
+        .map(|digest| version_label(enabled.version.as_deref(), digest))
+        .unwrap_or_default();
     if enabled.pinned { format!("{label}, pinned") } else { label }
 }
 
 fn granted(grant: &Grant) -> String {
-    Some(grant.flags().join(" ")).filter(|flags| !flags.is_empty()).unwrap_or_else(|| "nothing".into())
+    Some(grant.flags().join(" "))
+        .filter(|flags| !flags.is_empty())
+        .unwrap_or_else(|| "nothing".into())
 }

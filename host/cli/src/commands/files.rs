@@ -53,15 +53,24 @@ impl Files {
             Self::Get { path, target } => get(client, &path, target).await,
             Self::Put { source, path } => put(client, &source, path.unwrap_or_default()).await,
             Self::Rm { path, recursive } => {
-                client.send(request(client, Method::DELETE, &path)?.query(&[("recursive", recursive)])).await?;
-                client.show(&json!({ "deleted": path }), "deleted", |path: String| terminal::line(format_args!("Deleted {path}")))
+                client
+                    .send(
+                        request(client, Method::DELETE, &path)?.query(&[("recursive", recursive)]),
+                    )
+                    .await?;
+                client.show(&json!({ "deleted": path }), "deleted", |path: String| {
+                    terminal::line(format_args!("Deleted {path}"))
+                })
             }
         }
     }
 }
 
 fn request(client: &Client, method: Method, path: &str) -> Result<RequestBuilder> {
-    let parts: Vec<&str> = ["files"].into_iter().chain(path.split('/').filter(|part| !matches!(*part, "" | "."))).collect();
+    let parts: Vec<&str> = ["files"]
+        .into_iter()
+        .chain(path.split('/').filter(|part| !matches!(*part, "" | ".")))
+        .collect();
     // A URL would drop it silently, and so name another file.
     if parts.contains(&"..") {
         return Err(Error::invalid("a path in a workspace may hold no `..`"));
@@ -79,7 +88,9 @@ fn is_file(response: &Response) -> bool {
 async fn list(client: &Client, path: &str) -> Result<()> {
     let response = client.send(request(client, Method::GET, path)?).await?;
     if is_file(&response) {
-        return Err(Error::invalid(format!("`{path}` is a file")).hint("`tenon files get` prints it"));
+        return Err(
+            Error::invalid(format!("`{path}` is a file")).hint("`tenon files get` prints it")
+        );
     }
     client.show(&client.body(response).await?, "entries", |entries: Vec<FileEntry>| {
         let row = |entry: FileEntry| match (entry.kind, entry.modified_at.unwrap_or_default()) {
@@ -93,7 +104,9 @@ async fn list(client: &Client, path: &str) -> Result<()> {
 async fn get(client: &Client, path: &str, target: Option<PathBuf>) -> Result<()> {
     let response = client.send(request(client, Method::GET, path)?).await?;
     if !is_file(&response) {
-        return Err(Error::invalid(format!("`{path}` is a folder")).hint("`tenon files ls` lists it"));
+        return Err(
+            Error::invalid(format!("`{path}` is a folder")).hint("`tenon files ls` lists it")
+        );
     }
     let Some(mut target) = target.filter(|target| target != Path::new("-")) else {
         return copy(client, response, io::stdout().lock()).await;
@@ -107,8 +120,10 @@ async fn get(client: &Client, path: &str, target: Option<PathBuf>) -> Result<()>
     }
     // A download that breaks off leaves what was there.
     let folder = Path::new(".").join(target.parent().unwrap_or(Path::new("")));
-    let mode = target.metadata().map_or(Permissions::from_mode(0o666), |existing| existing.permissions());
-    let mut draft = tempfile::Builder::new().permissions(mode).tempfile_in(folder).map_err(unwritable)?;
+    let mode =
+        target.metadata().map_or(Permissions::from_mode(0o666), |existing| existing.permissions());
+    let mut draft =
+        tempfile::Builder::new().permissions(mode).tempfile_in(folder).map_err(unwritable)?;
     copy(client, response, &mut draft).await?;
     draft.persist(&target).map(drop).map_err(|failed| unwritable(failed.error))
 }
@@ -126,21 +141,31 @@ async fn copy(client: &Client, mut response: Response, mut output: impl Write) -
 async fn put(client: &Client, source: &str, mut path: String) -> Result<()> {
     let from_input = source == "-";
     if matches!(path.rsplit('/').next(), Some("" | ".")) && !from_input {
-        path = Path::new(&path).join(Path::new(source).file_name().unwrap_or_default()).to_string_lossy().into();
+        path = Path::new(&path)
+            .join(Path::new(source).file_name().unwrap_or_default())
+            .to_string_lossy()
+            .into();
     }
     let mut upload = request(client, Method::PUT, &path)?;
     if from_input {
-        upload = upload.body(Body::wrap_stream(ReaderStream::with_capacity(tokio::io::stdin(), PIECE)));
+        upload =
+            upload.body(Body::wrap_stream(ReaderStream::with_capacity(tokio::io::stdin(), PIECE)));
     } else {
         let unreadable = |cause| input::unreadable(source, &cause);
         let file = tokio::fs::File::open(source).await.map_err(unreadable)?;
         match file.metadata().await.map_err(unreadable)? {
-            metadata if metadata.is_dir() => return Err(unreadable(ErrorKind::IsADirectory.into())),
+            metadata if metadata.is_dir() => {
+                return Err(unreadable(ErrorKind::IsADirectory.into()));
+            }
             // Lets the host refuse one that is too large before it is sent.
-            metadata if metadata.len() > 0 => upload = upload.header(header::CONTENT_LENGTH, metadata.len()),
+            metadata if metadata.len() > 0 => {
+                upload = upload.header(header::CONTENT_LENGTH, metadata.len())
+            }
             _ => {}
         }
         upload = upload.body(Body::wrap_stream(ReaderStream::with_capacity(file, PIECE)));
     }
-    client.show(&client.ask(upload).await?, "size", |bytes| terminal::line(format_args!("Uploaded {path} ({})", size(bytes))))
+    client.show(&client.ask(upload).await?, "size", |bytes| {
+        terminal::line(format_args!("Uploaded {path} ({})", size(bytes)))
+    })
 }

@@ -33,7 +33,8 @@ impl Mcp {
     pub(crate) async fn run(self, options: &Options) -> Result<()> {
         let project = self.dir.as_deref().map(project_folder).transpose()?;
         if self.print_config {
-            let mut flags: Vec<&str> = project.iter().flat_map(|folder| ["--dir", folder]).collect();
+            let mut flags: Vec<&str> =
+                project.iter().flat_map(|folder| ["--dir", folder]).collect();
             flags.extend(self.read_only.then_some("--read-only"));
             terminal::line(format_args!("{:#}", client_entry(options, &flags, true)?));
             return Ok(());
@@ -42,11 +43,15 @@ impl Mcp {
         let connect = || connect(options, project.as_deref(), access);
         let connection = match connect().await {
             // The host may have been just leaving for want of clients.
-            Err(error) if error.code == Code::Unavailable && options.url()?.is_none() => connect().await,
+            Err(error) if error.code == Code::Unavailable && options.url()?.is_none() => {
+                connect().await
+            }
             connection => connection,
         }?;
         if io::stdin().is_terminal() {
-            terminal::hint("this command is for an MCP client to run; add --print-config to see its settings");
+            terminal::hint(
+                "this command is for an MCP client to run; add --print-config to see its settings",
+            );
         }
         bridge(connection).await
     }
@@ -54,18 +59,25 @@ impl Mcp {
 
 /// What an MCP client needs in its settings to run `tenon mcp` with `flags` as we would.
 pub(crate) fn client_entry(options: &Options, flags: &[&str], follow_url: bool) -> Result<Value> {
-    let program = std::env::current_exe().map_err(|cause| Error::internal("find this program", cause))?;
+    let program =
+        std::env::current_exe().map_err(|cause| Error::internal("find this program", cause))?;
     let mut arguments: Vec<String> = ["mcp"].iter().chain(flags).map(ToString::to_string).collect();
     let workspace = options.workspace()?;
     if !workspace.is_default() && !flags.contains(&"--dir") {
         arguments.extend(["--workspace".into(), workspace.to_string()]);
     }
     let variables = [
-        ("TENON_DATA", options.chosen_data().map(|data| data.path().to_string_lossy().into_owned())),
+        (
+            "TENON_DATA",
+            options.chosen_data().map(|data| data.path().to_string_lossy().into_owned()),
+        ),
         ("TENON_URL", options.url()?.filter(|_| follow_url).map(String::from)),
         ("TENON_TOKEN", options.token().filter(|_| follow_url)),
     ];
-    let variables: Map<String, Value> = variables.into_iter().filter_map(|(name, value)| Some((name.into(), value?.into()))).collect();
+    let variables: Map<String, Value> = variables
+        .into_iter()
+        .filter_map(|(name, value)| Some((name.into(), value?.into())))
+        .collect();
     let mut entry = json!({ "command": program.to_string_lossy(), "args": arguments });
     if !variables.is_empty() {
         entry["env"] = variables.into();
@@ -83,16 +95,20 @@ async fn connect(options: &Options, project: Option<&str>, access: Access) -> Re
         terminal::remark(format_args!("Serving {folder} in workspace {}", client.workspace));
     }
     let request = client.in_workspace(Method::GET, &["mcp", "stdio"]);
-    let request = request.header(header::CONNECTION, "upgrade").header(header::UPGRADE, STDIO_PROTOCOL);
+    let request =
+        request.header(header::CONNECTION, "upgrade").header(header::UPGRADE, STDIO_PROTOCOL);
     client.send(request).await?.upgrade().await.map_err(|cause| client.unreachable(&cause))
 }
 
 fn project_folder(path: &Path) -> Result<String> {
     let refused = |cause: &dyn std::fmt::Display| {
-        Error::invalid(format!("cannot serve {}: {cause}", path.display())).hint("give --dir the project's folder")
+        Error::invalid(format!("cannot serve {}: {cause}", path.display()))
+            .hint("give --dir the project's folder")
     };
     match path.canonicalize().map_err(|cause| refused(&cause))? {
-        real if real.is_dir() => real.into_os_string().into_string().map_err(|_| refused(&"its path is not UTF-8")),
+        real if real.is_dir() => {
+            real.into_os_string().into_string().map_err(|_| refused(&"its path is not UTF-8"))
+        }
         _ => Err(refused(&"it is not a folder")),
     }
 }
@@ -104,12 +120,17 @@ async fn project_workspace(client: &Client, folder: &str, access: Access) -> Res
         return Err(Error::invalid("--dir needs a host on this machine").hint("unset TENON_URL"));
     }
     let last = folder.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
-    let words: Vec<&str> = last.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> =
+        last.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
     let label = if words.is_empty() { "project".into() } else { words.join("-") };
     let suffix = if access == Access::Read { "-ro" } else { "" };
-    let name: WorkspaceName = format!("{label:.40}-{}{suffix}", Digest::of(folder).short()).parse()?;
+    let name: WorkspaceName =
+        format!("{label:.40}-{}{suffix}", Digest::of(folder).short()).parse()?;
 
-    let workspace = NewWorkspace { name: name.clone(), plugins: built_ins::for_project(folder.into(), access)? };
+    let workspace = NewWorkspace {
+        name: name.clone(),
+        plugins: built_ins::for_project(folder.into(), access)?,
+    };
     match client.send(client.request(Method::POST, &["workspaces"]).json(&workspace)).await {
         Err(error) if error.code != Code::Conflict => Err(error),
         _ => Ok(name),
@@ -143,6 +164,7 @@ async fn bridge(connection: Upgraded) -> Result<()> {
     }
     match input_ended.load(Ordering::Acquire) {
         true => Ok(()),
-        false => Err(Error::new(Code::Unavailable, "the host closed the connection").hint("restart this MCP server in its client")),
+        false => Err(Error::new(Code::Unavailable, "the host closed the connection")
+            .hint("restart this MCP server in its client")),
     }
 }

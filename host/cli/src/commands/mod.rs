@@ -59,7 +59,8 @@ impl Command {
             Self::Serve(_) | Self::Run(_) => Builder::new_multi_thread(),
             _ => Builder::new_current_thread(),
         };
-        let runtime = builder.enable_all().build().map_err(|cause| Error::internal("start", cause))?;
+        let runtime =
+            builder.enable_all().build().map_err(|cause| Error::internal("start", cause))?;
         let result = runtime.block_on(self.dispatch(options));
         // A read of standard input, or a cancelled guest's file access, may never return.
         runtime.shutdown_background();

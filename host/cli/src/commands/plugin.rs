@@ -49,27 +49,56 @@ pub(crate) enum Plugin {
 impl Plugin {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
         match self {
-            Self::Install { source, name, allow_missing_imports } => install(client, &source, name, allow_missing_imports).await,
-            Self::List => client.show(&client.ask(client.request(Method::GET, &["plugins"])).await?, "plugins", list),
-            Self::Inspect { name } => client.show(&client.ask(client.request(Method::GET, &["plugins", &name])).await?, "", inspect),
+            Self::Install { source, name, allow_missing_imports } => {
+                install(client, &source, name, allow_missing_imports).await
+            }
+            Self::List => client.show(
+                &client.ask(client.request(Method::GET, &["plugins"])).await?,
+                "plugins",
+                list,
+            ),
+            Self::Inspect { name } => client.show(
+                &client.ask(client.request(Method::GET, &["plugins", &name])).await?,
+                "",
+                inspect,
+            ),
             Self::Rollback { name, to } => {
-                let request = client.request(Method::POST, &["plugins", &name, "rollback"]).json(&json!({ "to": to }));
-                client.show(&client.ask(request).await?, "", |installed| report(&installed, "Rolled back"))
+                let request = client
+                    .request(Method::POST, &["plugins", &name, "rollback"])
+                    .json(&json!({ "to": to }));
+                client.show(&client.ask(request).await?, "", |installed| {
+                    report(&installed, "Rolled back")
+                })
             }
             Self::Remove { name, delete_data } => {
-                let request = client.request(Method::DELETE, &["plugins", &name]).query(&[("delete_data", delete_data)]);
-                client.show(&client.ask(request).await?, "disabled_in", |workspaces: Vec<WorkspaceName>| match workspaces.is_empty() {
-                    true => terminal::line(format_args!("Removed {name}")),
-                    false => terminal::line(format_args!("Removed {name}, and disabled it in {}", some_of(&workspaces))),
-                })
+                let request = client
+                    .request(Method::DELETE, &["plugins", &name])
+                    .query(&[("delete_data", delete_data)]);
+                client.show(
+                    &client.ask(request).await?,
+                    "disabled_in",
+                    |workspaces: Vec<WorkspaceName>| match workspaces.is_empty() {
+                        true => terminal::line(format_args!("Removed {name}")),
+                        false => terminal::line(format_args!(
+                            "Removed {name}, and disabled it in {}",
+                            some_of(&workspaces)
+                        )),
+                    },
+                )
             }
         }
     }
 }
 
-async fn install(client: &Client, source: &str, name: Option<PluginName>, allow_missing_imports: bool) -> Result<()> {
+async fn install(
+    client: &Client,
+    source: &str,
+    name: Option<PluginName>,
+    allow_missing_imports: bool,
+) -> Result<()> {
     let file = input::component(source).await?;
-    let spinner = Spinner::start(format!("Compiling {} ({})", file.name, size(file.bytes.len() as u64)));
+    let spinner =
+        Spinner::start(format!("Compiling {} ({})", file.name, size(file.bytes.len() as u64)));
     let request = (client.request(Method::POST, &["plugins"]))
         .query(&[("name", name.as_deref()), ("file_name", Some(&file.name))])
         .query(&[("allow_missing_imports", allow_missing_imports)]);
@@ -82,7 +111,10 @@ async fn install(client: &Client, source: &str, name: Option<PluginName>, allow_
         report(&installed, "Replaced");
         let PluginSummary { name, workspaces, .. } = installed.plugin.summary;
         if workspaces.is_empty() {
-            terminal::hint(&format!("to offer its tools, run `tenon enable {name}{}`", client.workspace.flag()));
+            terminal::hint(&format!(
+                "to offer its tools, run `tenon enable {name}{}`",
+                client.workspace.flag()
+            ));
         }
     })
 }
@@ -100,8 +132,19 @@ pub(crate) fn report(Installed { plugin, previous }: &Installed, moved: &str) {
 }
 
 fn list(plugins: Vec<PluginSummary>) {
-    let row = |it: &PluginSummary| [it.name.to_string(), it.label(), it.tool_count.to_string(), some_of(&it.workspaces), it.description.clone()];
-    terminal::table(["PLUGIN", "VERSION", "TOOLS", "ENABLED IN", "DESCRIPTION"], plugins.iter().map(row));
+    let row = |it: &PluginSummary| {
+        [
+            it.name.to_string(),
+            it.label(),
+            it.tool_count.to_string(),
+            some_of(&it.workspaces),
+            it.description.clone(),
+        ]
+    };
+    terminal::table(
+        ["PLUGIN", "VERSION", "TOOLS", "ENABLED IN", "DESCRIPTION"],
+        plugins.iter().map(row),
+    );
     plugins.iter().for_each(warn_of_problem);
 }
 
@@ -116,18 +159,30 @@ fn inspect(PluginDetails { summary, manifest, imports, tools, warnings, versions
 
     if let Some(manifest) = manifest {
         let asks = manifest.unmet(&Grant::default());
-        section(["ASKS FOR", "REASON"], asks.iter().map(|(grant, reason)| [grant.flags().join(" "), reason.to_string()]));
-        section(["SETTING", "DEFAULT", "DESCRIPTION"], manifest.config.into_iter().map(|(key, setting)| {
-            let fallback = if setting.required { "(required)" } else { "-" };
-            [key, setting.default.unwrap_or_else(|| fallback.into()), setting.description]
-        }));
+        section(
+            ["ASKS FOR", "REASON"],
+            asks.iter().map(|(grant, reason)| [grant.flags().join(" "), reason.to_string()]),
+        );
+        section(
+            ["SETTING", "DEFAULT", "DESCRIPTION"],
+            manifest.config.into_iter().map(|(key, setting)| {
+                let fallback = if setting.required { "(required)" } else { "-" };
+                [key, setting.default.unwrap_or_else(|| fallback.into()), setting.description]
+            }),
+        );
     }
-    let mut packages: Vec<&str> = imports.iter().filter_map(|import| import.split(['/', '@']).next()).collect();
+    let mut packages: Vec<&str> =
+        imports.iter().filter_map(|import| import.split(['/', '@']).next()).collect();
     packages.sort_unstable();
     packages.dedup();
     section(["IMPORTS"], (!packages.is_empty()).then(|| [packages.join(", ")]).into_iter());
-    let mark = |version: &Version| if version.digest == summary.digest { "current" } else { "" }.to_string();
-    section(["VERSION", "SIZE", "INSTALLED", ""], versions.iter().map(|it| [it.label(), size(it.size), it.installed_at.clone(), mark(it)]));
+    let mark = |version: &Version| {
+        if version.digest == summary.digest { "current" } else { "" }.to_string()
+    };
+    section(
+        ["VERSION", "SIZE", "INSTALLED", ""],
+        versions.iter().map(|it| [it.label(), size(it.size), it.installed_at.clone(), mark(it)]),
+    );
     warnings.iter().for_each(|warning| terminal::warning(warning));
     warn_of_problem(&summary);
 }

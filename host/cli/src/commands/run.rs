@@ -9,7 +9,9 @@ use tenon_kernel::{Call, DataFolder, Install, Kernel, Settings};
 use tenon_types::limits::HostLimits;
 use tenon_types::text::{excerpt, quoted};
 use tenon_types::view::Enable;
-use tenon_types::{Code, Error, Folder, PluginName, Result, ToolSpec, WorkspaceName, json, tool_name};
+use tenon_types::{
+    Code, Error, Folder, PluginName, Result, ToolSpec, WorkspaceName, json, tool_name,
+};
 
 use super::call;
 use crate::grant_flags::GrantFlags;
@@ -45,20 +47,30 @@ impl Run {
         process::prepare();
         let usual = || dirs::cache_dir().map(|folder| folder.join("tenon").join("compiled"));
         let kept = options.cache().or_else(usual);
-        let kept = kept.filter(|folder| DirBuilder::new().recursive(true).mode(0o700).create(folder).is_ok());
+        let kept = kept
+            .filter(|folder| DirBuilder::new().recursive(true).mode(0o700).create(folder).is_ok());
         // Within the cache, so that a grant may mount the system's folder for temporary files.
-        let scratch = kept.as_ref().and_then(|cache| tempfile::tempdir_in(cache).ok().zip(Some(cache.clone())));
+        let scratch = kept
+            .as_ref()
+            .and_then(|cache| tempfile::tempdir_in(cache).ok().zip(Some(cache.clone())));
         let (scratch, cache) = match scratch {
             Some(both) => both,
             None => {
-                let scratch = tempfile::tempdir().map_err(|cause| Error::internal("make a temporary folder", cause))?;
+                let scratch = tempfile::tempdir()
+                    .map_err(|cause| Error::internal("make a temporary folder", cause))?;
                 let cache = scratch.path().join("cache");
                 (scratch, cache)
             }
         };
-        let settings = Settings { cache, limits: HostLimits::default(), built_ins: Vec::new(), one_shot: true };
+        let settings = Settings {
+            cache,
+            limits: HostLimits::default(),
+            built_ins: Vec::new(),
+            one_shot: true,
+        };
         let stop = process::stop_on_signal()?;
-        let finished = stop.run_until_cancelled(self.run_in(scratch.path(), settings, options.json)).await;
+        let finished =
+            stop.run_until_cancelled(self.run_in(scratch.path(), settings, options.json)).await;
         finished.unwrap_or_else(|| Err(Error::new(Code::Unavailable, "interrupted")))
     }
 
@@ -72,11 +84,23 @@ impl Run {
         let (admin, workspace) = (kernel.administrator(), WorkspaceName::default());
 
         let spinner = Spinner::start(format!("Compiling {}", file.name));
-        let file_name = Some(file.name).filter(|name| PluginName::from_file_name(name).is_ok()).or(Some("plugin".into()));
-        let install = Install { component: file.bytes, name: None, file_name, allow_missing_imports: self.allow_missing_imports };
-        let plugin = kernel.install(admin, install).await.map_err(|error| error.context(&self.source))?.plugin;
+        let file_name = Some(file.name)
+            .filter(|name| PluginName::from_file_name(name).is_ok())
+            .or(Some("plugin".into()));
+        let install = Install {
+            component: file.bytes,
+            name: None,
+            file_name,
+            allow_missing_imports: self.allow_missing_imports,
+        };
+        let plugin = kernel
+            .install(admin, install)
+            .await
+            .map_err(|error| error.context(&self.source))?
+            .plugin;
         drop(spinner);
-        let wants_files = plugin.manifest.is_some_and(|manifest| manifest.capabilities.files.is_some());
+        let wants_files =
+            plugin.manifest.is_some_and(|manifest| manifest.capabilities.files.is_some());
         let name = plugin.summary.name;
         enable(&kernel, &name, self.grant, wants_files).await?;
 
@@ -89,20 +113,30 @@ impl Run {
             return Ok(());
         };
         let tool = find(&tools, &name, &function)?;
-        let outcome = kernel.call(admin, Call { workspace: &workspace, tool, arguments, progress: None }).await;
+        let outcome = kernel
+            .call(admin, Call { workspace: &workspace, tool, arguments, progress: None })
+            .await;
         call::print_outcome(outcome, self.full)
     }
 }
 
-async fn enable(kernel: &Arc<Kernel>, name: &PluginName, flags: GrantFlags, wants_files: bool) -> Result<()> {
+async fn enable(
+    kernel: &Arc<Kernel>,
+    name: &PluginName,
+    flags: GrantFlags,
+    wants_files: bool,
+) -> Result<()> {
     let grant_requests = flags.yes;
     let mut grant = flags.into_grant()?;
     if grant.folder.is_none() && (grant.files.is_some() || grant_requests && wants_files) {
-        let here = std::env::current_dir().map_err(|cause| Error::internal("find the current folder", cause))?;
+        let here = std::env::current_dir()
+            .map_err(|cause| Error::internal("find the current folder", cause))?;
         grant.folder = Some(Folder::Mount(here));
     }
     let request = Enable { grant, grant_requests, ..Enable::default() };
-    let enabled = kernel.enable(kernel.administrator(), &WorkspaceName::default(), name.clone(), request).await?;
+    let enabled = kernel
+        .enable(kernel.administrator(), &WorkspaceName::default(), name.clone(), request)
+        .await?;
     enabled.warnings.iter().for_each(|warning| terminal::warning(warning));
     Ok(())
 }
@@ -112,10 +146,17 @@ fn find<'a>(tools: &'a [ToolSpec], plugin: &PluginName, function: &str) -> Resul
     let names = || tools.iter().map(|tool| tool.name.as_str());
     let wanted = [tool_name(plugin, function), function.into()];
     let exact = wanted.iter().find_map(|wanted| names().find(|name| name == wanted));
-    let alike = || wanted.iter().find_map(|wanted| names().find(|name| name.replace('_', "-") == wanted.replace('_', "-")));
+    let alike = || {
+        wanted.iter().find_map(|wanted| {
+            names().find(|name| name.replace('_', "-") == wanted.replace('_', "-"))
+        })
+    };
     exact.or_else(alike).ok_or_else(|| {
         let functions = names().filter_map(|name| Some(name.split_once('_')?.1));
         let hint = (!tools.is_empty()).then(|| format!("it has {}", quoted(functions.take(50))));
-        Error { hint, ..Error::not_found(format!("the component has no function `{}`", excerpt(function))) }
+        Error {
+            hint,
+            ..Error::not_found(format!("the component has no function `{}`", excerpt(function)))
+        }
     })
 }

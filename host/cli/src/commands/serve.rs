@@ -11,12 +11,12 @@ use tenon_types::limits::{GIB, HostLimits, KIB, ROOT_CALLS};
 use tenon_types::{Error, Result};
 use tokio::net::{TcpListener, TcpSocket};
 
-use crate::greeting::greet;
-use crate::{built_ins, process};
 use crate::grant_flags::{duration, size};
+use crate::greeting::greet;
 use crate::options::Options;
 use crate::terminal::{self, Spinner};
 use crate::watch::Watch;
+use crate::{built_ins, process};
 
 const DETACHED_IDLE_LIMIT: Duration = Duration::from_secs(60);
 
@@ -69,12 +69,14 @@ impl Serve {
         let stop = process::stop_on_signal()?;
 
         let cache = options.cache().unwrap_or_else(|| data.path().join("cache"));
-        let settings = Settings { cache, limits: self.limits(), built_ins: built_ins::all(), one_shot: false };
+        let settings =
+            Settings { cache, limits: self.limits(), built_ins: built_ins::all(), one_shot: false };
         let kernel = Kernel::open(data.lock()?, settings).await?;
         kernel.announce(&url)?;
         let idle_limit = self.exit_when_idle.or(self.detached.then_some(DETACHED_IDLE_LIMIT));
         let serving = tenon_api::Options { host_names: self.host_name, idle_limit };
-        let serving = tokio::spawn(tenon_api::serve(kernel.clone(), listener, serving, stop.clone()));
+        let serving =
+            tokio::spawn(tenon_api::serve(kernel.clone(), listener, serving, stop.clone()));
 
         let attend = async {
             load(&kernel).await?;
@@ -115,11 +117,16 @@ impl Serve {
             listener => listener,
         };
         if !self.listen.ip().is_loopback() && listener.is_ok() {
-            terminal::warning("other machines can connect, and tokens travel unencrypted: put a TLS proxy in front");
+            terminal::warning(
+                "other machines can connect, and tokens travel unencrypted: put a TLS proxy in front",
+            );
         }
         listener.map_err(|cause| match cause.kind() {
-            ErrorKind::AddrInUse => Error::conflict(format!("cannot listen on {}: the port is in use", self.listen))
-                .hint("stop the program that has it, or choose another with --listen 127.0.0.1:PORT"),
+            ErrorKind::AddrInUse => Error::conflict(format!(
+                "cannot listen on {}: the port is in use",
+                self.listen
+            ))
+            .hint("stop the program that has it, or choose another with --listen 127.0.0.1:PORT"),
             _ => Error::invalid(format!("cannot listen on {}: {cause}", self.listen))
                 .hint("choose another address with --listen"),
         })
@@ -133,7 +140,8 @@ async fn load(kernel: &Arc<Kernel>) -> Result<()> {
 
 /// Where a client on this machine connects.
 fn url_of(listener: &TcpListener) -> Result<String> {
-    let mut address = listener.local_addr().map_err(|cause| Error::internal("find the port", cause))?;
+    let mut address =
+        listener.local_addr().map_err(|cause| Error::internal("find the port", cause))?;
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
@@ -151,5 +159,7 @@ fn address(text: &str) -> Result<SocketAddr, &'static str> {
 }
 
 fn payload(text: &str) -> Result<u64, &'static str> {
-    Some(size(text)?).filter(|bytes| (KIB..=GIB).contains(bytes)).ok_or("it must be between 1KiB and 1GiB")
+    Some(size(text)?)
+        .filter(|bytes| (KIB..=GIB).contains(bytes))
+        .ok_or("it must be between 1KiB and 1GiB")
 }

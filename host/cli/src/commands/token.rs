@@ -32,19 +32,26 @@ impl Token {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
         match self {
             Self::Create { role, name } => {
-                let request = client.in_workspace(Method::POST, &["tokens"]).json(&NewToken { role, name });
-                client.show(&client.ask(request).await?, "token", |token: String| terminal::line(token))
+                let request =
+                    client.in_workspace(Method::POST, &["tokens"]).json(&NewToken { role, name });
+                client.show(&client.ask(request).await?, "token", |token: String| {
+                    terminal::line(token)
+                })
             }
             Self::List => {
                 let reply = client.ask(client.in_workspace(Method::GET, &["tokens"])).await?;
                 client.show(&reply, "tokens", |tokens: Vec<TokenSummary>| {
-                    let row = |it: TokenSummary| [it.id, it.role.to_string(), it.created_at, it.name.unwrap_or_default()];
+                    let row = |it: TokenSummary| {
+                        [it.id, it.role.to_string(), it.created_at, it.name.unwrap_or_default()]
+                    };
                     terminal::table(["ID", "ROLE", "CREATED", "NAME"], tokens.into_iter().map(row));
                 })
             }
             Self::Revoke { id } => {
                 client.send(client.in_workspace(Method::DELETE, &["tokens", &id])).await?;
-                client.show(&json!({ "revoked": id }), "revoked", |id: String| terminal::line(format_args!("Revoked {id}")))
+                client.show(&json!({ "revoked": id }), "revoked", |id: String| {
+                    terminal::line(format_args!("Revoked {id}"))
+                })
             }
         }
     }

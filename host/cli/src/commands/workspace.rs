@@ -28,20 +28,30 @@ impl Workspace {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
         match self {
             Self::Create { name } => {
-                let request = client.request(Method::POST, &["workspaces"]).json(&json!({ "name": name }));
+                let request =
+                    client.request(Method::POST, &["workspaces"]).json(&json!({ "name": name }));
                 client.show(&client.ask(request).await?, "name", |name: WorkspaceName| {
                     terminal::line(format_args!("Created the workspace {name}"));
-                    terminal::hint(&format!("to give it tools, run `tenon enable PLUGIN{}`", name.flag()));
+                    terminal::hint(&format!(
+                        "to give it tools, run `tenon enable PLUGIN{}`",
+                        name.flag()
+                    ));
                 })
             }
             Self::List => {
                 let reply = client.ask(client.request(Method::GET, &["workspaces"])).await?;
                 client.show(&reply, "workspaces", |workspaces: Vec<WorkspaceSummary>| {
-                    terminal::table(["WORKSPACE", "CREATED", "TOOLS", "PLUGINS"], workspaces.into_iter().map(row));
+                    terminal::table(
+                        ["WORKSPACE", "CREATED", "TOOLS", "PLUGINS"],
+                        workspaces.into_iter().map(row),
+                    );
                 })
             }
             Self::Delete { name, yes } => {
-                if !yes && terminal::confirm(&format!("Delete {name} with its files and data?")) == Some(false) {
+                if !yes
+                    && terminal::confirm(&format!("Delete {name} with its files and data?"))
+                        == Some(false)
+                {
                     return Err(Error::conflict("nothing was deleted"));
                 }
                 client.send(client.request(Method::DELETE, &["workspaces", &name])).await?;
@@ -53,7 +63,9 @@ impl Workspace {
     }
 }
 
-fn row(WorkspaceSummary { name, created_at, plugins, tool_count }: WorkspaceSummary) -> [String; 4] {
+fn row(
+    WorkspaceSummary { name, created_at, plugins, tool_count }: WorkspaceSummary,
+) -> [String; 4] {
     let plugins: Vec<&str> = plugins.iter().map(|name| &**name).collect();
     [name.to_string(), created_at, tool_count.to_string(), plugins.join(", ")]
 }

@@ -10,9 +10,14 @@ mod bindings {
 }
 
 pub(super) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
-    ["wasi:config/store@0.2.0-rc.1", "wasi:config/store@0.2.0-draft"].into_iter().try_for_each(|name| {
-        store::add_to_linker_instance::<_, HasSelf<State>>(&mut linker.instance(name)?, |state| state)
-    })
+    ["wasi:config/store@0.2.0-rc.1", "wasi:config/store@0.2.0-draft"].into_iter().try_for_each(
+        |name| {
+            store::add_to_linker_instance::<_, HasSelf<State>>(
+                &mut linker.instance(name)?,
+                |state| state,
+            )
+        },
+    )
 }
 
 impl store::Host for State {

@@ -39,7 +39,11 @@ impl progress::Host for State {
     fn report(&mut self, done: f64, total: Option<f64>, message: Option<String>) {
         if let Some(host) = self.host.as_mut().filter(|_| done.is_finite()) {
             let message = message.map(|text| truncate(&text, LONGEST_PROGRESS_MESSAGE).into());
-            host.progress(Progress { done, total: total.filter(|total| total.is_finite()), message });
+            host.progress(Progress {
+                done,
+                total: total.filter(|total| total.is_finite()),
+                message,
+            });
         }
     }
 }

@@ -7,7 +7,9 @@ use http_body_util::BodyExt;
 use tenon_egress::{Body, Error as EgressError, Timeouts};
 use tenon_types::{Grant, LogLevel};
 use wasmtime::component::Linker;
-use wasmtime_wasi_http::{Error, RequestOptions, WasiBody, WasiHttpCtxView, WasiHttpHooks, WasiHttpView};
+use wasmtime_wasi_http::{
+    Error, RequestOptions, WasiBody, WasiHttpCtxView, WasiHttpHooks, WasiHttpView,
+};
 
 use crate::instance::State;
 use crate::ledger::Ledger;
@@ -42,7 +44,8 @@ impl WasiHttpHooks for Outbound {
         Box::new(async move {
             let sent = ledger.sandbox.egress.send(request.map(Body::new), timeouts).await;
             let response = sent.map_err(|error| for_guest(&ledger, error))?;
-            let response = response.map(|body| body.map_err(move |error| for_guest(&ledger, error)).boxed_unsync());
+            let response = response
+                .map(|body| body.map_err(move |error| for_guest(&ledger, error)).boxed_unsync());
             // The pool drives the connection, so there is nothing to hand over.
             Ok((response, Box::new(async { Ok(()) }) as Pending<()>))
         })
@@ -61,7 +64,8 @@ fn timeouts(options: RequestOptions) -> Timeouts {
 /// WASI's codes carry no text, so the full cause goes to the call's logs.
 fn for_guest(ledger: &Ledger, error: EgressError) -> Error {
     match error.needs() {
-        Some(host) => ledger.deny(&error.to_string(), &Grant { hosts: vec![host.clone()], ..Grant::default() }),
+        Some(host) => ledger
+            .deny(&error.to_string(), &Grant { hosts: vec![host.clone()], ..Grant::default() }),
         None => ledger.log(LogLevel::Warn, &format!("an HTTP request failed: {error}")),
     }
     match error {

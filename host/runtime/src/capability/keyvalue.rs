@@ -33,10 +33,15 @@ const ENTRY_OVERHEAD: u64 = KIB / 4;
 /// The storage behind one plugin's buckets. A change is durable when it returns.
 #[async_trait::async_trait]
 pub trait KeyValues: Send + Sync {
-    async fn get(&self, bucket: &str, keys: &[String]) -> tenon_types::Result<Vec<Option<Vec<u8>>>>;
+    async fn get(&self, bucket: &str, keys: &[String])
+    -> tenon_types::Result<Vec<Option<Vec<u8>>>>;
 
     /// Sets each key, or deletes it where the value is `None`: all of them or none.
-    async fn write(&self, bucket: &str, entries: Vec<(String, Option<Vec<u8>>)>) -> tenon_types::Result<()>;
+    async fn write(
+        &self,
+        bucket: &str,
+        entries: Vec<(String, Option<Vec<u8>>)>,
+    ) -> tenon_types::Result<()>;
 
     async fn increment(&self, bucket: &str, key: &str, delta: u64) -> tenon_types::Result<u64>;
 
@@ -66,7 +71,9 @@ fn check_keys<'a>(mut keys: impl ExactSizeIterator<Item = &'a String>) -> Result
         return Err(Error::Other(format!("a batch may have at most {LARGEST_BATCH} keys")));
     }
     if keys.any(|key| key.len() > LONGEST_KEY) {
-        return Err(Error::Other(format!("a key or a bucket's name may be at most {LONGEST_KEY} bytes")));
+        return Err(Error::Other(format!(
+            "a key or a bucket's name may be at most {LONGEST_KEY} bytes"
+        )));
     }
     Ok(())
 }
@@ -86,15 +93,25 @@ impl State {
             .map_err(|_| Error::Other("the call has reached its limit on writes".into()))
     }
 
-    async fn read_entries(&mut self, bucket: &Resource<Bucket>, keys: &[String]) -> Result<Vec<Option<Vec<u8>>>> {
+    async fn read_entries(
+        &mut self,
+        bucket: &Resource<Bucket>,
+        keys: &[String],
+    ) -> Result<Vec<Option<Vec<u8>>>> {
         check_keys(keys.iter())?;
         let (storage, name) = self.bucket(bucket)?;
         Ok(storage.get(name, keys).await?)
     }
 
-    async fn write_entries(&mut self, bucket: &Resource<Bucket>, entries: Vec<(String, Option<Vec<u8>>)>) -> Result<()> {
+    async fn write_entries(
+        &mut self,
+        bucket: &Resource<Bucket>,
+        entries: Vec<(String, Option<Vec<u8>>)>,
+    ) -> Result<()> {
         check_keys(entries.iter().map(|(key, _)| key))?;
-        entries.iter().try_for_each(|(key, value)| self.charge_entry(key, value.as_deref().unwrap_or_default()))?;
+        entries.iter().try_for_each(|(key, value)| {
+            self.charge_entry(key, value.as_deref().unwrap_or_default())
+        })?;
         let (storage, name) = self.bucket(bucket)?;
         Ok(storage.write(name, entries).await?)
     }
@@ -124,7 +141,11 @@ impl store::HostBucket for State {
         Ok(self.get(bucket, key).await?.is_some())
     }
 
-    async fn list_keys(&mut self, bucket: Resource<Bucket>, cursor: Option<u64>) -> Result<KeyResponse> {
+    async fn list_keys(
+        &mut self,
+        bucket: Resource<Bucket>,
+        cursor: Option<u64>,
+    ) -> Result<KeyResponse> {
         let (storage, name) = self.bucket(&bucket)?;
         let skip = cursor.unwrap_or(0);
         let mut keys = storage.keys(name, skip, KEYS_PER_PAGE + 1).await?;
@@ -140,7 +161,12 @@ impl store::HostBucket for State {
 }
 
 impl atomics::Host for State {
-    async fn increment(&mut self, bucket: Resource<Bucket>, key: String, delta: u64) -> Result<u64> {
+    async fn increment(
+        &mut self,
+        bucket: Resource<Bucket>,
+        key: String,
+        delta: u64,
+    ) -> Result<u64> {
         check_keys([&key].into_iter())?;
         self.charge_entry(&key, &[])?;
         let (storage, name) = self.bucket(&bucket)?;
@@ -149,13 +175,25 @@ impl atomics::Host for State {
 }
 
 impl batch::Host for State {
-    async fn get_many(&mut self, bucket: Resource<Bucket>, keys: Vec<String>) -> Result<Vec<Option<(String, Vec<u8>)>>> {
+    async fn get_many(
+        &mut self,
+        bucket: Resource<Bucket>,
+        keys: Vec<String>,
+    ) -> Result<Vec<Option<(String, Vec<u8>)>>> {
         let values = self.read_entries(&bucket, &keys).await?;
         Ok(keys.into_iter().zip(values).map(|(key, value)| Some((key, value?))).collect())
     }
 
-    async fn set_many(&mut self, bucket: Resource<Bucket>, entries: Vec<(String, Vec<u8>)>) -> Result<()> {
-        self.write_entries(&bucket, entries.into_iter().map(|(key, value)| (key, Some(value))).collect()).await
+    async fn set_many(
+        &mut self,
+        bucket: Resource<Bucket>,
+        entries: Vec<(String, Vec<u8>)>,
+    ) -> Result<()> {
+        self.write_entries(
+            &bucket,
+            entries.into_iter().map(|(key, value)| (key, Some(value))).collect(),
+        )
+        .await
     }
 
     async fn delete_many(&mut self, bucket: Resource<Bucket>, keys: Vec<String>) -> Result<()> {

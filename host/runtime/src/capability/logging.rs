@@ -15,7 +15,9 @@ mod bindings {
 
 pub(super) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
     ["wasi:logging/logging@0.1.0-draft", "wasi:logging/logging"].into_iter().try_for_each(|name| {
-        logging::add_to_linker_instance::<_, HasSelf<State>>(&mut linker.instance(name)?, |state| state)
+        logging::add_to_linker_instance::<_, HasSelf<State>>(&mut linker.instance(name)?, |state| {
+            state
+        })
     })
 }
 

@@ -21,7 +21,15 @@ pub(crate) fn link_all(engine: &Engine) -> wasmtime::Result<Linker<State>> {
     let mut linker = Linker::new(engine);
     // `files` replaces the file system that `wasi` links.
     linker.allow_shadowing(true);
-    for link in [wasi::link, files::link, http::link, keyvalue::link, config::link, logging::link, host::link] {
+    for link in [
+        wasi::link,
+        files::link,
+        http::link,
+        keyvalue::link,
+        config::link,
+        logging::link,
+        host::link,
+    ] {
         link(&mut linker)?;
     }
     Ok(linker)

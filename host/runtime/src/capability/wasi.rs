@@ -25,7 +25,10 @@ pub(super) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
 
 impl WasiView for State {
     fn ctx(&mut self) -> WasiCtxView<'_> {
-        WasiCtxView { ctx: self.wasi.get_or_insert_with(|| context(&self.ledger)), table: &mut self.table }
+        WasiCtxView {
+            ctx: self.wasi.get_or_insert_with(|| context(&self.ledger)),
+            table: &mut self.table,
+        }
     }
 }
 
@@ -92,7 +95,11 @@ impl OutputStream for Captured {
 }
 
 impl AsyncWrite for Captured {
-    fn poll_write(self: Pin<&mut Self>, _: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+    fn poll_write(
+        self: Pin<&mut Self>,
+        _: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
         self.ledger.print(self.stream, bytes);
         Poll::Ready(Ok(bytes.len()))
     }

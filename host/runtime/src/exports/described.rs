@@ -43,40 +43,66 @@ impl Described {
         let mut exports = outline.exports(linked.engine()).map(|(name, _)| name);
         let Some(name) = exports.find(|name| name.starts_with(INTERFACE)) else { return Ok(None) };
         let component = PluginPre::new(linked.clone()).map_err(|cause| {
-            Error::new(Code::InvalidComponent, format!("the export `{name}` is not one that this host knows: {cause:#}"))
-                .hint("build the plugin against the contracts in this release's wit/ folder")
+            Error::new(
+                Code::InvalidComponent,
+                format!("the export `{name}` is not one that this host knows: {cause:#}"),
+            )
+            .hint("build the plugin against the contracts in this release's wit/ folder")
         })?;
         Ok(Some(Self(component)))
     }
 
-    pub(crate) async fn list(&self, runtime: &Runtime, config: BTreeMap<String, String>, most: usize) -> Result<Vec<Listed>> {
+    pub(crate) async fn list(
+        &self,
+        runtime: &Runtime,
+        config: BTreeMap<String, String>,
+        most: usize,
+    ) -> Result<Vec<Listed>> {
         let component = self.0.clone();
-        let list = async move |mut store: Store<State>| {
+        let list = move |mut store: Store<State>| async move {
             let plugin = component.instantiate_async(&mut store).await?;
             let listed = plugin.tenon_tool_tools().call_list(&mut store).await?;
-            Ok(listed.map_err(|message| Error::tool_failed(Reason::Error, truncate(&message, LONGEST_MESSAGE)))?)
+            Ok(listed.map_err(|message| {
+                Error::tool_failed(Reason::Error, truncate(&message, LONGEST_MESSAGE))
+            })?)
         };
-        let outcome = runtime.run(Sandbox::with_config_only(config), None, &Habit::default(), |store| list(store)).await;
-        let definitions = outcome.result.map_err(|error| error.context("the plugin cannot list its tools"))?;
+        let outcome =
+            runtime.run(Sandbox::with_config_only(config), None, &Habit::default(), list).await;
+        let definitions =
+            outcome.result.map_err(|error| error.context("the plugin cannot list its tools"))?;
 
         let component = self.0.clone();
         let define = move |definition: wit::Definition| {
             let name = excerpt(&definition.name).into_owned();
-            DescribedTool::define(&component, definition).map_err(|why| format!("`{name}` is left out: {why}"))
+            DescribedTool::define(&component, definition)
+                .map_err(|why| format!("`{name}` is left out: {why}"))
         };
-        tokio::task::spawn_blocking(move || definitions.into_iter().take(most).map(define).collect())
-            .await
-            .map_err(|cause| Error::internal("read the plugin's schemas", cause))
+        tokio::task::spawn_blocking(move || {
+            definitions.into_iter().take(most).map(define).collect()
+        })
+        .await
+        .map_err(|cause| Error::internal("read the plugin's schemas", cause))
     }
 }
 
 impl DescribedTool {
     fn define(component: &PluginPre<State>, definition: wit::Definition) -> Listed {
-        let wit::Definition { name, description, input_schema, output_schema, read_only, idempotent, .. } = definition;
-        if !(1..=256).contains(&name.len()) || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c)) {
+        let wit::Definition {
+            name,
+            description,
+            input_schema,
+            output_schema,
+            read_only,
+            idempotent,
+            ..
+        } = definition;
+        if !(1..=256).contains(&name.len())
+            || !name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c))
+        {
             return Err("a name is up to 256 letters, digits, `_` and `-`".into());
         }
-        let input = Schema::parse(&input_schema).map_err(|why| format!("its input schema {why}"))?;
+        let input =
+            Schema::parse(&input_schema).map_err(|why| format!("its input schema {why}"))?;
         if input.json.get("type").is_none_or(|root| root != "object") {
             return Err("its input schema must have the type `object`".into());
         }
@@ -101,23 +127,33 @@ impl DescribedTool {
         Ok(arguments.to_string())
     }
 
-    pub(super) async fn call(self: Arc<Self>, mut store: Store<State>, arguments: String, largest: u64) -> Result<Output, Failure> {
+    pub(super) async fn call(
+        self: Arc<Self>,
+        mut store: Store<State>,
+        arguments: String,
+        largest: u64,
+    ) -> Result<Output, Failure> {
         let plugin = self.component.instantiate_async(&mut store).await?;
         let request = wit::Request { name: self.name.clone(), arguments, extra: None };
-        let output = plugin.tenon_tool_tools().call_call(&mut store, &request).await?.map_err(own_error)?;
+        let output =
+            plugin.tenon_tool_tools().call_call(&mut store, &request).await?.map_err(own_error)?;
         drop(store);
 
         if size_of_output(&output) > largest {
             return Err(Failure::ResultTooLarge);
         }
-        let invalid = |why: String| Error::tool_failed(Reason::InvalidResult, format!("the tool's result {why}"));
+        let invalid = |why: String| {
+            Error::tool_failed(Reason::InvalidResult, format!("the tool's result {why}"))
+        };
         if output.parts.len() > MOST_PARTS {
             return Err(invalid(format!("has more than {MOST_PARTS} parts")).into());
         }
         let value = output.value.map_or(Ok(Value::Null), |json| serde_json::from_str(&json));
         let value = value.map_err(|fault| invalid(format!("is not JSON: {fault}")))?;
         if let Some(schema) = &self.output {
-            schema.check(&value).map_err(|faults| invalid(format!("breaks its own schema: {faults}")))?;
+            schema
+                .check(&value)
+                .map_err(|faults| invalid(format!("breaks its own schema: {faults}")))?;
         }
         let parts = output.parts.into_iter().map(|part| match part {
             wit::Part::Text(text) => Part::Text { text },
@@ -138,5 +174,9 @@ fn size_of_output(output: &wit::Output) -> u64 {
 
 fn own_error(failure: wit::Failure) -> Error {
     let message = truncate(&failure.message, LONGEST_MESSAGE);
-    if failure.invalid_arguments { Error::invalid(message) } else { Error::tool_failed(Reason::Error, message) }
+    if failure.invalid_arguments {
+        Error::invalid(message)
+    } else {
+        Error::tool_failed(Reason::Error, message)
+    }
 }

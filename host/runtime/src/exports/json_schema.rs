@@ -35,7 +35,9 @@ impl Schema {
             // Runs in linear time, so a plugin's pattern cannot stall the host.
             .with_pattern_options(PatternOptions::regex())
             .build(&Value::Object(json.clone()))
-            .map_err(|fault| format!("is not JSON Schema 2020-12: {}", truncate(&fault.to_string(), 300)))?;
+            .map_err(|fault| {
+                format!("is not JSON Schema 2020-12: {}", truncate(&fault.to_string(), 300))
+            })?;
         Ok(Self { json: Arc::new(json), validator })
     }
 
@@ -43,7 +45,8 @@ impl Schema {
         if self.validator.is_valid(value) {
             return Ok(());
         }
-        let faults: Vec<String> = self.validator.iter_errors(value).take(FAULTS_SHOWN).map(describe).collect();
+        let faults: Vec<String> =
+            self.validator.iter_errors(value).take(FAULTS_SHOWN).map(describe).collect();
         Err(faults.join("; "))
     }
 
@@ -54,10 +57,14 @@ impl Schema {
             return Ok(());
         }
         let mut mistyped = Vec::new();
-        self.validator.iter_errors(value).take(MOST_COERCIONS).for_each(|fault| find_mistyped(&fault, &mut mistyped));
+        self.validator
+            .iter_errors(value)
+            .take(MOST_COERCIONS)
+            .for_each(|fault| find_mistyped(&fault, &mut mistyped));
         for pointer in mistyped {
             if let Some(slot) = value.pointer_mut(&pointer)
-                && let Some(number) = slot.as_str().and_then(|text| text.trim().parse::<Number>().ok())
+                && let Some(number) =
+                    slot.as_str().and_then(|text| text.trim().parse::<Number>().ok())
             {
                 *slot = number.into();
                 drop_zero_fractions(slot);
@@ -70,7 +77,9 @@ impl Schema {
 fn drop_zero_fractions(value: &mut Value) {
     match value {
         Value::Number(number) if number.is_f64() => {
-            let whole = number.as_f64().filter(|n| n.fract() == 0.0 && n.abs() <= LARGEST_EXACT_INTEGER as f64);
+            let whole = number
+                .as_f64()
+                .filter(|n| n.fract() == 0.0 && n.abs() <= LARGEST_EXACT_INTEGER as f64);
             if let Some(whole) = whole {
                 *number = (whole as i64).into();
             }
@@ -107,7 +116,8 @@ mod tests {
     use super::*;
 
     fn conform(properties: Value, mut arguments: Value) -> Result<Value, String> {
-        let schema = Schema::parse(&json!({"type": "object", "properties": properties}).to_string())?;
+        let schema =
+            Schema::parse(&json!({"type": "object", "properties": properties}).to_string())?;
         schema.conform(&mut arguments).map(|()| arguments)
     }
 
@@ -119,13 +129,15 @@ mod tests {
             "whole": {"type": "integer"},
             "zip": {"type": "string"},
         });
-        let mended = conform(properties, json!({"count": "5", "maybe": "6.0", "whole": 7.0, "zip": "8"}));
+        let mended =
+            conform(properties, json!({"count": "5", "maybe": "6.0", "whole": 7.0, "zip": "8"}));
         assert_eq!(mended.unwrap().to_string(), r#"{"count":5,"maybe":6,"whole":7,"zip":"8"}"#);
     }
 
     #[test]
     fn a_fault_names_its_path() {
-        let fault = conform(json!({"rows": {"items": {"type": "integer"}}}), json!({"rows": [1, "two"]}));
+        let fault =
+            conform(json!({"rows": {"items": {"type": "integer"}}}), json!({"rows": [1, "two"]}));
         assert_eq!(fault.unwrap_err(), r#"`rows.1`: the string "two" is not of type "integer""#);
     }
 

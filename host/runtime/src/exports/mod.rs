@@ -59,12 +59,14 @@ impl Tool {
             Entry::Plain(function) => {
                 let (arguments, function) = (function.decode(arguments)?, function.clone());
                 let call = move |store| function.call(store, arguments, largest);
-                async move { tool.runtime.run(sandbox, Some(host), &tool.habit, call).await }.boxed()
+                async move { tool.runtime.run(sandbox, Some(host), &tool.habit, call).await }
+                    .boxed()
             }
             Entry::Described(function) => {
                 let (arguments, function) = (function.check(arguments)?, function.clone());
                 let call = move |store| function.call(store, arguments, largest);
-                async move { tool.runtime.run(sandbox, Some(host), &tool.habit, call).await }.boxed()
+                async move { tool.runtime.run(sandbox, Some(host), &tool.habit, call).await }
+                    .boxed()
             }
         })
     }

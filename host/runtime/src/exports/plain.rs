@@ -92,20 +92,30 @@ impl Plain {
         largest: u64,
     ) -> Result<Output, Failure> {
         let instance = self.component.instantiate_async(&mut store).await?;
-        let function = instance.get_func(&mut store, self.index).ok_or_else(|| format_err!("the export is gone"))?;
+        let function = instance
+            .get_func(&mut store, self.index)
+            .ok_or_else(|| format_err!("the export is gone"))?;
         let mut returned = self.returns.as_ref().map(|_| Val::Bool(false));
         function.call_async(&mut store, &arguments, returned.as_mut_slice()).await?;
         drop(store);
 
         let encode = |shape: Option<&Shape>, value: Option<Val>| {
-            let json = shape.zip(value).map_or(Ok(Value::Null), |(shape, value)| shape::encode(shape, value));
+            let json = shape
+                .zip(value)
+                .map_or(Ok(Value::Null), |(shape, value)| shape::encode(shape, value));
             let json = json.map_err(|_| Failure::TooManyElements)?;
-            if approximate_size(&json) as u64 > largest { Err(Failure::ResultTooLarge) } else { Ok(json) }
+            if approximate_size(&json) as u64 > largest {
+                Err(Failure::ResultTooLarge)
+            } else {
+                Ok(json)
+            }
         };
         let value = match (&self.returns, returned) {
             (Some(Shape::Result { ok, err }), Some(Val::Result(result))) => match result {
                 Ok(value) => encode(ok.as_deref(), value.map(|value| *value))?,
-                Err(value) => return Err(own_error(encode(err.as_deref(), value.map(|value| *value))?).into()),
+                Err(value) => {
+                    return Err(own_error(encode(err.as_deref(), value.map(|value| *value))?).into());
+                }
             },
             (shape, value) => encode(shape.as_ref(), value)?,
         };
@@ -119,7 +129,10 @@ fn own_error(value: Value) -> Error {
         Value::String(text) => text.clone(),
         other => other.to_string(),
     };
-    Error { value: Some(Box::new(value)), ..Error::tool_failed(Reason::Error, truncate(&message, LONGEST_MESSAGE)) }
+    Error {
+        value: Some(Box::new(value)),
+        ..Error::tool_failed(Reason::Error, truncate(&message, LONGEST_MESSAGE))
+    }
 }
 
 fn exported_functions(linked: &InstancePre<State>) -> Vec<Export> {
@@ -127,9 +140,12 @@ fn exported_functions(linked: &InstancePre<State>) -> Vec<Export> {
     let function = |interface: Option<&str>, name: &str| {
         let parent = interface.and_then(|interface| component.get_export_index(None, interface));
         match component.get_export(parent.as_ref(), name)? {
-            (ComponentItem::ComponentFunc(signature), index) => {
-                Some(Export { interface: interface.map(Into::into), name: name.into(), index, signature })
-            }
+            (ComponentItem::ComponentFunc(signature), index) => Some(Export {
+                interface: interface.map(Into::into),
+                name: name.into(),
+                index,
+                signature,
+            }),
             _ => None,
         }
     };
@@ -138,13 +154,17 @@ fn exported_functions(linked: &InstancePre<State>) -> Vec<Export> {
         match export.ty {
             ComponentItem::ComponentInstance(_) if name.starts_with("tenon:") => {}
             ComponentItem::ComponentInstance(interface) => {
-                found.extend(interface.exports(engine).filter_map(|(inner, _)| function(Some(name), inner)));
+                found.extend(
+                    interface.exports(engine).filter_map(|(inner, _)| function(Some(name), inner)),
+                );
             }
             _ => found.extend(function(None, name)),
         }
     }
     // componentize-py leaves behind the function with which it built its snapshot.
-    found.retain(|export| !(export.interface.as_deref() == Some("exports") && export.name == "init"));
+    found.retain(|export| {
+        !(export.interface.as_deref() == Some("exports") && export.name == "init")
+    });
     found
 }
 

@@ -21,12 +21,17 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 );
 
 pub(crate) fn decode_arguments(parameters: &[Field], arguments: Value) -> Result<Vec<Val>, Error> {
-    Decoder { elements_left: LIST_ELEMENTS }.fields(parameters, arguments).map_err(|fault| match fault {
-        Fault::Wrong { path, cause } if path.is_empty() => Error::invalid(cause),
-        Fault::Wrong { path, cause } => Error::invalid(format!("`{}`: {cause}", path.trim_start_matches('.'))),
-        Fault::TooManyElements => {
-            Error::new(Code::TooLarge, format!("the arguments have more than {LIST_ELEMENTS} list elements or bytes"))
-                .hint("send less, or have the plugin export `tenon:tool`, which has no such limit")
+    Decoder { elements_left: LIST_ELEMENTS }.fields(parameters, arguments).map_err(|fault| {
+        match fault {
+            Fault::Wrong { path, cause } if path.is_empty() => Error::invalid(cause),
+            Fault::Wrong { path, cause } => {
+                Error::invalid(format!("`{}`: {cause}", path.trim_start_matches('.')))
+            }
+            Fault::TooManyElements => Error::new(
+                Code::TooLarge,
+                format!("the arguments have more than {LIST_ELEMENTS} list elements or bytes"),
+            )
+            .hint("send less, or have the plugin export `tenon:tool`, which has no such limit"),
         }
     })
 }
@@ -74,9 +79,14 @@ impl Decoder {
             }
             (Shape::String, Value::String(text)) => Val::String(text),
             (Shape::String, json) => return Err(Fault::expected("a string", &json)),
-            (Shape::Bytes, Value::Array(items)) => self.list(&Shape::Integer(Integer::U8), items)?,
+            (Shape::Bytes, Value::Array(items)) => {
+                self.list(&Shape::Integer(Integer::U8), items)?
+            }
             (Shape::Bytes, json) => {
-                let bytes = json.as_str().and_then(base64).ok_or_else(|| Fault::expected("base64 text", &json))?;
+                let bytes = json
+                    .as_str()
+                    .and_then(base64)
+                    .ok_or_else(|| Fault::expected("base64 text", &json))?;
                 self.spend(bytes.len())?;
                 Val::List(bytes.into_iter().map(Val::U8).collect())
             }
@@ -88,9 +98,13 @@ impl Decoder {
             (Shape::Tuple(shapes), json) => {
                 return Err(Fault::expected(format_args!("an array of {}", shapes.len()), &json));
             }
-            (Shape::Record(fields), json) => {
-                Val::Record(fields.iter().map(|field| field.name.clone()).zip(self.fields(fields, json)?).collect())
-            }
+            (Shape::Record(fields), json) => Val::Record(
+                fields
+                    .iter()
+                    .map(|field| field.name.clone())
+                    .zip(self.fields(fields, json)?)
+                    .collect(),
+            ),
             (Shape::Enum(names), json) => Val::Enum(one_of(names, String::as_str, &json)?.clone()),
             (Shape::Flags(names), json) => flags(names, &json)?,
             (Shape::Variant(cases), json) => self.variant(cases, json)?,
@@ -101,7 +115,8 @@ impl Decoder {
             }
             (Shape::Option(shape), json) => Val::Option(Some(Box::new(self.decode(shape, json)?))),
             (Shape::Result { ok, err }, json) => {
-                Val::Result(match only_key(json, &["ok", "err"], r#"{"ok": …} or {"err": …}"#)? {
+                Val::Result(match only_key(json, &["ok", "err"], r#"{"ok": …} or {"err": …}"#)?
+                {
                     ("ok", value) => Ok(self.payload(ok.as_deref(), value, "ok")?),
                     (_, value) => Err(self.payload(err.as_deref(), value, "err")?),
                 })
@@ -117,14 +132,20 @@ impl Decoder {
         let Value::Object(object) = json else { return Err(Fault::expected("an object", &json)) };
         let mut given = vec![None; fields.len()];
         for (key, value) in object {
-            let index = position(fields, |field| &field.name, &key)
-                .ok_or_else(|| Fault::new(format!("unknown key `{}`: {}", excerpt(&key), known())))?;
+            let index = position(fields, |field| &field.name, &key).ok_or_else(|| {
+                Fault::new(format!("unknown key `{}`: {}", excerpt(&key), known()))
+            })?;
             if given[index].replace(value).is_some() {
-                return Err(Fault::new(format!("`{}` is given twice, in two spellings", fields[index].name)));
+                return Err(Fault::new(format!(
+                    "`{}` is given twice, in two spellings",
+                    fields[index].name
+                )));
             }
         }
         let decoded = fields.iter().zip(given).map(|(Field { name, shape }, value)| match value {
-            Some(value) => self.decode(shape, value).map_err(|fault| fault.within(format_args!(".{name}"))),
+            Some(value) => {
+                self.decode(shape, value).map_err(|fault| fault.within(format_args!(".{name}")))
+            }
             None if shape.is_option() => Ok(Val::Option(None)),
             None => Err(Fault::new(format!("the required key `{name}` is missing"))),
         });
@@ -137,7 +158,9 @@ impl Decoder {
     }
 
     fn items<'a>(&mut self, items: impl Iterator<Item = (&'a Shape, Value)>) -> Result<Vec<Val>> {
-        let decode = |(index, (shape, item))| self.decode(shape, item).map_err(|fault| fault.within(format_args!("[{index}]")));
+        let decode = |(index, (shape, item))| {
+            self.decode(shape, item).map_err(|fault| fault.within(format_args!("[{index}]")))
+        };
         items.enumerate().map(decode).collect()
     }
 
@@ -149,13 +172,21 @@ impl Decoder {
         };
         let [tag, value] = ["tag", "val"].map(|key| object.remove(key).unwrap_or_default());
         if let Some(key) = object.keys().next() {
-            return Err(Fault::new(format!("unknown key `{}`: the keys are `tag`, `val`", excerpt(key))));
+            return Err(Fault::new(format!(
+                "unknown key `{}`: the keys are `tag`, `val`",
+                excerpt(key)
+            )));
         }
         let case = one_of(cases, |case| &case.name, &tag).map_err(|fault| fault.within(".tag"))?;
         Ok(Val::Variant(case.name.clone(), self.payload(case.payload.as_ref(), value, "val")?))
     }
 
-    fn payload(&mut self, shape: Option<&Shape>, json: Value, key: &str) -> Result<Option<Box<Val>>> {
+    fn payload(
+        &mut self,
+        shape: Option<&Shape>,
+        json: Value,
+        key: &str,
+    ) -> Result<Option<Box<Val>>> {
         let decoded = match shape {
             Some(shape) => self.decode(shape, json).map(|value| Some(Box::new(value))),
             None if json.is_null() => Ok(None),
@@ -165,23 +196,29 @@ impl Decoder {
     }
 
     fn spend(&mut self, elements: usize) -> Result<()> {
-        self.elements_left = self.elements_left.checked_sub(elements).ok_or(Fault::TooManyElements)?;
+        self.elements_left =
+            self.elements_left.checked_sub(elements).ok_or(Fault::TooManyElements)?;
         Ok(())
     }
 }
 
 fn integer(kind: Integer, json: &Value) -> Result<Val> {
     // A larger float has already lost digits.
-    let whole = |float: f64| (float.fract() == 0.0 && float.abs() <= LARGEST_EXACT_INTEGER as f64).then_some(float as i128);
+    let whole = |float: f64| {
+        (float.fract() == 0.0 && float.abs() <= LARGEST_EXACT_INTEGER as f64)
+            .then_some(float as i128)
+    };
     let value = match json {
         Value::Number(number) => number.as_i128().or_else(|| whole(number.as_f64()?)),
-        Value::String(text) => text.trim().parse().ok().or_else(|| whole(text.trim().parse().ok()?)),
+        Value::String(text) => {
+            text.trim().parse().ok().or_else(|| whole(text.trim().parse().ok()?))
+        }
         _ => None,
     };
     let range = kind.range();
-    let value = value
-        .filter(|value| range.contains(value))
-        .ok_or_else(|| Fault::expected(format_args!("an integer from {} to {}", range.start(), range.end()), json))?;
+    let value = value.filter(|value| range.contains(value)).ok_or_else(|| {
+        Fault::expected(format_args!("an integer from {} to {}", range.start(), range.end()), json)
+    })?;
     Ok(match kind {
         Integer::S8 => Val::S8(value as i8),
         Integer::U8 => Val::U8(value as u8),
@@ -196,7 +233,9 @@ fn integer(kind: Integer, json: &Value) -> Result<Val> {
 
 /// Parses the digits, since rounding to 64 bits and then to 32 can miss the nearest value.
 fn float<F: FromStr + Copy + Into<f64>>(json: &Value, what: &str) -> Result<F> {
-    let digits = json.as_str().map_or_else(|| json.as_number().map(ToString::to_string), |text| Some(text.trim().into()));
+    let digits = json
+        .as_str()
+        .map_or_else(|| json.as_number().map(ToString::to_string), |text| Some(text.trim().into()));
     let parse = |digits: String| {
         let is_named = matches!(&*digits, "NaN" | "Infinity" | "-Infinity");
         digits.parse().ok().filter(|value: &F| is_named || (*value).into().is_finite())
@@ -215,10 +254,13 @@ fn base64(text: &str) -> Option<Vec<u8>> {
 }
 
 fn flags(names: &[String], json: &Value) -> Result<Val> {
-    let items = json.as_array().ok_or_else(|| Fault::expected(format_args!("an array of {}", quoted(names)), json))?;
+    let items = json
+        .as_array()
+        .ok_or_else(|| Fault::expected(format_args!("an array of {}", quoted(names)), json))?;
     let mut set = Vec::new();
     for (index, item) in items.iter().enumerate() {
-        let name = one_of(names, String::as_str, item).map_err(|fault| fault.within(format_args!("[{index}]")))?;
+        let name = one_of(names, String::as_str, item)
+            .map_err(|fault| fault.within(format_args!("[{index}]")))?;
         if !set.contains(name) {
             set.push(name.clone());
         }
@@ -234,9 +276,15 @@ fn only_key(json: Value, keys: &[&'static str], what: &str) -> Result<(&'static 
     }
 }
 
-fn one_of<'a, T>(choices: &'a [T], name: impl Fn(&T) -> &str + Copy, json: &Value) -> Result<&'a T> {
+fn one_of<'a, T>(
+    choices: &'a [T],
+    name: impl Fn(&T) -> &str + Copy,
+    json: &Value,
+) -> Result<&'a T> {
     let index = json.as_str().and_then(|given| position(choices, name, given));
-    let index = index.ok_or_else(|| Fault::expected(format_args!("one of {}", quoted(choices.iter().map(name))), json))?;
+    let index = index.ok_or_else(|| {
+        Fault::expected(format_args!("one of {}", quoted(choices.iter().map(name))), json)
+    })?;
     Ok(&choices[index])
 }
 
@@ -247,7 +295,8 @@ fn position<T>(choices: &[T], name: impl Fn(&T) -> &str, given: &str) -> Option<
     }
     let find = |wanted: &str| choices.iter().position(|choice| name(choice) == wanted);
     find(given).or_else(|| find(&given.replace('_', "-"))).or_else(|| {
-        let mut alike = (0..choices.len()).filter(|index| letters(name(&choices[*index])).eq(letters(given)));
+        let mut alike =
+            (0..choices.len()).filter(|index| letters(name(&choices[*index])).eq(letters(given)));
         alike.next().filter(|_| alike.next().is_none())
     })
 }

@@ -21,7 +21,8 @@ struct Encoder {
 impl Encoder {
     fn encode(&mut self, shape: &Shape, value: Val) -> Result<Value, TooManyElements> {
         if let Val::List(items) = &value {
-            self.elements_left = self.elements_left.checked_sub(items.len()).ok_or(TooManyElements)?;
+            self.elements_left =
+                self.elements_left.checked_sub(items.len()).ok_or(TooManyElements)?;
         }
         Ok(match (shape, value) {
             (_, Val::Bool(value)) => value.into(),
@@ -40,23 +41,31 @@ impl Encoder {
             (_, Val::String(text) | Val::Enum(text)) => text.into(),
             (_, Val::Flags(names)) => names.into(),
             (Shape::Bytes, Val::List(items)) => {
-                let bytes = items.iter().filter_map(|item| if let Val::U8(byte) = item { Some(*byte) } else { None });
+                let bytes = items
+                    .iter()
+                    .filter_map(|item| if let Val::U8(byte) = item { Some(*byte) } else { None });
                 BASE64_STANDARD.encode(bytes.collect::<Vec<u8>>()).into()
             }
             (Shape::List(shape), Val::List(items)) => {
                 items.into_iter().map(|item| self.encode(shape, item)).collect::<Result<_, _>>()?
             }
-            (Shape::Tuple(shapes), Val::Tuple(items)) => {
-                shapes.iter().zip(items).map(|(shape, item)| self.encode(shape, item)).collect::<Result<_, _>>()?
-            }
+            (Shape::Tuple(shapes), Val::Tuple(items)) => shapes
+                .iter()
+                .zip(items)
+                .map(|(shape, item)| self.encode(shape, item))
+                .collect::<Result<_, _>>()?,
             (Shape::Record(fields), Val::Record(values)) => {
                 let entries = fields.iter().zip(values);
-                let entries = entries.map(|(field, (name, value))| Ok((name, self.encode(&field.shape, value)?)));
+                let entries = entries
+                    .map(|(field, (name, value))| Ok((name, self.encode(&field.shape, value)?)));
                 entries.collect::<Result<Map<_, _>, _>>()?.into()
             }
             (_, Val::Variant(tag, None)) => json!({"tag": tag}),
             (Shape::Variant(cases), Val::Variant(tag, payload)) => {
-                let shape = cases.iter().find(|case| case.name == tag).and_then(|case| case.payload.as_ref());
+                let shape = cases
+                    .iter()
+                    .find(|case| case.name == tag)
+                    .and_then(|case| case.payload.as_ref());
                 let payload = self.optional(shape, payload)?;
                 Value::from_iter([("tag", tag.into()), ("val", payload)])
             }
@@ -72,13 +81,21 @@ impl Encoder {
         })
     }
 
-    fn optional(&mut self, shape: Option<&Shape>, value: Option<Box<Val>>) -> Result<Value, TooManyElements> {
+    fn optional(
+        &mut self,
+        shape: Option<&Shape>,
+        value: Option<Box<Val>>,
+    ) -> Result<Value, TooManyElements> {
         shape.zip(value).map_or(Ok(Value::Null), |(shape, value)| self.encode(shape, *value))
     }
 }
 
 fn wide_integer(value: i128) -> Value {
-    if value.abs() <= LARGEST_EXACT_INTEGER { (value as i64).into() } else { value.to_string().into() }
+    if value.abs() <= LARGEST_EXACT_INTEGER {
+        (value as i64).into()
+    } else {
+        value.to_string().into()
+    }
 }
 
 fn float(value: f64) -> Value {

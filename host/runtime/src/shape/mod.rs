@@ -75,7 +75,9 @@ pub(crate) enum Unsupported {
 }
 
 /// The parameters and the return type.
-pub(crate) fn of_function(function: &ComponentFunc) -> Result<(Vec<Field>, Option<Shape>), Unsupported> {
+pub(crate) fn of_function(
+    function: &ComponentFunc,
+) -> Result<(Vec<Field>, Option<Shape>), Unsupported> {
     let mut reader = Reader { parts_left: MOST_PARTS };
     Ok((reader.fields(function.params())?, reader.optional(function.results().next())?))
 }
@@ -103,13 +105,19 @@ impl Reader {
             Type::String => Shape::String,
             Type::List(list) if list.ty() == Type::U8 => Shape::Bytes,
             Type::List(list) => Shape::List(Box::new(self.shape(list.ty())?)),
-            Type::Tuple(tuple) => Shape::Tuple(tuple.types().map(|ty| self.shape(ty)).collect::<Result<_, _>>()?),
-            Type::Record(record) => Shape::Record(self.fields(record.fields().map(|field| (field.name, field.ty)))?),
+            Type::Tuple(tuple) => {
+                Shape::Tuple(tuple.types().map(|ty| self.shape(ty)).collect::<Result<_, _>>()?)
+            }
+            Type::Record(record) => {
+                Shape::Record(self.fields(record.fields().map(|field| (field.name, field.ty)))?)
+            }
             Type::Enum(cases) => Shape::Enum(self.names(cases.names())?),
             Type::Flags(flags) => Shape::Flags(self.names(flags.names())?),
             Type::Variant(variant) => {
                 self.spend(variant.cases().len())?;
-                let cases = variant.cases().map(|case| Ok(Case { name: case.name.into(), payload: self.optional(case.ty)? }));
+                let cases = variant.cases().map(|case| {
+                    Ok(Case { name: case.name.into(), payload: self.optional(case.ty)? })
+                });
                 Shape::Variant(cases.collect::<Result<_, _>>()?)
             }
             Type::Option(option) => Shape::Option(Box::new(self.shape(option.ty())?)),
@@ -131,11 +139,17 @@ impl Reader {
         ty.map(|ty| self.shape(ty)).transpose()
     }
 
-    fn fields<'a>(&mut self, fields: impl Iterator<Item = (&'a str, Type)>) -> Result<Vec<Field>, Unsupported> {
+    fn fields<'a>(
+        &mut self,
+        fields: impl Iterator<Item = (&'a str, Type)>,
+    ) -> Result<Vec<Field>, Unsupported> {
         fields.map(|(name, ty)| Ok(Field { name: name.into(), shape: self.shape(ty)? })).collect()
     }
 
-    fn names<'a>(&mut self, names: impl ExactSizeIterator<Item = &'a str>) -> Result<Vec<String>, Unsupported> {
+    fn names<'a>(
+        &mut self,
+        names: impl ExactSizeIterator<Item = &'a str>,
+    ) -> Result<Vec<String>, Unsupported> {
         self.spend(names.len())?;
         Ok(names.map(Into::into).collect())
     }

@@ -13,7 +13,9 @@ pub(crate) enum Direction {
 impl Shape {
     pub(crate) fn schema(&self, direction: Direction) -> Map<String, Value> {
         let of = |shape: &Self| Value::Object(shape.schema(direction));
-        let or_null = |shape: &Option<Box<Self>>| shape.as_deref().map_or_else(|| json!({"type": "null"}), of);
+        let or_null = |shape: &Option<Box<Self>>| {
+            shape.as_deref().map_or_else(|| json!({"type": "null"}), of)
+        };
         let wrapped = |key: &str, schema: Value| closed_object([(key, schema, true)]);
         into_map(match self {
             Self::Bool => json!({"type": "boolean"}),
@@ -38,20 +40,27 @@ impl Shape {
             Self::Variant(cases) => {
                 let cases = cases.iter().map(|case| {
                     let tag = ("tag", json!({"type": "string", "enum": [case.name]}), true);
-                    let payload = case.payload.as_ref().map(|shape| ("val", of(shape), !shape.is_option()));
+                    let payload =
+                        case.payload.as_ref().map(|shape| ("val", of(shape), !shape.is_option()));
                     closed_object([tag].into_iter().chain(payload))
                 });
                 json!({"anyOf": cases.collect::<Vec<_>>()})
             }
-            Self::Option(some) if some.is_option() => json!({"anyOf": [wrapped("some", of(some)), {"type": "null"}]}),
+            Self::Option(some) if some.is_option() => {
+                json!({"anyOf": [wrapped("some", of(some)), {"type": "null"}]})
+            }
             Self::Option(some) => json!({"anyOf": [of(some), {"type": "null"}]}),
-            Self::Result { ok, err } => json!({"anyOf": [wrapped("ok", or_null(ok)), wrapped("err", or_null(err))]}),
+            Self::Result { ok, err } => {
+                json!({"anyOf": [wrapped("ok", or_null(ok)), wrapped("err", or_null(err))]})
+            }
         })
     }
 }
 
 pub(crate) fn object_schema(fields: &[Field], direction: Direction) -> Map<String, Value> {
-    let properties = fields.iter().map(|Field { name, shape }| (&**name, shape.schema(direction).into(), !shape.is_option()));
+    let properties = fields
+        .iter()
+        .map(|Field { name, shape }| (&**name, shape.schema(direction).into(), !shape.is_option()));
     into_map(closed_object(properties))
 }
 
@@ -70,7 +79,9 @@ fn integer_schema(integer: Integer) -> Value {
     let exact = |bound: i128| bound.clamp(-LARGEST_EXACT_INTEGER, LARGEST_EXACT_INTEGER) as i64;
     let number = json!({"type": "integer", "minimum": exact(least), "maximum": exact(most)});
     match integer {
-        Integer::S64 => json!({"anyOf": [number, {"type": "string", "pattern": "^-?[0-9]{1,19}$"}]}),
+        Integer::S64 => {
+            json!({"anyOf": [number, {"type": "string", "pattern": "^-?[0-9]{1,19}$"}]})
+        }
         Integer::U64 => json!({"anyOf": [number, {"type": "string", "pattern": "^[0-9]{1,20}$"}]}),
         _ => number,
     }

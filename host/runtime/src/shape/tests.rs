@@ -7,8 +7,16 @@ use wasmtime::component::Val;
 
 use super::*;
 
-const INTEGERS: [Integer; 8] =
-    [Integer::S8, Integer::U8, Integer::S16, Integer::U16, Integer::S32, Integer::U32, Integer::S64, Integer::U64];
+const INTEGERS: [Integer; 8] = [
+    Integer::S8,
+    Integer::U8,
+    Integer::S16,
+    Integer::U16,
+    Integer::S32,
+    Integer::U32,
+    Integer::S64,
+    Integer::U64,
+];
 /// Some collide once their dashes are gone, and some are the mapping's own keys.
 const NAMES: [&str; 9] = ["a", "a-b", "ab", "tag", "val", "some", "ok", "HTTP-status", "page-2"];
 
@@ -34,8 +42,18 @@ fn any_shape(random: &mut Rng, depth: u32) -> Shape {
         9 => Shape::Flags(any_names(random)),
         10 | 11 => Shape::List(Box::new(inner(random))),
         12 | 13 => Shape::Tuple((0..random.u8(1..4)).map(|_| inner(random)).collect()),
-        14 | 15 => Shape::Record(any_names(random).into_iter().map(|name| Field { name, shape: inner(random) }).collect()),
-        16 | 17 => Shape::Variant(any_names(random).into_iter().map(|name| Case { name, payload: maybe(random) }).collect()),
+        14 | 15 => Shape::Record(
+            any_names(random)
+                .into_iter()
+                .map(|name| Field { name, shape: inner(random) })
+                .collect(),
+        ),
+        16 | 17 => Shape::Variant(
+            any_names(random)
+                .into_iter()
+                .map(|name| Case { name, payload: maybe(random) })
+                .collect(),
+        ),
         18 => Shape::Result { ok: maybe(random).map(Box::new), err: maybe(random).map(Box::new) },
         _ => Shape::Option(Box::new(inner(random))),
     }
@@ -44,7 +62,8 @@ fn any_shape(random: &mut Rng, depth: u32) -> Shape {
 fn any_integer(random: &mut Rng, kind: Integer) -> Val {
     let (least, most) = kind.range().into_inner();
     let edge = LARGEST_EXACT_INTEGER + random.i128(-1..=1);
-    let value = [least, most, 0, edge, -edge, random.i128(least..=most)][random.usize(..6)].clamp(least, most);
+    let value = [least, most, 0, edge, -edge, random.i128(least..=most)][random.usize(..6)]
+        .clamp(least, most);
     match kind {
         Integer::S8 => Val::S8(value as _),
         Integer::U8 => Val::U8(value as _),
@@ -58,21 +77,39 @@ fn any_integer(random: &mut Rng, kind: Integer) -> Val {
 }
 
 fn any_value(random: &mut Rng, shape: &Shape) -> Val {
-    let boxed = |random: &mut Rng, shape: Option<&Shape>| shape.map(|shape| Box::new(any_value(random, shape)));
-    let special = random.choice([f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.1]).filter(|_| random.u8(..4) == 0);
+    let boxed = |random: &mut Rng, shape: Option<&Shape>| {
+        shape.map(|shape| Box::new(any_value(random, shape)))
+    };
+    let special = random
+        .choice([f64::NAN, f64::INFINITY, f64::NEG_INFINITY, -0.0, 0.1])
+        .filter(|_| random.u8(..4) == 0);
     match shape {
         Shape::Bool => Val::Bool(random.bool()),
         Shape::Integer(kind) => any_integer(random, *kind),
-        Shape::F32 => Val::Float32(special.map_or(f32::from_bits(random.u32(..)), |value| value as f32)),
+        Shape::F32 => {
+            Val::Float32(special.map_or(f32::from_bits(random.u32(..)), |value| value as f32))
+        }
         Shape::F64 => Val::Float64(special.unwrap_or(f64::from_bits(random.u64(..)))),
         Shape::Char => Val::Char(random.char(..)),
-        Shape::String => Val::String((0..random.u8(..6)).map(|_| if random.bool() { random.char(..) } else { random.char(..'0') }).collect()),
+        Shape::String => Val::String(
+            (0..random.u8(..6))
+                .map(|_| if random.bool() { random.char(..) } else { random.char(..'0') })
+                .collect(),
+        ),
         Shape::Bytes => Val::List((0..random.u8(..9)).map(|_| Val::U8(random.u8(..))).collect()),
-        Shape::List(item) => Val::List((0..random.u8(..4)).map(|_| any_value(random, item)).collect()),
-        Shape::Tuple(items) => Val::Tuple(items.iter().map(|item| any_value(random, item)).collect()),
-        Shape::Record(fields) => Val::Record(fields.iter().map(|f| (f.name.clone(), any_value(random, &f.shape))).collect()),
+        Shape::List(item) => {
+            Val::List((0..random.u8(..4)).map(|_| any_value(random, item)).collect())
+        }
+        Shape::Tuple(items) => {
+            Val::Tuple(items.iter().map(|item| any_value(random, item)).collect())
+        }
+        Shape::Record(fields) => Val::Record(
+            fields.iter().map(|f| (f.name.clone(), any_value(random, &f.shape))).collect(),
+        ),
         Shape::Enum(names) => Val::Enum(random.choice(names).unwrap().clone()),
-        Shape::Flags(names) => Val::Flags(names.iter().filter(|_| random.bool()).cloned().collect()),
+        Shape::Flags(names) => {
+            Val::Flags(names.iter().filter(|_| random.bool()).cloned().collect())
+        }
         Shape::Variant(cases) => {
             let case = random.choice(cases).unwrap();
             Val::Variant(case.name.clone(), boxed(random, case.payload.as_ref()))
@@ -86,7 +123,9 @@ fn any_value(random: &mut Rng, shape: &Shape) -> Val {
 
 fn decode(shape: &Shape, json: Value) -> Result<Val, String> {
     let parameters = [Field { name: "x".into(), shape: shape.clone() }];
-    decode_arguments(&parameters, json!({"x": json})).map(|mut values| values.remove(0)).map_err(|error| error.message)
+    decode_arguments(&parameters, json!({"x": json}))
+        .map(|mut values| values.remove(0))
+        .map_err(|error| error.message)
 }
 
 #[test]
@@ -96,17 +135,28 @@ fn every_value_survives_json_and_satisfies_its_schema() {
         let random = &mut Rng::with_seed(seed);
         let shape = any_shape(random, 3);
         kinds.insert(discriminant(&shape));
-        let [input, output] = [Direction::In, Direction::Out]
-            .map(|direction| jsonschema::draft202012::new(&shape.schema(direction).into()).unwrap());
+        let [input, output] = [Direction::In, Direction::Out].map(|direction| {
+            jsonschema::draft202012::new(&shape.schema(direction).into()).unwrap()
+        });
         for _ in 0..8 {
             let value = any_value(random, &shape);
             let text = encode(&shape, value.clone()).unwrap().to_string();
             let json: Value = serde_json::from_str(&text).unwrap();
             let is_finite = !text.contains("NaN") && !text.contains("Infinity");
-            assert!(output.is_valid(&json), "seed {seed}: {text} breaks the output schema of {shape:?}");
-            assert!(!is_finite || input.is_valid(&json), "seed {seed}: {text} breaks the input schema of {shape:?}");
+            assert!(
+                output.is_valid(&json),
+                "seed {seed}: {text} breaks the output schema of {shape:?}"
+            );
+            assert!(
+                !is_finite || input.is_valid(&json),
+                "seed {seed}: {text} breaks the input schema of {shape:?}"
+            );
             // Unlike `==`, the debug form tells -0.0 from 0.0 and finds NaN equal to itself.
-            assert_eq!(format!("{:?}", decode(&shape, json).unwrap()), format!("{value:?}"), "seed {seed}: {text}");
+            assert_eq!(
+                format!("{:?}", decode(&shape, json).unwrap()),
+                format!("{value:?}"),
+                "seed {seed}: {text}"
+            );
         }
     }
     assert_eq!(kinds.len(), 15, "a kind of type was never drawn");
@@ -123,8 +173,12 @@ fn json_of_another_type_is_decoded_whenever_the_schema_allows_it() {
             let json = encode(&other, any_value(random, &other)).unwrap();
             if let Err(fault) = decode(&shape, json.clone()) {
                 // Three things that a schema does not check.
-                let is_beyond_schema = ["base64", "32 bits", "775807"].iter().any(|word| fault.contains(word));
-                assert!(is_beyond_schema || !schema.is_valid(&json), "seed {seed}: {json} as {shape:?}: {fault}");
+                let is_beyond_schema =
+                    ["base64", "32 bits", "775807"].iter().any(|word| fault.contains(word));
+                assert!(
+                    is_beyond_schema || !schema.is_valid(&json),
+                    "seed {seed}: {json} as {shape:?}: {fault}"
+                );
             }
         }
     }
@@ -148,7 +202,8 @@ fn other_spellings_mean_the_same() {
 
 #[test]
 fn a_fault_names_its_place_and_what_belongs_there() {
-    let row = Shape::Record(vec![Field { name: "row-id".into(), shape: Shape::Integer(Integer::U8) }]);
+    let row =
+        Shape::Record(vec![Field { name: "row-id".into(), shape: Shape::Integer(Integer::U8) }]);
     let rows = Shape::List(Box::new(row));
     for (json, message) in [
         (json!([{"row-id": 256}]), "`x[0].row-id`: expected an integer from 0 to 255, got 256"),

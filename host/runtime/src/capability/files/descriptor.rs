@@ -6,8 +6,9 @@ use tenon_types::{Access, Grant};
 use wasmtime::component::Resource;
 use wasmtime_wasi::filesystem::{Descriptor, Dir, WasiFilesystemView};
 use wasmtime_wasi::p2::bindings::filesystem::types::{
-    self, Advice, DescriptorFlags, DescriptorStat, DescriptorType, DirectoryEntry, DirectoryEntryStream, ErrorCode,
-    HostDescriptor, HostDirectoryEntryStream, MetadataHashValue, NewTimestamp, OpenFlags, PathFlags,
+    self, Advice, DescriptorFlags, DescriptorStat, DescriptorType, DirectoryEntry,
+    DirectoryEntryStream, ErrorCode, HostDescriptor, HostDirectoryEntryStream, MetadataHashValue,
+    NewTimestamp, OpenFlags, PathFlags,
 };
 use wasmtime_wasi::p2::{DynInputStream, DynOutputStream, FsError, FsResult};
 use wasmtime_wasi::{FsPerms, OpenMode};
@@ -18,9 +19,6 @@ use crate::instance::State;
 
 /// What a new file or folder is charged, so that empty ones are bounded too.
 const ENTRY_COST: u64 = 4 * KIB;
-/// The walk has followed every link that should be followed.
-const NO_FOLLOW: PathFlags = PathFlags::empty();
-
 type Handle = Resource<Descriptor>;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,27 +36,50 @@ struct Target {
 }
 
 impl State {
-    async fn resolve(&mut self, base: &Handle, flags: PathFlags, path: String, intent: Intent) -> FsResult<Target> {
-        let Descriptor::Dir(base) = self.table.get(base)? else { return Err(ErrorCode::NotDirectory.into()) };
+    async fn resolve(
+        &mut self,
+        base: &Handle,
+        flags: PathFlags,
+        path: String,
+        intent: Intent,
+    ) -> FsResult<Target> {
+        let Descriptor::Dir(base) = self.table.get(base)? else {
+            return Err(ErrorCode::NotDirectory.into());
+        };
         let (start, base_permissions) = (base.dir.clone(), base.perms);
         let grant = &self.ledger.sandbox.grant;
         let (rules, follow) = (Rules::of(grant), flags.contains(PathFlags::SYMLINK_FOLLOW));
-        let walked = wasmtime_wasi::runtime::spawn_blocking(move || walk(start, &path, follow, rules)).await;
+        let walked =
+            wasmtime_wasi::runtime::spawn_blocking(move || walk(start, &path, follow, rules)).await;
 
-        let Place { folder, name, kind, is_protected, must_be_folder } = walked.map_err(|refusal| match refusal {
-            Refusal::Hidden => {
-                self.ledger.deny("`.env*` is hidden in a mounted folder", &Grant { dotenv: true, ..Grant::default() });
-                FsError::from(if intent == Intent::Read { ErrorCode::NoEntry } else { ErrorCode::NotPermitted })
-            }
-            Refusal::Outside => ErrorCode::NotPermitted.into(),
-            Refusal::Io(cause) => cause.into(),
-        })?;
+        let Place { folder, name, kind, is_protected, must_be_folder } =
+            walked.map_err(|refusal| match refusal {
+                Refusal::Hidden => {
+                    self.ledger.deny(
+                        "`.env*` is hidden in a mounted folder",
+                        &Grant { dotenv: true, ..Grant::default() },
+                    );
+                    FsError::from(if intent == Intent::Read {
+                        ErrorCode::NoEntry
+                    } else {
+                        ErrorCode::NotPermitted
+                    })
+                }
+                Refusal::Outside => ErrorCode::NotPermitted.into(),
+                Refusal::Io(cause) => cause.into(),
+            })?;
         // Whatever is opened in a read-only folder is read-only in turn.
         let permissions = if is_protected { FsPerms::ReadOnly } else { base_permissions };
         if intent == Intent::Change && permissions == FsPerms::ReadOnly {
             let (cause, needs) = match grant.files {
-                Some(Access::Write) => ("`.git` is read-only in a mounted folder", Grant { git_write: true, ..Grant::default() }),
-                _ => ("the folder is read-only", Grant { files: Some(Access::Write), ..Grant::default() }),
+                Some(Access::Write) => (
+                    "`.git` is read-only in a mounted folder",
+                    Grant { git_write: true, ..Grant::default() },
+                ),
+                _ => (
+                    "the folder is read-only",
+                    Grant { files: Some(Access::Write), ..Grant::default() },
+                ),
             };
             self.ledger.deny(cause, &needs);
             return Err(ErrorCode::NotPermitted.into());
@@ -67,7 +88,12 @@ impl State {
             Ok(only_ours) => only_ours,
             Err(shared) => shared.try_clone()?,
         };
-        Ok(Target { folder: Dir::new(file, permissions, OpenMode::READ, false), name, kind, must_be_folder })
+        Ok(Target {
+            folder: Dir::new(file, permissions, OpenMode::READ, false),
+            name,
+            kind,
+            must_be_folder,
+        })
     }
 
     fn charge(&self, bytes: u64) -> FsResult<()> {
@@ -77,7 +103,9 @@ impl State {
     /// A hole costs no disk, but whoever downloads or zips the file gets all of its zeros.
     fn charge_hole(&self, file: &Handle, up_to: u64) -> FsResult<()> {
         match self.table.get(file)? {
-            Descriptor::File(file) if up_to > 0 => self.charge(up_to.saturating_sub(file.file.metadata()?.len())),
+            Descriptor::File(file) if up_to > 0 => {
+                self.charge(up_to.saturating_sub(file.file.metadata()?.len()))
+            }
             _ => Ok(()),
         }
     }
@@ -129,7 +157,11 @@ impl HostDescriptor for State {
         self.filesystem().read_via_stream(file, offset)
     }
 
-    fn write_via_stream(&mut self, file: Handle, offset: u64) -> FsResult<Resource<DynOutputStream>> {
+    fn write_via_stream(
+        &mut self,
+        file: Handle,
+        offset: u64,
+    ) -> FsResult<Resource<DynOutputStream>> {
         self.charge_hole(&file, offset)?;
         let stream = self.filesystem().write_via_stream(file, offset)?;
         self.meter(stream)
@@ -159,9 +191,11 @@ impl HostDescriptor for State {
         mut how: OpenFlags,
         access: DescriptorFlags,
     ) -> FsResult<Handle> {
-        let changes = how.intersects(OpenFlags::CREATE | OpenFlags::TRUNCATE) || access.contains(DescriptorFlags::WRITE);
+        let changes = how.intersects(OpenFlags::CREATE | OpenFlags::TRUNCATE)
+            || access.contains(DescriptorFlags::WRITE);
         let intent = if changes { Intent::Change } else { Intent::Read };
-        let path_flags = if how.contains(OpenFlags::EXCLUSIVE) { NO_FOLLOW } else { path_flags };
+        let path_flags =
+            if how.contains(OpenFlags::EXCLUSIVE) { PathFlags::empty() } else { path_flags };
         let target = self.resolve(&base, path_flags, path, intent).await?;
         match target.kind {
             None if how.contains(OpenFlags::CREATE) => self.charge(ENTRY_COST)?,
@@ -172,21 +206,31 @@ impl HostDescriptor for State {
         if target.must_be_folder {
             how |= OpenFlags::DIRECTORY;
         }
-        within!(self, folder = target.folder => open_at(folder, NO_FOLLOW, target.name, how, access))
+        within!(self, folder = target.folder => open_at(folder, PathFlags::empty(), target.name, how, access))
     }
 
-    async fn stat_at(&mut self, base: Handle, flags: PathFlags, path: String) -> FsResult<DescriptorStat> {
+    async fn stat_at(
+        &mut self,
+        base: Handle,
+        flags: PathFlags,
+        path: String,
+    ) -> FsResult<DescriptorStat> {
         let target = self.resolve(&base, flags, path, Intent::Read).await?;
-        within!(self, folder = target.folder => stat_at(folder, NO_FOLLOW, target.name))
+        within!(self, folder = target.folder => stat_at(folder, PathFlags::empty(), target.name))
     }
 
-    async fn metadata_hash_at(&mut self, base: Handle, flags: PathFlags, path: String) -> FsResult<MetadataHashValue> {
+    async fn metadata_hash_at(
+        &mut self,
+        base: Handle,
+        flags: PathFlags,
+        path: String,
+    ) -> FsResult<MetadataHashValue> {
         let target = self.resolve(&base, flags, path, Intent::Read).await?;
-        within!(self, folder = target.folder => metadata_hash_at(folder, NO_FOLLOW, target.name))
+        within!(self, folder = target.folder => metadata_hash_at(folder, PathFlags::empty(), target.name))
     }
 
     async fn readlink_at(&mut self, base: Handle, path: String) -> FsResult<String> {
-        let target = self.resolve(&base, NO_FOLLOW, path, Intent::Read).await?;
+        let target = self.resolve(&base, PathFlags::empty(), path, Intent::Read).await?;
         within!(self, folder = target.folder => readlink_at(folder, target.name))
     }
 
@@ -199,11 +243,11 @@ impl HostDescriptor for State {
         modified: NewTimestamp,
     ) -> FsResult<()> {
         let target = self.resolve(&base, flags, path, Intent::Change).await?;
-        within!(self, folder = target.folder => set_times_at(folder, NO_FOLLOW, target.name, accessed, modified))
+        within!(self, folder = target.folder => set_times_at(folder, PathFlags::empty(), target.name, accessed, modified))
     }
 
     async fn create_directory_at(&mut self, base: Handle, path: String) -> FsResult<()> {
-        let target = self.resolve(&base, NO_FOLLOW, path, Intent::Change).await?;
+        let target = self.resolve(&base, PathFlags::empty(), path, Intent::Change).await?;
         if target.kind.is_none() {
             self.charge(ENTRY_COST)?;
         }
@@ -211,18 +255,24 @@ impl HostDescriptor for State {
     }
 
     async fn remove_directory_at(&mut self, base: Handle, path: String) -> FsResult<()> {
-        let target = self.resolve(&base, NO_FOLLOW, path, Intent::Change).await?;
+        let target = self.resolve(&base, PathFlags::empty(), path, Intent::Change).await?;
         within!(self, folder = target.folder => remove_directory_at(folder, target.name))
     }
 
     async fn unlink_file_at(&mut self, base: Handle, path: String) -> FsResult<()> {
-        let target = self.resolve(&base, NO_FOLLOW, path, Intent::Change).await?;
+        let target = self.resolve(&base, PathFlags::empty(), path, Intent::Change).await?;
         within!(self, folder = target.folder => unlink_file_at(folder, target.name))
     }
 
-    async fn rename_at(&mut self, base: Handle, path: String, new_base: Handle, new_path: String) -> FsResult<()> {
-        let from = self.resolve(&base, NO_FOLLOW, path, Intent::Change).await?;
-        let to = self.resolve(&new_base, NO_FOLLOW, new_path, Intent::Change).await?;
+    async fn rename_at(
+        &mut self,
+        base: Handle,
+        path: String,
+        new_base: Handle,
+        new_path: String,
+    ) -> FsResult<()> {
+        let from = self.resolve(&base, PathFlags::empty(), path, Intent::Change).await?;
+        let to = self.resolve(&new_base, PathFlags::empty(), new_path, Intent::Change).await?;
         if to.must_be_folder && from.kind.is_some_and(|kind| kind != FileType::Directory) {
             return Err(ErrorCode::NotDirectory.into());
         }
@@ -234,7 +284,14 @@ impl HostDescriptor for State {
         Err(ErrorCode::NotPermitted.into())
     }
 
-    async fn link_at(&mut self, _: Handle, _: PathFlags, _: String, _: Handle, _: String) -> FsResult<()> {
+    async fn link_at(
+        &mut self,
+        _: Handle,
+        _: PathFlags,
+        _: String,
+        _: Handle,
+        _: String,
+    ) -> FsResult<()> {
         Err(ErrorCode::NotPermitted.into())
     }
 
@@ -244,10 +301,17 @@ impl HostDescriptor for State {
 }
 
 impl HostDirectoryEntryStream for State {
-    async fn read_directory_entry(&mut self, entries: Resource<DirectoryEntryStream>) -> FsResult<Option<DirectoryEntry>> {
+    async fn read_directory_entry(
+        &mut self,
+        entries: Resource<DirectoryEntryStream>,
+    ) -> FsResult<Option<DirectoryEntry>> {
         let rules = Rules::of(&self.ledger.sandbox.grant);
         loop {
-            match self.filesystem().read_directory_entry(Resource::new_borrow(entries.rep())).await? {
+            match self
+                .filesystem()
+                .read_directory_entry(Resource::new_borrow(entries.rep()))
+                .await?
+            {
                 Some(entry) if rules.hides(&entry.name) => {}
                 visible => return Ok(visible),
             }
@@ -264,7 +328,10 @@ impl types::Host for State {
         self.filesystem().convert_error_code(error)
     }
 
-    fn filesystem_error_code(&mut self, error: Resource<wasmtime::Error>) -> wasmtime::Result<Option<ErrorCode>> {
+    fn filesystem_error_code(
+        &mut self,
+        error: Resource<wasmtime::Error>,
+    ) -> wasmtime::Result<Option<ErrorCode>> {
         self.filesystem().filesystem_error_code(error)
     }
 }

@@ -54,7 +54,8 @@ fn open(sandbox: &Sandbox) -> io::Result<File> {
         None => ".",
     };
     fs::create_dir_all(&sandbox.workspace_folder)?;
-    let workspace = cap_std::fs::Dir::open_ambient_dir(&sandbox.workspace_folder, ambient_authority())?;
+    let workspace =
+        cap_std::fs::Dir::open_ambient_dir(&sandbox.workspace_folder, ambient_authority())?;
     workspace.create_dir_all(subfolder)?;
     Ok(workspace.open(subfolder)?.into_std())
 }

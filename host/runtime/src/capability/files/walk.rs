@@ -63,7 +63,12 @@ impl From<Errno> for Refusal {
 }
 
 /// Blocks on the file system.
-pub(super) fn walk(start: Arc<File>, path: &str, follow_last: bool, rules: Rules) -> Result<Place, Refusal> {
+pub(super) fn walk(
+    start: Arc<File>,
+    path: &str,
+    follow_last: bool,
+    rules: Rules,
+) -> Result<Place, Refusal> {
     let mut names = names_of(path)?;
     let must_be_folder = path.ends_with('/');
     // The folder that the walk is in and whether it is protected, and those above it.
@@ -95,7 +100,8 @@ pub(super) fn walk(start: Arc<File>, path: &str, follow_last: bool, rules: Rules
             if links > MOST_LINKS {
                 return Err(Errno::LOOP.into());
             }
-            let target = readlinkat(folder, &name, Vec::new())?.into_string().map_err(|_| Errno::ILSEQ)?;
+            let target =
+                readlinkat(folder, &name, Vec::new())?.into_string().map_err(|_| Errno::ILSEQ)?;
             names = names_of(&target)?.into_iter().chain(names).collect();
             // Whatever a protected link leads to is protected too.
             here.1 = is_protected;
@@ -113,7 +119,13 @@ pub(super) fn walk(start: Arc<File>, path: &str, follow_last: bool, rules: Rules
         }
     }
     let (folder, is_protected) = here;
-    Ok(Place { folder, name: ".".into(), kind: Some(FileType::Directory), is_protected, must_be_folder })
+    Ok(Place {
+        folder,
+        name: ".".into(),
+        kind: Some(FileType::Directory),
+        is_protected,
+        must_be_folder,
+    })
 }
 
 fn names_of(path: &str) -> Result<VecDeque<String>, Refusal> {
