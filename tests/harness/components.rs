@@ -1,0 +1,30 @@
+//! Components to install, all built from source.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+const FIXTURES: [&str; 4] = ["conformance", "probe", "shapes", "word-count"];
+
+/// One of tests/fixtures. The first call builds them all.
+pub(crate) fn fixture(name: &str) -> &'static str {
+    static BUILT: LazyLock<Vec<PathBuf>> = LazyLock::new(|| {
+        let workspace = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
+        let target = Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("guests");
+        tenon_guest_build::build(&workspace, &target, &FIXTURES).unwrap()
+    });
+    BUILT[FIXTURES.iter().position(|known| *known == name).unwrap()].to_str().unwrap()
+}
+
+/// A component whose function `get` returns `number`, with `more` among its definitions.
+pub(crate) fn answering(number: u32, more: &str) -> Vec<u8> {
+    from_text(&format!(
+        r#"(component {more}
+            (core module $m (func (export "get") (result i32) i32.const {number}))
+            (core instance $i (instantiate $m))
+            (func (export "get") (result u32) (canon lift (core func $i "get"))))"#
+    ))
+}
+
+pub(crate) fn from_text(text: &str) -> Vec<u8> {
+    wat::parse_str(text).unwrap()
+}

@@ -1,0 +1,215 @@
+//! Tokens, roles, and keeping web pages out.
+
+use std::os::unix::fs::PermissionsExt;
+
+use reqwest::Method;
+use serde_json::json;
+
+use crate::harness::{Editor, Host, Ran, Reply, answering};
+
+fn token(host: &Host, role: &str, workspace: &str) -> String {
+    host.run(&format!("token create --role {role} -w {workspace}")).ok().trim().into()
+}
+
+fn run_as(host: &Host, token: &str, line: &str) -> Ran {
+    Ran::of(host.command(line).env("TENON_TOKEN", token))
+}
+
+/// Every operation in the OpenAPI document, with names filled in.
+fn operations(host: &Host) -> Vec<(Method, String)> {
+    let document = Reply::to(host.anonymous(Method::GET, "/openapi.json")).body;
+    let mut operations = Vec::new();
+    for (path, item) in document["paths"].as_object().unwrap() {
+        let path = path.replace("{workspace}", "default").replace(['{', '}'], "");
+        let methods =
+            item.as_object().unwrap().keys().map(|method| method.to_uppercase().parse().unwrap());
+        operations.extend(methods.map(|method| (method, path.clone())));
+    }
+    assert!(operations.len() > 20);
+    operations
+}
+
+#[test]
+fn only_the_health_routes_and_the_document_answer_without_a_token() {
+    let host = Host::start();
+    for (method, path) in operations(&host) {
+        let is_public = ["/healthz", "/readyz", "/openapi.json"].contains(&path.as_str());
+        let without = Reply::to(host.anonymous(method.clone(), &path));
+        let wrong = Reply::to(host.anonymous(method, &path).bearer_auth("tenon_wrong"));
+        for reply in [without, wrong] {
+            assert_eq!(reply.status, if is_public { 200 } else { 401 }, "{path}");
+            assert_eq!(reply.headers.contains_key("www-authenticate"), !is_public);
+        }
+    }
+}
+
+#[test]
+fn a_token_reaches_no_route_of_another_workspace() {
+    let host = Host::start();
+    host.run("workspace create other").ok();
+    let stranger = token(&host, "admin", "other");
+    for (method, path) in
+        operations(&host).into_iter().filter(|(_, path)| path.contains("/default"))
+    {
+        let body = if path.ends_with("/tokens") { json!({"role": "admin"}) } else { json!({}) };
+        Reply::to(host.anonymous(method, &path).bearer_auth(&stranger).json(&body)).fails(403, &[]);
+    }
+    let seen = run_as(&host, &stranger, "workspace list --json").json();
+    assert_eq!(seen["workspaces"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        run_as(&host, &stranger, "plugin inspect files --json").json()["workspaces"],
+        json!([])
+    );
+}
+
+#[test]
+fn each_role_has_the_rights_of_those_below_it() {
+    let host = Host::start();
+    host.write("one.wasm", answering(1, ""));
+    let tokens = ["viewer", "member", "admin"].map(|role| token(&host, role, "default"));
+    for (line, least) in [
+        ("tools", 0),
+        ("files ls", 0),
+        ("call time_now", 1),
+        ("files put one.wasm", 1),
+        ("enable fetch --allow-host example.com", 2),
+        ("token list", 2),
+        ("enable fetch --allow-host 127.0.0.1:1", 3),
+        ("enable files --mount .", 3),
+        ("plugin install one.wasm", 3),
+        ("plugin rollback time", 3),
+        ("plugin remove time", 3),
+        ("workspace create more", 3),
+    ] {
+        for (rank, token) in tokens.iter().enumerate() {
+            match run_as(&host, token, line) {
+                ran if rank >= least => drop(ran.ok()),
+                ran => ran.fails(&[" may "]),
+            }
+        }
+    }
+}
+
+#[test]
+fn a_workspace_admin_cannot_widen_a_mount() {
+    let host = Host::with_probe("--mount .:ro");
+    let admin = token(&host, "admin", "default");
+    for flags in ["--allow-files write", "--allow-dotenv", "--allow-git-write"] {
+        run_as(&host, &admin, &format!("enable probe {flags}")).fails(&["host's administrator"]);
+    }
+    run_as(&host, &admin, "enable probe --timeout 5s").ok();
+}
+
+#[test]
+fn settings_are_hidden_from_those_who_cannot_change_them() {
+    let host = Host::with_probe("--config password=hunter2");
+    assert!(host.run("grants").ok().contains("hunter2"));
+    assert!(
+        !run_as(&host, &token(&host, "member", "default"), "grants --json")
+            .ok()
+            .contains("hunter2")
+    );
+}
+
+#[test]
+fn revoking_a_token_also_ends_its_open_connection() {
+    let host = Host::start();
+    let issued = host.run("token create --role member --name laptop --json").json();
+    let mut editor =
+        Editor::open(host.command("mcp").env("TENON_TOKEN", issued["token"].as_str().unwrap()));
+    assert_eq!(editor.call("time_now", json!({}))["isError"], false);
+
+    host.run_with("token revoke", &[issued["id"].as_str().unwrap()]).ok();
+    let refused = editor.ask("tools/call", json!({"name": "time_now"}));
+    assert!(refused["error"]["message"].as_str().unwrap().contains("revoked"), "{refused}");
+    assert_eq!(host.run("token list --json").json(), json!({"tokens": []}));
+}
+
+#[test]
+fn a_deleted_workspace_leaves_nothing_to_its_successor() {
+    let host = Host::with_probe("");
+    let set_up =
+        || ["workspace create team", "enable probe -w team"].map(|line| host.run(line).ok().len());
+    set_up();
+    let old = token(&host, "admin", "team");
+    host.call_in("team", "probe_kv_set", json!({"key": "k", "value": "v"})).result();
+    host.pipe("files put - a.txt -w team", b"a").ok();
+
+    host.run("workspace delete team").ok();
+    set_up();
+    run_as(&host, &old, "tools -w team").fails(&["revoked"]);
+    assert_eq!(host.call_in("team", "probe_kv_keys", json!({})).result(), json!([]));
+    assert_eq!(host.run("files ls -w team --json").json(), json!({"entries": []}));
+    host.run("workspace delete default").fails(&["cannot be deleted"]);
+}
+
+#[test]
+fn a_web_page_cannot_drive_the_host() {
+    let host = Host::with(|serve| _ = serve.args(["--host-name", "tenon.example"]));
+    for path in ["/healthz", "W/tools", "W/mcp"] {
+        Reply::to(host.request(Method::GET, path).header("host", "evil.example"))
+            .fails(403, &["--host-name"]);
+        Reply::to(host.request(Method::GET, path).header("origin", "http://evil.example"))
+            .fails(403, &["pages from"]);
+    }
+    assert_eq!(
+        Reply::to(host.request(Method::GET, "W/tools").header("origin", &host.url)).status,
+        200
+    );
+    assert_eq!(
+        Reply::to(host.request(Method::GET, "W/tools").header("host", "tenon.example")).status,
+        200
+    );
+}
+
+#[test]
+fn the_admin_token_is_private_and_never_printed() {
+    let host = Host::start();
+    assert_eq!(
+        host.path("data/admin.token").metadata().unwrap().permissions().mode() & 0o777,
+        0o600
+    );
+    assert!(!host.output().contains(&host.token));
+    // Refused before any connection is made.
+    host.run("tools --url http://tenon.invalid").fails(&["no token", "TENON_TOKEN"]);
+}
+
+#[test]
+fn every_refusal_has_the_same_shape() {
+    let host = Host::start();
+    host.get("/v2/nothing").fails(404, &["not_found", "/openapi.json"]);
+    host.get("W/tools/time_now").fails(405, &["method_not_allowed"]);
+    host.get("/v1/workspaces/defualt/tools").fails(404, &["did you mean `default`"]);
+    host.get("/v1/workspaces/%ff/tools").fails(400, &["invalid_arguments"]);
+    Reply::to(host.request(Method::POST, "W/plugins/time").json(&json!({"grant": {"host": []}})))
+        .fails(400, &["grant.host"]);
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&host.run("call nope --json").stdout).unwrap()["error"]
+            ["code"],
+        "not_found"
+    );
+}
+
+#[test]
+fn replies_satisfy_the_openapi_document() {
+    let host = Host::with_probe("--allow-files write --pin");
+    host.run("token create --role viewer").ok();
+    host.pipe("files put - a.txt", b"a").ok();
+    let document = host.get("/openapi.json").body;
+    let replies = [
+        ("Plugins", host.get("/v1/plugins")),
+        ("PluginDetails", host.get("/v1/plugins/fetch")),
+        ("Workspaces", host.get("/v1/workspaces")),
+        ("EnabledPlugins", host.get("W/plugins")),
+        ("Tokens", host.get("W/tokens")),
+        ("Tools", host.get("W/tools")),
+        ("Listing", host.get("W/files")),
+        ("CallResult", host.call("probe_image", json!({}))),
+        ("CallResult", host.call("probe_print", json!({"stdout": "a"}))),
+        ("Failure", host.call("probe_panic", json!({}))),
+    ];
+    for (name, reply) in replies {
+        let schema = json!({"$ref": format!("#/components/schemas/{name}"), "components": document["components"]});
+        jsonschema::validator_for(&schema).unwrap().validate(&reply.body).unwrap();
+    }
+}

@@ -1,0 +1,78 @@
+//! The rules of docs/architecture.md that can be read off the source.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// A crate may depend only on those before it.
+const LAYERS: [&str; 7] = ["types", "egress", "store", "runtime", "kernel", "api", "cli"];
+
+fn folder(layer: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(layer)
+}
+
+fn dependencies(layer: &str) -> Vec<String> {
+    let manifest: toml::Table =
+        fs::read_to_string(folder(layer).join("Cargo.toml")).unwrap().parse().unwrap();
+    manifest["dependencies"].as_table().unwrap().keys().cloned().collect()
+}
+
+fn source(folder: &Path) -> String {
+    let read = |path: PathBuf| {
+        if path.is_dir() { source(&path) } else { fs::read_to_string(path).unwrap() }
+    };
+    folder.read_dir().unwrap().map(|entry| read(entry.unwrap().path())).collect()
+}
+
+fn users_of(library: &str) -> Vec<&'static str> {
+    LAYERS
+        .into_iter()
+        .filter(|layer| dependencies(layer).iter().any(|name| name.starts_with(library)))
+        .collect()
+}
+
+#[test]
+fn dependencies_point_one_way() {
+    assert_eq!(folder("cli").parent().unwrap().read_dir().unwrap().count(), LAYERS.len());
+    for (rank, layer) in LAYERS.into_iter().enumerate() {
+        for ours in dependencies(layer).iter().filter_map(|name| name.strip_prefix("tenon-")) {
+            assert!(LAYERS[..rank].contains(&ours), "{layer} depends on {ours}");
+        }
+    }
+}
+
+#[test]
+fn each_heavy_library_has_one_user() {
+    assert_eq!(users_of("wasmtime"), ["runtime"]);
+    assert_eq!(users_of("surrealdb"), ["store"]);
+    assert_eq!(users_of("axum"), ["api"]);
+}
+
+#[test]
+fn only_the_kernel_can_run_a_guest_or_reach_the_database() {
+    assert_eq!(users_of("tenon-runtime"), ["kernel"]);
+    assert_eq!(users_of("tenon-store"), ["kernel"]);
+    assert_eq!(source(&folder("kernel").join("src")).matches("source.prepare(").count(), 1);
+    assert!(!fs::read_to_string(folder("kernel").join("src/call.rs")).unwrap().contains(".store"));
+}
+
+#[test]
+fn only_egress_opens_connections_for_the_host() {
+    assert_eq!(users_of("reqwest"), ["cli"]);
+    for layer in ["types", "store", "runtime", "kernel", "api"] {
+        let source = source(&folder(layer).join("src"));
+        assert!(!source.contains("::connect(") && !source.contains("client::legacy"), "{layer}");
+    }
+}
+
+#[test]
+fn no_plugin_is_known_by_name_beneath_the_command_line() {
+    for layer in &LAYERS[..LAYERS.len() - 1] {
+        let source = source(&folder(layer).join("src"));
+        assert!(
+            ["\"fetch", "\"time\"", "\"time_", "\"files_"]
+                .iter()
+                .all(|name| !source.contains(name)),
+            "{layer}"
+        );
+    }
+}

@@ -1,0 +1,188 @@
+//! MCP, message by message. `cargo xtask interop mcp` has the official clients and conformance suite.
+
+use reqwest::Method;
+use reqwest::blocking::RequestBuilder;
+use serde_json::{Value, json};
+
+use crate::harness::{Editor, Host, Reply, answering, assert_mentions};
+
+fn post(host: &Host, token: &str, method: &str, params: Value) -> RequestBuilder {
+    let request = host.anonymous(Method::POST, "W/mcp").bearer_auth(token);
+    let message = json!({"jsonrpc": "2.0", "id": 1, "method": method, "params": params});
+    request.header("accept", "application/json, text/event-stream").json(&message)
+}
+
+fn open_session(host: &Host, token: &str) -> String {
+    let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+    let opened = Reply::to(post(host, token, "initialize", hello));
+    assert_mentions(&opened.text, &[r#""protocolVersion":"2025-06-18""#]);
+    opened.headers["mcp-session-id"].to_str().unwrap().into()
+}
+
+#[test]
+fn a_structured_result_satisfies_the_listed_schema() {
+    let host = Host::with_probe("");
+    host.add("shapes", "");
+    let mut editor = Editor::open(&mut host.command("mcp"));
+    let tools = editor.ask("tools/list", json!({}))["result"]["tools"].take();
+    for (name, arguments, structured) in [
+        ("shapes_echo-u8", json!({"value": 5}), json!({"result": 5})),
+        ("shapes_echo-option", json!({}), json!({"result": null})),
+        (
+            "shapes_echo-variant",
+            json!({"value": {"tag": "point"}}),
+            json!({"result": {"tag": "point"}}),
+        ),
+        (
+            "shapes_echo-record",
+            json!({"value": {"full-name": "A", "age": 1}}),
+            json!({"full-name": "A", "age": 1}),
+        ),
+        ("probe_config", json!({}), json!({"greeting": "hello"})),
+    ] {
+        let schema = &tools.as_array().unwrap().iter().find(|tool| tool["name"] == name).unwrap()["outputSchema"];
+        assert_eq!(editor.call(name, arguments)["structuredContent"], structured, "{name}");
+        assert_eq!((&schema["type"], &schema["$schema"]), (&json!("object"), &Value::Null));
+        jsonschema::validate(schema, &structured).unwrap();
+    }
+    assert_eq!(editor.call("probe_image", json!({}))["content"][0]["mimeType"], "image/gif");
+}
+
+#[test]
+fn what_a_model_can_mend_is_a_result_and_the_rest_is_an_error() {
+    let host = Host::with_probe("");
+    let mut editor = Editor::open(&mut host.command("mcp"));
+    for (tool, arguments, saying) in
+        [("probe_sleep", json!({"ms": "soon"}), "ms"), ("probe_panic", json!({}), "panicked")]
+    {
+        let result = editor.call(tool, arguments);
+        assert_eq!(result["isError"], true);
+        assert_mentions(result["content"][0]["text"].as_str().unwrap(), &[saying]);
+    }
+    assert_eq!(editor.ask("tools/call", json!({"name": "nope"}))["error"]["code"], -32602);
+    editor.write("not json");
+    assert_eq!(editor.ask("ping", json!({}))["result"], json!({}));
+}
+
+#[test]
+fn progress_and_logs_come_before_the_result_and_only_on_request() {
+    let host = Host::with_probe("");
+    let mut editor = Editor::open(&mut host.command("mcp"));
+    editor.call("probe_print", json!({"stdout": "not json"}));
+    editor.call("probe_progress", json!({"steps": 2}));
+    assert_eq!(editor.notices, [] as [Value; 0]);
+
+    editor.ask("tools/call", json!({"name": "probe_progress", "arguments": {"steps": 2}, "_meta": {"progressToken": "p"}}));
+    editor.ask("logging/setLevel", json!({"level": "info"}));
+    editor.call("probe_print", json!({"stdout": "aloud"}));
+    let seen: Vec<&Value> = editor
+        .notices
+        .iter()
+        .map(|it| it["params"].get("message").unwrap_or(&it["params"]["data"]))
+        .collect();
+    assert_eq!(seen, ["step 1", "step 2", "aloud"]);
+}
+
+#[test]
+fn a_call_ends_when_it_is_cancelled_or_its_editor_dies() {
+    let host = Host::with_probe("--timeout 24h");
+    let mut editor = Editor::open(&mut host.command("mcp"));
+    for _ in 0..2 {
+        let id = editor.send("tools/call", json!({"name": "probe_spin"}));
+        host.wait_for_running_calls(1);
+        editor.notify("notifications/cancelled", json!({"requestId": id}));
+        host.wait_for_running_calls(0);
+    }
+    editor.send("tools/call", json!({"name": "probe_spin"}));
+    host.wait_for_running_calls(1);
+    drop(editor);
+    host.wait_for_running_calls(0);
+}
+
+#[test]
+fn an_editor_hears_when_its_tools_change() {
+    let host = Host::start();
+    let mut editor = Editor::open(&mut host.command("mcp"));
+    editor.ask("tools/list", json!({}));
+    host.install("one", &answering(1, "")).ok();
+    for line in ["enable one", "plugin remove one"] {
+        host.run(line).ok();
+        assert_eq!(editor.receive()["method"], "notifications/tools/list_changed");
+    }
+}
+
+#[test]
+fn piped_requests_are_all_answered_before_the_bridge_exits() {
+    let host = Host::with_probe("");
+    let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
+    let script = [
+        json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
+        json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "probe_sleep", "arguments": {"ms": 200}}}),
+    ];
+    let ran = host.pipe(
+        "mcp",
+        format!("\u{feff}{}", script.map(|line| line.to_string()).join("\r\n")).as_bytes(),
+    );
+    assert_mentions(ran.ok().lines().last().unwrap(), &[r#""structuredContent":{"result":200}"#]);
+}
+
+#[test]
+fn a_request_with_no_session_stands_alone_in_every_revision() {
+    let host = Host::with_probe("");
+    let call = json!({"name": "probe_big", "arguments": {"bytes": 1}});
+    let old = Reply::to(
+        post(&host, &host.token, "tools/call", call.clone())
+            .header("mcp-protocol-version", "2025-11-25"),
+    );
+    let mut expected = json!({"content": [{"type": "text", "text": "x"}], "structuredContent": {"result": "x"}, "isError": false});
+    assert_eq!(old.body, json!({"jsonrpc": "2.0", "id": 1, "result": expected}));
+
+    let mut call = call;
+    call["_meta"] = json!({"io.modelcontextprotocol/protocolVersion": "2026-07-28", "io.modelcontextprotocol/clientCapabilities": {}});
+    let new = |name: &str| {
+        let request = post(&host, &host.token, "tools/call", call.clone())
+            .header("mcp-protocol-version", "2026-07-28");
+        Reply::to(request.header("mcp-method", "tools/call").header("mcp-name", name))
+    };
+    expected["resultType"] = json!("complete");
+    assert_eq!(new("probe_big").body["result"], expected);
+    assert_eq!(new("probe_echo").body["error"]["code"], -32020);
+}
+
+#[test]
+fn a_session_belongs_to_the_token_that_opened_it() {
+    let host = Host::start();
+    let viewer = host.run("token create --role viewer").ok().trim().to_owned();
+    let in_session = |token: &str, session: &str| {
+        Reply::to(
+            post(&host, token, "tools/call", json!({"name": "time_now"}))
+                .header("mcp-session-id", session),
+        )
+    };
+    let session = open_session(&host, &host.token);
+    assert_mentions(&in_session(&host.token, &session).text, &[r#""isError":false"#]);
+    assert_eq!(in_session(&viewer, &session).status, 404);
+    assert_mentions(
+        &in_session(&viewer, &open_session(&host, &viewer)).text,
+        &["may not call tools"],
+    );
+
+    Reply::to(host.request(Method::DELETE, "W/mcp").header("mcp-session-id", &session));
+    assert_eq!(in_session(&host.token, &session).status, 404);
+}
+
+#[test]
+fn forgotten_sessions_make_way_for_new_ones() {
+    let host = Host::start();
+    let ping = |session: &str| {
+        Reply::to(post(&host, &host.token, "ping", json!({})).header("mcp-session-id", session))
+            .status
+    };
+    let [kept, forgotten] = [(); 2].map(|()| open_session(&host, &host.token));
+    for _ in 0..255 {
+        assert_eq!(ping(&kept), 200);
+        open_session(&host, &host.token);
+    }
+    assert_eq!((ping(&kept), ping(&forgotten)), (200, 404));
+}

@@ -1,0 +1,6 @@
+//! The black-box tests. Each starts the real `tenon` on a data folder and a port of its own, and
+//! drives it as a user would.
+#![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod harness;
+mod host;
