@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use serde::de::DeserializeOwned;
 use tempfile::TempDir;
-use tenon_plugin::workspace::Workspace;
+use tenon_plugin::workspace::{NewFolders, Workspace};
 
 pub(crate) struct Project {
     workspace: Workspace,
@@ -18,7 +18,7 @@ impl Project {
         let workspace = Workspace::at(folder.path());
         for (path, content) in files {
             let file = workspace.resolve(path).unwrap();
-            file.create_parents().unwrap();
+            NewFolders::above(&file).unwrap().keep();
             fs::write(file, content).unwrap();
         }
         Self { workspace, folder }

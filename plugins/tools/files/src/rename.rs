@@ -4,8 +4,8 @@ use std::fs;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use tenon_plugin::workspace::{Explain, Workspace};
-use tenon_plugin::{Result, ensure, invalid, tool};
+use tenon_plugin::workspace::{Explain, NewFolders, Workspace};
+use tenon_plugin::{Context, Result, ensure, invalid, tool};
 
 use crate::tree;
 
@@ -42,8 +42,10 @@ impl Rename {
             invalid!("`{to}` names a folder; to move into it, give `{}`", to.child(from.name()))
         );
         ensure!(!to.exists() || self.overwrite, "`{to}` exists; set `overwrite` to replace it");
-        to.create_parents()?;
-        fs::rename(&from, &to).explain("move", &from)?;
+        let folders = NewFolders::above(&to)?;
+        let moved = fs::rename(&from, &to).explain("move", &from);
+        moved.with_context(|| format!("nothing was moved to `{to}`"))?;
+        folders.keep();
         Ok(Moved { from: from.to_string(), to: to.to_string() })
     }
 }

@@ -1,12 +1,11 @@
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufReader, Seek};
-use std::iter::successors;
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Explain, Location};
+use super::{Explain, Location, NewFolders};
 
 const CHUNK: usize = 256 * 1024;
 
@@ -15,24 +14,19 @@ const CHUNK: usize = 256 * 1024;
 pub struct Draft {
     file: File,
     destination: Location,
-    scaffold: Scaffold,
+    // Declared first, because it must go before the folders can.
+    temporary: Temporary,
+    folders: NewFolders,
 }
 
 impl Draft {
     /// Creates the missing parents of `destination`, and an empty file beside it.
     pub fn create(destination: &Location) -> Result<Self> {
         let random = RandomState::new().hash_one(destination.relative());
-        let parents = successors(destination.parent(), Location::parent);
-        let scaffold = Scaffold {
-            temporary: destination.path().with_file_name(format!(".tenon-{random:016x}.part")),
-            new_folders: parents.take_while(|folder| !folder.exists()).collect(),
-            is_standing: true,
-        };
-        if !scaffold.new_folders.is_empty() {
-            destination.create_parents()?;
-        }
-        let file = File::create_new(&scaffold.temporary).explain("write", destination)?;
-        Ok(Self { file, destination: destination.clone(), scaffold })
+        let path = destination.path().with_file_name(format!(".tenon-{random:016x}.part"));
+        let folders = NewFolders::above(destination)?;
+        let file = File::create_new(&path).explain("write", destination)?;
+        Ok(Self { file, destination: destination.clone(), temporary: Temporary(path), folders })
     }
 
     pub fn file(&mut self) -> &mut File {
@@ -40,10 +34,9 @@ impl Draft {
     }
 
     /// Takes the place of whatever has that name, in one step.
-    pub fn commit(mut self) -> Result<()> {
-        fs::rename(&self.scaffold.temporary, &self.destination)
-            .explain("write", &self.destination)?;
-        self.scaffold.is_standing = false;
+    pub fn commit(self) -> Result<()> {
+        fs::rename(&self.temporary.0, &self.destination).explain("write", &self.destination)?;
+        self.folders.keep();
         Ok(())
     }
 
@@ -60,7 +53,7 @@ impl Draft {
         self.file.sync_data().explain("write", &self.destination)?;
         if self.copy_into(&mut existing).is_err() {
             fs::canonicalize(&self.destination)
-                .and_then(|behind_links| fs::rename(&self.scaffold.temporary, behind_links))
+                .and_then(|behind_links| fs::rename(&self.temporary.0, behind_links))
                 .explain("write", &self.destination)?;
         }
         Ok(())
@@ -74,22 +67,13 @@ impl Draft {
     }
 }
 
-/// What was made for a draft, and goes with it.
 #[derive(Debug)]
-struct Scaffold {
-    temporary: PathBuf,
-    /// Innermost first.
-    new_folders: Vec<Location>,
-    is_standing: bool,
-}
+struct Temporary(PathBuf);
 
-impl Drop for Scaffold {
+impl Drop for Temporary {
     fn drop(&mut self) {
-        if self.is_standing {
-            // The failure that led here is the one worth reporting.
-            let _ = fs::remove_file(&self.temporary);
-            let _ = self.new_folders.iter().try_for_each(fs::remove_dir);
-        }
+        // Either it has been renamed, or the failure that led here is the one worth reporting.
+        let _ = fs::remove_file(&self.0);
     }
 }
 

@@ -28,7 +28,7 @@ impl<T> Explain<T> for io::Result<T> {
 impl fmt::Display for FileError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "cannot {} `{}`: ", self.action, self.location)?;
-        f.write_str(match self.cause.kind() {
+        f.write_str(match kind(&self.cause) {
             ErrorKind::NotFound => "it does not exist",
             ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
                 "it is protected, or behind a link that leads out of the workspace"
@@ -39,7 +39,7 @@ impl fmt::Display for FileError {
             ErrorKind::DirectoryNotEmpty => "it is not empty, and may hold files that are hidden",
             ErrorKind::InvalidFilename => "the name is too long",
             ErrorKind::StorageFull | ErrorKind::QuotaExceeded => {
-                "the disk is full, or the call has written as much as it may"
+                "the disk is full or failing, or the call has written as much as it may"
             }
             _ => return self.cause.fmt(f),
         })
@@ -47,3 +47,14 @@ impl fmt::Display for FileError {
 }
 
 impl std::error::Error for FileError {}
+
+/// `std` has no kind for two of WASI's numbers. The first is what any failed write comes to.
+fn kind(error: &io::Error) -> ErrorKind {
+    const EIO: i32 = 29;
+    const ENOTEMPTY: i32 = 55;
+    match error.raw_os_error().filter(|_| cfg!(target_os = "wasi")) {
+        Some(EIO) => ErrorKind::StorageFull,
+        Some(ENOTEMPTY) => ErrorKind::DirectoryNotEmpty,
+        _ => error.kind(),
+    }
+}

@@ -1,9 +1,5 @@
+use std::fmt;
 use std::path::{Path, PathBuf};
-use std::{fmt, fs};
-
-use anyhow::Result;
-
-use super::Explain;
 
 /// A path inside the workspace. It displays as the caller should spell it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,15 +52,6 @@ impl Location {
     /// Whether anything has this path, be it a broken link.
     pub fn exists(&self) -> bool {
         self.absolute.symlink_metadata().is_ok()
-    }
-
-    pub fn create_parents(&self) -> Result<()> {
-        match self.parent() {
-            Some(parent) if !parent.path().is_dir() => {
-                fs::create_dir_all(&parent).explain("create the folder", &parent)
-            }
-            _ => Ok(()),
-        }
     }
 }
 

@@ -6,6 +6,7 @@
 mod draft;
 mod error;
 mod location;
+mod new_folders;
 
 use std::path::PathBuf;
 
@@ -14,6 +15,7 @@ use anyhow::{Result, bail, ensure};
 pub use self::draft::Draft;
 pub use self::error::{Explain, FileError};
 pub use self::location::Location;
+pub use self::new_folders::NewFolders;
 use crate::invalid;
 
 /// Where the host mounts the folder.

@@ -2,6 +2,7 @@
 
 mod gaps;
 mod ignores;
+mod listing;
 mod pattern;
 mod walk;
 
@@ -41,7 +42,7 @@ fn existing(location: &Location, metadata: io::Result<Metadata>) -> Result<Metad
 fn look_alike(missing: &Location) -> Option<Location> {
     let stem = |location: &Location| Some(location.path().file_stem()?.to_ascii_lowercase());
     let folder = missing.parent()?;
-    let names = fs::read_dir(&folder).ok()?.flatten().map(|entry| entry.file_name());
-    let neighbours = names.filter_map(|name| Some(folder.child(name.to_str()?)));
+    let entries = listing::of(&folder).ok()?.into_iter().flatten();
+    let neighbours = entries.map(|(name, _)| folder.child(&name));
     neighbours.filter(|other| other != missing && stem(other) == stem(missing)).min()
 }

@@ -1,15 +1,16 @@
 //! Visits what lies under a folder, in order of name, without following links.
 
 use std::fs::{self, FileType};
+use std::mem;
 use std::time::{Duration, Instant};
 
 use schemars::JsonSchema;
 use serde::Serialize;
-use tenon_plugin::Result;
 use tenon_plugin::workspace::{Explain, Location};
+use tenon_plugin::{Result, anyhow};
 
 use super::ignores::Ignores;
-use super::{Gaps, Pattern};
+use super::{Gaps, Pattern, listing};
 
 /// Two thirds of a call's default time, so that a search ends with results and not with a timeout.
 const PATIENCE: Duration = Duration::from_secs(20);
@@ -45,6 +46,8 @@ pub(crate) struct Entry {
 struct Level {
     /// Last name first.
     unvisited: Vec<(String, Kind)>,
+    /// It has entries that cannot be named, and that has not been reported yet.
+    has_nameless: bool,
     folder: Location,
     ignores: Option<Ignores>,
 }
@@ -119,7 +122,11 @@ impl Iterator for Walk {
                     Err(error) => return Some(Err(error)),
                 }
             }
-            let Some(entry) = self.levels.last_mut()?.next() else {
+            let level = self.levels.last_mut()?;
+            if mem::take(&mut level.has_nameless) {
+                return Some(Err(anyhow!("a name in `{}` is not UTF-8", level.folder)));
+            }
+            let Some(entry) = level.next() else {
                 self.levels.pop();
                 continue;
             };
@@ -141,16 +148,13 @@ impl Iterator for Walk {
 
 impl Level {
     fn enter(folder: Location, inherited: Option<Ignores>) -> Result<Self> {
-        let mut unvisited = Vec::new();
-        for entry in fs::read_dir(&folder).explain("list", &folder)? {
-            let entry = entry.explain("list", &folder)?;
-            let kind = entry.file_type().map_or(Kind::Other, Kind::from);
-            unvisited.push((entry.file_name().to_string_lossy().into_owned(), kind));
-        }
+        let listing = listing::of(&folder).explain("list", &folder)?;
+        let has_nameless = listing.contains(&None);
+        let mut unvisited: Vec<(String, Kind)> = listing.into_iter().flatten().collect();
         unvisited.sort_unstable_by(|(one, _), (other, _)| other.cmp(one));
         let has = |wanted: &str| unvisited.iter().any(|(name, _)| name == wanted);
         let ignores = inherited.map(|ignores| ignores.with_rules_of(&folder, has));
-        Ok(Self { unvisited, folder, ignores })
+        Ok(Self { unvisited, has_nameless, folder, ignores })
     }
 
     fn next(&mut self) -> Option<Entry> {
