@@ -48,8 +48,9 @@ fn url(#[arguments] view: View) -> Result<Reply<Viewed>> {
         (header::ACCEPT_ENCODING, compression::ACCEPTED),
     ])?;
     let (head, body) = response.into_parts();
-    let body = read_body(body, &head.headers)
-        .with_context(|| format!("the server answered {}, but the body is lost", head.status))?;
+    let body = read_body(body, &head.headers).with_context(|| {
+        format!("the server answered {}, but its body is left out", head.status)
+    })?;
 
     let mut viewed = Viewed {
         url: url.to_string(),

@@ -1,6 +1,6 @@
 //! Reads times and durations. What could mean two things is refused, never guessed.
 
-use jiff::civil::{DateTime, Time};
+use jiff::civil::{Date, DateTime, Time};
 use jiff::fmt::rfc2822;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::{AmbiguousOffset, TimeZone};
@@ -14,8 +14,8 @@ pub(crate) fn time(text: &str, now: &ZonedDateTime) -> Result<ZonedDateTime> {
         Ok(now.clone())
     } else if let Some(instant) = unix_time(text) {
         Ok(instant.to_zoned_datetime(zone.clone()))
-    } else if let Some(time) = time_of_day(text) {
-        on_the_wall(now.date().to_datetime(time), zone)
+    } else if let Some(reading) = casual(text, now.date()) {
+        on_the_wall(reading, zone)
     } else if let Ok(dated) = rfc2822::parse(text) {
         Ok(dated)
     } else {
@@ -42,10 +42,14 @@ fn unix_time(text: &str) -> Option<Timestamp> {
     }
 }
 
-fn time_of_day(text: &str) -> Option<Time> {
-    let text = text.replace(' ', "");
+/// A time of day as people write it, alone or after a date: `9:30`, `2025-03-09 2:30 pm`.
+fn casual(text: &str, today: Date) -> Option<DateTime> {
+    let dated = text.split_once(' ').and_then(|(date, time)| Some((date.parse().ok()?, time)));
+    let (date, time) = dated.unwrap_or((today, text));
+    let time = time.replace(' ', "");
     let formats = ["%H:%M:%S", "%H:%M", "%I:%M:%S%p", "%I:%M%p", "%I%p"];
-    formats.into_iter().find_map(|format| Time::strptime(format, &text).ok())
+    let time = formats.into_iter().find_map(|format| Time::strptime(format, &time).ok())?;
+    Some(date.to_datetime(time))
 }
 
 fn iso_8601(text: &str, zone: &TimeZone) -> Result<ZonedDateTime> {
@@ -112,7 +116,7 @@ mod tests {
             "Tue, 01 Jul 2025 18:00:00 GMT",
             "14:00",
             "2 PM",
-            "2:00pm",
+            "2025-07-01 2:00pm",
             "@1751392800",
             "1751392800",
             "1751392800000",
