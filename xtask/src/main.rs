@@ -11,6 +11,8 @@ mod process;
 mod scripts;
 mod workspace;
 
+use std::process::ExitCode;
+
 use anyhow::{Result, bail, ensure};
 
 use crate::workspace::Workspace;
@@ -22,7 +24,17 @@ struct Task {
     run: fn(&Workspace) -> Result<()>,
 }
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
+    match dispatch() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>().as_slice() {
         [] | [.., "help" | "-h" | "--help"] => {
