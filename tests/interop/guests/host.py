@@ -44,7 +44,8 @@ class Plugin:
         return {t["name"].removeprefix(prefix): t for t in listed if t["name"].startswith(prefix)}
 
     def post(self, function: str, /, **arguments: object) -> httpx2.Response:
-        return workspace.post(f"/tools/{self.name}_{function}", json=arguments)
+        path = f"/tools/{self.name}_{function}"
+        return workspace.post(path, params={"logs": True}, json=arguments)
 
     def call(self, function: str, /, **arguments: object) -> Any:
         """The result of a call that must succeed and agree with the tool's schemas."""

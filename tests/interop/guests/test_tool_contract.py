@@ -15,7 +15,7 @@ def test_the_guest_describes_its_own_tools(described: Plugin) -> None:
 
 def test_a_result_has_a_value_text_and_media(described: Plugin) -> None:
     reply = described.post("swatch", colour="#ff8000").raise_for_status().json()
-    text, image = reply["parts"]
+    text, image = reply["content"]
     assert reply["result"] == {"rgb": [255, 128, 0]}
     assert text == {"type": "text", "text": "#ff8000"}
     assert image["mime_type"] == "image/x-portable-pixmap"
