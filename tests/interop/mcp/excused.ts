@@ -27,6 +27,8 @@ export const excusedScenarios = byName({
     "input-required-result-basic-list-roots",
     "input-required-result-basic-sampling",
     "input-required-result-capability-check",
+    "input-required-result-ignore-extra-params",
+    "input-required-result-missing-input-response",
     "input-required-result-multi-round",
     "input-required-result-multiple-input-requests",
     "input-required-result-non-tool-request",
@@ -40,7 +42,19 @@ export const excusedScenarios = byName({
 
 /** Single checks, in scenarios whose other checks must pass. */
 export const excusedChecks = byName({
-  "the host removes `$schema`, which strict clients refuse": ["json-schema-2020-12-$schema"],
+  [TOOLS_ONLY]: [
+    "sep-2549-prompts-list-caching-hints",
+    "sep-2549-resources-list-caching-hints",
+    "sep-2549-resources-templates-list-caching-hints",
+  ],
+  [NO_QUESTIONS]: [
+    "sep-2575-http-server-no-independent-requests-on-stream",
+    "sep-2575-missing-capability-http-400",
+    "sep-2575-server-rejects-undeclared-capability",
+  ],
+  "a tool cannot close its own stream, so resumption.test.ts breaks one instead": [
+    "server-sse-disconnect-resume",
+  ],
 });
 
 function byName(namesByReason: Record<string, string[]>): Map<string, string> {
