@@ -16,7 +16,7 @@ fn contents(folder: &Path) -> Vec<(String, Vec<u8>)> {
     for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
         match path.is_dir() {
             true => found.extend(contents(&path)),
-            false => found.push((path.display().to_string(), fs::read(&path).unwrap())),
+            false => found.push((path.display().to_string(), fs::read(&path).unwrap_or_default())),
         }
     }
     found.sort();

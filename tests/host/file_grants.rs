@@ -66,6 +66,21 @@ fn no_path_and_no_link_leads_out() {
 }
 
 #[test]
+fn a_mount_that_is_swapped_for_a_link_is_not_followed() {
+    let host = Host::with_probe("");
+    host.write("private/key.txt", "private");
+    host.write("project/inner/key.txt", "inner");
+    symlink("../private", host.path("work/project/link")).unwrap();
+    host.run("enable probe --mount project").ok();
+    host.run("enable probe --as nested --mount project/inner").ok();
+
+    host.call("probe_fs_rename", json!({"from": "inner", "to": "away"})).result();
+    host.call("probe_fs_rename", json!({"from": "link", "to": "inner"})).result();
+    host.call("nested_fs_read", json!({"path": "key.txt"}))
+        .fails(422, &["folder cannot be opened"]);
+}
+
+#[test]
 fn dotenv_files_are_hidden_by_every_name_until_granted() {
     let host = Host::with_probe("--mount .");
     for path in [".env", "app/.env.local"] {

@@ -60,7 +60,10 @@ fn only_egress_opens_connections_for_the_host() {
     assert_eq!(users_of("reqwest"), ["cli"]);
     for layer in ["types", "store", "runtime", "kernel", "api"] {
         let source = source(&folder(layer).join("src"));
-        assert!(!source.contains("::connect(") && !source.contains("client::legacy"), "{layer}");
+        assert!(
+            !source.contains("TcpStream::connect") && !source.contains("client::legacy"),
+            "{layer}"
+        );
     }
 }
 

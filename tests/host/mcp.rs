@@ -1,10 +1,12 @@
 //! MCP, message by message. `cargo xtask interop mcp` has the official clients and conformance suite.
 
+use std::process::Stdio;
+
 use reqwest::Method;
 use reqwest::blocking::RequestBuilder;
 use serde_json::{Value, json};
 
-use crate::harness::{Editor, Host, Reply, answering, assert_mentions};
+use crate::harness::{Editor, Home, Host, Ran, Reply, answering, assert_mentions};
 
 fn post(host: &Host, token: &str, method: &str, params: Value) -> RequestBuilder {
     let request = host.anonymous(Method::POST, "W/mcp").bearer_auth(token);
@@ -97,6 +99,25 @@ fn a_call_ends_when_it_is_cancelled_or_its_editor_dies() {
     host.wait_for_running_calls(1);
     drop(editor);
     host.wait_for_running_calls(0);
+}
+
+#[test]
+fn a_host_with_another_data_folder_is_reached_over_http() {
+    let (host, elsewhere) = (Host::start(), Home::new());
+    let mut mcp = elsewhere.command("mcp");
+    mcp.env("TENON_URL", &host.url).env("TENON_TOKEN", &host.token);
+    let mut editor = Editor::open(&mut mcp);
+    assert_eq!(editor.call("time_now", json!({}))["isError"], false);
+    assert_eq!(editor.quit(), Some(0));
+    assert!(!elsewhere.path("data").exists());
+}
+
+#[test]
+fn a_wrong_token_or_workspace_is_explained_however_the_host_is_reached() {
+    let host = Host::start();
+    Ran::of(host.command("mcp").env("TENON_TOKEN", "wrong").stdin(Stdio::piped()))
+        .fails(&["token is unknown"]);
+    Ran::of(host.command("mcp -w absent").stdin(Stdio::piped())).fails(&["no workspace `absent`"]);
 }
 
 #[test]

@@ -23,6 +23,11 @@ fn it_lists_the_tools_or_calls_one_and_leaves_no_data_folder() {
             "2\n"
         );
     }
+    let quiet = run(&home, "word-count", r#"count {"text":""}"#);
+    assert_eq!(
+        (quiet.ok(), quiet.stderr.lines().all(|line| line.starts_with("Compiling"))),
+        ("0\n", true)
+    );
     assert_eq!(run(&home, "shapes", r#"echo_u8 {"value":1}"#).json(), 1);
     run(&home, "word-count", "cuont").fails(&["no function `cuont`", "`count`"]);
     assert!(!home.path("data").exists());

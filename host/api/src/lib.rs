@@ -15,7 +15,7 @@ use tenon_kernel::Kernel;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-pub use mcp::STDIO_PROTOCOL;
+pub use mcp::{Handover, STDIO_PROTOCOL, hand_over};
 pub use server::{Options, serve};
 
 /// What every handler can reach.

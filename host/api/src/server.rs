@@ -11,7 +11,7 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use tenon_kernel::Kernel;
-use tokio::net::{TcpListener, TcpStream};
+use tokio::net::{TcpListener, TcpStream, UnixListener};
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -19,7 +19,7 @@ use tower_service::Service;
 
 use crate::extract::Upload;
 use crate::guard::Guard;
-use crate::{App, openapi};
+use crate::{App, mcp, openapi};
 
 /// Further ones wait in the system's queue.
 const MOST_CONNECTIONS: usize = 10_000;
@@ -36,6 +36,8 @@ pub struct Options {
     pub host_names: Vec<String>,
     /// Stops once no client has been connected for this long.
     pub idle_limit: Option<Duration>,
+    /// Where `tenon mcp` may hand over its streams.
+    pub socket: Option<UnixListener>,
 }
 
 /// Serves until `stop` is cancelled or the idle limit is reached.
@@ -75,6 +77,7 @@ pub async fn serve(
     };
     tokio::select! {
         () = accept => {}
+        () = accept_handovers(&app, options.socket) => {}
         () = app.stopping.cancelled() => {}
         () = until_idle(&app, &guard, options.idle_limit) => {}
     }
@@ -83,6 +86,18 @@ pub async fn serve(
     app.connections.close();
     if timeout(GRACE, app.connections.wait()).await.is_err() {
         tracing::warn!("stopping with {} requests unfinished", app.connections.len());
+    }
+}
+
+async fn accept_handovers(app: &Arc<App>, socket: Option<UnixListener>) {
+    let Some(socket) = socket else { return std::future::pending().await };
+    loop {
+        match socket.accept().await {
+            Ok((client, _)) if app.connections.len() < MOST_CONNECTIONS => {
+                app.connections.spawn(mcp::take_over(app.clone(), client));
+            }
+            _ => sleep(PAUSE).await,
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use reqwest::{Method, RequestBuilder, Response};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tenon_kernel::DataFolder;
 use tenon_types::{Code, Error, Result, WorkspaceName};
 use url::{Host, Url};
 
@@ -18,7 +19,7 @@ const CONNECT_TIME: Duration = Duration::from_secs(10);
 pub(crate) struct Client {
     http: reqwest::Client,
     url: Url,
-    token: String,
+    pub(crate) token: String,
     pub(crate) workspace: WorkspaceName,
     json: bool,
 }
@@ -47,6 +48,10 @@ impl Client {
         }
         let http = http.build().map_err(|cause| Error::internal("set up HTTP", cause))?;
         Ok(Self { http, url, token, workspace: options.workspace()?, json: options.json })
+    }
+
+    pub(crate) fn reaches_host_of(&self, data: &DataFolder) -> bool {
+        is_announced(data, &self.url)
     }
 
     pub(crate) fn is_local(&self) -> bool {
@@ -153,9 +158,9 @@ fn local_url(options: &Options) -> Result<Url> {
 /// It is sent only to this machine.
 fn admin_token(options: &Options, url: &Url) -> Result<String> {
     let data = options.data()?;
-    let is_announced =
-        || data.address().is_some_and(|address| address.url.parse().as_ref() == Ok(url));
-    let token = if is_loopback(url) || is_announced() { data.admin_token()? } else { None };
+
+    let token =
+        if is_loopback(url) || is_announced(&data, url) { data.admin_token()? } else { None };
     token.ok_or_else(|| {
         Error::new(
             Code::Unauthorized,
@@ -163,6 +168,10 @@ fn admin_token(options: &Options, url: &Url) -> Result<String> {
         )
         .hint("set TENON_TOKEN, or set TENON_DATA to the data folder of a host on this machine")
     })
+}
+
+fn is_announced(data: &DataFolder, url: &Url) -> bool {
+    data.address().is_some_and(|address| address.url.parse().as_ref() == Ok(url))
 }
 
 fn is_loopback(url: &Url) -> bool {

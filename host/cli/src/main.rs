@@ -1,5 +1,6 @@
 //! The `tenon` program: arguments, wiring and terminal output.
 
+mod bridge;
 mod built_ins;
 mod client;
 mod commands;

@@ -12,7 +12,7 @@ use tracing_subscriber::EnvFilter;
 /// the calls that may run at once.
 pub(crate) fn prepare() {
     let filter = EnvFilter::try_from_env("TENON_LOG")
-        .unwrap_or_else(|_| EnvFilter::new("off,tenon=info,surreal=error"));
+        .unwrap_or_else(|_| EnvFilter::new("off,tenon=info,surrealkv=error"));
     let colours = std::io::stderr().is_terminal();
     tracing_subscriber::fmt()
         .with_env_filter(filter)

@@ -86,8 +86,10 @@ impl Files {
         let (path, root) = (self.changeable(path)?, self.root.clone());
         let temporary = format!("{DRAFT_PREFIX}{}", hex::encode(random::<8>()?));
         at(&self.root, path, move |_, path| {
-            if root.metadata(path).is_ok_and(|existing| existing.is_dir()) {
-                return Err(ErrorKind::IsADirectory.into());
+            match root.metadata(path) {
+                Ok(existing) if existing.is_dir() => return Err(ErrorKind::IsADirectory.into()),
+                Err(cause) if cause.kind() != ErrorKind::NotFound => return Err(cause),
+                _ => {}
             }
             let file =
                 root.open_with(&temporary, OpenOptions::new().write(true).create_new(true))?;

@@ -28,9 +28,16 @@ impl Package {
         let mut docs = Docs::default();
         let mut depth = 0;
         for payload in Parser::new(0).parse_all(&bytes) {
-            match payload.map_err(|fault| damaged(&fault))? {
+            match payload.map_err(|fault| damaged(fault.offset(), fault.message()))? {
                 Payload::Version { .. } => depth += 1,
                 Payload::End(_) => depth -= 1,
+                // The parser accepts one of these that is cut off between two of its own sections.
+                Payload::ModuleSection { unchecked_range, .. }
+                | Payload::ComponentSection { unchecked_range, .. }
+                    if unchecked_range.end > bytes.len() =>
+                {
+                    return Err(damaged(bytes.len(), "it ends within a module"));
+                }
                 // A composed component holds the manifests of its parts too.
                 Payload::CustomSection(section)
                     if section.name() == MANIFEST_SECTION
@@ -77,9 +84,8 @@ fn check_header(bytes: &[u8]) -> Result<()> {
     Err(Error::new(Code::InvalidComponent, cause).hint(hint))
 }
 
-fn damaged(fault: &wasmparser::BinaryReaderError) -> Error {
-    let message =
-        format!("the file is truncated or damaged at byte {}: {}", fault.offset(), fault.message());
+fn damaged(offset: usize, fault: &str) -> Error {
+    let message = format!("the file is truncated or damaged at byte {offset}: {fault}");
     Error::new(Code::InvalidComponent, message).hint("build or copy it again")
 }
 

@@ -13,6 +13,7 @@ use crate::migrations::FORMAT;
 
 const FORMAT_FILE: &str = "format";
 const ADDRESS_FILE: &str = "host.json";
+const SOCKET_FILE: &str = "host.sock";
 const ADMIN_TOKEN_FILE: &str = "admin.token";
 
 #[derive(Clone, Debug)]
@@ -54,7 +55,7 @@ impl DataFolder {
         for _ in 0..20 {
             match file.try_lock() {
                 Ok(()) => {
-                    let _ = fs::remove_file(self.0.join(ADDRESS_FILE));
+                    self.forget_host();
                     return Ok(Lock { folder: self.clone(), _held: file });
                 }
                 Err(TryLockError::WouldBlock) => {
@@ -83,6 +84,11 @@ impl DataFolder {
     pub fn address(&self) -> Option<Address> {
         let address = serde_json::from_slice(&fs::read(self.0.join(ADDRESS_FILE)).ok()?).ok()?;
         self.is_locked().then_some(address)
+    }
+
+    /// Where the running host takes over the streams of `tenon mcp`.
+    pub fn socket_path(&self) -> PathBuf {
+        self.0.join(SOCKET_FILE)
     }
 
     pub fn admin_token_path(&self) -> PathBuf {
@@ -136,6 +142,12 @@ impl DataFolder {
         Err(Error::conflict(cause).hint(hint))
     }
 
+    fn forget_host(&self) {
+        for name in [ADDRESS_FILE, SOCKET_FILE] {
+            let _ = fs::remove_file(self.0.join(name));
+        }
+    }
+
     fn in_use(&self) -> Error {
         let holder = match self.address() {
             Some(Address { url, pid }) => format!("the host at {url} (process {pid})"),
@@ -182,6 +194,12 @@ impl Lock {
     pub(crate) fn announce(&self, url: &str) -> Result<()> {
         let address = serde_json::json!(Address { url: url.into(), pid: std::process::id() });
         self.folder.save(ADDRESS_FILE, format!("{address}\n").as_bytes())
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        self.folder.forget_host();
     }
 }
 

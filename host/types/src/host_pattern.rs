@@ -116,6 +116,9 @@ fn parse_hosts(hosts: &str) -> Option<Hosts> {
     if let Ok(address) = hosts.parse::<IpAddr>() {
         return Some(Hosts::Addresses(address.to_canonical().into()));
     }
+    if hosts.contains("..") {
+        return None;
+    }
     let parent = hosts.strip_prefix("*.");
     let is_label = |label: &str| {
         !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))

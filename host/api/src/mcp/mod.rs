@@ -1,6 +1,7 @@
 //! The Model Context Protocol, on rmcp. One [`Server`](server::Server) answers on both transports.
 
 mod content;
+mod handover;
 mod http;
 mod server;
 mod sessions;
@@ -8,6 +9,8 @@ mod stdio;
 
 use utoipa_axum::routes;
 
+pub(crate) use handover::take_over;
+pub use handover::{Handover, hand_over};
 pub(crate) use sessions::Sessions;
 pub use stdio::STDIO_PROTOCOL;
 

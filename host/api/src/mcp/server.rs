@@ -33,7 +33,8 @@ pub(super) struct Server {
     kernel: Arc<Kernel>,
     principal: Principal,
     workspace: String,
-    stopping: CancellationToken,
+    /// Ends subscriptions, which have no end of their own.
+    pub(super) ending: CancellationToken,
     /// Nothing is sent until a client asks.
     log_level: Mutex<Option<LoggingLevel>>,
     announcer: Mutex<Option<AbortOnDropHandle<()>>>,
@@ -46,7 +47,7 @@ impl Server {
             kernel: app.kernel.clone(),
             principal: principal.as_member(),
             workspace: workspace.into(),
-            stopping: app.stopping.clone(),
+            ending: app.stopping.clone(),
             log_level: Mutex::default(),
             announcer: Mutex::default(),
         }
@@ -164,7 +165,7 @@ impl ServerHandler for Server {
         tokio::select! {
             () = announce => {}
             () = context.cancelled() => {}
-            () = self.stopping.cancelled() => {}
+            () = self.ending.cancelled() => {}
         }
         Ok(())
     }

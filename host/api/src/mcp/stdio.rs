@@ -1,4 +1,5 @@
-//! MCP's stdio framing on an upgraded connection, so that `tenon mcp` only has to copy bytes.
+//! MCP's stdio framing. It is served on an upgraded connection, so that `tenon mcp` only has to copy
+//! bytes, and on streams that it [hands over](super::handover).
 
 use axum::extract::{Request, State};
 use axum::response::IntoResponse;
@@ -6,15 +7,17 @@ use http::{StatusCode, header};
 use hyper_util::rt::TokioIo;
 use rmcp::service::serve_server_with_ct;
 use rmcp::transport::async_rw::AsyncRwTransport;
-use tenon_kernel::Action;
+use tenon_kernel::{Action, Principal};
 use tenon_types::Error;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
+use tokio_util::io::InspectReader;
 
 use super::ENVELOPE;
 use super::server::Server;
-use crate::Shared;
 use crate::extract::{Path, Who};
 use crate::failure::Reply;
 use crate::routes::InWorkspace;
+use crate::{App, Shared};
 
 /// The value of the `Upgrade` header.
 pub const STDIO_PROTOCOL: &str = "mcp-stdio";
@@ -38,21 +41,44 @@ pub(super) async fn mcp_stdio(
             .hint("`tenon mcp` uses it")
             .into());
     }
-    let server = Server::new(&app, who, &at.workspace);
-    let (longest_line, stopping) =
-        (app.kernel.limits().payload + ENVELOPE, app.stopping.child_token());
-    app.connections.spawn(async move {
-        let Ok(connection) = hyper::upgrade::on(request).await else { return };
-        let (reader, writer) = tokio::io::split(TokioIo::new(connection));
-        let transport = AsyncRwTransport::new_server(reader, writer)
-            .with_max_line_length(longest_line as usize);
-        match serve_server_with_ct(server, transport, stopping).await {
-            Ok(running) => drop(running.waiting().await),
-            Err(cause) => tracing::debug!("an MCP client left before it began: {cause}"),
+    app.connections.clone().spawn(async move {
+        if let Ok(connection) = hyper::upgrade::on(request).await {
+            let (input, output) = tokio::io::split(TokioIo::new(connection));
+            converse(&app, who, &at.workspace, input, output).await;
         }
     });
     Ok((
         StatusCode::SWITCHING_PROTOCOLS,
         [(header::CONNECTION, "upgrade"), (header::UPGRADE, STDIO_PROTOCOL)],
     ))
+}
+
+/// Serves one client until its input ends or the host stops.
+pub(super) async fn converse(
+    app: &App,
+    principal: Principal,
+    workspace: &str,
+    input: impl AsyncRead + Send + Unpin + 'static,
+    output: impl AsyncWrite + Send + Unpin + 'static,
+) {
+    let mut server = Server::new(app, principal, workspace);
+    let input_ended = app.stopping.child_token();
+    server.ending = input_ended.clone();
+    let input = InspectReader::new(input, move |bytes| {
+        if bytes.is_empty() {
+            input_ended.cancel()
+        }
+    });
+    // Ends a last message that lacks its line end.
+    let input = input.chain(tokio::io::repeat(b'\n').take(1));
+    let longest_line = app.kernel.limits().payload + ENVELOPE;
+    let transport =
+        AsyncRwTransport::new_server(input, output).with_max_line_length(longest_line as usize);
+
+    let over = app.stopping.child_token();
+    let _cancels_what_still_runs = over.clone().drop_guard();
+    match serve_server_with_ct(server, transport, over).await {
+        Ok(running) => drop(running.waiting().await),
+        Err(cause) => tracing::debug!("an MCP client left before it began: {cause}"),
+    }
 }

@@ -88,7 +88,10 @@ async fn download(mut file: File, size: u64, path: &str, headers: &HeaderMap) ->
     let range = match wanted_range(headers, size) {
         Ok(range) => range,
         Err(error) => {
-            return Ok(([(header::CONTENT_RANGE, format!("bytes */{size}"))], Failure::from(error))
+            return Ok((
+                [(header::CONTENT_RANGE, format!("bytes */{size}"))],
+                Failure::from(error),
+            )
                 .into_response());
         }
     };

@@ -1,17 +1,14 @@
-use std::io::{self, BufRead, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use clap::Args;
-use futures::executor::block_on;
 use reqwest::{Method, Upgraded, header};
 use serde_json::{Map, Value, json};
-use tenon_api::STDIO_PROTOCOL;
+use tenon_api::{Handover, STDIO_PROTOCOL, hand_over};
 use tenon_types::view::NewWorkspace;
 use tenon_types::{Access, Code, Digest, Error, Result, WorkspaceName};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
+use crate::bridge::bridge;
 use crate::client::Client;
 use crate::options::Options;
 use crate::{built_ins, launch, terminal};
@@ -40,21 +37,37 @@ impl Mcp {
             return Ok(());
         }
         let access = if self.read_only { Access::Read } else { Access::Write };
-        let connect = || connect(options, project.as_deref(), access);
-        let connection = match connect().await {
-            // The host may have been just leaving for want of clients.
-            Err(error) if error.code == Code::Unavailable && options.url()?.is_none() => {
-                connect().await
-            }
-            connection => connection,
-        }?;
         if io::stdin().is_terminal() {
             terminal::hint(
                 "this command is for an MCP client to run; add --print-config to see its settings",
             );
         }
-        bridge(connection).await
+        let connect = || connect(options, project.as_deref(), access);
+        let connected = match connect().await {
+            // The host may have been just leaving for want of clients.
+            Err(error) if error.code == Code::Unavailable && options.url()?.is_none() => {
+                connect().await
+            }
+            connected => connected,
+        }?;
+        let finished = match connected {
+            Connected::HandedOver { finished } => finished,
+            Connected::Upgraded(connection) => bridge(connection).await,
+        };
+        match finished {
+            true => Ok(()),
+            false => Err(Error::new(Code::Unavailable, "the host closed the connection")
+                .hint("restart this MCP server in its client")),
+        }
     }
+}
+
+enum Connected {
+    /// The host has served our standard streams itself, to their end or not.
+    HandedOver {
+        finished: bool,
+    },
+    Upgraded(Upgraded),
 }
 
 /// What an MCP client needs in its settings to run `tenon mcp` with `flags` as we would.
@@ -85,7 +98,7 @@ pub(crate) fn client_entry(options: &Options, flags: &[&str], follow_url: bool) 
     Ok(json!({ "mcpServers": { "tenon": entry } }))
 }
 
-async fn connect(options: &Options, project: Option<&str>, access: Access) -> Result<Upgraded> {
+async fn connect(options: &Options, project: Option<&str>, access: Access) -> Result<Connected> {
     if options.url()?.is_none() {
         launch::ensure_host(options)?;
     }
@@ -94,10 +107,21 @@ async fn connect(options: &Options, project: Option<&str>, access: Access) -> Re
         client.workspace = project_workspace(&client, folder, access).await?;
         terminal::remark(format_args!("Serving {folder} in workspace {}", client.workspace));
     }
+    if let Some(data) = options.data().ok().filter(|data| client.reaches_host_of(data)) {
+        match hand_over(&data.socket_path(), &client.token, &client.workspace) {
+            Handover::Declined => {}
+            outcome => {
+                return Ok(Connected::HandedOver {
+                    finished: matches!(outcome, Handover::Finished),
+                });
+            }
+        }
+    }
     let request = client.in_workspace(Method::GET, &["mcp", "stdio"]);
     let request =
         request.header(header::CONNECTION, "upgrade").header(header::UPGRADE, STDIO_PROTOCOL);
-    client.send(request).await?.upgrade().await.map_err(|cause| client.unreachable(&cause))
+    let upgraded = client.send(request).await?.upgrade().await;
+    upgraded.map(Connected::Upgraded).map_err(|cause| client.unreachable(&cause))
 }
 
 fn project_folder(path: &Path) -> Result<String> {
@@ -134,37 +158,5 @@ async fn project_workspace(client: &Client, folder: &str, access: Access) -> Res
     match client.send(client.request(Method::POST, &["workspaces"]).json(&workspace)).await {
         Err(error) if error.code != Code::Conflict => Err(error),
         _ => Ok(name),
-    }
-}
-
-/// Copies both ways until the host closes. Each way has a thread that blocks on its own side, since
-/// tokio's standard streams would add a hand-over between threads to every message.
-async fn bridge(connection: Upgraded) -> Result<()> {
-    let (mut from_host, mut to_host) = tokio::io::split(connection);
-    let input_ended = Arc::new(AtomicBool::new(false));
-    let ended = input_ended.clone();
-    std::thread::spawn(move || -> io::Result<()> {
-        let mut input = io::stdin().lock();
-        while let Ok(bytes @ [_, ..]) = input.fill_buf() {
-            let length = bytes.len();
-            block_on(async { to_host.write_all(bytes).await.and(to_host.flush().await) })?;
-            input.consume(length);
-        }
-        ended.store(true, Ordering::Release);
-        // Ends a last message that lacks its line end.
-        block_on(async { to_host.write_all(b"\n").await.and(to_host.shutdown().await) })
-    });
-
-    let mut buffer = vec![0; 64 * 1024];
-    let mut output = io::stdout().lock();
-    while let Ok(length @ 1..) = from_host.read(&mut buffer).await {
-        if output.write_all(&buffer[..length]).and_then(|()| output.flush()).is_err() {
-            return Ok(());
-        }
-    }
-    match input_ended.load(Ordering::Acquire) {
-        true => Ok(()),
-        false => Err(Error::new(Code::Unavailable, "the host closed the connection")
-            .hint("restart this MCP server in its client")),
     }
 }

@@ -1,10 +1,11 @@
 use std::fs::DirBuilder;
 use std::os::unix::fs::DirBuilderExt;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::Args;
-use serde_json::json;
+use serde_json::{Value, json};
+use tempfile::TempDir;
 use tenon_kernel::{Call, DataFolder, Install, Kernel, Settings};
 use tenon_types::limits::HostLimits;
 use tenon_types::text::{excerpt, quoted};
@@ -15,6 +16,7 @@ use tenon_types::{
 
 use super::call;
 use crate::grant_flags::GrantFlags;
+use crate::input::ComponentFile;
 use crate::options::Options;
 use crate::terminal::{self, Spinner};
 use crate::{input, process};
@@ -43,43 +45,32 @@ pub(crate) struct Run {
 
 impl Run {
     /// It is the same kernel as a host's, on a data folder that is thrown away.
-    pub(crate) async fn run(self, options: &Options) -> Result<()> {
+    pub(crate) async fn run(mut self, options: &Options) -> Result<()> {
         process::prepare();
-        let usual = || dirs::cache_dir().map(|folder| folder.join("tenon").join("compiled"));
-        let kept = options.cache().or_else(usual);
-        let kept = kept
-            .filter(|folder| DirBuilder::new().recursive(true).mode(0o700).create(folder).is_ok());
-        // Within the cache, so that a grant may mount the system's folder for temporary files.
-        let scratch = kept
-            .as_ref()
-            .and_then(|cache| tempfile::tempdir_in(cache).ok().zip(Some(cache.clone())));
-        let (scratch, cache) = match scratch {
-            Some(both) => both,
-            None => {
-                let scratch = tempfile::tempdir()
-                    .map_err(|cause| Error::internal("make a temporary folder", cause))?;
-                let cache = scratch.path().join("cache");
-                (scratch, cache)
-            }
-        };
-        let settings = Settings {
-            cache,
-            limits: HostLimits::default(),
-            built_ins: Vec::new(),
-            one_shot: true,
-        };
-        let stop = process::stop_on_signal()?;
-        let finished =
-            stop.run_until_cancelled(self.run_in(scratch.path(), settings, options.json)).await;
-        finished.unwrap_or_else(|| Err(Error::new(Code::Unavailable, "interrupted")))
-    }
-
-    async fn run_in(self, data: &Path, settings: Settings, as_json: bool) -> Result<()> {
-        let arguments = input::arguments(self.arguments)?;
-        settings.limits.payload_limit().check(arguments.len() as u64)?;
+        let limits = HostLimits::default();
+        let arguments = input::arguments(self.arguments.take())?;
+        limits.payload_limit().check(arguments.len() as u64)?;
         let arguments = json::parse_arguments(&arguments)?;
         let file = input::component(&self.source).await?;
-        let kernel = Kernel::open(DataFolder::new(data).lock()?, settings).await?;
+
+        let stop = process::stop_on_signal()?;
+        let (scratch, cache) = folders(options)?;
+        let settings = Settings { cache, limits, built_ins: Vec::new(), one_shot: true };
+        let kernel = Kernel::open(DataFolder::new(scratch.path()).lock()?, settings).await?;
+        let finished =
+            stop.run_until_cancelled(self.run_in(&kernel, file, arguments, options.json)).await;
+        let finished =
+            finished.unwrap_or_else(|| Err(Error::new(Code::Unavailable, "interrupted")));
+        finished.and(kernel.close().await)
+    }
+
+    async fn run_in(
+        self,
+        kernel: &Arc<Kernel>,
+        file: ComponentFile,
+        arguments: Value,
+        as_json: bool,
+    ) -> Result<()> {
         kernel.load(|_| {}).await?;
         let (admin, workspace) = (kernel.administrator(), WorkspaceName::default());
 
@@ -102,7 +93,7 @@ impl Run {
         let wants_files =
             plugin.manifest.is_some_and(|manifest| manifest.capabilities.files.is_some());
         let name = plugin.summary.name;
-        enable(&kernel, &name, self.grant, wants_files).await?;
+        enable(kernel, &name, self.grant, wants_files).await?;
 
         let tools = kernel.tools(admin, &workspace).await?;
         let Some(function) = self.function else {
@@ -118,6 +109,22 @@ impl Run {
             .await;
         call::print_outcome(outcome, self.full)
     }
+}
+
+/// The data folder to throw away, and the compile cache, which is kept where that can be done.
+fn folders(options: &Options) -> Result<(TempDir, PathBuf)> {
+    let usual = || dirs::cache_dir().map(|folder| folder.join("tenon").join("compiled"));
+    // Within the cache, so that a grant may mount the system's folder for temporary files.
+    if let Some(cache) = options.cache().or_else(usual)
+        && DirBuilder::new().recursive(true).mode(0o700).create(&cache).is_ok()
+        && let Ok(scratch) = TempDir::new_in(&cache)
+    {
+        return Ok((scratch, cache));
+    }
+    let scratch =
+        TempDir::new().map_err(|cause| Error::internal("make a temporary folder", cause))?;
+    let cache = scratch.path().join("cache");
+    Ok((scratch, cache))
 }
 
 async fn enable(

@@ -9,7 +9,7 @@ use clap::builder::RangedU64ValueParser;
 use tenon_kernel::{Kernel, Settings};
 use tenon_types::limits::{GIB, HostLimits, KIB, ROOT_CALLS};
 use tenon_types::{Error, Result};
-use tokio::net::{TcpListener, TcpSocket};
+use tokio::net::{TcpListener, TcpSocket, UnixListener};
 
 use crate::grant_flags::{duration, size};
 use crate::greeting::greet;
@@ -72,9 +72,11 @@ impl Serve {
         let settings =
             Settings { cache, limits: self.limits(), built_ins: built_ins::all(), one_shot: false };
         let kernel = Kernel::open(data.lock()?, settings).await?;
+        // Its path may be too long for a socket, and `tenon mcp` does without.
+        let socket = UnixListener::bind(data.socket_path()).ok();
         kernel.announce(&url)?;
         let idle_limit = self.exit_when_idle.or(self.detached.then_some(DETACHED_IDLE_LIMIT));
-        let serving = tenon_api::Options { host_names: self.host_name, idle_limit };
+        let serving = tenon_api::Options { host_names: self.host_name, idle_limit, socket };
         let serving =
             tokio::spawn(tenon_api::serve(kernel.clone(), listener, serving, stop.clone()));
 

@@ -10,6 +10,7 @@ use tenon_types::text::{excerpt, size, truncate};
 
 use crate::shape::LARGEST_EXACT_INTEGER;
 
+const DIALECT: &str = "https://json-schema.org/draft/2020-12/schema";
 const LARGEST: u64 = 256 * KIB;
 const FAULTS_SHOWN: usize = 5;
 const MOST_COERCIONS: usize = 10_000;
@@ -27,8 +28,8 @@ impl Schema {
         }
         let mut json: Map<String, Value> =
             serde_json::from_str(text).map_err(|fault| format!("is not a JSON object: {fault}"))?;
-        // Strict MCP clients refuse a schema that names its dialect.
-        json.shift_remove("$schema");
+        // Strict MCP clients refuse any other dialect, and it is read as this one anyway.
+        json.retain(|key, value| key != "$schema" || value == DIALECT);
         let validator = jsonschema::options()
             .with_draft(Draft::Draft202012)
             .offline()
@@ -132,6 +133,13 @@ mod tests {
         let mended =
             conform(properties, json!({"count": "5", "maybe": "6.0", "whole": 7.0, "zip": "8"}));
         assert_eq!(mended.unwrap().to_string(), r#"{"count":5,"maybe":6,"whole":7,"zip":"8"}"#);
+    }
+
+    #[test]
+    fn only_the_dialect_in_use_stays_named() {
+        let kept =
+            |dialect| Schema::parse(&json!({"$schema": dialect}).to_string()).unwrap().json.len();
+        assert_eq!((kept(DIALECT), kept("http://json-schema.org/draft-07/schema#")), (1, 0));
     }
 
     #[test]

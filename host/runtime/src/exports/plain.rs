@@ -114,7 +114,9 @@ impl Plain {
             (Some(Shape::Result { ok, err }), Some(Val::Result(result))) => match result {
                 Ok(value) => encode(ok.as_deref(), value.map(|value| *value))?,
                 Err(value) => {
-                    return Err(own_error(encode(err.as_deref(), value.map(|value| *value))?).into());
+                    return Err(
+                        own_error(encode(err.as_deref(), value.map(|value| *value))?).into()
+                    );
                 }
             },
             (shape, value) => encode(shape.as_ref(), value)?,

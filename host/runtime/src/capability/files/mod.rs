@@ -49,7 +49,7 @@ impl preopens::Host for State {
 /// Opened for each call, so that a folder which was removed and made again is still found.
 fn open(sandbox: &Sandbox) -> io::Result<File> {
     let subfolder = match &sandbox.grant.folder {
-        Some(Folder::Mount(path)) => return File::open(path),
+        Some(Folder::Mount(path)) => return walk::open_mount(path),
         Some(Folder::Subfolder(path)) => path,
         None => ".",
     };

@@ -6,9 +6,10 @@
 use std::collections::VecDeque;
 use std::fs::File;
 use std::io;
+use std::path::Path;
 use std::sync::Arc;
 
-use rustix::fs::{AtFlags, FileType, Mode, OFlags, openat, readlinkat, statat};
+use rustix::fs::{AtFlags, CWD, FileType, Mode, OFlags, openat, readlinkat, statat};
 use rustix::io::Errno;
 use tenon_types::{Folder, Grant};
 
@@ -126,6 +127,19 @@ pub(super) fn walk(
         is_protected,
         must_be_folder,
     })
+}
+
+/// A mount's path held no link when it was granted. One that has appeared since is refused: the guest
+/// of an enclosing mount could have moved it there.
+pub(super) fn open_mount(path: &Path) -> io::Result<File> {
+    let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    // Linux can pass through a folder that may be entered and not listed.
+    #[cfg(target_os = "linux")]
+    let flags = flags | OFlags::PATH;
+    let root = openat(CWD, "/", flags, Mode::empty())?;
+    let folder =
+        path.iter().try_fold(root, |parent, name| openat(parent, name, flags, Mode::empty()))?;
+    Ok(openat(folder, ".", OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty())?.into())
 }
 
 fn names_of(path: &str) -> Result<VecDeque<String>, Refusal> {
