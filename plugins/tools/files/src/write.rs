@@ -43,9 +43,13 @@ impl Write {
         let file = workspace.resolve_file(&self.path)?;
         let bytes = if self.base64 { from_base64(&self.content)? } else { self.content.into() };
         let draft = draft_of(&file, &bytes)?;
-        let _turn = Lock::acquire(&file)?;
         let created = !file.exists();
-        draft.commit_in_place()?;
+        if created {
+            draft.commit()?;
+        } else {
+            let _turn = Lock::acquire(&file)?;
+            draft.commit_in_place()?;
+        }
         Ok(Written { path: file.to_string(), size: bytes.len(), created })
     }
 }
