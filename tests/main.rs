@@ -2,5 +2,6 @@
 //! drives it as a user would.
 #![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod built_in;
 mod harness;
 mod host;
