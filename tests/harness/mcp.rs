@@ -74,6 +74,12 @@ impl Editor {
         self.ask("tools/call", json!({"name": tool, "arguments": arguments}))["result"].take()
     }
 
+    /// Waits for the server to exit while its input is still open, and gives its exit code.
+    pub(crate) fn outlive(mut self) -> Option<i32> {
+        let _open = self.process.stdin.take();
+        self.quit()
+    }
+
     /// Closes the server's input, as an editor does, and gives its exit code.
     pub(crate) fn quit(mut self) -> Option<i32> {
         self.process.wait().unwrap().code()

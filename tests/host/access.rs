@@ -120,8 +120,7 @@ fn revoking_a_token_also_ends_its_open_connection() {
     assert_eq!(editor.call("time_now", json!({}))["isError"], false);
 
     host.run_with("token revoke", &[issued["id"].as_str().unwrap()]).ok();
-    let refused = editor.ask("tools/call", json!({"name": "time_now"}));
-    assert!(refused["error"]["message"].as_str().unwrap().contains("revoked"), "{refused}");
+    assert_eq!(editor.outlive(), Some(1));
     assert_eq!(host.run("token list --json").json(), json!({"tokens": []}));
 }
 
@@ -170,8 +169,9 @@ fn the_admin_token_is_private_and_never_printed() {
         0o600
     );
     assert!(!host.output().contains(&host.token));
-    // Refused before any connection is made.
-    host.run("tools --url http://tenon.invalid").fails(&["no token", "TENON_TOKEN"]);
+    // This host, by an address that is not loopback.
+    host.run(&format!("tools --url {}", host.url.replace("127.0.0.1", "0.0.0.0")))
+        .fails(&["no token", "TENON_TOKEN"]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! `tenon mcp --dir`, with no host started by hand.
 
-use std::fs::File;
+use std::fs::{File, Permissions};
+use std::os::unix::fs::PermissionsExt;
 
 use serde_json::{Value, json};
 
@@ -68,9 +69,53 @@ fn a_project_keeps_its_secrets_and_its_history() {
         editor.call("files_write", json!({"path": path, "content": "x"}))["isError"].take()
     };
     assert_eq!(write(&mut editor, ".git/config"), true);
-    assert_eq!(write(&mut reader, "new.txt"), true);
+    assert_ne!(write(&mut reader, "new.txt"), false);
     assert_eq!(write(&mut editor, "new.txt"), false);
     assert_eq!((host.read(".git/config"), host.read("new.txt")), (b"[core]".into(), b"x".into()));
+}
+
+#[test]
+fn every_grant_in_a_projects_workspace_means_the_project() {
+    let host = Host::with_probe("");
+    let notes = host.write("notes.txt", "noted");
+    let (mut editor, _reader) = (open(&host, "--dir ."), open(&host, "--dir . --read-only"));
+    assert_mentions(text(&editor.call("files_read", json!({"path": notes}))), &["noted"]);
+    let workspaces = host.run("workspace list --json").json()["workspaces"].take();
+    let [project, read_only] = [1, 2].map(|index| workspaces[index]["name"].as_str().unwrap());
+
+    host.run(&format!("enable probe --allow-files write -w {project}")).ok();
+    editor.call("probe_fs_write", json!({"path": "made.txt", "content": "made"}));
+    assert_eq!(host.read("made.txt"), b"made");
+    host.run(&format!("files ls -w {project}")).fails(&["/work"]);
+    for plugin in ["files", "probe"] {
+        host.run(&format!("enable {plugin} --allow-files write -w {read_only}"))
+            .fails(&["read-only"]);
+    }
+}
+
+#[test]
+fn an_edit_that_is_cancelled_leaves_the_old_file_or_the_new_and_nothing_else() {
+    let host = Host::start();
+    let mut editor = open(&host, "--dir .");
+    let [old, new] =
+        ["HEAD", "HEADER!"].map(|start| format!("{start}{}", "\nline".repeat(1_000_000)));
+    let files = || host.path("work").read_dir().unwrap().count();
+    for cancel_at in [2, 3, usize::MAX] {
+        let script = host.write("script.sh", &old);
+        std::fs::set_permissions(&script, Permissions::from_mode(0o750)).unwrap();
+        let edit = json!({"path": "script.sh", "old_string": "HEAD", "new_string": "HEADER!"});
+        let written = script.metadata().unwrap().modified().unwrap();
+        let id = editor.send("tools/call", json!({"name": "files_edit", "arguments": edit}));
+        wait_for("the edit to begin", || {
+            files() >= cancel_at || script.metadata().unwrap().modified().unwrap() != written
+        });
+        editor.notify("notifications/cancelled", json!({"requestId": id}));
+
+        host.wait_for_running_calls(0);
+        wait_for("its lock and draft to go", || files() == 1);
+        assert!([old.as_bytes(), new.as_bytes()].contains(&host.read("script.sh").as_slice()));
+        assert_eq!(script.metadata().unwrap().permissions().mode() & 0o777, 0o750);
+    }
 }
 
 #[test]

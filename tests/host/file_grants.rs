@@ -98,6 +98,7 @@ fn dotenv_files_are_hidden_by_every_name_until_granted() {
         host.call("probe_fs_list", json!({"path": "."})).result(),
         json!(["app", "settings"])
     );
+    host.call("probe_fs_rmdir", json!({"path": "app"})).fails(422, &["--allow-dotenv"]);
 
     host.run("enable probe --allow-dotenv").ok();
     assert_eq!(host.call("probe_fs_read", json!({"path": ".env"})).result(), "KEY=secret");

@@ -62,8 +62,28 @@ fn what_a_model_can_mend_is_a_result_and_the_rest_is_an_error() {
         assert_mentions(result["content"][0]["text"].as_str().unwrap(), &[saying]);
     }
     assert_eq!(editor.ask("tools/call", json!({"name": "nope"}))["error"]["code"], -32602);
-    editor.write("not json");
+    editor.write(r#"{"jsonrpc":"2.0","id":9,"method":"ping",}"#);
+    assert_mentions(&editor.receive()["error"].to_string(), &["-32700", "trailing comma"]);
+    let deep = format!("{}{}", "[".repeat(200), "]".repeat(200));
+    editor.write(&format!(r#"{{"jsonrpc":"2.0","id":"deep","method":"tools/call","params":{{"name":"probe_echo","arguments":{{"value":{deep}}}}}}}"#));
+    assert_eq!(editor.receive()["id"], "deep");
     assert_eq!(editor.ask("ping", json!({}))["result"], json!({}));
+}
+
+#[test]
+fn a_line_that_is_too_long_is_refused_and_the_next_is_served() {
+    let host = Host::with(|serve| _ = serve.args(["--max-payload", "64KiB"]));
+    let mut editor = Editor::open(&mut host.command("mcp"));
+    assert_mentions(
+        &editor.call("time_now", json!({"zone": "x".repeat(100_000)})).to_string(),
+        &["--max-payload"],
+    );
+    editor.send(
+        "tools/call",
+        json!({"name": "time_now", "arguments": {"zone": "x".repeat(1_000_000)}}),
+    );
+    assert_mentions(&editor.receive()["error"].to_string(), &["--max-payload"]);
+    assert_eq!(editor.call("time_now", json!({}))["isError"], false);
 }
 
 #[test]
@@ -139,13 +159,13 @@ fn piped_requests_are_all_answered_before_the_bridge_exits() {
     let script = [
         json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
         json!({"jsonrpc": "2.0", "method": "notifications/initialized"}),
-        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "probe_sleep", "arguments": {"ms": 200}}}),
+        json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": {"name": "probe_sleep", "arguments": {"ms": 6000}}}),
     ];
     let ran = host.pipe(
         "mcp",
         format!("\u{feff}{}", script.map(|line| line.to_string()).join("\r\n")).as_bytes(),
     );
-    assert_mentions(ran.ok().lines().last().unwrap(), &[r#""structuredContent":{"result":200}"#]);
+    assert_mentions(ran.ok().lines().last().unwrap(), &[r#""structuredContent":{"result":6000}"#]);
 }
 
 #[test]
@@ -169,6 +189,37 @@ fn a_request_with_no_session_stands_alone_in_every_revision() {
     expected["resultType"] = json!("complete");
     assert_eq!(new("probe_big").body["result"], expected);
     assert_eq!(new("probe_echo").body["error"]["code"], -32020);
+}
+
+#[test]
+fn the_short_cut_for_lone_calls_answers_as_rmcp_does() {
+    let host = Host::with_probe("");
+    for revision in ["2025-06-18", "2025-11-25", "2026-07-28"] {
+        for tool in ["probe_image", "probe_config", "probe_fail", "probe_sleep", "probe_absent"] {
+            let reply = |content_type: &str| {
+                let mut call = json!({"name": tool, "arguments": {}});
+                let mut request =
+                    host.request(Method::POST, "W/mcp").header("content-type", content_type);
+                if revision >= "2026" {
+                    call["_meta"] = json!({"io.modelcontextprotocol/protocolVersion": revision, "io.modelcontextprotocol/clientCapabilities": {}});
+                    request = request.header("mcp-method", "tools/call").header("mcp-name", tool);
+                }
+                let request = request
+                    .header("accept", "application/json, text/event-stream")
+                    .header("mcp-protocol-version", revision);
+                let reply = Reply::to(request.json(
+                    &json!({"jsonrpc": "2.0", "id": "a", "method": "tools/call", "params": call}),
+                ));
+                (reply.status, reply.body)
+            };
+            // The short cut leaves any other spelling of the type to rmcp.
+            assert_eq!(
+                reply("application/json"),
+                reply("application/json; charset=utf-8"),
+                "{revision} {tool}"
+            );
+        }
+    }
 }
 
 #[test]

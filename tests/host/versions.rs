@@ -87,6 +87,16 @@ fn rollback_returns_to_what_was_running_and_not_to_a_version_that_was_abandoned(
 }
 
 #[test]
+fn abandoned_versions_never_push_out_the_one_to_go_back_to() {
+    let host = with_app();
+    for number in 2..=13 {
+        install(&host, number);
+        host.run("plugin rollback app").ok();
+    }
+    assert_eq!(answer(&host, "default"), 1);
+}
+
+#[test]
 fn a_pinned_workspace_keeps_its_version_however_old() {
     let host = with_app();
     host.run("workspace create careful").ok();

@@ -1,5 +1,6 @@
 //! `serve --watch`.
 
+use rustix::process::Signal;
 use serde_json::json;
 
 use crate::harness::{Home, Host, answering, wait_for};
@@ -33,6 +34,24 @@ fn files_are_loaded_as_they_come_and_a_half_written_one_changes_nothing() {
 }
 
 #[test]
-fn a_folder_that_is_not_there_is_refused() {
+fn a_restart_does_not_undo_a_rollback() {
+    let mut host = Host::start();
+    for number in [1, 2] {
+        host.install("app", &answering(number, "")).ok();
+    }
+    host.run("enable app").ok();
+    host.run("plugin rollback app").ok();
+
+    host.restart(Signal::TERM, |serve| _ = serve.args(["--watch", "."]));
+    for name in ["first", "second"] {
+        host.write(&format!("{name}.wasm"), answering(name.len() as u32, ""));
+        wait_for(name, || host.output().contains(&format!("Enabled {name}")));
+    }
+    assert_eq!(host.call("app_get", json!({})).result(), 1);
+}
+
+#[test]
+fn a_folder_or_workspace_that_is_not_there_is_refused() {
+    Home::new().run("serve --watch . -w absent").fails(&["no workspace `absent`"]);
     Home::new().run("serve --watch absent").fails(&["cannot watch absent"]);
 }

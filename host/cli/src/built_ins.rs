@@ -2,10 +2,9 @@
 //! line knows them by name.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 
 use tenon_kernel::BuiltIn;
-use tenon_types::{Access, Folder, Grant, PluginName, Result};
+use tenon_types::{Access, Grant, PluginName, Result};
 
 /// The one that a first start leaves off, and the flags that would turn it on.
 pub(crate) const WAITING: (&str, &str) = ("fetch", "--allow-host example.com");
@@ -26,8 +25,13 @@ pub(crate) fn all() -> Vec<BuiltIn> {
 }
 
 /// What `tenon mcp --dir` enables.
-pub(crate) fn for_project(folder: PathBuf, access: Access) -> Result<BTreeMap<PluginName, Grant>> {
-    let mount =
-        Grant { files: Some(access), folder: Some(Folder::Mount(folder)), ..Grant::default() };
-    Ok([("files".parse()?, mount), ("time".parse()?, Grant::default())].into())
+pub(crate) fn for_project(folder: &str, access: Access) -> Result<BTreeMap<PluginName, Grant>> {
+    let only = match access {
+        Access::Read => ["read", "list", "glob", "grep"].map(String::from).into(),
+        Access::Write => Vec::new(),
+    };
+    // Editors tell their models the project's whole path, and models use it.
+    let config = [("host_path".into(), folder.into())].into();
+    let files = Grant { files: Some(access), only, config, ..Grant::default() };
+    Ok([("files".parse()?, files), ("time".parse()?, Grant::default())].into())
 }

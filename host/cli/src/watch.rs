@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use tenon_kernel::{Install, Kernel};
 use tenon_types::view::{Enable, Installed};
-use tenon_types::{Error, Result, WorkspaceName};
+use tenon_types::{Digest, Error, Result, WorkspaceName};
 use tokio::sync::Notify;
 
 use crate::commands::{enable, plugin};
@@ -49,7 +49,12 @@ impl Watch {
 
     /// A new plugin is enabled in `workspace` with an empty grant. Deleting its file changes nothing.
     pub(crate) async fn run(self, kernel: Arc<Kernel>, workspace: WorkspaceName) {
-        let mut handled = Stamps::new();
+        let mut handled = self.stamps();
+        // Loading these again would undo any rollback since.
+        handled.retain(|path, (size, _)| {
+            *size <= kernel.limits().component
+                && std::fs::read(path).is_ok_and(|bytes| kernel.has_version(Digest::of(bytes)))
+        });
         loop {
             let before = self.stamps();
             tokio::time::sleep(SETTLING).await;

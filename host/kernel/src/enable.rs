@@ -1,14 +1,13 @@
 //! Turning plugins on and off in a workspace, and changing their grants.
 
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tenon_store::BindingRecord;
 use tenon_types::text::excerpt;
 use tenon_types::view::{Enable, Enabled};
-use tenon_types::{Error, Folder, Grant, PluginName, Result};
+use tenon_types::{Error, Grant, PluginName, Result, WorkspaceName};
 
-use crate::binding::Listings;
+use crate::binding::{Binding, Listings};
 use crate::plugin::Plugin;
 use crate::snapshot::{Snapshot, Workspace};
 use crate::{Action, Kernel, Principal};
@@ -37,10 +36,43 @@ impl Kernel {
         name: PluginName,
         request: Enable,
     ) -> Result<Enabled> {
+        // Compiling, and a guest that lists its tools, may take long. A rehearsal does both before
+        // this change's turn, so that no workspace can hold up the others' changes.
+        let mut listings = Listings::default();
+        self.draft_binding(
+            &*self.loaded().await,
+            principal,
+            workspace,
+            &name,
+            &request,
+            &mut listings,
+        )
+        .await?;
+
         let mut change = self.begin().await;
-        let workspace = change.next.authorise(principal, workspace, Action::Manage)?.clone();
-        let mut record = starting_record(&workspace, name, &request)?;
-        let mut plugin = Plugin::clone(change.next.plugin(&record.plugin)?);
+        let (workspace, plugin, binding) = self
+            .draft_binding(&change.next, principal, workspace, &name, &request, &mut listings)
+            .await?;
+        change.next.plugins.insert(plugin.record.name.clone(), Arc::new(plugin));
+        let view = binding.view(&change.next);
+        change.writes.push(binding.record.save());
+        change.bind(&workspace, binding);
+        change.commit().await.map(|_| view)
+    }
+
+    /// What `request` would make of `name`, and its plugin with the code that this needs.
+    async fn draft_binding(
+        &self,
+        snapshot: &Snapshot,
+        principal: Principal,
+        workspace: &str,
+        name: &PluginName,
+        request: &Enable,
+        listings: &mut Listings,
+    ) -> Result<(WorkspaceName, Plugin, Binding)> {
+        let workspace = snapshot.authorise(principal, workspace, Action::Manage)?;
+        let mut record = starting_record(workspace, name.clone(), request)?;
+        let mut plugin = Plugin::clone(snapshot.plugin(&record.plugin)?);
         record.pin = match &request.pin {
             Some(_) if request.unpin => {
                 return Err(Error::invalid("give a pin or `unpin`, not both"));
@@ -57,15 +89,11 @@ impl Kernel {
         {
             manifest.unmet(&record.grant).into_iter().for_each(|(asked, _)| more.extend(asked));
         }
-        more.extend(request.grant);
-        self.widen(&change.next, principal, &mut record.grant, more)?;
+        more.extend(request.grant.clone());
+        self.widen(snapshot, principal, &workspace.record, &mut record.grant, more)?;
 
-        let binding = self.bind(&workspace, &plugin, record, &mut Listings::default()).await?;
-        change.next.plugins.insert(plugin.record.name.clone(), Arc::new(plugin));
-        let view = binding.view(&change.next);
-        change.writes.push(binding.record.save());
-        change.bind(&workspace.record.name, binding);
-        change.commit().await.map(|_| view)
+        let binding = self.bind(workspace, &plugin, record, listings).await?;
+        Ok((workspace.record.name.clone(), plugin, binding))
     }
 
     /// The grant goes. What the plugin stored stays, for when it is enabled again.
@@ -90,62 +118,6 @@ impl Kernel {
             })?;
         change.writes.push(binding.record.delete());
         change.commit().await.map(drop)
-    }
-
-    /// Adds `more` to `grant`, if `principal` may give it.
-    pub(crate) fn widen(
-        &self,
-        snapshot: &Snapshot,
-        principal: Principal,
-        grant: &mut Grant,
-        mut more: Grant,
-    ) -> Result<()> {
-        // Wider access to a folder that is already mounted is as privileged as the mount.
-        if (more.files > grant.files || more.dotenv || more.git_write) && more.folder.is_none() {
-            more.folder = grant.folder.clone();
-        }
-        if let Some(part) = more.privileged_part() {
-            snapshot.authorise_host(principal, &format!("grant {part}"))?;
-        }
-        if let Some(Folder::Mount(path)) = &mut more.folder {
-            *path = self.check_mount(path)?;
-        }
-        grant.extend(more);
-        grant.validate()
-    }
-
-    fn check_mount(&self, path: &Path) -> Result<PathBuf> {
-        let refused = |cause: &dyn std::fmt::Display| {
-            Error::invalid(format!("cannot mount {}: {cause}", path.display()))
-        };
-        if path.is_relative() {
-            return Err(refused(&"the path is not absolute"));
-        }
-        let real = path
-            .canonicalize()
-            .map_err(|cause| refused(&cause).hint("name a folder on the host's machine"))?;
-        if !real.is_dir() {
-            return Err(refused(&"it is not a folder"));
-        }
-        if real.to_str().is_none() {
-            return Err(refused(&"its path is not UTF-8"));
-        }
-        // One holds the administrator's token, and the other code that the host runs unchecked.
-        for (own, what) in
-            [(self.store.folder().path(), "data folder"), (&self.cache, "compile cache")]
-        {
-            let own = own
-                .canonicalize()
-                .map_err(|cause| Error::internal(format_args!("find the {what}"), cause))?;
-            if own.starts_with(&real) || real.starts_with(&own) {
-                return Err(refused(&format_args!(
-                    "it overlaps Tenon's own {what}, {}",
-                    own.display()
-                ))
-                .hint("choose a narrower folder, such as one project's"));
-            }
-        }
-        Ok(real)
     }
 }
 

@@ -47,10 +47,16 @@ impl Kernel {
         access: Access,
     ) -> Result<Files> {
         let action = if access == Access::Write { Action::WriteFiles } else { Action::View };
-        let folder = self
-            .store
-            .folder()
-            .workspace(&self.snapshot.load().authorise(principal, workspace, action)?.record.id);
+        let record = self.snapshot.load().authorise(principal, workspace, action)?.record.clone();
+        // A mount has files that are hidden, and these methods know nothing of that.
+        if let Some(mount) = record.mount {
+            return Err(Error::conflict(format!(
+                "the files of this workspace are in {}",
+                mount.path.display()
+            ))
+            .hint("use that folder directly"));
+        }
+        let folder = self.store.folder().workspace(&record.id);
         blocking(move || {
             let root = std::fs::create_dir_all(&folder)
                 .and_then(|()| Dir::open_ambient_dir(folder, ambient_authority()));

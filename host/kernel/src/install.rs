@@ -60,6 +60,11 @@ impl Kernel {
         installed
     }
 
+    /// Whether `digest` is among the kept versions of any plugin.
+    pub fn has_version(&self, digest: Digest) -> bool {
+        self.snapshot.load().digests().contains(&digest)
+    }
+
     /// Goes back to the version that the current one replaced, or to the one named.
     pub async fn roll_back(
         self: &Arc<Self>,
@@ -237,13 +242,17 @@ impl Snapshot {
             self.bindings_of(&plugin.record.name).filter_map(|(_, binding)| binding.record.pin);
         let in_use: HashSet<Digest> = pins.chain([plugin.record.current]).collect();
         plugin.builds.retain(|digest, _| in_use.contains(digest));
+        let fallback =
+            plugin.version(plugin.record.current).ok().and_then(|current| current.replaced);
         let versions = &mut plugin.record.versions;
         let last_built_in =
             versions.iter().rfind(|version| version.built_in).map(|version| version.digest);
         let recent: Vec<Digest> =
             versions.iter().rev().take(KEPT_VERSIONS).map(|version| version.digest).collect();
         versions.retain(|VersionRecord { digest, .. }| {
-            recent.contains(digest) || in_use.contains(digest) || last_built_in == Some(*digest)
+            recent.contains(digest)
+                || in_use.contains(digest)
+                || [fallback, last_built_in].contains(&Some(*digest))
         });
         plugin
     }

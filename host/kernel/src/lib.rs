@@ -10,6 +10,7 @@ mod binding;
 mod call;
 mod change;
 mod component_tool;
+mod consent;
 mod enable;
 mod files;
 mod install;

@@ -90,6 +90,7 @@ impl Workspace {
         WorkspaceSummary {
             name: self.record.name.clone(),
             created_at: self.record.created_at.clone(),
+            mount: self.record.mount.clone(),
             plugins: self.bindings.keys().cloned().collect(),
             tool_count: self.offers().count(),
         }

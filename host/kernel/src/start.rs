@@ -59,7 +59,12 @@ impl Kernel {
         let plugins = kernel.record_built_ins(built_ins).await?;
         let name = WorkspaceName::default();
         if !kernel.snapshot.load().workspaces.contains_key(&name) {
-            kernel.create_workspace(kernel.administrator(), NewWorkspace { name, plugins }).await?;
+            kernel
+                .create_workspace(
+                    kernel.administrator(),
+                    NewWorkspace { name, mount: None, plugins },
+                )
+                .await?;
         }
         Ok(kernel)
     }

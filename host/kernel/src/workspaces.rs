@@ -29,7 +29,10 @@ impl Kernel {
         request: NewWorkspace,
     ) -> Result<WorkspaceSummary> {
         self.authorise_host(principal, "create workspaces")?;
-        let NewWorkspace { name, plugins } = request;
+        let NewWorkspace { name, mut mount, plugins } = request;
+        if let Some(mount) = &mut mount {
+            mount.path = self.check_mount(&mount.path)?;
+        }
         let mut change = self.begin_now().await;
         if change.next.workspaces.contains_key(&name) {
             return Err(Error::conflict(format!("the workspace `{name}` already exists")));
@@ -37,6 +40,7 @@ impl Kernel {
         let record = WorkspaceRecord {
             id: WorkspaceId::new(&name, random()?),
             name: name.clone(),
+            mount,
             created_at: now(),
         };
         change.writes.push(record.save());
@@ -44,7 +48,7 @@ impl Kernel {
 
         for (name, wanted) in plugins {
             let mut grant = Grant::default();
-            self.widen(&change.next, principal, &mut grant, wanted)?;
+            self.widen(&change.next, principal, &workspace.record, &mut grant, wanted)?;
             let plugin = change.next.plugin(&name)?;
             let record = BindingRecord {
                 workspace: workspace.record.id.clone(),

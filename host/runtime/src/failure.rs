@@ -56,7 +56,11 @@ pub(crate) fn explain(
         )
         .hint("ask for less, or have the plugin export `tenon:tool`, which has no such limit"),
     };
-    error.hint = error.hint.or(denial);
+    // A guest that reports the refusal in the host's own words needs only the remedy added.
+    let remedy = |denial: String| {
+        denial.strip_prefix(&format!("{}; ", error.message)).map(Into::into).unwrap_or(denial)
+    };
+    error.hint = error.hint.take().or(denial.map(remedy));
     error
 }
 

@@ -11,7 +11,7 @@ use wasmtime::component::{ResourceTable, Val};
 use wasmtime_wasi::WasiCtx;
 use wasmtime_wasi_http::WasiHttpCtx;
 
-use crate::capability::{Host, Outbound};
+use crate::capability::{Host, Outbound, Temporaries};
 use crate::failure::{self, Failure};
 use crate::ledger::Ledger;
 use crate::memory::MemoryAccount;
@@ -32,6 +32,7 @@ pub(crate) struct State {
     pub(crate) wasi: Option<WasiCtx>,
     pub(crate) http: WasiHttpCtx,
     pub(crate) outbound: Outbound,
+    pub(crate) temporaries: Temporaries,
     memory: MemoryAccount,
 }
 
@@ -85,6 +86,7 @@ impl Runtime {
             wasi: None,
             http: WasiHttpCtx::new(),
             outbound: Outbound(ledger.clone()),
+            temporaries: Temporaries::default(),
             memory: self.memory.account(ledger.sandbox.grant.memory()),
         };
         let mut store = Store::new(self.linker.engine(), state);

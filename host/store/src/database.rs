@@ -34,6 +34,8 @@ impl Database {
         // SurrealDB reads what follows a `?` as settings.
         let path = folder.to_str().filter(|path| !path.contains('?'));
         let path = path.ok_or_else(|| failed(&"its path must be UTF-8 and hold no `?`"))?;
+        // SurrealDB reads process statistics, and would otherwise keep a descriptor open for each.
+        sysinfo::set_open_files_limit(0);
         let memory = ConfigMap::empty()
             .with_key_value("surrealkv_block_cache_capacity", BLOCK_CACHE.to_string())
             .with_key_value("surrealkv_max_memtable_size", MEMTABLE.to_string());

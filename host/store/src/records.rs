@@ -4,7 +4,9 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use surrealdb::types::{RecordId, SurrealValue, Value};
-use tenon_types::{Digest, Error, Grant, PluginName, Result, Role, WorkspaceId, WorkspaceName};
+use tenon_types::{
+    Digest, Error, Grant, Mount, PluginName, Result, Role, WorkspaceId, WorkspaceName,
+};
 
 use crate::database::Database;
 
@@ -33,6 +35,7 @@ pub struct VersionRecord {
 pub struct WorkspaceRecord {
     pub id: WorkspaceId,
     pub name: WorkspaceName,
+    pub mount: Option<Mount>,
     pub created_at: String,
 }
 

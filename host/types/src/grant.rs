@@ -56,6 +56,16 @@ pub enum Folder {
     Mount(PathBuf),
 }
 
+/// A folder of the host's machine that stands in for a workspace's own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Mount {
+    #[schema(value_type = String)]
+    pub path: PathBuf,
+    /// The most that any grant in the workspace may allow.
+    pub access: Access,
+}
+
 impl Grant {
     /// Adds `more`: lists grow, and a single value that is given replaces the one before.
     pub fn extend(&mut self, more: Self) {

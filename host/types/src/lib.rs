@@ -16,7 +16,7 @@ pub mod view;
 
 pub use digest::Digest;
 pub use error::{Code, Error, Reason, Result};
-pub use grant::{Access, Folder, Grant};
+pub use grant::{Access, Folder, Grant, Mount};
 pub use host_pattern::HostPattern;
 pub use manifest::{Capabilities, FilesRequest, Manifest, NetworkRequest, Setting, ToolsRequest};
 pub use names::{PluginName, WorkspaceId, WorkspaceName};

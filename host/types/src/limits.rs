@@ -76,11 +76,12 @@ pub struct SizeLimit {
 
 impl SizeLimit {
     pub fn check(&self, bytes: u64) -> Result<(), Error> {
-        if bytes <= self.bytes {
-            return Ok(());
-        }
+        if bytes <= self.bytes { Ok(()) } else { Err(self.refusal()) }
+    }
+
+    pub fn refusal(&self) -> Error {
         let message = format!("{} may be at most {}", self.what, text::size(self.bytes));
         let hint = self.flag.map(|flag| format!("raise the limit with `tenon serve {flag} SIZE`"));
-        Err(Error { hint, ..Error::new(Code::TooLarge, message) })
+        Error { hint, ..Error::new(Code::TooLarge, message) }
     }
 }

@@ -22,8 +22,9 @@ macro_rules! name {
                 if is_valid(text) {
                     return Ok(Self(text.into()));
                 }
-                let text = crate::text::excerpt(text);
-                Err(Error::invalid(format!("`{text}` is not a valid {}: use {}", $what, $rule)))
+                let (text, near) = (crate::text::excerpt(text), text.to_ascii_lowercase().replace(['_', ' '], "-"));
+                let example = if is_valid(&near) { format!(", as in `{near}`") } else { String::new() };
+                Err(Error::invalid(format!("`{text}` is not a valid {}: use {}{example}", $what, $rule)))
             }
         }
 

@@ -1,9 +1,11 @@
 //! What operators ask of the host and are told by it. These types are the public JSON.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Digest, Grant, Manifest, PluginName, Role, ToolSpec, WorkspaceName};
+use crate::{Digest, Grant, Manifest, Mount, PluginName, Role, ToolSpec, WorkspaceName};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct PluginSummary {
@@ -53,6 +55,7 @@ pub struct Installed {
 pub struct WorkspaceSummary {
     pub name: WorkspaceName,
     pub created_at: String,
+    pub mount: Option<Mount>,
     pub plugins: Vec<PluginName>,
     pub tool_count: usize,
 }
@@ -61,9 +64,11 @@ pub struct WorkspaceSummary {
 #[serde(deny_unknown_fields)]
 pub struct NewWorkspace {
     pub name: WorkspaceName,
+    #[serde(default)]
+    pub mount: Option<Mount>,
     /// Plugins to enable from the start, with their grants.
     #[serde(default)]
-    pub plugins: std::collections::BTreeMap<PluginName, Grant>,
+    pub plugins: BTreeMap<PluginName, Grant>,
 }
 
 /// Enables a plugin, or changes how it is enabled.

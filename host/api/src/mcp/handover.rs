@@ -107,7 +107,11 @@ pub(crate) async fn take_over(app: Arc<App>, mut client: UnixStream) -> Option<(
         // Ending `tenon mcp` must end the conversation, as it would with any server.
         _ = client.read_u8() => return None,
     }
-    if app.stopping.is_cancelled() { None } else { client.write_u8(FINISHED).await.ok() }
+    app.kernel
+        .authorise(principal, &workspace, Action::View)
+        .ok()
+        .filter(|()| !app.stopping.is_cancelled())?;
+    client.write_u8(FINISHED).await.ok()
 }
 
 fn receive(client: &UnixStream) -> io::Result<(Claim, [OwnedFd; 2])> {

@@ -16,8 +16,8 @@ use serde::Deserialize;
 use tenon_kernel::{Action, Principal};
 use tenon_types::json;
 
-use super::ENVELOPE;
 use super::server::Server;
+use super::{ENVELOPE, direct};
 use crate::extract::{Path, Upload, Who};
 use crate::failure::Reply;
 use crate::routes::InWorkspace;
@@ -45,7 +45,13 @@ pub(super) async fn mcp_message(
     limit.bytes += ENVELOPE;
     let body = body.whole(limit).await?;
     let body = body.slice_ref(json::without_bom(&body));
-    Ok(exchange(app, who, at.workspace, head, body).await)
+    if !head.headers.contains_key(SESSION_HEADER)
+        && let Some(reply) =
+            direct::answer(&Server::new(&app, who, &at.workspace), &head.headers, &body).await
+    {
+        return Ok(reply);
+    }
+    Ok(Box::pin(exchange(app, who, at.workspace, head, body)).await)
 }
 
 /// Receive a session's notifications.

@@ -1,11 +1,14 @@
 //! The Model Context Protocol, on rmcp. One [`Server`](server::Server) answers on both transports.
 
 mod content;
+mod direct;
 mod handover;
 mod http;
+mod lines;
 mod server;
 mod sessions;
 mod stdio;
+mod tool_call;
 
 use utoipa_axum::routes;
 

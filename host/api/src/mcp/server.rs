@@ -17,7 +17,7 @@ use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
 use serde_json::Value;
 use tenon_kernel::{Call, Kernel, Principal, ProgressSink};
-use tenon_types::{LogLevel, LogLine, Progress, json};
+use tenon_types::{LogLevel, LogLine, Progress, ToolSpec, json};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
@@ -53,7 +53,11 @@ impl Server {
         }
     }
 
-    async fn call(
+    pub(super) fn spec(&self, tool: &str) -> Option<ToolSpec> {
+        self.kernel.tool(self.principal, &self.workspace, tool)
+    }
+
+    pub(super) async fn call(
         &self,
         tool: &str,
         arguments: Value,
@@ -65,10 +69,7 @@ impl Server {
             return (content::result(Err(error), None), Vec::new());
         }
         self.kernel.until_ready().await;
-        let schema = self
-            .kernel
-            .tool(self.principal, &self.workspace, tool)
-            .and_then(|spec| spec.output_schema);
+        let schema = self.spec(tool).and_then(|spec| spec.output_schema);
         let outcome = self
             .kernel
             .call(self.principal, Call { workspace: &self.workspace, tool, arguments, progress })
@@ -88,7 +89,7 @@ impl ServerHandler for Server {
     }
 
     fn get_tool(&self, name: &str) -> Option<Tool> {
-        self.kernel.tool(self.principal, &self.workspace, name).map(content::tool)
+        self.spec(name).map(content::tool)
     }
 
     async fn list_tools(

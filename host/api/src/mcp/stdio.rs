@@ -1,4 +1,4 @@
-//! MCP's stdio framing. It is served on an upgraded connection, so that `tenon mcp` only has to copy
+//! MCP's stdio transport is served on an upgraded connection, so that `tenon mcp` only has to copy
 //! bytes, and on streams that it [hands over](super::handover).
 
 use axum::extract::{Request, State};
@@ -6,13 +6,13 @@ use axum::response::IntoResponse;
 use http::{StatusCode, header};
 use hyper_util::rt::TokioIo;
 use rmcp::service::serve_server_with_ct;
-use rmcp::transport::async_rw::AsyncRwTransport;
+
 use tenon_kernel::{Action, Principal};
 use tenon_types::Error;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
-use tokio_util::io::InspectReader;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio_util::sync::CancellationToken;
 
-use super::ENVELOPE;
+use super::lines::Lines;
 use super::server::Server;
 use crate::extract::{Path, Who};
 use crate::failure::Reply;
@@ -53,7 +53,7 @@ pub(super) async fn mcp_stdio(
     ))
 }
 
-/// Serves one client until its input ends or the host stops.
+/// Serves one client until its input ends, it loses its rights, or the host stops.
 pub(super) async fn converse(
     app: &App,
     principal: Principal,
@@ -62,23 +62,22 @@ pub(super) async fn converse(
     output: impl AsyncWrite + Send + Unpin + 'static,
 ) {
     let mut server = Server::new(app, principal, workspace);
-    let input_ended = app.stopping.child_token();
+    let input_ended = CancellationToken::new();
     server.ending = input_ended.clone();
-    let input = InspectReader::new(input, move |bytes| {
-        if bytes.is_empty() {
-            input_ended.cancel()
-        }
-    });
-    // Ends a last message that lacks its line end.
-    let input = input.chain(tokio::io::repeat(b'\n').take(1));
-    let longest_line = app.kernel.limits().payload + ENVELOPE;
-    let transport =
-        AsyncRwTransport::new_server(input, output).with_max_line_length(longest_line as usize);
+    let lines = Lines::new(input, output, app.kernel.limits().payload_limit(), input_ended);
+    let Ok(mut changes) = app.kernel.tool_changes(principal, workspace) else { return };
 
     let over = app.stopping.child_token();
     let _cancels_what_still_runs = over.clone().drop_guard();
-    match serve_server_with_ct(server, transport, over).await {
-        Ok(running) => drop(running.waiting().await),
-        Err(cause) => tracing::debug!("an MCP client left before it began: {cause}"),
+    let serve = async {
+        match serve_server_with_ct(server, lines, over).await {
+            Ok(running) => drop(running.waiting().await),
+            Err(cause) => tracing::debug!("an MCP client left before it began: {cause}"),
+        }
+    };
+    tokio::select! {
+        () = serve => {}
+        // Its token has been revoked, or the workspace deleted.
+        () = async { while changes.next().await {} } => {}
     }
 }

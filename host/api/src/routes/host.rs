@@ -52,8 +52,8 @@ async fn metrics(State(app): Shared, Who(who): Who) -> Reply<impl IntoResponse> 
         (r#"{outcome="failed"}"#, now.calls_failed),
         (r#"{outcome="refused"}"#, now.calls_refused),
     ];
-    let families: [(&str, &str, &[(&str, u64)]); 5] = [
-        ("calls_total", "Tool calls that have ended.", &calls),
+    let families = [
+        ("calls_total", "Tool calls that have ended.", calls.as_slice()),
         ("calls_running", "Clients' tool calls in progress.", &[("", now.calls_running)]),
         ("compilations_total", "Components compiled since the start.", &[("", now.compilations)]),
         ("plugins", "Installed plugins.", &[("", now.plugins)]),

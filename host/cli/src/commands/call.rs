@@ -91,7 +91,8 @@ pub(super) fn print_outcome(Outcome { result, mut logs }: Outcome, full: bool) -
         // An error repeats the guest's last words and what it was denied.
         let said = error.with_hint();
         logs.retain(|line| {
-            !said.contains(line.message.trim()) && !line.message.contains("RUST_BACKTRACE")
+            !line.message.split("; ").all(|part| said.contains(part.trim()))
+                && !line.message.contains("RUST_BACKTRACE")
         });
         terminal::logs(&logs);
     })?;

@@ -6,7 +6,7 @@ use reqwest::{Method, Upgraded, header};
 use serde_json::{Map, Value, json};
 use tenon_api::{Handover, STDIO_PROTOCOL, hand_over};
 use tenon_types::view::NewWorkspace;
-use tenon_types::{Access, Code, Digest, Error, Result, WorkspaceName};
+use tenon_types::{Access, Code, Digest, Error, Mount, Result, WorkspaceName};
 
 use crate::bridge::bridge;
 use crate::client::Client;
@@ -153,7 +153,8 @@ async fn project_workspace(client: &Client, folder: &str, access: Access) -> Res
 
     let workspace = NewWorkspace {
         name: name.clone(),
-        plugins: built_ins::for_project(folder.into(), access)?,
+        mount: Some(Mount { path: folder.into(), access }),
+        plugins: built_ins::for_project(folder, access)?,
     };
     match client.send(client.request(Method::POST, &["workspaces"]).json(&workspace)).await {
         Err(error) if error.code != Code::Conflict => Err(error),

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
-use tenon_kernel::{Kernel, Settings};
+use tenon_kernel::{Action, Kernel, Settings};
 use tenon_types::limits::{GIB, HostLimits, KIB, ROOT_CALLS};
 use tenon_types::{Error, Result};
 use tokio::net::{TcpListener, TcpSocket, UnixListener};
@@ -81,6 +81,9 @@ impl Serve {
             tokio::spawn(tenon_api::serve(kernel.clone(), listener, serving, stop.clone()));
 
         let attend = async {
+            if watch.is_some() {
+                kernel.authorise(kernel.administrator(), &workspace, Action::Manage)?;
+            }
             load(&kernel).await?;
             greet(&kernel, options, &data, &url).await?;
             if let Some(watch) = watch {

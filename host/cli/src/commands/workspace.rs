@@ -42,7 +42,7 @@ impl Workspace {
                 let reply = client.ask(client.request(Method::GET, &["workspaces"])).await?;
                 client.show(&reply, "workspaces", |workspaces: Vec<WorkspaceSummary>| {
                     terminal::table(
-                        ["WORKSPACE", "CREATED", "TOOLS", "PLUGINS"],
+                        ["WORKSPACE", "CREATED", "TOOLS", "PLUGINS", "MOUNT"],
                         workspaces.into_iter().map(row),
                     );
                 })
@@ -63,9 +63,9 @@ impl Workspace {
     }
 }
 
-fn row(
-    WorkspaceSummary { name, created_at, plugins, tool_count }: WorkspaceSummary,
-) -> [String; 4] {
+fn row(workspace: WorkspaceSummary) -> [String; 5] {
+    let WorkspaceSummary { name, created_at, mount, plugins, tool_count } = workspace;
     let plugins: Vec<&str> = plugins.iter().map(|name| &**name).collect();
-    [name.to_string(), created_at, tool_count.to_string(), plugins.join(", ")]
+    let project = mount.map_or("-".into(), |mount| mount.path.display().to_string());
+    [name.to_string(), created_at, tool_count.to_string(), plugins.join(", "), project]
 }

@@ -12,6 +12,7 @@ mod wasi;
 use wasmtime::Engine;
 use wasmtime::component::Linker;
 
+pub(crate) use self::files::Temporaries;
 pub use self::host::Host;
 pub(crate) use self::http::Outbound;
 pub use self::keyvalue::KeyValues;

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use jsonschema::error::ValidationErrorKind;
+use jsonschema::error::{TypeKind, ValidationErrorKind};
 use jsonschema::{Draft, PatternOptions, ValidationError, Validator};
 use serde_json::{Map, Number, Value};
 use tenon_types::limits::KIB;
-use tenon_types::text::{excerpt, size, truncate};
+use tenon_types::text::{excerpt, quoted, size, truncate};
 
 use crate::shape::LARGEST_EXACT_INTEGER;
 
@@ -46,8 +46,9 @@ impl Schema {
         if self.validator.is_valid(value) {
             return Ok(());
         }
-        let faults: Vec<String> =
-            self.validator.iter_errors(value).take(FAULTS_SHOWN).map(describe).collect();
+        let schema = Value::Object(Map::clone(&self.json));
+        let faults = self.validator.iter_errors(value).take(FAULTS_SHOWN);
+        let faults: Vec<String> = faults.map(|fault| describe(&schema, &fault)).collect();
         Err(faults.join("; "))
     }
 
@@ -101,8 +102,32 @@ fn find_mistyped(fault: &ValidationError<'_>, pointers: &mut Vec<String>) {
     }
 }
 
-fn describe(fault: ValidationError<'_>) -> String {
-    let what = fault.masked_with(tenon_types::json::describe(fault.instance())).to_string();
+fn describe(schema: &Value, fault: &ValidationError<'_>) -> String {
+    let found = tenon_types::json::describe(fault.instance());
+    let what = match fault.kind() {
+        ValidationErrorKind::AdditionalProperties { unexpected } => {
+            let object = fault.schema_path().as_str().trim_end_matches("/additionalProperties");
+            let known = schema.pointer(&format!("{object}/properties")).and_then(Value::as_object);
+            let known = known
+                .map(|keys| format!("; the keys are {}", quoted(keys.keys())))
+                .unwrap_or_default();
+            format!(
+                "unknown key {}{known}",
+                quoted(unexpected.iter().take(FAULTS_SHOWN).map(|key| excerpt(key)))
+            )
+        }
+        ValidationErrorKind::Required { property } => {
+            format!("`{}` is missing", property.as_str().unwrap_or_default())
+        }
+        ValidationErrorKind::Type { kind: TypeKind::Single(wanted) } => {
+            format!("expected {wanted}, got {found}")
+        }
+        ValidationErrorKind::Type { kind: TypeKind::Multiple(wanted) } => {
+            let wanted: Vec<String> = wanted.iter().map(|kind| kind.to_string()).collect();
+            format!("expected {}, got {found}", wanted.join(" or "))
+        }
+        _ => fault.masked_with(found).to_string(),
+    };
     let what = truncate(&what, 500);
     match fault.instance_path().as_str().strip_prefix('/') {
         Some(path) => format!("`{}`: {what}", excerpt(&path.replace('/', "."))),
@@ -146,7 +171,15 @@ mod tests {
     fn a_fault_names_its_path() {
         let fault =
             conform(json!({"rows": {"items": {"type": "integer"}}}), json!({"rows": [1, "two"]}));
-        assert_eq!(fault.unwrap_err(), r#"`rows.1`: the string "two" is not of type "integer""#);
+        assert_eq!(fault.unwrap_err(), r#"`rows.1`: expected integer, got the string "two""#);
+    }
+
+    #[test]
+    fn an_unknown_key_is_shown_beside_the_known_ones() {
+        let properties =
+            json!({"at": {"properties": {"zone": {}, "date": {}}, "additionalProperties": false}});
+        let fault = conform(properties, json!({"at": {"zon": "UTC"}}));
+        assert_eq!(fault.unwrap_err(), "`at`: unknown key `zon`; the keys are `zone`, `date`");
     }
 
     #[test]

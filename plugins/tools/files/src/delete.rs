@@ -12,7 +12,7 @@ use crate::tree::{self, Entry, Kind, Walk};
 /// Deletes a file or a folder for good. Of a link, only the link is deleted.
 #[tool(idempotent)]
 fn delete(#[arguments] delete: Delete) -> Result<Deleted> {
-    delete.run(&Workspace::open()?)
+    delete.run(&crate::workspace()?)
 }
 
 #[derive(Deserialize, JsonSchema)]

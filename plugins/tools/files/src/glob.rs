@@ -15,7 +15,7 @@ const MOST_PATHS: usize = 10_000;
 /// Finds files by name or path, in order of path. Skips `.git` and what `.gitignore` covers.
 #[tool(read_only)]
 fn glob(#[arguments] glob: Glob) -> Result<Reply<Paths>> {
-    glob.run(&Workspace::open()?).map(Reply::displayed)
+    glob.run(&crate::workspace()?).map(Reply::displayed)
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -18,7 +18,14 @@ mod text;
 mod tree;
 mod write;
 
+use tenon_plugin::workspace::Workspace;
+use tenon_plugin::{Result, config};
+
 tenon_plugin::manifest!();
 
 const KIB: usize = 1024;
 const MIB: usize = 1024 * KIB;
+
+fn workspace() -> Result<Workspace> {
+    Ok(Workspace::open()?.also_known_as(config::get("host_path")?))
+}

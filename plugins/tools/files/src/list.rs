@@ -18,7 +18,7 @@ const MOST_ENTRIES: usize = 10_000;
 /// What `.gitignore` covers is listed and marked, but such folders are not entered.
 #[tool(read_only)]
 fn list(#[arguments] list: List) -> Result<Reply<Listing>> {
-    list.run(&Workspace::open()?).map(Reply::displayed)
+    list.run(&crate::workspace()?).map(Reply::displayed)
 }
 
 #[derive(Deserialize, JsonSchema)]

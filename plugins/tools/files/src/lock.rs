@@ -12,7 +12,7 @@ use tenon_plugin::Result;
 use tenon_plugin::workspace::{Explain, Location};
 
 const RETRY: Duration = Duration::from_millis(5);
-/// A lock this old was left by a call that the host stopped.
+/// The host deletes the lock of a call that it stops, so one this old was left by a crash of the host.
 const ABANDONED: Duration = Duration::from_secs(10);
 
 /// An empty file beside the locked one. WASI has no file locks, and calls share no memory.

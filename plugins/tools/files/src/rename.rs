@@ -12,7 +12,7 @@ use crate::tree;
 /// Moves or renames a file or a folder. Missing folders are created.
 #[tool(name = "move")]
 fn rename(#[arguments] rename: Rename) -> Result<Moved> {
-    rename.run(&Workspace::open()?)
+    rename.run(&crate::workspace()?)
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -16,7 +16,7 @@ use crate::lock::Lock;
 /// edit tool, which keeps the rest and the file's encoding and line ends.
 #[tool(idempotent)]
 fn write(#[arguments] write: Write) -> Result<Written> {
-    write.run(&Workspace::open()?)
+    write.run(&crate::workspace()?)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -48,7 +48,7 @@ impl Write {
             draft.commit()?;
         } else {
             let _turn = Lock::acquire(&file)?;
-            draft.commit_in_place()?;
+            draft.save()?;
         }
         Ok(Written { path: file.to_string(), size: bytes.len(), created })
     }

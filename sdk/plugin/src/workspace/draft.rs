@@ -1,15 +1,16 @@
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, BufReader, Seek};
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 
 use super::{Explain, Location, NewFolders};
 
-const CHUNK: usize = 256 * 1024;
-
 /// A file that takes its name only once it is complete. Dropped before that, it leaves no trace.
+///
+/// The host knows a draft by its name. It deletes one whose call is stopped, and gives one that
+/// replaces a file that file's mode.
 #[derive(Debug)]
 pub struct Draft {
     file: File,
@@ -40,30 +41,18 @@ impl Draft {
         Ok(())
     }
 
-    /// Like [`commit`](Self::commit), but an existing file keeps its mode, owner and links.
-    ///
-    /// WASI cannot set a mode, so the content is copied into that file. Should the copy fail
-    /// half-way, the draft replaces it after all.
-    pub fn commit_in_place(mut self) -> Result<()> {
+    /// Like [`commit`](Self::commit), but as saving in an editor does: it writes through a link, and
+    /// refuses a file that is read-only.
+    pub fn save(self) -> Result<()> {
         if !self.destination.exists() {
             return self.commit();
         }
-        let existing = File::options().write(true).open(&self.destination);
-        let mut existing = existing.explain("write", &self.destination)?;
-        self.file.sync_data().explain("write", &self.destination)?;
-        if self.copy_into(&mut existing).is_err() {
-            fs::canonicalize(&self.destination)
-                .and_then(|behind_links| fs::rename(&self.temporary.0, behind_links))
-                .explain("write", &self.destination)?;
-        }
-        Ok(())
-    }
-
-    fn copy_into(&mut self, other: &mut File) -> io::Result<()> {
-        self.file.rewind()?;
-        let length = io::copy(&mut BufReader::with_capacity(CHUNK, &self.file), other)?;
-        other.set_len(length)?;
-        other.sync_data()
+        let replace = || {
+            File::options().write(true).open(&self.destination)?;
+            self.file.sync_data()?;
+            fs::rename(&self.temporary.0, fs::canonicalize(&self.destination)?)
+        };
+        replace().explain("write", &self.destination)
     }
 }
 
@@ -81,7 +70,7 @@ impl Drop for Temporary {
 #[cfg(unix)]
 mod tests {
     use std::io::Write;
-    use std::os::unix::fs::{PermissionsExt, symlink};
+    use std::os::unix::fs::symlink;
     use std::path::Path;
 
     use super::*;
@@ -105,17 +94,17 @@ mod tests {
     }
 
     #[test]
-    fn a_script_behind_a_link_stays_executable() {
+    fn saving_writes_through_a_link() {
         let folder = tempfile::tempdir().unwrap();
         let script = folder.path().join("script");
         fs::write(&script, "old and longer").unwrap();
-        fs::set_permissions(&script, fs::Permissions::from_mode(0o750)).unwrap();
+
         symlink("script", folder.path().join("link")).unwrap();
 
-        draft(folder.path(), "link").commit_in_place().unwrap();
+        draft(folder.path(), "link").save().unwrap();
 
         assert_eq!(fs::read(&script).unwrap(), b"new");
-        assert_eq!(script.metadata().unwrap().permissions().mode() & 0o777, 0o750);
+
         assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
     }
 }

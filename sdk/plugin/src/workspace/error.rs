@@ -31,7 +31,7 @@ impl fmt::Display for FileError {
         f.write_str(match kind(&self.cause) {
             ErrorKind::NotFound => "it does not exist",
             ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem => {
-                "it is protected, or behind a link that leads out of the workspace"
+                "it is read-only or protected, or behind a link that leads out of the workspace"
             }
             ErrorKind::IsADirectory => "it is a folder",
             ErrorKind::NotADirectory => "a part of the path is a file, not a folder",

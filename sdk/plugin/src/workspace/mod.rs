@@ -24,6 +24,7 @@ pub const ROOT: &str = "/workspace";
 #[derive(Debug)]
 pub struct Workspace {
     root: Location,
+    alias: Option<String>,
 }
 
 impl Workspace {
@@ -36,7 +37,13 @@ impl Workspace {
 
     /// Lets any folder stand in, for tests that run outside a host.
     pub fn at(folder: impl Into<PathBuf>) -> Self {
-        Self { root: Location::root(folder.into()) }
+        Self { root: Location::root(folder.into()), alias: None }
+    }
+
+    /// Also accepts paths that start with `alias`, such as the folder's path on the host's machine.
+    #[must_use]
+    pub fn also_known_as(self, alias: Option<String>) -> Self {
+        Self { alias, ..self }
     }
 
     pub fn root(&self) -> &Location {
@@ -53,10 +60,14 @@ impl Workspace {
             )
         };
         ensure!(!path.contains('\0'), invalid!("a path cannot contain a NUL character"));
-        let relative = match path.strip_prefix(ROOT) {
-            Some(rest) if rest.is_empty() || rest.starts_with('/') => rest,
-            _ if path.starts_with('/') => bail!(outside()),
-            _ => path,
+        let beneath = |root: &str| {
+            let rest = path.strip_prefix(root.trim_end_matches('/'))?;
+            (rest.is_empty() || rest.starts_with('/')).then_some(rest)
+        };
+        let relative = match self.alias.as_deref().and_then(beneath).or_else(|| beneath(ROOT)) {
+            Some(rest) => rest,
+            None if path.starts_with('/') => bail!(outside()),
+            None => path,
         };
         relative.split('/').try_fold(self.root.clone(), |location, name| match name {
             "" | "." => Ok(location),
@@ -82,8 +93,8 @@ mod tests {
 
     #[test]
     fn every_spelling_of_a_path_resolves_alike() {
-        let workspace = Workspace::at("/project");
-        for path in ["a/b", "./a//b/", "/workspace/a/b", "a/c/../b"] {
+        let workspace = Workspace::at("/project").also_known_as(Some("/srv/app/".into()));
+        for path in ["a/b", "/srv/app/a/b", "./a//b/", "/workspace/a/b", "a/c/../b"] {
             let location = workspace.resolve(path).unwrap();
             assert_eq!((location.relative(), location.path()), ("a/b", "/project/a/b".as_ref()));
         }

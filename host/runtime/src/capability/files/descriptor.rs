@@ -14,6 +14,7 @@ use wasmtime_wasi::p2::{DynInputStream, DynOutputStream, FsError, FsResult};
 use wasmtime_wasi::{FsPerms, OpenMode};
 
 use super::metered::Metered;
+use super::temporary::{inherit_permissions, is_temporary};
 use super::walk::{Place, Refusal, Rules, walk};
 use crate::instance::State;
 
@@ -206,7 +207,17 @@ impl HostDescriptor for State {
         if target.must_be_folder {
             how |= OpenFlags::DIRECTORY;
         }
-        within!(self, folder = target.folder => open_at(folder, PathFlags::empty(), target.name, how, access))
+        let is_new = how.contains(OpenFlags::CREATE | OpenFlags::EXCLUSIVE);
+        let temporary = (is_new && is_temporary(&target.name))
+            .then(|| (target.folder.dir.clone(), target.name.clone()));
+        if temporary.is_some() && self.temporaries.is_full() {
+            return Err(ErrorCode::Quota.into());
+        }
+        let opened = within!(self, folder = target.folder => open_at(folder, PathFlags::empty(), target.name, how, access))?;
+        if let Some((folder, name)) = temporary {
+            self.temporaries.remember(folder, name);
+        }
+        Ok(opened)
     }
 
     async fn stat_at(
@@ -256,11 +267,24 @@ impl HostDescriptor for State {
 
     async fn remove_directory_at(&mut self, base: Handle, path: String) -> FsResult<()> {
         let target = self.resolve(&base, PathFlags::empty(), path, Intent::Change).await?;
-        within!(self, folder = target.folder => remove_directory_at(folder, target.name))
+        let removed =
+            within!(self, folder = target.folder => remove_directory_at(folder, target.name));
+        let is_not_empty = |error: &FsError| error.downcast_ref() == Some(&ErrorCode::NotEmpty);
+        if removed.as_ref().is_err_and(is_not_empty)
+            && Rules::of(&self.ledger.sandbox.grant).hides(".env")
+        {
+            let needs = Grant { dotenv: true, ..Grant::default() };
+            self.ledger.suggest(
+                "the folder may hold `.env*` files, which are hidden; to reach them",
+                &needs,
+            );
+        }
+        removed
     }
 
     async fn unlink_file_at(&mut self, base: Handle, path: String) -> FsResult<()> {
         let target = self.resolve(&base, PathFlags::empty(), path, Intent::Change).await?;
+        self.temporaries.forget(&target.folder.dir, &target.name);
         within!(self, folder = target.folder => unlink_file_at(folder, target.name))
     }
 
@@ -276,7 +300,14 @@ impl HostDescriptor for State {
         if to.must_be_folder && from.kind.is_some_and(|kind| kind != FileType::Directory) {
             return Err(ErrorCode::NotDirectory.into());
         }
-        within!(self, old = from.folder, new = to.folder => rename_at(old, from.name, new, to.name))
+        let (old_folder, old_name) = (from.folder.dir.clone(), from.name.clone());
+        if is_temporary(&old_name) && to.kind.is_some() {
+            // Some file systems have no modes, and the content matters more.
+            let _ = inherit_permissions((&old_folder, &old_name), (&to.folder.dir, &to.name));
+        }
+        within!(self, old = from.folder, new = to.folder => rename_at(old, from.name, new, to.name))?;
+        self.temporaries.forget(&old_folder, &old_name);
+        Ok(())
     }
 
     // A link that a guest made would be followed by programs that have far more rights than it.

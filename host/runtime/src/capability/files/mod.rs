@@ -5,6 +5,7 @@
 
 mod descriptor;
 mod metered;
+mod temporary;
 mod walk;
 
 use std::fs::{self, File};
@@ -17,6 +18,7 @@ use wasmtime_wasi::filesystem::{Descriptor, Dir};
 use wasmtime_wasi::p2::bindings::filesystem::{preopens, types};
 use wasmtime_wasi::{FsPerms, OpenMode};
 
+pub(crate) use self::temporary::Temporaries;
 use crate::Sandbox;
 use crate::instance::State;
 

@@ -17,7 +17,7 @@ use crate::tree::Kind;
 /// more than 20,000 entries or 512 MiB. Links and protected paths are skipped, and named.
 #[tool(idempotent)]
 fn unzip(#[arguments] unzip: Unzip) -> Result<Unpacked> {
-    unzip.run(&Workspace::open()?, |done, total| progress::report(done, Some(total), None))
+    unzip.run(&crate::workspace()?, |done, total| progress::report(done, Some(total), None))
 }
 
 #[derive(Deserialize, JsonSchema)]

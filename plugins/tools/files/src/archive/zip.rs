@@ -20,7 +20,7 @@ use crate::tree::{self, Entry, Kind, Walk};
 /// most 20,000 entries and 512 MiB.
 #[tool(idempotent)]
 fn zip(#[arguments] zip: Zip) -> Result<Packed> {
-    zip.run(&Workspace::open()?, |done, total| progress::report(done, Some(total), None))
+    zip.run(&crate::workspace()?, |done, total| progress::report(done, Some(total), None))
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -26,7 +26,7 @@ const LINES_NAMED: usize = 20;
 /// keeps its encoding and its line ends, so write `\n` whichever it uses.
 #[tool]
 fn edit(#[arguments] edit: Edit) -> Result<Edited> {
-    edit.run(&Workspace::open()?)
+    edit.run(&crate::workspace()?)
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -95,7 +95,7 @@ impl Edit {
                  leave it out, or write the whole file anew, which makes it UTF-8"
             )
         })?;
-        write::draft_of(&file, &edited)?.commit_in_place()?;
+        write::draft_of(&file, &edited)?.save()?;
         Ok(Edited { path: file.to_string(), replacements, lines })
     }
 }

@@ -23,7 +23,7 @@ const MOST_CONTEXT: usize = 10;
 /// `.gitignore` covers.
 #[tool(read_only)]
 fn grep(#[arguments] grep: Grep) -> Result<Reply<Matches>> {
-    grep.run(&Workspace::open()?).map(Reply::displayed)
+    grep.run(&crate::workspace()?).map(Reply::displayed)
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -24,7 +24,7 @@ const LONGEST_RANGE: u64 = 4 * MIB as u64;
 /// its number and a tab, which are not part of the file. UTF-8, UTF-16 and Latin-1 are detected.
 #[tool(read_only)]
 fn read(#[arguments] read: Read) -> Result<Reply<Content>> {
-    read.run(&Workspace::open()?)
+    read.run(&crate::workspace()?)
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,0 +1,87 @@
+//! Who may grant what, and which folders can be granted at all.
+
+use std::path::{Path, PathBuf};
+
+use tenon_store::WorkspaceRecord;
+use tenon_types::{Error, Folder, Grant, Mount, Result};
+
+use crate::snapshot::Snapshot;
+use crate::{Kernel, Principal};
+
+impl Kernel {
+    /// Adds `more` to `grant`, if `principal` may give it.
+    pub(crate) fn widen(
+        &self,
+        snapshot: &Snapshot,
+        principal: Principal,
+        workspace: &WorkspaceRecord,
+        grant: &mut Grant,
+        mut more: Grant,
+    ) -> Result<()> {
+        if let Some(mount) = &workspace.mount {
+            place_in(mount, grant, &mut more)?;
+        }
+        // Wider access to a folder that is already mounted is as privileged as the mount.
+        if (more.files > grant.files || more.dotenv || more.git_write) && more.folder.is_none() {
+            more.folder = grant.folder.clone();
+        }
+        if let Some(part) = more.privileged_part() {
+            snapshot.authorise_host(principal, &format!("grant {part}"))?;
+        }
+        if let Some(Folder::Mount(path)) = &mut more.folder {
+            *path = self.check_mount(path)?;
+        }
+        grant.extend(more);
+        grant.validate()
+    }
+
+    pub(crate) fn check_mount(&self, path: &Path) -> Result<PathBuf> {
+        let refused = |cause: &dyn std::fmt::Display| {
+            Error::invalid(format!("cannot mount {}: {cause}", path.display()))
+        };
+        if path.is_relative() {
+            return Err(refused(&"the path is not absolute"));
+        }
+        let real = path
+            .canonicalize()
+            .map_err(|cause| refused(&cause).hint("name a folder on the host's machine"))?;
+        if !real.is_dir() {
+            return Err(refused(&"it is not a folder"));
+        }
+        if real.to_str().is_none() {
+            return Err(refused(&"its path is not UTF-8"));
+        }
+        // One holds the administrator's token, and the other code that the host runs unchecked.
+        for (own, what) in
+            [(self.store.folder().path(), "data folder"), (&self.cache, "compile cache")]
+        {
+            let own = own
+                .canonicalize()
+                .map_err(|cause| Error::internal(format_args!("find the {what}"), cause))?;
+            if own.starts_with(&real) || real.starts_with(&own) {
+                return Err(refused(&format_args!(
+                    "it overlaps Tenon's own {what}, {}",
+                    own.display()
+                ))
+                .hint("choose a narrower folder, such as one project's"));
+            }
+        }
+        Ok(real)
+    }
+}
+
+/// Where the workspace's folder is a mount, a grant of files means that mount.
+fn place_in(mount: &Mount, grant: &Grant, more: &mut Grant) -> Result<()> {
+    if more.files > Some(mount.access) {
+        return Err(Error::forbidden("this workspace is read-only")
+            .hint("run `tenon mcp --dir` without --read-only, which has a workspace of its own"));
+    }
+    match &more.folder {
+        Some(Folder::Subfolder(path)) => more.folder = Some(Folder::Mount(mount.path.join(path))),
+        None if more.files.is_some() && grant.folder.is_none() => {
+            more.folder = Some(Folder::Mount(mount.path.clone()))
+        }
+        _ => {}
+    }
+    Ok(())
+}
