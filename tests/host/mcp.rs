@@ -63,7 +63,7 @@ fn what_a_model_can_mend_is_a_result_and_the_rest_is_an_error() {
     }
     assert_eq!(editor.ask("tools/call", json!({"name": "nope"}))["error"]["code"], -32602);
     editor.write(r#"{"jsonrpc":"2.0","id":9,"method":"ping",}"#);
-    assert_mentions(&editor.receive()["error"].to_string(), &["-32700", "trailing comma"]);
+    assert_mentions(&editor.receive()["error"].to_string(), &["-32700", "column 41"]);
     let deep = format!("{}{}", "[".repeat(200), "]".repeat(200));
     editor.write(&format!(r#"{{"jsonrpc":"2.0","id":"deep","method":"tools/call","params":{{"name":"probe_echo","arguments":{{"value":{deep}}}}}}}"#));
     assert_eq!(editor.receive()["id"], "deep");
@@ -109,14 +109,16 @@ fn progress_and_logs_come_before_the_result_and_only_on_request() {
 fn a_call_ends_when_it_is_cancelled_or_its_editor_dies() {
     let host = Host::with_probe("--timeout 24h");
     let mut editor = Editor::open(&mut host.command("mcp"));
-    for _ in 0..2 {
-        let id = editor.send("tools/call", json!({"name": "probe_spin"}));
+    // The first takes the short cut past rmcp, and the second does not.
+    let calls = [json!({"name": "probe_spin", "arguments": {}}), json!({"name": "probe_spin"})];
+    for call in calls.iter().chain(&calls) {
+        let id = editor.send("tools/call", call.clone());
         host.wait_for_running_calls(1);
         editor.notify("notifications/cancelled", json!({"requestId": id}));
         host.wait_for_running_calls(0);
     }
-    editor.send("tools/call", json!({"name": "probe_spin"}));
-    host.wait_for_running_calls(1);
+    calls.into_iter().for_each(|call| _ = editor.send("tools/call", call));
+    host.wait_for_running_calls(2);
     drop(editor);
     host.wait_for_running_calls(0);
 }

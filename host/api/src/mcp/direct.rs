@@ -1,8 +1,6 @@
-//! Answers the commonest HTTP request, a lone call that wants one JSON reply, without the tasks and
-//! channels that rmcp sets up for each. Whatever is in doubt here goes to rmcp, which also refuses it.
+//! Answers the commonest request, a call that wants only its result, without the tasks and channels
+//! that rmcp sets up for each. Whatever is in doubt here goes to rmcp, which also refuses it.
 
-use axum::Json;
-use axum::response::{IntoResponse, Response};
 use http::{HeaderMap, header};
 use rmcp::model::{JsonRpcMessage, ProtocolVersion, ServerJsonRpcMessage, ServerResult};
 
@@ -11,55 +9,57 @@ use super::tool_call::ToolCall;
 
 const SESSIONLESS: ProtocolVersion = ProtocolVersion::V_2026_07_28;
 
-pub(super) async fn answer(server: &Server, headers: &HeaderMap, body: &[u8]) -> Option<Response> {
-    let call = ToolCall::parse(body).filter(|call| wants_only_the_result(call, headers))?;
-    let is_current = revision(server, &call, headers)? == SESSIONLESS;
-    let ToolCall { id, params } = call;
-    let reply: ServerJsonRpcMessage =
-        match server.call(&params.name, params.arguments.into(), None).await.0 {
-            Ok(mut result) => {
-                result.result_type = result.result_type.filter(|_| is_current);
-                JsonRpcMessage::response(ServerResult::CallToolResult(result), id)
-            }
-            Err(error) => JsonRpcMessage::error(error, Some(id)),
-        };
-    Some(Json(reply).into_response())
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Era {
+    /// The revisions that begin with `initialize`.
+    Handshake,
+    Sessionless,
 }
 
-fn wants_only_the_result(call: &ToolCall, headers: &HeaderMap) -> bool {
-    let accepted = only(headers, header::ACCEPT.as_str()).unwrap_or_default();
+/// `None` for a call that wants progress or logs, or whose `_meta` is not in order.
+pub(super) fn era(call: &ToolCall) -> Option<Era> {
+    let Some(meta) = &call.params.meta else { return Some(Era::Handshake) };
+    match meta.protocol_version() {
+        _ if meta.get_progress_token().is_some() || meta.log_level().is_some() => None,
+        None => Some(Era::Handshake),
+        Some(named) => (named == SESSIONLESS && meta.missing_required_keys(&named).is_empty())
+            .then_some(Era::Sessionless),
+    }
+}
+
+/// Like [`era`], where the headers must also agree with the body.
+pub(super) fn era_on_http(server: &Server, call: &ToolCall, headers: &HeaderMap) -> Option<Era> {
+    let accepted = only(headers, header::ACCEPT.as_str())?;
     let accepts = |kind| accepted.split(',').any(|entry| entry.trim() == kind);
-    accepts("application/json")
-        && accepts("text/event-stream")
-        && only(headers, header::CONTENT_TYPE.as_str()) == Some("application/json")
-        && call
-            .params
-            .meta
-            .as_ref()
-            .is_none_or(|meta| meta.get_progress_token().is_none() && meta.log_level().is_none())
-}
-
-/// The revision, if the headers and the body agree on everything that it has them repeat.
-fn revision(server: &Server, call: &ToolCall, headers: &HeaderMap) -> Option<ProtocolVersion> {
     let named = only(headers, "mcp-protocol-version")?;
     let revision = ProtocolVersion::KNOWN_VERSIONS.iter().find(|known| known.as_str() == named)?;
-    let (tool, meta) = (&call.params.name, call.params.meta.as_ref());
-    let agree = match meta.and_then(|meta| meta.protocol_version()) {
-        None => {
+    let (era, tool) = (era(call)?, &call.params.name);
+    let agree = match era {
+        Era::Handshake => {
             revision.has_initialize()
                 && !headers.contains_key("mcp-method")
                 && !headers.contains_key("mcp-name")
         }
-        Some(repeated) => {
-            repeated == *revision
-                && repeated == SESSIONLESS
-                && meta?.missing_required_keys(revision).is_empty()
+        Era::Sessionless => {
+            *revision == SESSIONLESS
                 && only(headers, "mcp-method") == Some("tools/call")
                 && only(headers, "mcp-name") == Some(tool)
                 && !server.spec(tool)?.input_schema.values().any(mirrors_a_header)
         }
     };
-    agree.then(|| revision.clone())
+    let is_json = only(headers, header::CONTENT_TYPE.as_str()) == Some("application/json");
+    (agree && is_json && accepts("application/json") && accepts("text/event-stream")).then_some(era)
+}
+
+pub(super) async fn reply(server: &Server, call: ToolCall, era: Era) -> ServerJsonRpcMessage {
+    let ToolCall { id, params } = call;
+    match server.call(&params.name, params.arguments.into(), None).await.0 {
+        Ok(mut result) => {
+            result.result_type = result.result_type.filter(|_| era == Era::Sessionless);
+            JsonRpcMessage::response(ServerResult::CallToolResult(result), id)
+        }
+        Err(error) => JsonRpcMessage::error(error, Some(id)),
+    }
 }
 
 /// Whether a schema has an argument that a client must also send as a header.

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use http::request::Parts;
 use http::{Method, Request};
@@ -17,6 +18,7 @@ use tenon_kernel::{Action, Principal};
 use tenon_types::json;
 
 use super::server::Server;
+use super::tool_call::ToolCall;
 use super::{ENVELOPE, direct};
 use crate::extract::{Path, Upload, Who};
 use crate::failure::Reply;
@@ -45,11 +47,12 @@ pub(super) async fn mcp_message(
     limit.bytes += ENVELOPE;
     let body = body.whole(limit).await?;
     let body = body.slice_ref(json::without_bom(&body));
+    let server = Server::new(&app, who, &at.workspace);
     if !head.headers.contains_key(SESSION_HEADER)
-        && let Some(reply) =
-            direct::answer(&Server::new(&app, who, &at.workspace), &head.headers, &body).await
+        && let Some(call) = ToolCall::parse(&body)
+        && let Some(era) = direct::era_on_http(&server, &call, &head.headers)
     {
-        return Ok(reply);
+        return Ok(Json(direct::reply(&server, call, era).await).into_response());
     }
     Ok(Box::pin(exchange(app, who, at.workspace, head, body)).await)
 }

@@ -4,6 +4,7 @@ mod content;
 mod direct;
 mod handover;
 mod http;
+mod line_decoder;
 mod lines;
 mod server;
 mod sessions;

@@ -1,6 +1,8 @@
 //! MCP's stdio transport is served on an upgraded connection, so that `tenon mcp` only has to copy
 //! bytes, and on streams that it [hands over](super::handover).
 
+use std::sync::Arc;
+
 use axum::extract::{Request, State};
 use axum::response::IntoResponse;
 use http::{StatusCode, header};
@@ -62,9 +64,9 @@ pub(super) async fn converse(
     output: impl AsyncWrite + Send + Unpin + 'static,
 ) {
     let mut server = Server::new(app, principal, workspace);
-    let input_ended = CancellationToken::new();
-    server.ending = input_ended.clone();
-    let lines = Lines::new(input, output, app.kernel.limits().payload_limit(), input_ended);
+    server.ending = CancellationToken::new();
+    let server = Arc::new(server);
+    let lines = Lines::new(input, output, app.kernel.limits().payload_limit(), server.clone());
     let Ok(mut changes) = app.kernel.tool_changes(principal, workspace) else { return };
 
     let over = app.stopping.child_token();
