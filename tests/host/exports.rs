@@ -3,7 +3,7 @@
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::harness::{Host, Reply, assert_mentions, fixture};
+use crate::harness::{Host, Reply, answering, assert_mentions, fixture};
 
 fn with_shapes() -> Host {
     let host = Host::start();
@@ -96,4 +96,17 @@ fn arguments_saved_by_any_editor_read_the_same() {
         Reply::to(host.request(Method::POST, "W/tools/shapes_nothing")).text,
         r#"{"result":null}"#
     );
+}
+
+#[test]
+fn a_function_that_takes_a_stream_or_a_future_is_left_out() {
+    let host = Host::start();
+    let more = r#"(core module $n (func (export "take") (param i32)))
+        (core instance $j (instantiate $n))
+        (func (export "drink") (param "from" (stream u8)) (canon lift (core func $j "take")))
+        (func (export "await") (param "it" (future u8)) (canon lift (core func $j "take")))"#;
+    let installed = host.install("mixed", &answering(1, more));
+    assert_mentions(&installed.stderr, &["`drink` is left out", "`await` is left out"]);
+    host.run("enable mixed").ok();
+    assert_eq!(host.call("mixed_get", json!({})).result(), 1);
 }
