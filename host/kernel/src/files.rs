@@ -8,6 +8,7 @@ use std::sync::Arc;
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, Metadata, OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
+use tenon_types::limits::{DEEPEST_PATH, LONGEST_PATH};
 use tenon_types::text::excerpt;
 use tenon_types::view::{FileEntry, FileKind};
 use tenon_types::{Access, Code, Error, Result};
@@ -16,8 +17,6 @@ use tokio::io::AsyncWriteExt;
 
 use crate::{Action, Kernel, Principal, blocking, random};
 
-const LONGEST_PATH: usize = 4096;
-const DEEPEST_PATH: usize = 128;
 const LONGEST_LISTING: usize = 100_000;
 const DRAFT_PREFIX: &str = ".tenon-upload-";
 

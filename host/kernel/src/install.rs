@@ -107,16 +107,16 @@ impl Kernel {
         let mut change = self.begin().await;
         let plugin = change.next.plugin(name)?.clone();
         let name = &plugin.record.name;
-        if plugin.is_built_in() {
+        if plugin.shipped().is_some() {
             return Err(Error::conflict(format!("`{name}` is built in, and cannot be removed"))
                 .hint(format!("turn it off with `tenon disable {name}`")));
         }
         let mut disabled_in = Vec::new();
         for (workspace, binding) in self.snapshot.load_full().bindings_of(name) {
             change.writes.push(binding.record.delete());
-            change
-                .workspace_mut(&workspace.record.name)
-                .map(|it| it.bindings.remove(&binding.record.name));
+            if let Some(next) = change.workspace_mut(&workspace.record.name) {
+                next.bindings.remove(&binding.record.name);
+            }
             disabled_in.push(workspace.record.name.clone());
         }
         disabled_in.dedup();
@@ -193,7 +193,7 @@ impl Snapshot {
             }
         };
         // It would inherit the built-in's grants in every workspace.
-        if self.plugins.get(&name).is_some_and(|plugin| plugin.is_built_in()) {
+        if self.plugins.get(&name).is_some_and(|plugin| plugin.shipped().is_some()) {
             return Err(Error::conflict(format!("the name `{name}` belongs to a built-in plugin"))
                 .hint(format!(
                     "choose another with --name, or give --name {name} to replace the built-in"
@@ -238,21 +238,18 @@ impl Snapshot {
 
     /// Without the code that nothing runs, and without its oldest versions.
     pub(crate) fn trimmed(&self, mut plugin: Plugin) -> Plugin {
-        let pins =
-            self.bindings_of(&plugin.record.name).filter_map(|(_, binding)| binding.record.pin);
-        let in_use: HashSet<Digest> = pins.chain([plugin.record.current]).collect();
+        let in_use = self.versions_in_use(&plugin.record);
         plugin.builds.retain(|digest, _| in_use.contains(digest));
         let fallback =
             plugin.version(plugin.record.current).ok().and_then(|current| current.replaced);
+        let shipped = plugin.shipped();
         let versions = &mut plugin.record.versions;
-        let last_built_in =
-            versions.iter().rfind(|version| version.built_in).map(|version| version.digest);
         let recent: Vec<Digest> =
             versions.iter().rev().take(KEPT_VERSIONS).map(|version| version.digest).collect();
         versions.retain(|VersionRecord { digest, .. }| {
             recent.contains(digest)
                 || in_use.contains(digest)
-                || [fallback, last_built_in].contains(&Some(*digest))
+                || [fallback, shipped].contains(&Some(*digest))
         });
         plugin
     }

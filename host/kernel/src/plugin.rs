@@ -104,8 +104,9 @@ impl Plugin {
         })
     }
 
-    pub(crate) fn is_built_in(&self) -> bool {
-        self.record.versions.iter().any(|version| version.built_in)
+    /// The newest version that came inside the binary, if this is a built-in plugin.
+    pub(crate) fn shipped(&self) -> Option<Digest> {
+        self.record.versions.iter().rfind(|version| version.built_in).map(|version| version.digest)
     }
 
     /// The version that a person means by `current`, a version number or the start of a digest.

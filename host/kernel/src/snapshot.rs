@@ -1,10 +1,10 @@
 //! All that requests read, as one value that is replaced and never changed.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use tenon_runtime::CpuShare;
-use tenon_store::{TokenRecord, WorkspaceRecord};
+use tenon_store::{PluginRecord, TokenRecord, WorkspaceRecord};
 use tenon_types::text::{excerpt, nearest};
 use tenon_types::view::WorkspaceSummary;
 use tenon_types::{Digest, Error, PluginName, Result, WorkspaceName};
@@ -51,6 +51,12 @@ impl Snapshot {
             };
             Error::not_found(format!("no plugin named `{}` is installed", excerpt(name))).hint(hint)
         })
+    }
+
+    /// The current version of `plugin`, and those that workspaces pin.
+    pub(crate) fn versions_in_use(&self, plugin: &PluginRecord) -> BTreeSet<Digest> {
+        let pins = self.bindings_of(&plugin.name).filter_map(|(_, binding)| binding.record.pin);
+        pins.chain([plugin.current]).collect()
     }
 
     /// Every place where `plugin` is enabled.

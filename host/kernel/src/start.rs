@@ -76,12 +76,7 @@ impl Kernel {
         let mut plugins = BTreeMap::new();
         for (name, plugin) in &stored.plugins {
             let mut plugin = Plugin::clone(plugin);
-            let pins: Vec<Digest> =
-                stored.bindings_of(name).filter_map(|(_, binding)| binding.record.pin).collect();
-            for digest in pins.into_iter().chain([plugin.record.current]) {
-                if plugin.builds.contains_key(&digest) {
-                    continue;
-                }
+            for digest in stored.versions_in_use(&plugin.record) {
                 if !self.runtime.is_compiled(digest) {
                     on_compile(name);
                 }
@@ -134,19 +129,13 @@ impl Kernel {
             grants.extend(first_grant.map(|grant| (name.clone(), grant)));
 
             let before = change.next.plugins.get(&name).cloned();
-            let shipped_last = before
-                .as_ref()
-                .and_then(|it| it.record.versions.iter().rfind(|version| version.built_in));
-            if shipped_last.is_some_and(|version| version.digest == package.digest) {
+            if before.as_ref().and_then(|plugin| plugin.shipped()) == Some(package.digest) {
                 continue;
             }
             let mut plugin = change.next.with_version(&name, &package, false);
-            plugin
-                .record
-                .versions
-                .last_mut()
-                .into_iter()
-                .for_each(|version| version.built_in = true);
+            if let Some(added) = plugin.record.versions.last_mut() {
+                added.built_in = true;
+            }
             // An operator's own plugin under this name stays in use.
             if let Some(own) = before
                 .filter(|it| it.version(it.record.current).is_ok_and(|version| !version.built_in))

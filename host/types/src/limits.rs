@@ -20,6 +20,9 @@ pub const JSON_DEPTH: usize = 128;
 /// Each element of a plain export's list is a separate value of 32 bytes or more in the host.
 pub const LIST_ELEMENTS: usize = 1_000_000;
 pub const NESTED_DEPTH: u32 = 8;
+/// Of a path in a workspace, whether a guest or a client names it.
+pub const LONGEST_PATH: usize = 4096;
+pub const DEEPEST_PATH: usize = 128;
 
 /// Calls that clients may have running on the whole host.
 pub const ROOT_CALLS: u32 = 896;

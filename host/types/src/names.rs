@@ -85,10 +85,7 @@ impl PluginName {
     /// The name for a component that has no manifest: `Word_Count.wasm` gives `word-count`.
     pub fn from_file_name(file_name: &str) -> Result<Self> {
         let lower = file_name.to_ascii_lowercase();
-        let words = lower.strip_suffix(".wasm").unwrap_or(&lower);
-        let words: Vec<&str> =
-            words.split(|c: char| !c.is_ascii_alphanumeric()).filter(|w| !w.is_empty()).collect();
-        words.join("-").parse().map_err(|_| {
+        crate::text::slug(lower.strip_suffix(".wasm").unwrap_or(&lower)).parse().map_err(|_| {
             Error::invalid(format!("cannot make a plugin name from `{file_name}`"))
                 .hint("choose one with --name")
         })

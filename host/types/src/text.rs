@@ -17,6 +17,12 @@ pub fn truncate(text: &str, bytes: usize) -> Cow<'_, str> {
     format!("{}…", &text[..text.floor_char_boundary(bytes)]).into()
 }
 
+/// Lower-case letters and digits, with one `-` for each run of anything else between them.
+pub fn slug(text: &str) -> String {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    words.collect::<Vec<_>>().join("-").to_ascii_lowercase()
+}
+
 /// `64 MiB`, `1.5 GiB`.
 pub fn size(bytes: u64) -> String {
     ByteSize(bytes).display().iec().to_string().replace(".0 ", " ")

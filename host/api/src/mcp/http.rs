@@ -47,9 +47,9 @@ pub(super) async fn mcp_message(
     limit.bytes += ENVELOPE;
     let body = body.whole(limit).await?;
     let body = body.slice_ref(json::without_bom(&body));
-    let server = Server::new(&app, who, &at.workspace);
     if !head.headers.contains_key(SESSION_HEADER)
         && let Some(call) = ToolCall::parse(&body)
+        && let server = Server::new(&app, who, &at.workspace)
         && let Some(era) = direct::era_on_http(&server, &call, &head.headers)
     {
         return Ok(Json(direct::reply(&server, call, era).await).into_response());

@@ -1,5 +1,4 @@
-//! A short cut for reading `tools/call`. rmcp finds a message's kind by trying each in turn, which
-//! takes about as long as a small tool's whole call.
+//! A short cut for reading `tools/call`. rmcp buffers a message and then tries each kind in turn.
 
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, ClientJsonRpcMessage, JsonObject, JsonRpcMessage,

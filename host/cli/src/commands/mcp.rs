@@ -2,9 +2,10 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use reqwest::{Method, Upgraded, header};
+use reqwest::{Method, header};
 use serde_json::{Map, Value, json};
 use tenon_api::{Handover, STDIO_PROTOCOL, hand_over};
+use tenon_types::text::slug;
 use tenon_types::view::NewWorkspace;
 use tenon_types::{Access, Code, Digest, Error, Mount, Result, WorkspaceName};
 
@@ -42,32 +43,20 @@ impl Mcp {
                 "this command is for an MCP client to run; add --print-config to see its settings",
             );
         }
-        let connect = || connect(options, project.as_deref(), access);
-        let connected = match connect().await {
+        let serve = || serve(options, project.as_deref(), access);
+        let finished = match serve().await {
             // The host may have been just leaving for want of clients.
             Err(error) if error.code == Code::Unavailable && options.url()?.is_none() => {
-                connect().await
+                serve().await
             }
-            connected => connected,
+            served => served,
         }?;
-        let finished = match connected {
-            Connected::HandedOver { finished } => finished,
-            Connected::Upgraded(connection) => bridge(connection).await,
-        };
         match finished {
             true => Ok(()),
             false => Err(Error::new(Code::Unavailable, "the host closed the connection")
                 .hint("restart this MCP server in its client")),
         }
     }
-}
-
-enum Connected {
-    /// The host has served our standard streams itself, to their end or not.
-    HandedOver {
-        finished: bool,
-    },
-    Upgraded(Upgraded),
 }
 
 /// What an MCP client needs in its settings to run `tenon mcp` with `flags` as we would.
@@ -98,7 +87,8 @@ pub(crate) fn client_entry(options: &Options, flags: &[&str], follow_url: bool) 
     Ok(json!({ "mcpServers": { "tenon": entry } }))
 }
 
-async fn connect(options: &Options, project: Option<&str>, access: Access) -> Result<Connected> {
+/// Tells whether our client had finished when the host closed. An error means that nothing was read.
+async fn serve(options: &Options, project: Option<&str>, access: Access) -> Result<bool> {
     if options.url()?.is_none() {
         launch::ensure_host(options)?;
     }
@@ -110,18 +100,15 @@ async fn connect(options: &Options, project: Option<&str>, access: Access) -> Re
     if let Some(data) = options.data().ok().filter(|data| client.reaches_host_of(data)) {
         match hand_over(&data.socket_path(), &client.token, &client.workspace) {
             Handover::Declined => {}
-            outcome => {
-                return Ok(Connected::HandedOver {
-                    finished: matches!(outcome, Handover::Finished),
-                });
-            }
+            Handover::Finished => return Ok(true),
+            Handover::BrokenOff => return Ok(false),
         }
     }
     let request = client.in_workspace(Method::GET, &["mcp", "stdio"]);
     let request =
         request.header(header::CONNECTION, "upgrade").header(header::UPGRADE, STDIO_PROTOCOL);
     let upgraded = client.send(request).await?.upgrade().await;
-    upgraded.map(Connected::Upgraded).map_err(|cause| client.unreachable(&cause))
+    Ok(bridge(upgraded.map_err(|cause| client.unreachable(&cause))?).await)
 }
 
 fn project_folder(path: &Path) -> Result<String> {
@@ -143,10 +130,8 @@ async fn project_workspace(client: &Client, folder: &str, access: Access) -> Res
     if !client.is_local() {
         return Err(Error::invalid("--dir needs a host on this machine").hint("unset TENON_URL"));
     }
-    let last = folder.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
-    let words: Vec<&str> =
-        last.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
-    let label = if words.is_empty() { "project".into() } else { words.join("-") };
+    let last = slug(folder.rsplit('/').next().unwrap_or_default());
+    let label = if last.is_empty() { "project" } else { &last };
     let suffix = if access == Access::Read { "-ro" } else { "" };
     let name: WorkspaceName =
         format!("{label:.40}-{}{suffix}", Digest::of(folder).short()).parse()?;

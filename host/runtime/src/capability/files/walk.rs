@@ -11,11 +11,10 @@ use std::sync::Arc;
 
 use rustix::fs::{AtFlags, CWD, FileType, Mode, OFlags, openat, readlinkat, statat};
 use rustix::io::Errno;
+use tenon_types::limits::{DEEPEST_PATH, LONGEST_PATH};
 use tenon_types::{Folder, Grant};
 
-const LONGEST_PATH: usize = 4096;
 const MOST_LINKS: usize = 40;
-const DEEPEST: usize = 128;
 
 /// What a mounted folder keeps from its guests.
 #[derive(Clone, Copy)]
@@ -111,7 +110,7 @@ pub(super) fn walk(
                 return Err(Errno::NOTDIR.into());
             }
             return Ok(Place { folder: here.0, name, kind, is_protected, must_be_folder });
-        } else if above.len() == DEEPEST {
+        } else if above.len() == DEEPEST_PATH {
             return Err(Errno::NAMETOOLONG.into());
         } else {
             let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
