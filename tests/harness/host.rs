@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::ops::Deref;
+use std::path::Path;
 use std::process::{Child, Command};
 use std::sync::{LazyLock, Once};
 
@@ -9,7 +10,7 @@ use reqwest::Method;
 use reqwest::blocking::{Client, RequestBuilder};
 use reqwest::header::HeaderMap;
 use rustix::process::{Pid, Signal, kill_process};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Home, PATIENCE, assert_mentions, fixture, wait_for};
 
@@ -128,6 +129,32 @@ impl Host {
     pub(crate) fn call_in(&self, workspace: &str, tool: &str, arguments: Value) -> Reply {
         let path = format!("/v1/workspaces/{workspace}/tools/{tool}?logs=true");
         Reply::to(self.request(Method::POST, &path).json(&arguments))
+    }
+
+    /// What the probe's guest holds in `variable`.
+    pub(crate) fn placeholder(&self, variable: &str) -> String {
+        self.call("probe_env", json!({})).result()[variable].as_str().unwrap().into()
+    }
+
+    /// The entries that `tenon logs` or `tenon audit` gives.
+    pub(crate) fn entries(&self, line: &str) -> Vec<Value> {
+        serde_json::from_value(self.run(&format!("{line} --json")).json()["entries"].take())
+            .unwrap()
+    }
+
+    /// Whether `text` stands in any file of the data folder, or in what `serve` has printed.
+    pub(crate) fn has_written(&self, text: &str) -> bool {
+        fn holds(path: &Path, text: &[u8]) -> bool {
+            match path.read_dir() {
+                Ok(entries) => entries.flatten().any(|entry| holds(&entry.path(), text)),
+                Err(_) => {
+                    std::fs::read(path).unwrap_or_default().windows(text.len()).any(|it| it == text)
+                }
+            }
+        }
+        ["data/db", "data/workspaces", "serve.log"]
+            .iter()
+            .any(|it| holds(&self.path(it), text.as_bytes()))
     }
 
     pub(crate) fn tool_names(&self) -> Vec<String> {

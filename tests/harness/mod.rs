@@ -1,6 +1,7 @@
 //! What makes a black-box test five lines long.
 
 mod components;
+mod holders;
 mod host;
 mod mcp;
 mod program;
@@ -9,10 +10,11 @@ mod upstream;
 use std::time::{Duration, Instant};
 
 pub(crate) use components::{answering, fixture, from_text};
+pub(crate) use holders::PASSWORD;
 pub(crate) use host::{Host, Reply};
 pub(crate) use mcp::Editor;
 pub(crate) use program::{Home, Ran};
-pub(crate) use upstream::{Received, Upstream, response};
+pub(crate) use upstream::{Received, Upstream, gzip, response};
 
 /// Only a broken test waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);

@@ -66,9 +66,7 @@ impl Home {
     }
 
     pub(crate) fn pipe(&self, line: &str, input: &[u8]) -> Ran {
-        let mut file = tempfile::NamedTempFile::new().unwrap();
-        file.write_all(input).unwrap();
-        Ran::of(self.command(line).stdin(file.reopen().unwrap()))
+        Ran::fed(&mut self.command(line), input)
     }
 }
 
@@ -81,6 +79,12 @@ impl Ran {
             stdout: text(&output.stdout),
             stderr: text(&output.stderr),
         }
+    }
+
+    pub(crate) fn fed(command: &mut Command, input: &[u8]) -> Self {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        file.write_all(input).unwrap();
+        Self::of(command.stdin(file.reopen().unwrap()))
     }
 
     /// Standard output of a command that has to succeed.

@@ -3,10 +3,12 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, mpsc};
 use std::thread;
 
+use flate2::Compression;
+use flate2::read::GzEncoder;
 use rustls::crypto::aws_lc_rs;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
@@ -37,7 +39,33 @@ pub(crate) fn response(status: u16, headers: &[(&str, &str)], body: impl AsRef<[
     [head.as_bytes(), body.as_ref()].concat()
 }
 
+pub(crate) fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut packed = Vec::new();
+    GzEncoder::new(bytes.as_ref(), Compression::fast()).read_to_end(&mut packed).unwrap();
+    packed
+}
+
+impl Received {
+    /// Empty where it is absent.
+    pub(crate) fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", String::as_str)
+    }
+}
+
 impl Upstream {
+    /// Keeps each request, after `answer` has seen it.
+    pub(crate) fn recording(
+        answer: impl Fn(&Received) -> Vec<u8> + Send + Sync + 'static,
+    ) -> (Self, mpsc::Receiver<Received>) {
+        let (keep, kept) = mpsc::channel();
+        let answer = move |request| {
+            let reply = answer(&request);
+            let _ = keep.send(request);
+            reply
+        };
+        (Self::start(answer), kept)
+    }
+
     pub(crate) fn start(answer: impl Fn(Received) -> Vec<u8> + Send + Sync + 'static) -> Self {
         Self::listen(move |stream| converse(stream, &answer))
     }
@@ -72,7 +100,9 @@ impl Upstream {
         self.connections.load(Ordering::SeqCst)
     }
 
-    fn listen(serve: impl Fn(TcpStream) -> io::Result<()> + Send + Sync + 'static) -> Self {
+    pub(crate) fn listen(
+        serve: impl Fn(TcpStream) -> io::Result<()> + Send + Sync + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let address = listener.local_addr().unwrap();
         let (connections, serve) = (Arc::<AtomicUsize>::default(), Arc::new(serve));

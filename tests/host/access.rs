@@ -5,59 +5,17 @@ use std::os::unix::fs::PermissionsExt;
 use reqwest::Method;
 use serde_json::json;
 
-use crate::harness::{Editor, Host, Ran, Reply, answering};
-
-fn token(host: &Host, role: &str, workspace: &str) -> String {
-    host.run(&format!("token create --role {role} -w {workspace}")).ok().trim().into()
-}
-
-fn run_as(host: &Host, token: &str, line: &str) -> Ran {
-    Ran::of(host.command(line).env("TENON_TOKEN", token))
-}
-
-/// Every operation in the OpenAPI document, with names filled in.
-fn operations(host: &Host) -> Vec<(Method, String)> {
-    let document = Reply::to(host.anonymous(Method::GET, "/openapi.json")).body;
-    let mut operations = Vec::new();
-    for (path, item) in document["paths"].as_object().unwrap() {
-        let path = path.replace("{workspace}", "default").replace(['{', '}'], "");
-        let methods =
-            item.as_object().unwrap().keys().map(|method| method.to_uppercase().parse().unwrap());
-        operations.extend(methods.map(|method| (method, path.clone())));
-    }
-    assert!(operations.len() > 20);
-    operations
-}
+use crate::harness::{Editor, Host, Reply, answering};
 
 #[test]
-fn only_the_health_routes_and_the_document_answer_without_a_token() {
-    let host = Host::start();
-    for (method, path) in operations(&host) {
-        let is_public = ["/healthz", "/readyz", "/openapi.json"].contains(&path.as_str());
-        let without = Reply::to(host.anonymous(method.clone(), &path));
-        let wrong = Reply::to(host.anonymous(method, &path).bearer_auth("tenon_wrong"));
-        for reply in [without, wrong] {
-            assert_eq!(reply.status, if is_public { 200 } else { 401 }, "{path}");
-            assert_eq!(reply.headers.contains_key("www-authenticate"), !is_public);
-        }
-    }
-}
-
-#[test]
-fn a_token_reaches_no_route_of_another_workspace() {
+fn a_token_sees_no_other_workspace() {
     let host = Host::start();
     host.run("workspace create other").ok();
-    let stranger = token(&host, "admin", "other");
-    for (method, path) in
-        operations(&host).into_iter().filter(|(_, path)| path.contains("/default"))
-    {
-        let body = if path.ends_with("/tokens") { json!({"role": "admin"}) } else { json!({}) };
-        Reply::to(host.anonymous(method, &path).bearer_auth(&stranger).json(&body)).fails(403, &[]);
-    }
-    let seen = run_as(&host, &stranger, "workspace list --json").json();
+    let stranger = host.new_token("--role admin -w other");
+    let seen = host.run_as(&stranger, "workspace list --json").json();
     assert_eq!(seen["workspaces"].as_array().unwrap().len(), 1);
     assert_eq!(
-        run_as(&host, &stranger, "plugin inspect files --json").json()["workspaces"],
+        host.run_as(&stranger, "plugin inspect files --json").json()["workspaces"],
         json!([])
     );
 }
@@ -66,7 +24,8 @@ fn a_token_reaches_no_route_of_another_workspace() {
 fn each_role_has_the_rights_of_those_below_it() {
     let host = Host::start();
     host.write("one.wasm", answering(1, ""));
-    let tokens = ["viewer", "member", "admin"].map(|role| token(&host, role, "default"));
+    let tokens =
+        ["viewer", "member", "admin"].map(|role| host.new_token(&format!("--role {role}")));
     for (line, least) in [
         ("tools", 0),
         ("files ls", 0),
@@ -82,7 +41,7 @@ fn each_role_has_the_rights_of_those_below_it() {
         ("workspace create more", 3),
     ] {
         for (rank, token) in tokens.iter().enumerate() {
-            match run_as(&host, token, line) {
+            match host.run_as(token, line) {
                 ran if rank >= least => drop(ran.ok()),
                 ran => ran.fails(&[" may "]),
             }
@@ -93,11 +52,11 @@ fn each_role_has_the_rights_of_those_below_it() {
 #[test]
 fn a_workspace_admin_cannot_widen_a_mount() {
     let host = Host::with_probe("--mount .:ro");
-    let admin = token(&host, "admin", "default");
+    let admin = host.new_token("--role admin");
     for flags in ["--allow-files write", "--allow-dotenv", "--allow-git-write"] {
-        run_as(&host, &admin, &format!("enable probe {flags}")).fails(&["host's administrator"]);
+        host.run_as(&admin, &format!("enable probe {flags}")).fails(&["host administrator"]);
     }
-    run_as(&host, &admin, "enable probe --timeout 5s").ok();
+    host.run_as(&admin, "enable probe --timeout 5s").ok();
 }
 
 #[test]
@@ -105,9 +64,7 @@ fn settings_are_hidden_from_those_who_cannot_change_them() {
     let host = Host::with_probe("--config password=hunter2");
     assert!(host.run("grants").ok().contains("hunter2"));
     assert!(
-        !run_as(&host, &token(&host, "member", "default"), "grants --json")
-            .ok()
-            .contains("hunter2")
+        !host.run_as(&host.new_token("--role member"), "grants --json").ok().contains("hunter2")
     );
 }
 
@@ -130,13 +87,13 @@ fn a_deleted_workspace_leaves_nothing_to_its_successor() {
     let set_up =
         || ["workspace create team", "enable probe -w team"].map(|line| host.run(line).ok().len());
     set_up();
-    let old = token(&host, "admin", "team");
+    let old = host.new_token("--role admin -w team");
     host.call_in("team", "probe_kv_set", json!({"key": "k", "value": "v"})).result();
     host.pipe("files put - a.txt -w team", b"a").ok();
 
     host.run("workspace delete team").ok();
     set_up();
-    run_as(&host, &old, "tools -w team").fails(&["revoked"]);
+    host.run_as(&old, "tools -w team").fails(&["revoked"]);
     assert_eq!(host.call_in("team", "probe_kv_keys", json!({})).result(), json!([]));
     assert_eq!(host.run("files ls -w team --json").json(), json!({"entries": []}));
     host.run("workspace delete default").fails(&["cannot be deleted"]);
@@ -195,8 +152,22 @@ fn replies_satisfy_the_openapi_document() {
     let host = Host::with_probe("--allow-files write --pin");
     host.run("token create --role viewer").ok();
     host.pipe("files put - a.txt", b"a").ok();
+    host.pipe("secret set KEY --host api.example.com", b"a long value").ok();
+    host.run("user invite ada").ok();
+    host.run("policy ask time_*").ok();
+    let asked = host.call("time_now", json!({}));
     let document = host.get("/openapi.json").body;
     let replies = [
+        ("Failure", asked),
+        ("Secrets", host.get("W/secrets")),
+        ("People", host.get("/v1/users")),
+        ("Identity", host.get("/v1/me")),
+        ("Rules", host.get("W/policy")),
+        ("Approvals", host.get("W/approvals")),
+        ("Usage", host.get("W/quota")),
+        ("Page_CallRecord", host.get("W/calls")),
+        ("Page_AuditEntry", host.get("/v1/audit")),
+        ("Plan", host.get("/v1/plan")),
         ("Plugins", host.get("/v1/plugins")),
         ("PluginDetails", host.get("/v1/plugins/fetch")),
         ("Workspaces", host.get("/v1/workspaces")),

@@ -1,27 +1,13 @@
 //! Many calls at once: admission, cancellation, neighbours and stopping.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::net::TcpStream;
 use std::sync::{Mutex, mpsc};
 
 use rustix::process::Signal;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::harness::{Host, Upstream, response, wait_for};
-
-/// Starts a call, which lasts no longer than the connection that this gives.
-fn begin(host: &Host, tool: &str, arguments: Value) -> TcpStream {
-    let mut stream = TcpStream::connect(host.url.trim_start_matches("http://")).unwrap();
-    let body = arguments.to_string();
-    let head = format!(
-        "host: localhost\r\nauthorization: Bearer {}\r\ncontent-length: {}",
-        host.token,
-        body.len()
-    );
-    write!(stream, "POST /v1/workspaces/default/tools/{tool} HTTP/1.1\r\n{head}\r\n\r\n{body}")
-        .unwrap();
-    stream
-}
 
 #[test]
 fn a_client_that_leaves_cancels_its_call_every_time() {
@@ -29,7 +15,7 @@ fn a_client_that_leaves_cancels_its_call_every_time() {
     for (tool, arguments) in [("probe_spin", json!({})), ("probe_sleep", json!({"ms": 3_600_000}))]
     {
         for _ in 0..3 {
-            let connection = begin(&host, tool, arguments.clone());
+            let connection = host.begin(&host.token, "default", tool, arguments.clone());
             host.wait_for_running_calls(1);
             drop(connection);
             host.wait_for_running_calls(0);
@@ -43,11 +29,11 @@ fn a_full_workspace_says_when_to_retry_and_holds_up_no_other() {
     host.add("probe", "--timeout 24h");
     host.run("workspace create other").ok();
     host.run("enable probe -w other").ok();
-    let spinning = [(); 16].map(|()| begin(&host, "probe_spin", json!({})));
+    let spinning = [(); 16].map(|()| host.begin(&host.token, "default", "probe_spin", json!({})));
     host.wait_for_running_calls(16);
 
     let refused = host.call("probe_echo", json!({}));
-    refused.fails(429, &["16 calls at once", "--max-calls"]);
+    refused.fails(429, &["16 calls at once", "tenon quota set --calls"]);
     assert_eq!(refused.headers["retry-after"], "1");
     assert_eq!(host.call_in("other", "probe_echo", json!({"value": 1})).result(), 1);
     drop(spinning);
@@ -73,7 +59,8 @@ fn stopping_lets_a_running_call_finish() {
         released.lock().unwrap().recv().map(|()| response(200, &[], "late")).unwrap()
     });
     let mut host = Host::with_probe(&format!("--allow-host {}", upstream.address));
-    let mut connection = begin(&host, "probe_http", json!({"url": upstream.url("/")}));
+    let mut connection =
+        host.begin(&host.token, "default", "probe_http", json!({"url": upstream.url("/")}));
     wait_for("the guest's request", || upstream.connections() == 1);
 
     host.signal(Signal::TERM);

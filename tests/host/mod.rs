@@ -1,9 +1,14 @@
 //! The host's own behaviour, with fixtures as its plugins.
 
 mod access;
+mod approvals;
+mod audit;
 mod bad_components;
+mod call_records;
 mod capabilities;
 mod concurrency;
+mod containment;
+mod crash;
 mod data_folder;
 mod editors;
 mod exports;
@@ -12,8 +17,20 @@ mod file_routes;
 mod grants;
 mod layers;
 mod limits;
+mod listener;
+mod master_key;
 mod mcp;
 mod network;
+mod oauth;
+mod oidc;
+mod plans;
+mod proxy;
+mod quotas;
+mod routes;
 mod run;
+mod secrets;
+mod signing;
+mod tokens;
+mod users;
 mod versions;
 mod watch;

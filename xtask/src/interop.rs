@@ -13,6 +13,7 @@ use crate::workspace::Workspace;
 pub(crate) const SUITES: &[Task] = &[
     Task { name: "mcp", about: "the official MCP clients and conformance suite", run: mcp },
     Task { name: "guests", about: "components built by componentize-py and jco", run: guests },
+    Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
 ];
 
 fn mcp(workspace: &Workspace) -> Result<()> {
@@ -42,6 +43,14 @@ fn schemas_plugin(workspace: &Workspace, scripts: &Scripts) -> Result<PathBuf> {
         .arg(&component)
         .run()?;
     Ok(component)
+}
+
+/// The test that `cargo test` runs for a few rounds.
+fn crash(workspace: &Workspace) -> Result<()> {
+    let mut test = workspace.cargo();
+    test.args(["test", "--test=tenon", "--", "--nocapture", "host::crash::"])
+        .env("CRASH_ROUNDS", "200")
+        .run()
 }
 
 fn guests(workspace: &Workspace) -> Result<()> {

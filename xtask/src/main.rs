@@ -84,5 +84,5 @@ Set TENON_BIN to use that binary in place of one built from this checkout.
 }
 
 fn list(tasks: &[Task]) -> String {
-    tasks.iter().map(|task| format!("    {:<8} {}\n", task.name, task.about)).collect()
+    tasks.iter().map(|task| format!("    {:<11} {}\n", task.name, task.about)).collect()
 }

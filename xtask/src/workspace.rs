@@ -29,13 +29,19 @@ impl Workspace {
         self.target.join("tools")
     }
 
+    pub(crate) fn cargo(&self) -> Command {
+        let mut cargo = cargo();
+        cargo.current_dir(&self.root);
+        cargo
+    }
+
     /// The `tenon` that `TENON_BIN` names, or else a dev build.
     pub(crate) fn dev_host(&self) -> Result<PathBuf> {
         if let Some(binary) = binary_named_by("TENON_BIN")? {
             return Ok(binary);
         }
         // With no `--package`, features are those of `cargo run`, so the two share one build.
-        cargo().current_dir(&self.root).arg("build").run()?;
+        self.cargo().arg("build").run()?;
         Ok(self.target.join("debug/tenon"))
     }
 
@@ -44,8 +50,7 @@ impl Workspace {
         let (tenon, bare) = (binary_named_by("TENON_BIN")?, binary_named_by("BARE_BIN")?);
         if tenon.is_none() || bare.is_none() {
             // One command unifies their features: both link the very same wasmtime and axum.
-            cargo()
-                .current_dir(&self.root)
+            self.cargo()
                 .args(["build", "--release", "--package=tenon", "--package=bare"])
                 .args(["--bin=tenon", "--example=bare"])
                 .run()?;

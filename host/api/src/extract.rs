@@ -11,7 +11,7 @@ use http_body_util::BodyExt;
 use serde::de::DeserializeOwned;
 use tenon_kernel::Principal;
 use tenon_types::limits::{MIB, SizeLimit};
-use tenon_types::{Code, Error, Result, json};
+use tenon_types::{Error, Result, json};
 use tokio::time::timeout;
 
 use crate::failure::{Failure, Reply};
@@ -39,10 +39,8 @@ impl<S: Sync> FromRequestParts<S> for Who {
     type Rejection = Failure;
 
     async fn from_request_parts(parts: &mut Parts, _: &S) -> Reply<Self> {
-        let principal = parts.extensions.get().copied();
-        Ok(Self(
-            principal.ok_or_else(|| Error::new(Code::Unauthorized, "this route needs a token"))?,
-        ))
+        let principal = parts.extensions.get().cloned();
+        Ok(Self(principal.ok_or_else(|| Error::unauthorized("this route needs a token"))?))
     }
 }
 
@@ -68,12 +66,7 @@ impl<S: Sync, T: DeserializeOwned> FromRequest<S> for JsonBody<T> {
     type Rejection = Failure;
 
     async fn from_request(request: Request, _: &S) -> Reply<Self> {
-        let bytes = Upload::new(request.into_body()).whole(JSON_LIMIT).await?;
-        let value = json::parse_arguments(&bytes)?;
-        let body = serde_path_to_error::deserialize(value);
-        Ok(Self(
-            body.map_err(|fault| Error::invalid(format!("the request's body is wrong: {fault}")))?,
-        ))
+        Ok(Self(Upload::new(request.into_body()).json(JSON_LIMIT).await?))
     }
 }
 
@@ -109,6 +102,12 @@ impl Upload {
                 return Ok(Some(piece));
             }
         }
+    }
+
+    pub(crate) async fn json<T: DeserializeOwned>(self, limit: SizeLimit) -> Result<T> {
+        let value = json::parse_arguments(&self.whole(limit).await?)?;
+        serde_path_to_error::deserialize(value)
+            .map_err(|fault| Error::invalid(format!("the request's body is wrong: {fault}")))
     }
 
     pub(crate) async fn whole(mut self, limit: SizeLimit) -> Result<Bytes> {

@@ -25,28 +25,30 @@ impl From<Error> for Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let code = self.error.code;
+        let Error { code, retry_after, .. } = self.error;
         if code == Code::Internal {
             tracing::error!("{}", self.error);
         }
         let mut response = (status(code), Json(self)).into_response();
         let advice = match code {
-            Code::Unauthorized => Some((header::WWW_AUTHENTICATE, "Bearer")),
-            Code::TooManyCalls | Code::Unavailable => Some((header::RETRY_AFTER, "1")),
+            Code::Unauthorized => {
+                Some((header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer")))
+            }
+            Code::TooManyCalls | Code::Unavailable => {
+                Some((header::RETRY_AFTER, retry_after.unwrap_or(1).into()))
+            }
             _ => None,
         };
-        response
-            .headers_mut()
-            .extend(advice.map(|(name, value)| (name, HeaderValue::from_static(value))));
+        response.headers_mut().extend(advice);
         response
     }
 }
 
-fn status(code: Code) -> StatusCode {
+pub(crate) fn status(code: Code) -> StatusCode {
     match code {
         Code::InvalidArguments | Code::InvalidComponent => StatusCode::BAD_REQUEST,
         Code::Unauthorized => StatusCode::UNAUTHORIZED,
-        Code::Forbidden => StatusCode::FORBIDDEN,
+        Code::Forbidden | Code::ApprovalRequired => StatusCode::FORBIDDEN,
         Code::NotFound => StatusCode::NOT_FOUND,
         Code::MethodNotAllowed => StatusCode::METHOD_NOT_ALLOWED,
         Code::Conflict => StatusCode::CONFLICT,

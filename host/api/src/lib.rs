@@ -6,26 +6,43 @@ mod failure;
 mod guard;
 mod mcp;
 mod openapi;
+mod page;
 mod routes;
 mod server;
+mod tls;
 
 use std::sync::Arc;
 
+use http::{HeaderMap, header};
 use tenon_kernel::Kernel;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+pub use guard::Sites;
 pub use mcp::{Handover, STDIO_PROTOCOL, hand_over};
 pub use server::{Options, serve};
+pub use tls::Tls;
 
 /// What every handler can reach.
 struct App {
     kernel: Arc<Kernel>,
+    public_url: Option<String>,
     sessions: mcp::Sessions,
+    sign_ins: guard::Throttle,
     /// Every open connection, upgraded ones included.
     connections: TaskTracker,
     /// Asks streams that would never end by themselves to end.
     stopping: CancellationToken,
+}
+
+impl App {
+    /// How the client of a request reaches this host, for a link. The guard has checked its `Host`.
+    fn site(&self, headers: &HeaderMap) -> String {
+        self.public_url.clone().unwrap_or_else(|| {
+            let host = headers.get(header::HOST).and_then(|host| host.to_str().ok());
+            format!("http://{}", host.unwrap_or_default())
+        })
+    }
 }
 
 type Shared = axum::extract::State<Arc<App>>;

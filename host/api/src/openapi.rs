@@ -13,7 +13,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::failure::Failure;
-use crate::guard::PUBLIC_PATHS;
+use crate::guard::needs_no_token;
 use crate::{App, mcp, routes};
 
 #[derive(utoipa::OpenApi)]
@@ -52,10 +52,12 @@ fn finish(mut document: OpenApi) -> OpenApi {
         .build();
     for (path, mut item) in std::mem::take(&mut document.paths.paths) {
         for operation in
-            [&mut item.get, &mut item.post, &mut item.put, &mut item.delete].into_iter().flatten()
+            [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete]
+                .into_iter()
+                .flatten()
         {
             operation.responses.responses.insert("default".into(), failure.clone().into());
-            if !PUBLIC_PATHS.contains(&path.as_str()) {
+            if !needs_no_token(&path) {
                 operation.security =
                     Some(vec![SecurityRequirement::new("token", Vec::<String>::new())]);
             }

@@ -7,8 +7,8 @@ use reqwest::{Method, RequestBuilder, Response};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tenon_kernel::DataFolder;
-use tenon_types::{Code, Error, Result, WorkspaceName};
-use url::{Host, Url};
+use tenon_types::{Code, Error, Result, WorkspaceName, network};
+use url::Url;
 
 use crate::options::Options;
 use crate::terminal;
@@ -38,6 +38,16 @@ impl Client {
             return Err(Error::invalid("the token holds a space or a character that no token has")
                 .hint("check TENON_TOKEN"));
         }
+        Self::to(options, url, token)
+    }
+
+    /// For signing in. `url` overrides the options'.
+    pub(crate) fn anonymous(options: &Options, url: Option<Url>) -> Result<Self> {
+        let url = url.map_or_else(|| options.url()?.map_or_else(|| local_url(options), Ok), Ok)?;
+        Self::to(options, url, String::new())
+    }
+
+    fn to(options: &Options, url: Url, token: String) -> Result<Self> {
         let mut http = reqwest::Client::builder()
             .tls_backend_preconfigured(tenon_egress::client_config_for(&url))
             .redirect(reqwest::redirect::Policy::none())
@@ -64,7 +74,8 @@ impl Client {
         if let Ok(mut segments) = url.path_segments_mut() {
             segments.pop_if_empty().push("v1").extend(path);
         }
-        self.http.request(method, url).bearer_auth(&self.token)
+        let request = self.http.request(method, url);
+        if self.token.is_empty() { request } else { request.bearer_auth(&self.token) }
     }
 
     pub(crate) fn in_workspace(&self, method: Method, path: &[&str]) -> RequestBuilder {
@@ -120,6 +131,10 @@ impl Client {
         let cause = cause.map_or_else(|| error.to_string(), ToString::to_string);
         let origin = self.url.origin().ascii_serialization();
         match error.is_connect() {
+            true if cause.contains("certificate") => {
+                Error::new(Code::Unavailable, format!("cannot trust {origin}: {cause}"))
+                    .hint("for a private authority, name its certificate in TENON_EXTRA_CA")
+            }
             true => {
                 Error::new(Code::Unavailable, format!("cannot reach a host at {origin}: {cause}"))
                     .hint("start one with `tenon serve`, or set TENON_URL to where it runs")
@@ -175,10 +190,5 @@ fn is_announced(data: &DataFolder, url: &Url) -> bool {
 }
 
 fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
+    url.host().is_some_and(|host| network::is_loopback(&host))
 }

@@ -5,47 +5,50 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::Args;
-use tenon_types::{Access, Error, Folder, Grant, HostPattern, Result};
+use tenon_types::{Access, Error, Folder, Grant, HostPattern, Result, SecretName};
 
 #[derive(Args)]
 #[command(next_help_heading = "Grant")]
 pub(crate) struct GrantFlags {
     /// Allow HTTP to HOST, HOST:PORT, '*.DOMAIN', an address range, or '*' for the public internet
     #[arg(long, value_name = "HOST", value_delimiter = ',')]
-    allow_host: Vec<HostPattern>,
+    pub(crate) allow_host: Vec<HostPattern>,
     /// Allow access to a folder, which the plugin sees as /workspace
     #[arg(long, value_name = "read|write")]
-    allow_files: Option<Access>,
+    pub(crate) allow_files: Option<Access>,
     /// Make that folder one of the host's machine; with :ro, for reading only
     #[arg(long, value_name = "DIR[:ro]")]
-    mount: Option<String>,
+    pub(crate) mount: Option<String>,
     /// Make that folder one within the workspace's own
     #[arg(long, value_name = "PATH", conflicts_with = "mount")]
-    subfolder: Option<String>,
+    pub(crate) subfolder: Option<String>,
     /// Show .env files in a mounted folder
     #[arg(long)]
-    allow_dotenv: bool,
+    pub(crate) allow_dotenv: bool,
     /// Allow changes to .git in a mounted folder
     #[arg(long)]
-    allow_git_write: bool,
+    pub(crate) allow_git_write: bool,
     /// Allow calls to the workspace's other tools
     #[arg(long, value_name = "GLOB")]
-    allow_tool: Vec<String>,
+    pub(crate) allow_tool: Vec<String>,
     /// Give the plugin a setting
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
-    config: Vec<(String, String)>,
+    pub(crate) config: Vec<(String, String)>,
+    /// Let the plugin use a secret, through a placeholder in the variable NAME, or VAR
+    #[arg(long, value_name = "[VAR=]NAME", value_parser = secret)]
+    pub(crate) secret: Vec<(String, SecretName)>,
     /// Offer only some of the plugin's tools
     #[arg(long, value_name = "GLOB")]
-    only: Vec<String>,
+    pub(crate) only: Vec<String>,
     /// Time for one call [default: 30s]
     #[arg(long, value_name = "TIME", value_parser = duration)]
-    timeout: Option<Duration>,
+    pub(crate) timeout: Option<Duration>,
     /// Memory for one call [default: 256MiB]
     #[arg(long, value_name = "SIZE", value_parser = size)]
-    memory: Option<u64>,
+    pub(crate) memory: Option<u64>,
     /// What one call may write to files and storage [default: 1GiB]
     #[arg(long, value_name = "SIZE", value_parser = size)]
-    write_limit: Option<u64>,
+    pub(crate) write_limit: Option<u64>,
     /// Grant all that the plugin's manifest asks for
     #[arg(short, long)]
     pub(crate) yes: bool,
@@ -68,6 +71,7 @@ impl GrantFlags {
             dotenv: self.allow_dotenv,
             git_write: self.allow_git_write,
             config: self.config.into_iter().collect(),
+            secrets: self.secret.into_iter().collect(),
             tools: self.allow_tool,
             only: self.only,
             timeout_ms: self
@@ -79,7 +83,7 @@ impl GrantFlags {
     }
 }
 
-fn mount_parts(mount: &str) -> Result<(PathBuf, Option<Access>)> {
+pub(crate) fn mount_parts(mount: &str) -> Result<(PathBuf, Option<Access>)> {
     let (path, access) = match mount.rsplit_once(':') {
         Some((path, suffix)) if suffix.eq_ignore_ascii_case("ro") => (path, Some(Access::Read)),
         Some((path, suffix)) if suffix.eq_ignore_ascii_case("rw") => (path, Some(Access::Write)),
@@ -93,6 +97,11 @@ fn mount_parts(mount: &str) -> Result<(PathBuf, Option<Access>)> {
 fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     Ok((key.trim().into(), value.into()))
+}
+
+pub(crate) fn secret(text: &str) -> Result<(String, SecretName)> {
+    let (variable, name) = text.split_once('=').unwrap_or((text, text));
+    Ok((variable.trim().into(), name.trim().parse()?))
 }
 
 pub(crate) fn duration(text: &str) -> Result<Duration, &'static str> {

@@ -1,12 +1,12 @@
-//! Reads what a command line points to: a component, or a call's arguments.
+//! Reads what a command line points to: a component, a call's arguments, a file, a secret.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, IsTerminal, Read};
 use std::path::Path;
 
 use bytes::Bytes;
-use tenon_types::limits::{GIB, SizeLimit};
-use tenon_types::{Error, Result};
+use tenon_types::limits::{GIB, KIB, SizeLimit};
+use tenon_types::{Concealed, Error, Result};
 use url::Url;
 
 use crate::terminal::Spinner;
@@ -14,6 +14,9 @@ use crate::terminal::Spinner;
 /// The host has limits of its own. This one keeps a wrong path, such as a device, from filling memory.
 const LIMIT: SizeLimit =
     SizeLimit { what: "a file given on the command line", bytes: GIB, flag: None };
+
+const SECRET_LIMIT: SizeLimit =
+    SizeLimit { what: "a secret or a password", bytes: 64 * KIB, flag: None };
 
 pub(crate) struct ComponentFile {
     pub(crate) name: String,
@@ -47,10 +50,59 @@ pub(crate) fn arguments(given: Option<String>) -> Result<Vec<u8>> {
     let text = given.unwrap_or_default();
     let bytes = match text.strip_prefix('@') {
         Some(path) => file(path)?,
-        None if text == "-" => bounded("standard input", io::stdin())?,
+        None if text == "-" => bounded("standard input", io::stdin(), LIMIT)?,
         None => text.into_bytes(),
     };
     Ok(utf16(&bytes).map_or(bytes, String::into_bytes))
+}
+
+/// A file, or with `-` standard input, in UTF-8 or UTF-16 and with either kind of line end.
+pub(crate) fn text(path: &str, limit: SizeLimit) -> Result<String> {
+    let (name, reader): (_, Box<dyn Read>) = match path {
+        "-" => ("standard input", Box::new(io::stdin())),
+        _ => (path, Box::new(File::open(path).map_err(|cause| unreadable(path, &cause))?)),
+    };
+    let bytes = bounded(name, reader, limit)?;
+    let text = utf16(&bytes).map_or_else(|| String::from_utf8(bytes), Ok).map_err(|fault| {
+        let before = &fault.as_bytes()[..fault.utf8_error().valid_up_to()];
+        let line = before.split(|byte| *byte == b'\n').count();
+        Error::invalid(format!("{name}:{line}: this is not UTF-8")).hint("save it as UTF-8")
+    })?;
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+/// Asks with no echo on a terminal, and otherwise reads standard input. White space around a key is
+/// never part of it.
+pub(crate) fn secret(prompt: &str) -> Result<Option<Concealed>> {
+    Ok(tidy(&hidden(prompt)?))
+}
+
+pub(crate) fn secret_from_environment(variable: &str) -> Option<Concealed> {
+    tidy(&std::env::var(variable).ok()?)
+}
+
+/// Its spaces count, as they do in a browser.
+pub(crate) fn password(prompt: &str) -> Result<Concealed> {
+    Ok(hidden(prompt)?.trim_end_matches(['\r', '\n']).to_owned().into())
+}
+
+/// Only what is typed blind needs it.
+pub(crate) fn password_again() -> Result<Option<Concealed>> {
+    io::stdin().is_terminal().then(|| password("The same again")).transpose()
+}
+
+fn hidden(prompt: &str) -> Result<String> {
+    if !io::stdin().is_terminal() {
+        return text("-", SECRET_LIMIT);
+    }
+    let terminal = console::Term::stderr();
+    let typed =
+        terminal.write_str(&format!("{prompt}: ")).and_then(|()| terminal.read_secure_line());
+    typed.map_err(|cause| unreadable("the terminal", &cause))
+}
+
+fn tidy(text: &str) -> Option<Concealed> {
+    Some(text.trim()).filter(|text| !text.is_empty()).map(|text| text.to_owned().into())
 }
 
 /// What PowerShell's `>` writes.
@@ -63,19 +115,19 @@ fn utf16(bytes: &[u8]) -> Option<String> {
     char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
 }
 
-fn file(path: &str) -> Result<Vec<u8>> {
+pub(crate) fn file(path: &str) -> Result<Vec<u8>> {
     let file = File::open(path).map_err(|cause| unreadable(path, &cause))?;
     LIMIT.check(file.metadata().map_or(0, |metadata| metadata.len()))?;
-    bounded(path, file)
+    bounded(path, file, LIMIT)
 }
 
-fn bounded(name: &str, reader: impl Read) -> Result<Vec<u8>> {
+fn bounded(name: &str, reader: impl Read, limit: SizeLimit) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     reader
-        .take(LIMIT.bytes + 1)
+        .take(limit.bytes + 1)
         .read_to_end(&mut bytes)
         .map_err(|cause| unreadable(name, &cause))?;
-    LIMIT.check(bytes.len() as u64).map(|()| bytes)
+    limit.check(bytes.len() as u64).map(|()| bytes)
 }
 
 pub(crate) fn unreadable(name: &str, cause: &io::Error) -> Error {

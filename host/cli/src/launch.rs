@@ -46,6 +46,7 @@ fn spawn(options: &Options, data: &DataFolder) -> Result<Child> {
             .args(["serve", "--detached", "--data"])
             .arg(data.path())
             .envs(options.cache().map(|cache| ("TENON_CACHE", cache)))
+            .envs(options.extra_ca().map(|file| ("TENON_EXTRA_CA", file)))
             // It must not keep one project's folder busy.
             .current_dir("/")
             .stdin(Stdio::null())

@@ -9,6 +9,7 @@ mod greeting;
 mod input;
 mod launch;
 mod options;
+mod plan_file;
 mod process;
 mod terminal;
 mod watch;

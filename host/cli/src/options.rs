@@ -23,6 +23,9 @@ pub(crate) struct Options {
     /// The host to use, with the token in TENON_TOKEN [default: the one that holds the data folder]
     #[arg(long, global = true, env = "TENON_URL")]
     url: Option<String>,
+    /// Trust the certificate authorities in this PEM file too, beside the system's
+    #[arg(long, global = true, env = "TENON_EXTRA_CA", value_name = "FILE")]
+    extra_ca: Option<OsString>,
 }
 
 /// A variable that is set and empty counts as unset, here and below.
@@ -33,6 +36,22 @@ fn given(text: Option<&str>) -> Option<&str> {
 impl Options {
     pub(crate) fn workspace(&self) -> Result<WorkspaceName> {
         given(self.workspace.as_deref()).map_or_else(|| Ok(WorkspaceName::default()), str::parse)
+    }
+
+    pub(crate) fn names_workspace(&self) -> bool {
+        given(self.workspace.as_deref()).is_some()
+    }
+
+    pub(crate) fn extra_ca(&self) -> Option<PathBuf> {
+        std::path::absolute(self.extra_ca.as_ref()?).ok()
+    }
+
+    pub(crate) fn trust_extra_authorities(&self) -> Result<()> {
+        let Some(path) = self.extra_ca().map(|path| path.display().to_string()) else {
+            return Ok(());
+        };
+        tenon_egress::trust_also(&crate::input::file(&path)?)
+            .map_err(|cause| Error::invalid(format!("cannot trust {path}: {cause}")))
     }
 
     /// The data folder, if it is not the usual one.

@@ -6,7 +6,10 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tenon_types::{Error, Result};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
+use tracing::Level;
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::filter_fn;
+use tracing_subscriber::prelude::*;
 
 /// Sets up logging, and allows as many open files as the system does: the usual 1024 are fewer than
 /// the calls that may run at once.
@@ -19,6 +22,9 @@ pub(crate) fn prepare() {
         .with_target(false)
         .with_ansi(colours)
         .with_writer(std::io::stderr)
+        .finish()
+        // Below that, libraries print whole requests, with whatever secrets those hold.
+        .with(filter_fn(|it| it.target().starts_with("tenon") || *it.level() <= Level::WARN))
         .init();
 
     /// macOS reports no maximum, yet refuses more than this.

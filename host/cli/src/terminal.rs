@@ -16,7 +16,9 @@ use tokio_util::task::AbortOnDropHandle;
 const PATIENCE: Duration = Duration::from_millis(300);
 
 fn tame(text: &str) -> String {
-    let is_harmless = |c: char| matches!(c, '\n' | '\t') || !c.is_control();
+    // These reorder or hide text, so that an approver would read other arguments than the tool gets.
+    let deceives = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}');
+    let is_harmless = |c: char| matches!(c, '\n' | '\t') || !c.is_control() && !deceives(c);
     text.replace("\r\n", "\n")
         .chars()
         .map(|c| if is_harmless(c) { c } else { '\u{fffd}' })
@@ -32,12 +34,28 @@ pub(crate) fn line(text: impl Display) {
     write_line(io::stdout(), tame(&text.to_string()));
 }
 
+/// Like [`line`], for output with no end. Gives `false` once its reader has left.
+pub(crate) fn try_line(text: impl Display) -> bool {
+    writeln!(io::stdout(), "{}", tame(&text.to_string())).is_ok()
+}
+
+/// Like [`try_line`], for one value of a stream.
+pub(crate) fn json_line(value: &serde_json::Value) -> bool {
+    if io::stdout().is_terminal() {
+        try_line(value)
+    } else {
+        writeln!(io::stdout(), "{value}").is_ok()
+    }
+}
+
 pub(crate) fn json(value: &impl Serialize) {
     let value = serde_json::json!(value);
-    match io::stdout().is_terminal() {
-        true => line(format_args!("{value:#}")),
-        false => write_line(io::stdout(), value),
-    }
+    if io::stdout().is_terminal() { line(format_args!("{value:#}")) } else { document(value) }
+}
+
+/// Text that a program will read back, and that is therefore changed only for a terminal.
+pub(crate) fn document(text: impl Display) {
+    if io::stdout().is_terminal() { line(text) } else { write_line(io::stdout(), text) }
 }
 
 pub(crate) fn remark(text: impl Display) {
@@ -68,7 +86,7 @@ pub(crate) fn error(error: &Error) {
 
 pub(crate) fn logs(lines: &[LogLine]) {
     for LogLine { level, message } in lines {
-        let label = format!("[{}]", level_name(*level));
+        let label = label(*level);
         write_line(
             io::stderr(),
             format_args!("{} {}", style(label).for_stderr().dim(), tame(message)),
@@ -76,8 +94,8 @@ pub(crate) fn logs(lines: &[LogLine]) {
     }
 }
 
-fn level_name(level: LogLevel) -> String {
-    format!("{level:?}").to_lowercase()
+pub(crate) fn label(level: LogLevel) -> String {
+    format!("[{level:?}]").to_lowercase()
 }
 
 /// One line a row. On a terminal, what is too wide is cut.
@@ -95,6 +113,12 @@ pub(crate) fn table<const N: usize>(
     for row in table.lines() {
         write_line(io::stdout(), console::truncate_str(row.trim_end(), width, "…"));
     }
+}
+
+/// `a, b`, or `-` for none.
+pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    if items.is_empty() { "-".into() } else { items.join(", ") }
 }
 
 /// `1 tool`, `2 tools`.

@@ -102,13 +102,13 @@ async fn load(kernel: &Arc<Kernel>, workspace: &WorkspaceName, path: &Path) -> R
     let spinner = Spinner::start(format!("Compiling {file_name}"));
     let install =
         Install { component, name: None, file_name: Some(file_name), allow_missing_imports: false };
-    let installed: Installed = kernel.install(kernel.administrator(), install).await?;
+    let installed: Installed = kernel.install(&kernel.administrator(), install).await?;
     drop(spinner);
     plugin::report(&installed, "Replaced");
     if installed.previous.is_none() {
         let name = installed.plugin.summary.name;
         enable::report(
-            &kernel.enable(kernel.administrator(), workspace, name, Enable::default()).await?,
+            &kernel.enable(&kernel.administrator(), workspace, name, Enable::default()).await?,
             workspace,
         );
     }

@@ -1,15 +1,15 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use http::{Method, Request, Response, header};
+use http::{Request, Response};
 use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use tenon_types::HostPattern;
 
-use crate::policy::{Policy, Target};
+use crate::policy::Policy;
 use crate::resolver::{CheckedConnector, Lookup, system_lookup};
-use crate::{Body, Error, tls};
+use crate::{Body, Checked, Error, secret, tls};
 
 const IDLE_CONNECTIONS_PER_HOST: usize = 16;
 const IDLE_TIME: Duration = Duration::from_secs(60);
@@ -43,27 +43,23 @@ impl Client {
         }
     }
 
+    pub fn check(&self, request: Request<Body>) -> Result<Checked, Error> {
+        Checked::new(request, &self.connector.policy)
+    }
+
     pub async fn send(
         &self,
-        request: Request<Body>,
+        request: Checked,
         timeouts: Timeouts,
     ) -> Result<Response<Body>, Error> {
-        let (mut head, body) = request.into_parts();
-        if head.method == Method::CONNECT {
-            return Err(Error::BadRequest("CONNECT would open a raw connection".into()));
-        }
-        let target = Target::of(&head.uri)?;
-        self.connector.policy.check_target(&target)?;
-        head.uri = target.rewrite(head.uri)?;
-        // hyper fills it in from the checked URL, so a request cannot name another virtual host.
-        head.headers.remove(header::HOST);
-
-        let sent = self.pool().request(Request::from_parts(head, body));
+        let (request, scrubber) = request.into_parts();
+        let sent = self.pool().request(request);
         let response = tokio::time::timeout(timeouts.head.unwrap_or(Duration::MAX), sent)
             .await
             .map_err(|_| Error::Timeout)?
             .map_err(|error| Error::from_chain(&error, error.is_connect()))?;
-        Ok(response.map(|body| Body::new(body).longest_pause(timeouts.between_bytes)))
+        let response = response.map(|body| Body::new(body).longest_pause(timeouts.between_bytes));
+        if scrubber.is_empty() { Ok(response) } else { secret::scrubbed(response, scrubber) }
     }
 
     fn pool(&self) -> &legacy::Client<HttpsConnector<CheckedConnector>, Body> {
@@ -94,7 +90,8 @@ mod tests {
     async fn get(patterns: &[&str], lookup: Lookup, url: String) -> Result<Response<Body>, Error> {
         let patterns = patterns.iter().map(|pattern| pattern.parse().unwrap()).collect();
         let request = Request::get(url).header("host", "forged.test").body(Body::empty()).unwrap();
-        Client::with_lookup(patterns, lookup).send(request, Timeouts::default()).await
+        let client = Client::with_lookup(patterns, lookup);
+        client.send(client.check(request)?, Timeouts::default()).await
     }
 
     #[tokio::test]

@@ -6,7 +6,7 @@ use http_body_util::BodyExt;
 use tenon_types::HostPattern;
 use url::Url;
 
-use crate::{Body, Client, Error, Timeouts};
+use crate::{Body, Client, Error, Timeouts, USER_AGENT};
 
 const MOST_REDIRECTS: usize = 10;
 const PATIENCE: Option<Duration> = Some(Duration::from_secs(30));
@@ -19,11 +19,12 @@ pub async fn download(mut url: Url, limit: u64) -> Result<Bytes, Error> {
     let client = Client::new(named.into_iter().chain([HostPattern::PUBLIC_INTERNET]).collect());
     for _ in 0..=MOST_REDIRECTS {
         let request = Request::get(url.as_str())
-            .header(header::USER_AGENT, concat!("tenon/", env!("CARGO_PKG_VERSION")))
+            .header(header::USER_AGENT, USER_AGENT)
             .body(Body::empty())
             .map_err(|fault| Error::BadRequest(fault.to_string()))?;
-        let response =
-            client.send(request, Timeouts { head: PATIENCE, between_bytes: PATIENCE }).await?;
+        let response = client
+            .send(client.check(request)?, Timeouts { head: PATIENCE, between_bytes: PATIENCE })
+            .await?;
         let status = response.status();
         if status.is_success() {
             return Ok(response.into_body().limit(limit).collect().await?.to_bytes());

@@ -3,7 +3,7 @@ use std::io;
 use std::net::IpAddr;
 
 use tenon_types::HostPattern;
-use tenon_types::text::size;
+use tenon_types::text::{excerpt, size};
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
@@ -25,6 +25,8 @@ pub enum Error {
     Timeout,
     #[error("the body is larger than {}", size(*limit))]
     TooLarge { limit: u64 },
+    #[error("the response is in `{}`, in which a secret could not be seen", excerpt(.0))]
+    Unscannable(String),
     #[error("the exchange broke off: {0}")]
     Protocol(String),
 }

@@ -4,19 +4,28 @@
 //!
 //! A [`Client`] never follows a redirect. Its caller sends the next hop, which is checked anew.
 
+mod ask;
 mod body;
+mod checked;
 mod client;
 mod download;
 mod error;
 mod policy;
+mod proxy;
 mod resolver;
+mod secret;
 mod tls;
 
+pub use ask::{Reach, ask};
 pub use body::Body;
+pub use checked::Checked;
 pub use client::{Client, Timeouts};
 pub use download::download;
 pub use error::Error;
-pub use tls::client_config_for;
+pub use secret::{Scrubber, SecretValue};
+pub use tls::{client_config_for, trust_also};
+
+const USER_AGENT: &str = concat!("tenon/", env!("CARGO_PKG_VERSION"));
 
 /// Bytes in the body of one request, and of one response.
 pub const LARGEST_BODY: u64 = tenon_types::limits::GIB;

@@ -15,6 +15,7 @@ pub(crate) struct Policy(pub Vec<HostPattern>);
 pub(crate) struct Target {
     pub host: Host,
     pub port: u16,
+    pub is_encrypted: bool,
     /// The port, unless it is the scheme's usual one.
     unusual_port: Option<u16>,
 }
@@ -43,7 +44,12 @@ impl Target {
         if alone.to_string().parse().ok() != Some(alone) {
             return Err(bad("has an invalid host"));
         }
-        Ok(Self { host, port, unusual_port: Some(port).filter(|port| *port != usual_port) })
+        Ok(Self {
+            host,
+            port,
+            is_encrypted: usual_port == 443,
+            unusual_port: Some(port).filter(|port| *port != usual_port),
+        })
     }
 
     /// `uri` with the host spelled as it was checked.
@@ -63,13 +69,8 @@ impl Target {
 impl Policy {
     /// The check before any lookup, since a name sent to a resolver is already a way out.
     pub(crate) fn check_target(&self, target: &Target) -> Result<(), Error> {
-        let Target { host, port, unusual_port } = target;
-        let allows = |pattern: &HostPattern| match host {
-            Host::Domain(name) => pattern.allows_name(name, *port),
-            Host::Ipv4(address) => pattern.allows_address((*address).into(), *port),
-            Host::Ipv6(address) => pattern.allows_address((*address).into(), *port),
-        };
-        if self.0.iter().any(allows) {
+        let Target { host, port, unusual_port, .. } = target;
+        if self.0.iter().any(|pattern| pattern.allows(host, *port)) {
             return Ok(());
         }
         Err(Error::NotGranted { needs: HostPattern::exactly(host, *unusual_port) })

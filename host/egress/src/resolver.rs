@@ -13,11 +13,13 @@ use hyper_util::client::legacy::connect::dns::Name;
 use hyper_util::rt::TokioIo;
 use tokio::net::TcpStream;
 use tower_service::Service;
+use url::Host;
 
 use crate::Error;
 use crate::policy::{Policy, Target};
+use crate::proxy::{proxy_for, tunnel};
 
-const CONNECT_TIME: Duration = Duration::from_secs(10);
+pub(crate) const CONNECT_TIME: Duration = Duration::from_secs(10);
 
 pub(crate) type Lookup = fn(String) -> BoxFuture<'static, io::Result<Vec<IpAddr>>>;
 
@@ -33,6 +35,17 @@ pub(crate) struct CheckedConnector {
     pub lookup: Lookup,
 }
 
+impl CheckedConnector {
+    /// The proxy looks the name up again and picks the address, so all that we find must pass. Many
+    /// company networks resolve no outside name, and then the proxy's own rules are the only check.
+    async fn check_for_proxy(&self, name: String, port: u16) -> Result<(), Error> {
+        let found = (self.lookup)(name.clone()).await.unwrap_or_default();
+        found
+            .into_iter()
+            .try_for_each(|one| self.policy.check_addresses(&name, port, &[one]).map(drop))
+    }
+}
+
 impl Service<Uri> for CheckedConnector {
     type Response = TokioIo<TcpStream>;
     type Error = Error;
@@ -45,7 +58,13 @@ impl Service<Uri> for CheckedConnector {
     fn call(&mut self, uri: Uri) -> Self::Future {
         let connector = self.clone();
         Box::pin(async move {
-            let port = Target::of(&uri)?.port;
+            let Target { host, port, .. } = Target::of(&uri)?;
+            if let Some(proxy) = proxy_for(&uri)? {
+                if let Host::Domain(name) = host {
+                    connector.check_for_proxy(name, port).await?;
+                }
+                return tunnel(proxy, uri).await;
+            }
             let mut tcp = HttpConnector::new_with_resolver(CheckedResolver { connector, port });
             tcp.enforce_http(false);
             tcp.set_nodelay(true);

@@ -1,7 +1,24 @@
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
 use rustls::{ClientConfig, RootCertStore};
+use tenon_types::json::without_bom;
 use url::Url;
+
+static EXTRA_ROOTS: OnceLock<RootCertStore> = OnceLock::new();
+
+/// Adds a company's own authorities, from PEM or from one DER certificate. It must come before the
+/// process's first connection.
+pub fn trust_also(file: &[u8]) -> Result<(), &'static str> {
+    let in_pem = CertificateDer::pem_slice_iter(without_bom(file)).collect::<Result<Vec<_>, _>>();
+    let in_pem = in_pem.ok().filter(|certificates| !certificates.is_empty());
+    let mut roots = RootCertStore::empty();
+    for certificate in in_pem.unwrap_or_else(|| vec![file.into()]) {
+        roots.add(certificate).map_err(|_| "it does not hold certificates in PEM or DER")?;
+    }
+    EXTRA_ROOTS.set(roots).map_err(|_| "extra authorities have been given already")
+}
 
 /// TLS that trusts the machine's certificates (`SSL_CERT_FILE` is obeyed), or Mozilla's where the
 /// machine has none. They are read on first use.
@@ -16,6 +33,7 @@ pub(crate) fn client_config() -> ClientConfig {
         if roots.is_empty() {
             roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
         }
+        roots.extend(EXTRA_ROOTS.get().into_iter().flat_map(|extra| extra.roots.clone()));
         trusting(roots)
     });
     CONFIG.clone()

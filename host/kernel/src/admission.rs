@@ -1,62 +1,106 @@
-//! How many calls may run at once.
+//! How many calls may run at once, and how often.
 
-use std::time::Duration;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
-use tenon_types::limits::{NESTED_RESERVE, ROOT_CALLS};
-use tenon_types::{Code, Error, Result};
+use parking_lot::Mutex;
+use tenon_runtime::{Holding, Pool, Share};
+use tenon_types::limits::ROOT_CALLS;
+use tenon_types::{Allowance, Code, Error, Rate, Result, WorkspaceName};
 use tokio::sync::{Semaphore, SemaphorePermit};
-
-use crate::Kernel;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 /// Enough to absorb a burst even where the limit itself is small.
 const SHORTEST_QUEUE: usize = 64;
 
-/// One workspace's limit, with a short queue before it that is served in order.
+/// One workspace's limits, with a short queue before them that is served in order.
 pub(crate) struct Gate {
-    most: usize,
+    workspace: WorkspaceName,
+    most: AtomicUsize,
     running: Semaphore,
+    /// Places to give up as they come free, since the limit was lowered while they were taken.
+    owed: AtomicUsize,
     waiting: Semaphore,
+    rate: Mutex<Option<(Rate, Allowance)>>,
 }
 
 impl Gate {
-    pub(crate) fn new(most: usize) -> Self {
+    pub(crate) fn new(workspace: WorkspaceName, most: usize) -> Self {
         Self {
-            most,
+            workspace,
+            most: most.into(),
             running: Semaphore::new(most),
-            waiting: Semaphore::new(most.max(SHORTEST_QUEUE)),
+            owed: AtomicUsize::default(),
+            waiting: Semaphore::new(most.clamp(SHORTEST_QUEUE, ROOT_CALLS as usize)),
+            rate: Mutex::default(),
         }
+    }
+
+    pub(crate) fn most(&self) -> usize {
+        self.most.load(Relaxed)
+    }
+
+    pub(crate) fn set_limits(&self, most: usize, rate: Option<Rate>) {
+        let before = self.most.swap(most, Relaxed);
+        self.owed.fetch_add(before.saturating_sub(most), Relaxed);
+        self.running.add_permits(most.saturating_sub(before));
+        let mut own = self.rate.lock();
+        if own.map(|(rate, _)| rate) != rate {
+            *own = rate.map(|rate| (rate, Allowance::default()));
+        }
+    }
+
+    pub(crate) fn check_rate(&self) -> Result<()> {
+        let Some((rate, allowance)) = &mut *self.rate.lock() else { return Ok(()) };
+        allowance.take(*rate, 1, Instant::now()).map_err(|wait| {
+            Error::too_often(format!("this workspace is at its limit of {rate} calls"), wait)
+                .hint(self.remedy("--rate N/s"))
+        })
     }
 
     pub(crate) async fn enter(&self) -> Result<SemaphorePermit<'_>> {
-        if let Ok(permit) = self.running.try_acquire() {
-            return Ok(permit);
+        while let Ok(permit) = self.running.try_acquire() {
+            if let Some(permit) = self.unless_owed(permit) {
+                return Ok(permit);
+            }
         }
+        let wait = async {
+            loop {
+                if let Some(permit) = self.unless_owed(self.running.acquire().await.ok()?) {
+                    return Some(permit);
+                }
+            }
+        };
         if let Ok(_place) = self.waiting.try_acquire()
-            && let Ok(Ok(permit)) = tokio::time::timeout(LONGEST_WAIT, self.running.acquire()).await
+            && let Ok(Some(permit)) = tokio::time::timeout(LONGEST_WAIT, wait).await
         {
             return Ok(permit);
         }
-        Err(Error::new(
-            Code::TooManyCalls,
-            format!("this workspace is at its limit of {} calls at once", self.most),
-        )
-        .hint("try again shortly, or raise the limit with `tenon serve --max-calls N`"))
+        let message = format!("this workspace is at its limit of {} calls at once", self.most());
+        Err(Error::new(Code::TooManyCalls, message).hint(self.remedy("--calls N")))
+    }
+
+    fn unless_owed<'a>(&self, permit: SemaphorePermit<'a>) -> Option<SemaphorePermit<'a>> {
+        if self.owed.fetch_update(Relaxed, Relaxed, |owed| owed.checked_sub(1)).is_err() {
+            return Some(permit);
+        }
+        permit.forget();
+        None
+    }
+
+    fn remedy(&self, flag: &str) -> String {
+        let workspace = self.workspace.flag();
+        format!("try again shortly, or raise the limit with `tenon quota set {flag}{workspace}`")
     }
 }
 
-impl Kernel {
-    pub(crate) fn admit_root(&self) -> Result<SemaphorePermit<'_>> {
-        self.root_calls.try_acquire().map_err(|_| full(ROOT_CALLS, "calls"))
+/// One of the whole host's places. It never waits: parents hold places while their nested calls
+/// ask, and could all be waiting for each other.
+pub(crate) fn take_place(pool: &Pool, share: &Share, what: &str) -> Result<Holding> {
+    let mut place = pool.holding(share);
+    if place.grow(1) {
+        return Ok(place);
     }
-
-    /// Never waits: parents hold places while they do, and could all be waiting for each other.
-    pub(crate) fn admit_nested(&self) -> Result<SemaphorePermit<'_>> {
-        self.nested_calls.try_acquire().map_err(|_| full(NESTED_RESERVE, "nested calls"))
-    }
-}
-
-fn full(most: u32, what: &str) -> Error {
-    Error::new(Code::Unavailable, format!("the host is at its limit of {most} {what} at once"))
-        .hint("try again shortly")
+    let message = format!("the host has no room for more {what}, of {} at once", pool.capacity());
+    Err(Error::new(Code::Unavailable, message).hint("try again shortly"))
 }

@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use globset::{Glob, GlobSet};
 use tenon_runtime::{Listing, Remedy, Sandbox};
 use tenon_store::BindingRecord;
 use tenon_types::text::{nearest, quoted};
@@ -13,7 +12,9 @@ use tenon_types::{Digest, Error, Grant, Manifest, Result, ToolSpec, tool_name};
 use crate::Kernel;
 use crate::call::Offer;
 use crate::component_tool::{ComponentTool, Surroundings};
+use crate::patterns::globs;
 use crate::plugin::{Build, Plugin};
+use crate::secrets::Placeholders;
 use crate::snapshot::{Snapshot, Workspace};
 
 pub(crate) struct Binding {
@@ -29,16 +30,20 @@ pub(crate) struct Binding {
 pub(crate) struct Listings(HashMap<(Digest, BTreeMap<String, String>), Listing>);
 
 impl Listings {
-    async fn of(&mut self, digest: Digest, build: &Build, grant: &Grant) -> Result<Listing> {
-        if grant.config.is_empty() {
+    async fn of(
+        &mut self,
+        digest: Digest,
+        build: &Build,
+        config: &BTreeMap<String, String>,
+    ) -> Result<Listing> {
+        if *config == build.defaults() {
             return Ok(build.listing.clone());
         }
-        let key = (digest, grant.config.clone());
+        let key = (digest, config.clone());
         if let Some(listing) = self.0.get(&key) {
             return Ok(listing.clone());
         }
-        let config = build.defaults().into_iter().chain(grant.config.clone()).collect();
-        let listing = build.component.tools(config).await?;
+        let listing = build.component.tools(config.clone()).await?;
         self.0.insert(key, listing.clone());
         Ok(listing)
     }
@@ -58,24 +63,23 @@ impl Kernel {
             .map_err(|error| error.context(format_args!("cannot run `{}`", record.plugin)))?;
         let (grant, remedy) = (&record.grant, || self.remedy(workspace, &record));
         let mut warnings = match &build.manifest {
-            Some(manifest) => check_settings(manifest, grant, &remedy())?,
+            Some(manifest) => {
+                self.check_secrets(workspace, manifest, grant, &remedy())?;
+                check_settings(manifest, grant, &remedy())?
+            }
             None => Vec::new(),
         };
         let (only, may_call) = (globs(&grant.only)?, globs(&grant.tools)?);
-        let listing = listings.of(digest, build, grant).await?;
+        let placeholders = Placeholders::of(&record);
+        let mut config = build.defaults();
+        config.extend(grant.config.clone().into_iter().chain(placeholders.variables(&record)));
+        let listing = listings.of(digest, build, &config).await?;
         warnings.extend(listing.warnings);
 
-        let folder = self.store.folder().workspace(&record.workspace);
         let surroundings = Arc::new(Surroundings {
-            sandbox: Sandbox::new(
-                grant.clone(),
-                build.defaults(),
-                folder,
-                workspace.live.cpu.clone(),
-                remedy(),
-            ),
+            sandbox: Sandbox::new(grant.clone(), config, workspace.live.tenant.clone(), remedy()),
             key_values: self.store.key_values(&record.workspace, &record.plugin, &record.name),
-            workspace: workspace.record.clone(),
+            workspace: record.workspace.clone(),
             may_call,
             remedy: remedy(),
         });
@@ -84,14 +88,45 @@ impl Kernel {
             let name = tool_name(&record.name, &tool.spec().name);
             if only.is_empty() || only.is_match(&name) || only.is_match(&tool.spec().name) {
                 let spec = ToolSpec { name: name.clone(), ..tool.spec().clone() };
-                let source = Arc::new(ComponentTool { tool, surroundings: surroundings.clone() });
-                offers.insert(name, Offer { spec, source });
+                let source = Arc::new(ComponentTool {
+                    name: name.as_str().into(),
+                    tool,
+                    surroundings: surroundings.clone(),
+                });
+                offers.insert(
+                    name,
+                    Offer { spec, digest, placeholders: placeholders.clone(), source },
+                );
             }
         }
         if offers.is_empty() && !only.is_empty() {
             warnings.push(format!("none of its tools matches {}", quoted(&grant.only)));
         }
         Ok(Binding { record, offers, problem: None, warnings })
+    }
+
+    /// Refuses a grant that lacks a secret which the plugin cannot do without.
+    fn check_secrets(
+        &self,
+        workspace: &Workspace,
+        manifest: &Manifest,
+        grant: &Grant,
+        remedy: &Remedy,
+    ) -> Result<()> {
+        let is_given =
+            |name: &str| grant.secrets.contains_key(name) || grant.config.contains_key(name);
+        let missing =
+            manifest.secrets.iter().find(|(name, asked)| asked.required && !is_given(name));
+        let Some((name, _)) = missing else { return Ok(()) };
+        let first = match workspace.secret(name) {
+            _ if self.one_shot => format!("set {name} in the environment, and "),
+            Err(Error { hint: Some(hint), .. }) => format!("{hint}, then "),
+            _ => String::new(),
+        };
+        let needs =
+            Grant { secrets: [(name.to_string(), name.clone())].into(), ..Grant::default() };
+        Err(Error::invalid(format!("`{}` needs the secret `{name}`", manifest.name))
+            .hint(first + &remedy(&needs)))
     }
 
     fn remedy(&self, workspace: &Workspace, record: &BindingRecord) -> Remedy {
@@ -140,7 +175,8 @@ impl Binding {
 fn check_settings(manifest: &Manifest, grant: &Grant, remedy: &Remedy) -> Result<Vec<String>> {
     let missing: Vec<&String> = (manifest.config.iter())
         .filter(|(key, setting)| {
-            setting.required && setting.default.is_none() && !grant.config.contains_key(*key)
+            let is_given = grant.config.contains_key(*key) || grant.secrets.contains_key(*key);
+            setting.required && setting.default.is_none() && !is_given
         })
         .map(|(key, _)| key)
         .collect();
@@ -162,9 +198,4 @@ fn check_settings(manifest: &Manifest, grant: &Grant, remedy: &Remedy) -> Result
         Some(format!("it has no setting `{key}`: did you mean `{meant}`?"))
     });
     Ok(typos.collect())
-}
-
-fn globs(patterns: &[String]) -> Result<GlobSet> {
-    let globs = patterns.iter().map(|pattern| Glob::new(pattern)).collect::<Result<Vec<_>, _>>();
-    globs.and_then(GlobSet::new).map_err(|cause| Error::invalid(cause.to_string()))
 }

@@ -1,14 +1,22 @@
-//! The one call path: authorise, validate, limit, run, count. Every caller comes through here.
+//! The one call path: authorise, validate, limit, run, scrub, record. Every caller comes through here.
 
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use serde_json::Value;
-use tenon_types::text::{excerpt, nearest};
-use tenon_types::{Code, Error, Outcome, Progress, Result, ToolSpec};
-use tokio::sync::{Semaphore, mpsc, watch};
+use tenon_runtime::Footprint;
+use tenon_types::text::{excerpt, shell_word};
+use tenon_types::{Code, Digest, Error, Outcome, Policy, Progress, Result, Role, ToolSpec};
+use tokio::sync::{Semaphore, mpsc};
 
+use crate::admission::take_place;
+use crate::approvals::Question;
+use crate::identity::Standing;
+use crate::live::Live;
+use crate::records::Underway;
+use crate::secrets::{CallSecrets, Placeholders};
 use crate::snapshot::{Snapshot, Workspace};
+use crate::tools::no_tool;
 use crate::{Action, Kernel, Principal};
 
 /// Reports are dropped while it is full, so a slow reader never holds up a guest.
@@ -24,6 +32,9 @@ pub struct Call<'a> {
 /// A tool as a workspace offers it.
 pub(crate) struct Offer {
     pub(crate) spec: ToolSpec,
+    /// Of the code behind it.
+    pub(crate) digest: Digest,
+    pub(crate) placeholders: Placeholders,
     pub(crate) source: Arc<dyn ToolSource>,
 }
 
@@ -40,120 +51,168 @@ pub(crate) struct Caller {
     pub(crate) principal: Principal,
     pub(crate) progress: Option<ProgressSink>,
     pub(crate) nesting: Option<Nesting>,
+    pub(crate) secrets: Option<Arc<CallSecrets>>,
+    pub(crate) footprint: Arc<Footprint>,
 }
 
 /// Where a call that a plugin made stands in the tree beneath its root.
 #[derive(Clone)]
 pub(crate) struct Nesting {
     pub(crate) depth: u32,
+    /// The tool that made it.
+    pub(crate) parent: Arc<str>,
     /// Shared by the whole tree.
     pub(crate) places: Arc<Semaphore>,
 }
 
-/// Follows one workspace's list of tools.
-pub struct ToolChanges {
-    kernel: Arc<Kernel>,
-    principal: Principal,
-    workspace: String,
-    changed: watch::Receiver<()>,
+/// A call that has passed every check which needs no waiting.
+struct Prepared {
+    live: Arc<Live>,
+    is_nested: bool,
+    question: Option<Question>,
+    secrets: Option<Arc<CallSecrets>>,
+    running: BoxFuture<'static, Outcome>,
 }
 
 impl Kernel {
-    pub async fn tools(&self, principal: Principal, workspace: &str) -> Result<Vec<ToolSpec>> {
-        let snapshot = self.loaded().await;
-        let offers = snapshot.authorise(principal, workspace, Action::View)?.offers();
-        Ok(offers.map(|offer| offer.spec.clone()).collect())
-    }
-
-    /// Gives `None` also while the host is starting.
-    pub fn tool(&self, principal: Principal, workspace: &str, tool: &str) -> Option<ToolSpec> {
-        let snapshot = self.snapshot.load();
-        Some(snapshot.authorise(principal, workspace, Action::View).ok()?.offer(tool)?.spec.clone())
-    }
-
-    pub fn tool_changes(
-        self: &Arc<Self>,
-        principal: Principal,
-        workspace: &str,
-    ) -> Result<ToolChanges> {
-        let changed = self
-            .snapshot
-            .load()
-            .authorise(principal, workspace, Action::View)?
-            .live
-            .changed
-            .subscribe();
-        Ok(ToolChanges { kernel: self.clone(), principal, workspace: workspace.into(), changed })
-    }
-
     /// Dropping the future cancels the call.
-    pub async fn call(self: &Arc<Self>, principal: Principal, call: Call<'_>) -> Outcome {
+    pub async fn call(self: &Arc<Self>, principal: &Principal, call: Call<'_>) -> Outcome {
         self.call_within(principal, call, None).await
     }
 
     pub(crate) async fn call_within(
         self: &Arc<Self>,
-        principal: Principal,
+        principal: &Principal,
         call: Call<'_>,
         nesting: Option<Nesting>,
     ) -> Outcome {
         self.until_ready().await;
-        let outcome = self.run(principal, call, nesting).await;
+        let (workspace, mut underway) = (call.workspace, None);
+        let outcome = async {
+            self.recorder.wait_for_room().await?;
+            // The snapshot is let go before the call runs, or a long call would keep old code in memory.
+            let prepared = {
+                let snapshot = self.snapshot.load();
+                let entered = snapshot.enter(principal, workspace)?;
+                // Not sooner, or strangers could fill a workspace's records.
+                let record = Underway::new(self, entered.0, principal, call.tool, nesting.as_ref());
+                self.prepare(&snapshot, entered, principal, call, nesting, underway.insert(record))?
+            };
+            self.run(principal, workspace, prepared).await
+        };
+        let outcome = outcome.await;
         let outcome =
             outcome.unwrap_or_else(|refusal| Outcome { result: Err(refusal), logs: Vec::new() });
         self.counters.count(&outcome);
+        if let Some(record) = &mut underway {
+            record.end(&outcome);
+        }
         outcome
+    }
+
+    fn prepare(
+        self: &Arc<Self>,
+        snapshot: &Snapshot,
+        (workspace, standing): (&Arc<Workspace>, Standing),
+        principal: &Principal,
+        Call { tool, mut arguments, progress, .. }: Call<'_>,
+        nesting: Option<Nesting>,
+        record: &mut Underway<'_>,
+    ) -> Result<Prepared> {
+        standing.check(principal, Some(workspace), Action::Call)?;
+        if !principal.reaches(tool) {
+            return Err(Error::forbidden(format!(
+                "this token is not for the tool `{}`",
+                excerpt(tool)
+            )));
+        }
+        let is_nested = nesting.is_some();
+        if !is_nested {
+            workspace.live.gate.check_rate()?;
+        }
+        let offer =
+            workspace.offer(tool).ok_or_else(|| no_tool(snapshot, workspace, principal, tool))?;
+        record.facts.digest = Some(offer.digest);
+        let question = match workspace.rules.policy(tool) {
+            Policy::Allow => None,
+            Policy::Ask if !is_nested => {
+                Some(Question::new(principal, tool, offer.digest, &mut arguments))
+            }
+            policy => return Err(forbidden_by(policy, workspace, tool)),
+        };
+        let secrets = CallSecrets::gather(self, workspace, principal, &offer.placeholders)?;
+        record.secrets = secrets.clone();
+        let caller = Caller {
+            kernel: self.clone(),
+            principal: principal.clone(),
+            progress,
+            nesting,
+            secrets: secrets.clone(),
+            footprint: record.footprint.clone(),
+        };
+        let running = offer.source.prepare(arguments, caller)?;
+        Ok(Prepared { live: workspace.live.clone(), is_nested, question, secrets, running })
     }
 
     async fn run(
         self: &Arc<Self>,
-        principal: Principal,
-        call: Call<'_>,
-        nesting: Option<Nesting>,
+        principal: &Principal,
+        workspace: &str,
+        Prepared { live, is_nested, question, secrets, running }: Prepared,
     ) -> Result<Outcome> {
-        let is_nested = nesting.is_some();
-        // The snapshot is let go before the call runs, or a long call would keep old code in memory.
-        let (live, running) = {
-            let snapshot = self.snapshot.load();
-            let workspace = snapshot.authorise(principal, call.workspace, Action::Call)?;
-            let offer = workspace
-                .offer(call.tool)
-                .ok_or_else(|| no_tool(&snapshot, workspace, call.tool))?;
-            let caller =
-                Caller { kernel: self.clone(), principal, progress: call.progress, nesting };
-            (workspace.live.clone(), offer.source.prepare(call.arguments, caller)?)
-        };
-        let _places = match is_nested {
-            true => (None, self.admit_nested()?),
-            false => (Some(live.gate.enter().await?), self.admit_root()?),
-        };
-        Ok(running.await)
-    }
-}
-
-impl ToolChanges {
-    /// Waits for the list to change. Gives `false` once the principal may no longer see it.
-    pub async fn next(&mut self) -> bool {
-        self.changed.changed().await.is_ok()
-            && self.kernel.authorise(self.principal, &self.workspace, Action::View).is_ok()
-    }
-}
-
-fn no_tool(snapshot: &Snapshot, workspace: &Workspace, tool: &str) -> Error {
-    let (name, flag) = (&workspace.record.name, workspace.record.name.flag());
-    let plugin = tool.split_once('_').map_or(tool, |(plugin, _)| plugin);
-    let binding = workspace.bindings.get(plugin);
-    if let Some(problem) = binding.and_then(|binding| binding.problem.clone()) {
-        return Error { code: Code::Unavailable, reason: None, ..problem };
-    }
-    let hint = match nearest(tool, workspace.offers().map(|offer| offer.spec.name.as_str())) {
-        _ if binding.is_none() && snapshot.plugins.contains_key(plugin) => {
-            format!(
-                "the plugin is installed but not enabled here: run `tenon enable {plugin}{flag}`"
-            )
+        if let Some(question) = &question {
+            Box::pin(self.ask(principal, workspace, question)).await?;
         }
-        Some(meant) => format!("did you mean `{meant}`?"),
-        None => format!("`tenon tools{flag}` lists the tools"),
+        let _places = match is_nested {
+            true => (None, take_place(&self.nested_calls, &live.nested_calls, "nested calls")?),
+            false => (
+                Some(live.gate.enter().await?),
+                take_place(&self.root_calls, &live.root_calls, "calls")?,
+            ),
+        };
+        // Only now, so that a full workspace does not cost the caller their approval.
+        if let Some(question) = &question {
+            Box::pin(self.use_approval(principal, workspace, question)).await?;
+        }
+        let mut outcome = tokio::select! {
+            // Most calls end at their first poll, and so never subscribe.
+            biased;
+            outcome = running => outcome,
+            refusal = self.until_revoked(principal, &live) => return Err(refusal),
+        };
+        secrets.inspect(|secrets| secrets.scrub(&mut outcome));
+        Ok(outcome)
+    }
+
+    /// A token that merely expires lets its calls finish.
+    async fn until_revoked(&self, principal: &Principal, live: &Live) -> Error {
+        let mut changed = live.changed.subscribe();
+        loop {
+            let standing = {
+                let snapshot = self.snapshot.load();
+                snapshot
+                    .still(&live.id)
+                    .and_then(|workspace| snapshot.standing(principal, Some(workspace)))
+            };
+            match standing {
+                Ok(standing) if standing.role >= Some(Role::Member) => {
+                    drop(changed.changed().await)
+                }
+                Err(revoked) => return revoked,
+                Ok(_) => return Error::forbidden("the right to this call ended while it ran"),
+            }
+        }
+    }
+}
+
+fn forbidden_by(policy: Policy, workspace: &Workspace, tool: &str) -> Error {
+    let error = match policy {
+        Policy::Ask => Error::new(
+            Code::ApprovalRequired,
+            format!("`{tool}` needs a person's approval, so a plugin cannot call it"),
+        ),
+        _ => Error::forbidden(format!("the workspace's policy denies `{tool}`")),
     };
-    Error::not_found(format!("workspace `{name}` has no tool `{}`", excerpt(tool))).hint(hint)
+    let (tool, flag) = (shell_word(tool), workspace.record.name.flag());
+    error.hint(format!("to allow it, run `tenon policy allow {tool}{flag}`"))
 }

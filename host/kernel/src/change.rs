@@ -1,41 +1,53 @@
-//! A change to the host's state: prepared aside, stored, and then shown to everyone at once.
+//! A change to the host's state: prepared aside, stored with its audit entries, and then shown to
+//! everyone at once.
 
+use std::fmt::Display;
 use std::sync::Arc;
 
-use tenon_store::Write;
-use tenon_types::{Error, Result, WorkspaceName};
+use tenon_store::{WorkspaceRecord, Write};
+use tenon_types::view::Event;
+use tenon_types::{Actor, Error, Result, WorkspaceId, WorkspaceName};
 use tokio::sync::OwnedMutexGuard;
 
-use crate::Kernel;
 use crate::binding::Binding;
+use crate::records::{Note, Numbers, audit_writes};
 use crate::snapshot::{Snapshot, Workspace};
+use crate::{Action, Kernel, Principal, detached};
 
 /// Dropping it abandons the change.
 pub(crate) struct Change {
     pub(crate) next: Snapshot,
     pub(crate) writes: Vec<Write>,
+    pub(crate) notes: Vec<Note>,
+    /// Where someone may have lost a right. `None` is everywhere.
+    pub(crate) narrowed: Vec<Option<WorkspaceId>>,
+    by: Actor,
     kernel: Arc<Kernel>,
-    turn: OwnedMutexGuard<()>,
+    /// It guards the numbers of the audit log.
+    turn: OwnedMutexGuard<Numbers>,
 }
 
 /// Keeps the next change waiting, while this one clears up after itself.
 pub(crate) struct Committed {
     pub(crate) snapshot: Arc<Snapshot>,
-    _turn: OwnedMutexGuard<()>,
+    _turn: OwnedMutexGuard<Numbers>,
 }
 
 impl Kernel {
-    pub(crate) async fn begin(self: &Arc<Self>) -> Change {
+    pub(crate) async fn begin(self: &Arc<Self>, by: &Actor) -> Change {
         self.until_ready().await;
-        self.begin_now().await
+        self.begin_now(by).await
     }
 
     /// For changes that need no plugin's code.
-    pub(crate) async fn begin_now(self: &Arc<Self>) -> Change {
+    pub(crate) async fn begin_now(self: &Arc<Self>, by: &Actor) -> Change {
         let turn = self.changing.clone().lock_owned().await;
         Change {
             next: Snapshot::clone(&self.snapshot.load()),
             writes: Vec::new(),
+            notes: Vec::new(),
+            narrowed: Vec::new(),
+            by: by.clone(),
             kernel: self.clone(),
             turn,
         }
@@ -43,41 +55,108 @@ impl Kernel {
 }
 
 impl Change {
-    pub(crate) fn workspace_mut(&mut self, name: &WorkspaceName) -> Option<&mut Workspace> {
-        self.next.workspaces.get_mut(name).map(Arc::make_mut)
+    pub(crate) fn authorise(
+        &self,
+        principal: &Principal,
+        workspace: &str,
+        action: Action,
+    ) -> Result<WorkspaceName> {
+        Ok(self.next.authorise(principal, workspace, action)?.record.name.clone())
+    }
+
+    pub(crate) fn workspace(&self, name: &WorkspaceName) -> Result<&Arc<Workspace>> {
+        self.next.workspace(name)
+    }
+
+    pub(crate) fn workspace_mut(&mut self, name: &WorkspaceName) -> Result<&mut Workspace> {
+        let missing = || Error::not_found(format!("there is no workspace `{name}`"));
+        self.next.workspaces.get_mut(name).map(Arc::make_mut).ok_or_else(missing)
+    }
+
+    /// Changes a workspace's record, and gives the workspace as it then is.
+    pub(crate) fn edit_record<T>(
+        &mut self,
+        name: &WorkspaceName,
+        edit: impl FnOnce(&mut WorkspaceRecord) -> T,
+    ) -> Result<Arc<Workspace>> {
+        edit(&mut self.workspace_mut(name)?.record);
+        self.workspace(name).cloned()
     }
 
     /// Puts `binding` into the next snapshot. Storing its record is up to the caller.
-    pub(crate) fn bind(&mut self, workspace: &WorkspaceName, binding: Binding) {
-        if let Some(workspace) = self.workspace_mut(workspace) {
-            workspace.bindings.insert(binding.record.name.clone(), Arc::new(binding));
-        }
+    pub(crate) fn bind(&mut self, workspace: &WorkspaceName, binding: Binding) -> Result<()> {
+        let bindings = &mut self.workspace_mut(workspace)?.bindings;
+        bindings.insert(binding.record.name.clone(), Arc::new(binding));
+        Ok(())
+    }
+
+    /// Adds an entry to the audit log.
+    pub(crate) fn note(&mut self, action: &str, target: impl Display) -> &mut Note {
+        self.notes.push_mut(Note::new(action, target))
+    }
+
+    pub(crate) fn note_in(
+        &mut self,
+        workspace: &WorkspaceName,
+        action: &str,
+        target: impl Display,
+    ) -> Result<&mut Note> {
+        let workspace = self.workspace(workspace)?.clone();
+        Ok(self.note(action, target).within(&workspace))
+    }
+
+    /// Tells what `steps` would do, and leaves the change as it was.
+    pub(crate) fn rehearse(
+        &mut self,
+        steps: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<Vec<Event>> {
+        let (next, narrowed) = (self.next.clone(), self.narrowed.clone());
+        let (written, noted) = (self.writes.len(), self.notes.len());
+        steps(self)?;
+        (self.next, self.narrowed) = (next, narrowed);
+        self.writes.truncate(written);
+        Ok(self.notes.drain(noted..).map(|note| note.event).collect())
     }
 
     pub(crate) async fn commit(self) -> Result<Committed> {
-        let Self { next, writes, kernel, turn } = self;
-        // In a task of its own, so that a client which leaves cannot part the disk from the snapshot.
-        let commit = async move {
+        let Self { next, mut writes, notes, narrowed, by, kernel, mut turn } = self;
+        writes.extend(edited(&kernel.snapshot.load(), &next).map(|it| it.record.save()));
+        writes.extend(audit_writes(&mut turn, &by, notes)?);
+        // A client that leaves must not part the disk from the snapshot.
+        detached(async move {
             if !writes.is_empty() {
                 kernel.store.apply(writes).await?;
             }
             let snapshot = Arc::new(next);
             let before = kernel.snapshot.swap(snapshot.clone());
-            notify(&before, &snapshot);
+            for workspace in edited(&before, &snapshot) {
+                workspace.live.adopt(workspace.record.quota);
+            }
+            notify(&before, &snapshot, &narrowed);
             Ok(Committed { snapshot, _turn: turn })
-        };
-        tokio::spawn(commit).await.map_err(|panic| Error::internal("store the change", panic))?
+        })
+        .await
     }
 }
 
-fn notify(before: &Snapshot, after: &Snapshot) {
-    // No client has been shown a list of tools before the host is ready.
-    for (name, old) in before.workspaces.iter().filter(|_| before.ready) {
+/// The workspaces whose own record is new or different. Each is stored once, however often one
+/// change has edited it.
+fn edited<'a>(before: &Snapshot, after: &'a Snapshot) -> impl Iterator<Item = &'a Arc<Workspace>> {
+    after.workspaces.iter().filter_map(move |(name, new)| {
+        let is_same = |old: &Arc<Workspace>| Arc::ptr_eq(old, new) || old.record == new.record;
+        (!before.workspaces.get(name).is_some_and(is_same)).then_some(new)
+    })
+}
+
+fn notify(before: &Snapshot, after: &Snapshot, narrowed: &[Option<WorkspaceId>]) {
+    for (name, old) in &before.workspaces {
         let same_tools = |new: &Arc<Workspace>| {
-            Arc::ptr_eq(old, new)
-                || old.offers().map(|offer| &offer.spec).eq(new.offers().map(|offer| &offer.spec))
+            // No client has been shown a list of tools before the host is ready.
+            !before.ready || Arc::ptr_eq(old, new) || old.specs().eq(new.specs())
         };
-        if !after.workspaces.get(name).is_some_and(same_tools) {
+        let is_narrowed =
+            narrowed.iter().any(|id| id.as_ref().is_none_or(|id| *id == old.record.id));
+        if is_narrowed || !after.workspaces.get(name).is_some_and(same_tools) {
             old.live.changed.send_replace(());
         }
     }

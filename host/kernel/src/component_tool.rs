@@ -6,11 +6,11 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use globset::GlobSet;
 use serde_json::Value;
-use tenon_runtime::{Host, KeyValues, Remedy, Sandbox, Tool};
-use tenon_store::WorkspaceRecord;
+use tenon_runtime::{Footprint, Host, KeyValues, Remedy, Sandbox, Secrets, Tool};
+
 use tenon_types::limits::NESTED_DEPTH;
 use tenon_types::text::excerpt;
-use tenon_types::{Code, Error, Grant, Outcome, Progress, Result, json};
+use tenon_types::{Code, Error, Grant, Outcome, Progress, Result, WorkspaceId, json};
 use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -20,6 +20,8 @@ use crate::call::{Caller, Nesting, ToolSource};
 const NESTED_CALLS_PER_ROOT: usize = 64;
 
 pub(crate) struct ComponentTool {
+    /// As the workspace offers it.
+    pub(crate) name: Arc<str>,
     pub(crate) tool: Tool,
     pub(crate) surroundings: Arc<Surroundings>,
 }
@@ -28,12 +30,13 @@ pub(crate) struct ComponentTool {
 pub(crate) struct Surroundings {
     pub(crate) sandbox: Arc<Sandbox>,
     pub(crate) key_values: tenon_store::KeyValues,
-    pub(crate) workspace: WorkspaceRecord,
+    pub(crate) workspace: WorkspaceId,
     pub(crate) may_call: GlobSet,
     pub(crate) remedy: Remedy,
 }
 
 struct RunningCall {
+    name: Arc<str>,
     caller: Caller,
     surroundings: Arc<Surroundings>,
     /// Made at a root's first nested call, which most never have.
@@ -43,6 +46,7 @@ struct RunningCall {
 impl ToolSource for ComponentTool {
     fn prepare(&self, arguments: Value, caller: Caller) -> Result<BoxFuture<'static, Outcome>> {
         let host = RunningCall {
+            name: self.name.clone(),
             caller,
             surroundings: self.surroundings.clone(),
             places: OnceLock::new(),
@@ -57,11 +61,13 @@ impl RunningCall {
             None => {
                 let places =
                     self.places.get_or_init(|| Arc::new(Semaphore::new(NESTED_CALLS_PER_ROOT)));
-                Ok(Nesting { depth: 1, places: places.clone() })
+                Ok(Nesting { depth: 1, parent: self.name.clone(), places: places.clone() })
             }
-            Some(own) if own.depth < NESTED_DEPTH => {
-                Ok(Nesting { depth: own.depth + 1, ..own.clone() })
-            }
+            Some(own) if own.depth < NESTED_DEPTH => Ok(Nesting {
+                depth: own.depth + 1,
+                parent: self.name.clone(),
+                places: own.places.clone(),
+            }),
             Some(_) => {
                 Err(Error::new(Code::TooManyCalls, format!("calls may nest {NESTED_DEPTH} deep")))
             }
@@ -71,29 +77,27 @@ impl RunningCall {
 
 #[async_trait::async_trait]
 impl Host for RunningCall {
-    fn progress(&mut self, progress: Progress) {
+    fn progress(&mut self, mut progress: Progress) {
         if let Some(sink) = &self.caller.progress {
+            if let Some((secrets, message)) =
+                self.caller.secrets.as_ref().zip(progress.message.as_mut())
+            {
+                secrets.scrubber().text(message);
+            }
             let _ = sink.try_send(progress);
         }
     }
 
     async fn call_tool(&self, tool: &str, arguments: &[u8]) -> Result<Value> {
         let Surroundings { workspace, may_call, remedy, .. } = &*self.surroundings;
-        let (kernel, principal) = (self.caller.kernel.clone(), self.caller.principal);
+        let (kernel, principal) = (self.caller.kernel.clone(), self.caller.principal.clone());
         if !may_call.is_match(tool) {
             let needs = Grant { tools: vec![excerpt(tool).into()], ..Grant::default() };
-            return Err(Error::forbidden(format!("calling `{}` is not granted", excerpt(tool)))
-                .hint(format!("to allow it, {}", remedy(&needs))));
+            let cause = format!("calling `{}` is not granted", excerpt(tool));
+            self.caller.footprint.denied(&cause);
+            return Err(Error::forbidden(cause).hint(format!("to allow it, {}", remedy(&needs))));
         }
-        if kernel
-            .snapshot
-            .load()
-            .workspaces
-            .get(&workspace.name)
-            .is_none_or(|now| now.record.id != workspace.id)
-        {
-            return Err(Error::not_found("the workspace has been deleted"));
-        }
+        kernel.snapshot.load().still(workspace)?;
         kernel.limits.payload_limit().check(arguments.len() as u64)?;
         let arguments = json::parse_arguments(arguments)?;
         let nesting = self.one_level_down()?;
@@ -104,10 +108,10 @@ impl Host for RunningCall {
             )
         })?;
 
-        let (workspace, tool) = (workspace.name.clone(), tool.to_owned());
+        let (workspace, tool) = (workspace.name(), tool.to_owned());
         let nested = async move {
             let call = Call { workspace: &workspace, tool: &tool, arguments, progress: None };
-            kernel.call_within(principal, call, Some(nesting)).await
+            kernel.call_within(&principal, call, Some(nesting)).await
         };
         // Off the parent's fiber, whose stack is small. It still ends when the parent's time is up.
         let outcome = AbortOnDropHandle::new(tokio::spawn(nested.boxed())).await;
@@ -116,6 +120,14 @@ impl Host for RunningCall {
 
     fn key_values(&self) -> &dyn KeyValues {
         &*self.surroundings
+    }
+
+    fn secrets(&self) -> Option<Arc<dyn Secrets>> {
+        Some(self.caller.secrets.clone()?)
+    }
+
+    fn footprint(&self) -> Arc<Footprint> {
+        self.caller.footprint.clone()
     }
 }
 

@@ -6,14 +6,14 @@ use tenon_store::WorkspaceRecord;
 use tenon_types::{Error, Folder, Grant, Mount, Result};
 
 use crate::snapshot::Snapshot;
-use crate::{Kernel, Principal};
+use crate::{Action, Kernel, Principal};
 
 impl Kernel {
     /// Adds `more` to `grant`, if `principal` may give it.
     pub(crate) fn widen(
         &self,
         snapshot: &Snapshot,
-        principal: Principal,
+        principal: &Principal,
         workspace: &WorkspaceRecord,
         grant: &mut Grant,
         mut more: Grant,
@@ -26,7 +26,9 @@ impl Kernel {
             more.folder = grant.folder.clone();
         }
         if let Some(part) = more.privileged_part() {
-            snapshot.authorise_host(principal, &format!("grant {part}"))?;
+            snapshot
+                .authorise_host(principal, Action::GrantPrivileged)
+                .map_err(|error| error.context(format_args!("cannot grant {part}")))?;
         }
         if let Some(Folder::Mount(path)) = &mut more.folder {
             *path = self.check_mount(path)?;
@@ -35,7 +37,11 @@ impl Kernel {
         grant.validate()
     }
 
-    pub(crate) fn check_mount(&self, path: &Path) -> Result<PathBuf> {
+    pub(crate) fn checked(&self, mount: Option<Mount>) -> Result<Option<Mount>> {
+        mount.map(|mount| Ok(Mount { path: self.check_mount(&mount.path)?, ..mount })).transpose()
+    }
+
+    fn check_mount(&self, path: &Path) -> Result<PathBuf> {
         let refused = |cause: &dyn std::fmt::Display| {
             Error::invalid(format!("cannot mount {}: {cause}", path.display()))
         };
@@ -51,13 +57,8 @@ impl Kernel {
         if real.to_str().is_none() {
             return Err(refused(&"its path is not UTF-8"));
         }
-        // One holds the administrator's token, and the other code that the host runs unchecked.
-        for (own, what) in
-            [(self.store.folder().path(), "data folder"), (&self.cache, "compile cache")]
-        {
-            let own = own
-                .canonicalize()
-                .map_err(|cause| Error::internal(format_args!("find the {what}"), cause))?;
+        for (own, what) in &self.private_paths {
+            let own = own.canonicalize().unwrap_or_else(|_| own.clone());
             if own.starts_with(&real) || real.starts_with(&own) {
                 return Err(refused(&format_args!(
                     "it overlaps Tenon's own {what}, {}",

@@ -8,30 +8,28 @@ use tenon_types::view::{Enable, Enabled};
 use tenon_types::{Error, Grant, PluginName, Result, WorkspaceName};
 
 use crate::binding::{Binding, Listings};
+use crate::change::Change;
 use crate::plugin::Plugin;
 use crate::snapshot::{Snapshot, Workspace};
-use crate::{Action, Kernel, Principal};
+use crate::{Action, Kernel, Principal, random};
 
 const MOST_BINDINGS: usize = 1000;
 
 impl Kernel {
     /// Settings may be confidential, so only those who may change them see their values.
-    pub async fn enabled(&self, principal: Principal, workspace: &str) -> Result<Vec<Enabled>> {
+    pub async fn enabled(&self, principal: &Principal, workspace: &str) -> Result<Vec<Enabled>> {
         let snapshot = self.loaded().await;
         let bindings = snapshot.authorise(principal, workspace, Action::View)?.bindings.values();
         let mut views: Vec<Enabled> = bindings.map(|binding| binding.view(&snapshot)).collect();
         if snapshot.authorise(principal, workspace, Action::Manage).is_err() {
-            views
-                .iter_mut()
-                .flat_map(|view| view.grant.config.values_mut())
-                .for_each(|value| *value = "…".into());
+            views.iter_mut().for_each(|view| view.grant.hide_settings());
         }
         Ok(views)
     }
 
     pub async fn enable(
         self: &Arc<Self>,
-        principal: Principal,
+        principal: &Principal,
         workspace: &str,
         name: PluginName,
         request: Enable,
@@ -49,22 +47,35 @@ impl Kernel {
         )
         .await?;
 
-        let mut change = self.begin().await;
-        let (workspace, plugin, binding) = self
-            .draft_binding(&change.next, principal, workspace, &name, &request, &mut listings)
+        let mut change = self.begin(principal.actor()).await;
+        let view = self
+            .enable_in(&mut change, principal, workspace, &name, &request, &mut listings)
             .await?;
-        change.next.plugins.insert(plugin.record.name.clone(), Arc::new(plugin));
-        let view = binding.view(&change.next);
-        change.writes.push(binding.record.save());
-        change.bind(&workspace, binding);
         change.commit().await.map(|_| view)
+    }
+
+    pub(crate) async fn enable_in(
+        &self,
+        change: &mut Change,
+        principal: &Principal,
+        workspace: &str,
+        name: &PluginName,
+        request: &Enable,
+        listings: &mut Listings,
+    ) -> Result<Enabled> {
+        let (workspace, plugin, binding) =
+            self.draft_binding(&change.next, principal, workspace, name, request, listings).await?;
+        change.next.plugins.insert(plugin.record.name.clone(), Arc::new(plugin));
+        let mut view = binding.view(&change.next);
+        view.warnings.extend(unreachable_secrets(change.workspace(&workspace)?, &view.grant));
+        change.store_binding(&workspace, binding).map(|()| view)
     }
 
     /// What `request` would make of `name`, and its plugin with the code that this needs.
     async fn draft_binding(
         &self,
         snapshot: &Snapshot,
-        principal: Principal,
+        principal: &Principal,
         workspace: &str,
         name: &PluginName,
         request: &Enable,
@@ -90,6 +101,9 @@ impl Kernel {
             manifest.unmet(&record.grant).into_iter().for_each(|(asked, _)| more.extend(asked));
         }
         more.extend(request.grant.clone());
+        for secret in more.secrets.values() {
+            workspace.secret(secret).map_err(|error| error.at(&["secrets"]))?;
+        }
         self.widen(snapshot, principal, &workspace.record, &mut record.grant, more)?;
 
         let binding = self.bind(workspace, &plugin, record, listings).await?;
@@ -99,26 +113,78 @@ impl Kernel {
     /// The grant goes. What the plugin stored stays, for when it is enabled again.
     pub async fn disable(
         self: &Arc<Self>,
-        principal: Principal,
+        principal: &Principal,
         workspace: &str,
         name: &str,
     ) -> Result<()> {
-        let mut change = self.begin().await;
-        let workspace =
-            change.next.authorise(principal, workspace, Action::Manage)?.record.name.clone();
-        let binding = change
-            .workspace_mut(&workspace)
-            .and_then(|found| found.bindings.remove(name))
-            .ok_or_else(|| {
-                Error::not_found(format!(
-                    "`{}` is not enabled in workspace `{workspace}`",
-                    excerpt(name)
-                ))
-                .hint(format!("`tenon grants{}` lists what is", workspace.flag()))
-            })?;
-        change.writes.push(binding.record.delete());
+        let mut change = self.begin(principal.actor()).await;
+        let workspace = change.authorise(principal, workspace, Action::Manage)?;
+        change.disable(&workspace, name)?;
         change.commit().await.map(drop)
     }
+}
+
+impl Change {
+    pub(crate) fn store_binding(
+        &mut self,
+        workspace: &WorkspaceName,
+        binding: Binding,
+    ) -> Result<()> {
+        let (record, before) =
+            (&binding.record, self.workspace(workspace)?.bindings.get(&binding.record.name));
+        let before = before.map(|binding| binding.record.clone());
+        if before.as_ref() != Some(record) {
+            self.writes.push(record.save());
+            let described = before.as_ref().map(|before| in_words(before, before));
+            let after = in_words(record, before.as_ref().unwrap_or(record));
+            self.note_in(workspace, "plugin.enable", &record.name)?.between(described, Some(after));
+        }
+        self.bind(workspace, binding)
+    }
+
+    pub(crate) fn disable(&mut self, workspace: &WorkspaceName, name: &str) -> Result<()> {
+        let binding = self.workspace_mut(workspace)?.bindings.remove(name).ok_or_else(|| {
+            Error::not_found(format!(
+                "`{}` is not enabled in workspace `{workspace}`",
+                excerpt(name)
+            ))
+            .hint(format!("`tenon grants{}` lists what is", workspace.flag()))
+        })?;
+        let record = &binding.record;
+        self.writes.push(record.delete());
+        self.note_in(workspace, "plugin.disable", name)?.from(in_words(record, record));
+        Ok(())
+    }
+}
+
+/// Without the values of settings, which the audit log would keep for ever.
+fn in_words(record: &BindingRecord, before: &BindingRecord) -> String {
+    let mut grant = record.grant.clone();
+    for (key, value) in &mut grant.config {
+        let is_changed = before.grant.config.get(key).is_some_and(|old| old != value);
+        *value = if is_changed { "…changed" } else { "…" }.into();
+    }
+    let copy = (record.plugin != record.name).then(|| format!(", as a copy of {}", record.plugin));
+    let pin = record.pin.map(|pin| format!(", pinned to {}", pin.short()));
+    [Some(grant.summary()), copy, pin].into_iter().flatten().collect()
+}
+
+/// Granting a secret does not grant its hosts.
+fn unreachable_secrets(workspace: &Workspace, grant: &Grant) -> Vec<String> {
+    let secrets = grant.secrets.values().filter(|_| grant.hosts.is_empty());
+    let warning = |name| {
+        let hosts = &workspace.secret(name).ok()?.record.terms.hosts;
+        let needs = Grant {
+            hosts: hosts.iter().map(|it| it.pattern().clone()).collect(),
+            ..Grant::default()
+        };
+        Some(format!("it may reach no host, so to use `{name}` it also needs {}", needs.summary()))
+    };
+    secrets.filter_map(warning).collect()
+}
+
+pub(crate) fn salt() -> Result<String> {
+    Ok(hex::encode(random::<16>()?))
 }
 
 /// What `name` is bound to now, or a binding that allows nothing.
@@ -149,6 +215,7 @@ fn starting_record(
             plugin,
             grant: Grant::default(),
             pin: None,
+            salt: existing.map_or_else(salt, |record| Ok(record.salt.clone()))?,
         }),
     }
 }

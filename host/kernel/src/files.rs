@@ -8,21 +8,24 @@ use std::sync::Arc;
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, Metadata, OpenOptions, OpenOptionsExt};
 use rustix::fs::OFlags;
-use tenon_types::limits::{DEEPEST_PATH, LONGEST_PATH};
+use tenon_runtime::Storage;
+use tenon_types::limits::{DEEPEST_PATH, FILE_OVERHEAD, LONGEST_PATH};
 use tenon_types::text::excerpt;
 use tenon_types::view::{FileEntry, FileKind};
 use tenon_types::{Access, Code, Error, Result};
 use tokio::fs::File;
 use tokio::io::AsyncWriteExt;
 
+use crate::storage::Meter;
 use crate::{Action, Kernel, Principal, blocking, random};
 
 const LONGEST_LISTING: usize = 100_000;
-const DRAFT_PREFIX: &str = ".tenon-upload-";
+pub(crate) const DRAFT_PREFIX: &str = ".tenon-upload-";
 
 pub struct Files {
     root: Arc<Dir>,
     access: Access,
+    storage: Arc<Meter>,
 }
 
 pub enum Entry {
@@ -36,19 +39,21 @@ pub struct Draft {
     root: Arc<Dir>,
     temporary: String,
     path: PathBuf,
+    storage: Arc<Meter>,
 }
 
 impl Kernel {
     pub async fn files(
         &self,
-        principal: Principal,
+        principal: &Principal,
         workspace: &str,
         access: Access,
     ) -> Result<Files> {
         let action = if access == Access::Write { Action::WriteFiles } else { Action::View };
-        let record = self.snapshot.load().authorise(principal, workspace, action)?.record.clone();
+        let workspace = self.snapshot.load().authorise(principal, workspace, action)?.clone();
+        let (record, storage) = (&workspace.record, workspace.live.storage.clone());
         // A mount has files that are hidden, and these methods know nothing of that.
-        if let Some(mount) = record.mount {
+        if let Some(mount) = &record.mount {
             return Err(Error::conflict(format!(
                 "the files of this workspace are in {}",
                 mount.path.display()
@@ -61,7 +66,7 @@ impl Kernel {
                 .and_then(|()| Dir::open_ambient_dir(folder, ambient_authority()));
             let root =
                 root.map_err(|cause| Error::internal("open the workspace's folder", cause))?;
-            Ok(Files { root: Arc::new(root), access })
+            Ok(Files { root: Arc::new(root), access, storage })
         })
         .await
     }
@@ -89,6 +94,8 @@ impl Files {
 
     pub async fn draft(&self, path: &str) -> Result<Draft> {
         let (path, root) = (self.changeable(path)?, self.root.clone());
+        let storage = self.storage.clone();
+        storage.take(FILE_OVERHEAD * path.components().count() as u64).await?;
         let temporary = format!("{DRAFT_PREFIX}{}", hex::encode(random::<8>()?));
         at(&self.root, path, move |_, path| {
             match root.metadata(path) {
@@ -98,7 +105,7 @@ impl Files {
             }
             let file =
                 root.open_with(&temporary, OpenOptions::new().write(true).create_new(true))?;
-            Ok(Draft { file: file.into_std().into(), root, temporary, path: path.into() })
+            Ok(Draft { file: file.into_std().into(), root, temporary, path: path.into(), storage })
         })
         .await
     }
@@ -110,7 +117,8 @@ impl Files {
                 true if recursive => root.remove_dir_all(path),
                 true => root.remove_dir(path),
                 false => root.remove_file(path),
-            }
+            }?;
+            root.open(parent(path))?.sync_all()
         })
         .await
     }
@@ -130,18 +138,24 @@ impl Files {
 
 impl Draft {
     pub async fn write(&mut self, bytes: &[u8]) -> Result<()> {
-        self.file.write_all(bytes).await.map_err(|cause| explain(&self.path, &cause))
+        self.storage.take(bytes.len() as u64).await?;
+        // Flushed, so that a measurement finds all that has been charged.
+        let written = async { self.file.write_all(bytes).await.and(self.file.flush().await) };
+        written.await.map_err(|cause| explain(&self.path, &cause))
     }
 
-    pub async fn finish(mut self) -> Result<FileEntry> {
-        let saved = async { self.file.flush().await.and(self.file.sync_all().await) };
-        saved.await.map_err(|cause| explain(&self.path, &cause))?;
+    pub async fn finish(self) -> Result<FileEntry> {
+        self.file.sync_all().await.map_err(|cause| explain(&self.path, &cause))?;
+        let _moving = self.storage.begin_move().await;
         let temporary = self.temporary.clone();
         at(&self.root, self.path.clone(), move |root, path| {
-            let folder = Path::new(".").join(path.parent().unwrap_or(Path::new("")));
+            let folder = parent(path);
             root.create_dir_all(&folder)?;
             root.rename(temporary, root, path)?;
-            root.open(folder)?.sync_all()?;
+            // Any of them may be new.
+            for folder in folder.ancestors().filter(|folder| !folder.as_os_str().is_empty()) {
+                root.open(folder)?.sync_all()?;
+            }
             Ok(describe(
                 path.file_name().unwrap_or_default().to_string_lossy().into(),
                 &root.metadata(path)?,
@@ -165,6 +179,10 @@ async fn at<T: Send + 'static>(
 ) -> Result<T> {
     let root = root.clone();
     blocking(move || work(&root, &path).map_err(|cause| explain(&path, &cause))).await
+}
+
+fn parent(path: &Path) -> PathBuf {
+    Path::new(".").join(path.parent().unwrap_or(Path::new("")))
 }
 
 /// Slashes at either end make no difference. The folder itself is `.`.

@@ -13,7 +13,7 @@ use crate::binding::Listings;
 use crate::change::{Change, Committed};
 use crate::plugin::{Plugin, describe};
 use crate::snapshot::Snapshot;
-use crate::{Kernel, Principal, blocking, now};
+use crate::{Action, Kernel, Principal, blocking, now};
 
 /// Versions kept for rollback, beside those that are pinned.
 const KEPT_VERSIONS: usize = 10;
@@ -30,10 +30,10 @@ impl Kernel {
     /// Adds a plugin, or replaces the one of that name. Calls in progress finish on the old code.
     pub async fn install(
         self: &Arc<Self>,
-        principal: Principal,
+        principal: &Principal,
         install: Install,
     ) -> Result<Installed> {
-        self.authorise_host(principal, "install plugins")?;
+        self.authorise_host(principal, Action::ManagePlugins)?;
         self.limits.component_limit().check(install.component.len() as u64)?;
         let Install { component, name, file_name, allow_missing_imports } = install;
         let package = blocking(|| Package::parse(component)).await?;
@@ -45,17 +45,17 @@ impl Kernel {
         let installed = async {
             // Compiling takes long, so it comes before this change's turn.
             let build = self.build(&package, allow_missing_imports).await?;
-            let mut change = self.begin().await;
+            let mut change = self.begin(principal.actor()).await;
             let previous = change.next.plugins.get(&name).map(|plugin| plugin.record.current);
             let mut plugin = change.next.with_version(&name, &package, allow_missing_imports);
             plugin.builds.insert(package.digest, Ok(build));
-            self.follow(&mut change, plugin).await?;
+            self.follow(&mut change, "plugin.install", plugin, |_, _| false).await?;
             self.store.blobs().put(package.digest, package.bytes.clone()).await?;
             self.commit_plugins(change).await?.snapshot.installed(&name, previous, principal)
         };
         let installed = installed.await;
         if installed.is_err() {
-            self.discard_unused(&self.begin().await.next, [package.digest]).await;
+            self.discard_unused(&self.begin(principal.actor()).await.next, [package.digest]).await;
         }
         installed
     }
@@ -68,12 +68,12 @@ impl Kernel {
     /// Goes back to the version that the current one replaced, or to the one named.
     pub async fn roll_back(
         self: &Arc<Self>,
-        principal: Principal,
+        principal: &Principal,
         name: &str,
         to: Option<&str>,
     ) -> Result<Installed> {
-        self.authorise_host(principal, "roll plugins back")?;
-        let mut change = self.begin().await;
+        self.authorise_host(principal, Action::ManagePlugins)?;
+        let mut change = self.begin(principal.actor()).await;
         let mut plugin = Plugin::clone(change.next.plugin(name)?);
         let (name, previous) = (plugin.record.name.clone(), plugin.record.current);
         let target = match to {
@@ -92,19 +92,19 @@ impl Kernel {
         };
         self.ensure_built(&mut plugin, target).await?;
         plugin.record.current = target;
-        self.follow(&mut change, plugin).await?;
+        self.follow(&mut change, "plugin.rollback", plugin, |_, _| false).await?;
         self.commit_plugins(change).await?.snapshot.installed(&name, Some(previous), principal)
     }
 
     /// Disables the plugin everywhere and deletes its versions. Gives the workspaces that had it.
     pub async fn remove(
         self: &Arc<Self>,
-        principal: Principal,
+        principal: &Principal,
         name: &str,
         delete_data: bool,
     ) -> Result<Vec<WorkspaceName>> {
-        self.authorise_host(principal, "remove plugins")?;
-        let mut change = self.begin().await;
+        self.authorise_host(principal, Action::ManagePlugins)?;
+        let mut change = self.begin(principal.actor()).await;
         let plugin = change.next.plugin(name)?.clone();
         let name = &plugin.record.name;
         if plugin.shipped().is_some() {
@@ -113,15 +113,14 @@ impl Kernel {
         }
         let mut disabled_in = Vec::new();
         for (workspace, binding) in self.snapshot.load_full().bindings_of(name) {
-            change.writes.push(binding.record.delete());
-            if let Some(next) = change.workspace_mut(&workspace.record.name) {
-                next.bindings.remove(&binding.record.name);
-            }
+            change.disable(&workspace.record.name, &binding.record.name)?;
             disabled_in.push(workspace.record.name.clone());
         }
         disabled_in.dedup();
         change.next.plugins.remove(name);
         change.writes.push(plugin.record.delete());
+        let with_data = if delete_data { ", with its data" } else { "" };
+        change.note("plugin.remove", name).from(plugin.label()? + with_data);
         let committed = self.commit_plugins(change).await?;
         for workspace in committed.snapshot.workspaces.values().filter(|_| delete_data) {
             self.store.delete_key_values(&workspace.record.id, Some(name)).await?;
@@ -131,14 +130,21 @@ impl Kernel {
 
     /// Puts `plugin` into the change, and moves each workspace that is not pinned to its current
     /// version. If that version cannot work in one of them, none moves.
-    async fn follow(&self, change: &mut Change, plugin: Plugin) -> Result<()> {
-        let before = self.snapshot.load_full();
+    pub(crate) async fn follow(
+        &self,
+        change: &mut Change,
+        action: &str,
+        plugin: Plugin,
+        is_bound_later: impl Fn(&WorkspaceName, &PluginName) -> bool,
+    ) -> Result<()> {
+        let before = change.next.clone();
         let name = plugin.record.name.clone();
         let mut listings = Listings::default();
         let followers: Vec<_> = before
             .bindings_of(&name)
-            .filter(|(_, binding)| {
+            .filter(|(workspace, binding)| {
                 binding.record.pin.is_none_or(|pin| pin == plugin.record.current)
+                    && !is_bound_later(&workspace.record.name, &binding.record.name)
             })
             .collect();
         for (workspace, binding) in followers {
@@ -148,8 +154,10 @@ impl Kernel {
             let context = |error: Error| {
                 error.context(format_args!("this version cannot work in workspace `{place}`"))
             };
-            change.bind(place, rebound.map_err(context)?);
+            change.bind(place, rebound.map_err(context)?)?;
         }
+        let replaced = before.plugins.get(&name).map(|plugin| plugin.label()).transpose()?;
+        change.note(action, &name).between(replaced, Some(plugin.label()?));
         let plugin = change.next.trimmed(plugin);
         change.writes.push(plugin.record.save());
         change.next.plugins.insert(name, Arc::new(plugin));
@@ -164,7 +172,7 @@ impl Kernel {
         Ok(committed)
     }
 
-    async fn discard_unused(
+    pub(crate) async fn discard_unused(
         &self,
         snapshot: &Snapshot,
         candidates: impl IntoIterator<Item = Digest>,
@@ -266,7 +274,7 @@ impl Snapshot {
         &self,
         name: &PluginName,
         previous: Option<Digest>,
-        principal: Principal,
+        principal: &Principal,
     ) -> Result<Installed> {
         let plugin = self.plugin(name)?;
         let previous = previous.and_then(|digest| plugin.version(digest).ok()).map(describe);

@@ -4,8 +4,8 @@
 //! snapshot in memory. Changes take turns: each builds the next snapshot in full, stores it, and
 //! only then replaces the one in use, so a change that fails leaves no trace.
 
-mod access;
 mod admission;
+mod approvals;
 mod binding;
 mod call;
 mod change;
@@ -13,12 +13,22 @@ mod component_tool;
 mod consent;
 mod enable;
 mod files;
+mod housekeeping;
+mod identity;
 mod install;
+mod live;
 mod metrics;
+mod patterns;
+mod plan;
 mod plugin;
+mod policy;
+mod records;
+mod restore;
+mod secrets;
 mod snapshot;
 mod start;
-mod tokens;
+mod storage;
+mod tools;
 mod workspaces;
 
 use std::path::PathBuf;
@@ -26,37 +36,52 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use arc_swap::ArcSwap;
-use tenon_runtime::Runtime;
+use tenon_runtime::{Pool, Runtime};
 use tenon_store::Store;
 use tenon_types::limits::HostLimits;
 use tenon_types::{Error, Result};
-use tokio::sync::{Mutex, Semaphore, watch};
+use tokio::sync::{Mutex, watch};
+use tokio::task::JoinSet;
 
-pub use access::{Action, Principal};
-pub use call::{Call, ProgressSink, ToolChanges};
+pub use call::{Call, ProgressSink};
 pub use files::{Draft, Entry, Files};
+pub use housekeeping::Retention;
+pub use identity::{Action, IssuerSettings, Principal, Signature, Signed};
 pub use install::Install;
 pub use metrics::Metrics;
+pub use plan::Applying;
+pub use secrets::{KeySource, generate_master_key};
 pub use start::{BuiltIn, Settings};
 pub use tenon_runtime::{COMPILE_COMMAND, compile_standard_input};
 pub use tenon_store::{DataFolder, Lock};
+pub use tools::ToolChanges;
 
+use crate::identity::Door;
 use crate::metrics::Counters;
+use crate::records::{Numbers, Recorder};
+use crate::secrets::Consents;
 use crate::snapshot::Snapshot;
 
 pub struct Kernel {
     runtime: Arc<Runtime>,
-    store: Store,
+    store: Arc<Store>,
     cache: PathBuf,
+    private_paths: Vec<(PathBuf, &'static str)>,
+    key_source: KeySource,
     limits: HostLimits,
     one_shot: bool,
     snapshot: ArcSwap<Snapshot>,
     /// Turns true once, when the plugins have been loaded.
     ready: watch::Sender<bool>,
-    changing: Arc<Mutex<()>>,
-    root_calls: Semaphore,
-    nested_calls: Semaphore,
+    changing: Arc<Mutex<Numbers>>,
+    door: Door,
+    consents: Consents,
+    root_calls: Pool,
+    nested_calls: Pool,
+    recorder: Recorder,
     counters: Counters,
+    /// The tasks that run until the kernel closes.
+    chores: Mutex<JoinSet<()>>,
 }
 
 impl Kernel {
@@ -79,10 +104,11 @@ impl Kernel {
         self.store.announce(url)
     }
 
-    /// Lets a change in progress finish, then closes the database.
-    pub async fn close(&self) -> Result<()> {
+    /// Lets a change in progress finish, writes the last call records, and closes the database.
+    pub async fn close(self: &Arc<Self>) -> Result<()> {
+        self.chores.lock().await.shutdown().await;
         let _turn = self.changing.lock().await;
-        self.store.close().await
+        self.flush_records().await.and(self.store.close().await)
     }
 
     async fn loaded(&self) -> Arc<Snapshot> {
@@ -99,6 +125,13 @@ fn random<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).map_err(|cause| Error::internal("get random bytes", cause))?;
     Ok(bytes)
+}
+
+/// Runs `work` to its end, even if whoever waits for it leaves.
+async fn detached<T: Send + 'static>(
+    work: impl Future<Output = Result<T>> + Send + 'static,
+) -> Result<T> {
+    tokio::spawn(work).await.map_err(|panic| Error::internal("finish the work", panic))?
 }
 
 async fn blocking<T: Send + 'static>(

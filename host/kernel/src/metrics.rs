@@ -2,10 +2,9 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use tenon_types::limits::ROOT_CALLS;
 use tenon_types::{Code, Outcome, Result};
 
-use crate::{Kernel, Principal};
+use crate::{Action, Kernel, Principal};
 
 #[derive(Default)]
 pub(crate) struct Counters {
@@ -37,14 +36,14 @@ impl Counters {
 }
 
 impl Kernel {
-    pub fn metrics(&self, principal: Principal) -> Result<Metrics> {
+    pub fn metrics(&self, principal: &Principal) -> Result<Metrics> {
         let snapshot = self.snapshot.load();
-        snapshot.authorise_host(principal, "read the metrics")?;
+        snapshot.authorise_host(principal, Action::ReadHostRecords)?;
         Ok(Metrics {
             calls_succeeded: self.counters.succeeded.load(Relaxed),
             calls_failed: self.counters.failed.load(Relaxed),
             calls_refused: self.counters.refused.load(Relaxed),
-            calls_running: u64::from(ROOT_CALLS) - self.root_calls.available_permits() as u64,
+            calls_running: self.root_calls.used(),
             compilations: self.runtime.compilations(),
             plugins: snapshot.plugins.len() as u64,
             workspaces: snapshot.workspaces.len() as u64,

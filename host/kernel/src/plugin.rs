@@ -10,7 +10,7 @@ use tenon_types::view::{PluginDetails, PluginSummary, Version};
 use tenon_types::{Code, Digest, Error, Manifest, Result, ToolSpec, tool_name};
 
 use crate::snapshot::Snapshot;
-use crate::{Kernel, Principal, blocking};
+use crate::{Action, Kernel, Principal, blocking};
 
 #[derive(Clone)]
 pub(crate) struct Plugin {
@@ -34,13 +34,15 @@ impl Build {
 }
 
 impl Kernel {
-    pub async fn plugins(&self, principal: Principal) -> Result<Vec<PluginSummary>> {
+    pub async fn plugins(&self, principal: &Principal) -> Result<Vec<PluginSummary>> {
         let snapshot = self.loaded().await;
+        snapshot.authorise_somewhere(principal, Action::View)?;
         snapshot.plugins.values().map(|plugin| plugin.summary(&snapshot, principal)).collect()
     }
 
-    pub async fn plugin(&self, principal: Principal, name: &str) -> Result<PluginDetails> {
+    pub async fn plugin(&self, principal: &Principal, name: &str) -> Result<PluginDetails> {
         let snapshot = self.loaded().await;
+        snapshot.authorise_somewhere(principal, Action::View)?;
         snapshot.plugin(name)?.details(&snapshot, principal)
     }
 
@@ -53,8 +55,10 @@ impl Kernel {
             if allow_missing_imports { MissingImports::Allow } else { MissingImports::Refuse };
         let component = self.runtime.load(package, missing).await?;
         let manifest = package.manifest.clone();
-        let needs_settings =
-            manifest.iter().flat_map(|manifest| manifest.config.values()).any(|it| it.required);
+        let needs_settings = manifest.as_ref().is_some_and(|manifest| {
+            manifest.config.values().any(|it| it.required)
+                || manifest.secrets.values().any(|it| it.required)
+        });
         let listing = match component
             .tools(manifest.as_ref().map(Manifest::defaults).unwrap_or_default())
             .await
@@ -104,6 +108,11 @@ impl Plugin {
         })
     }
 
+    /// Of its current version.
+    pub(crate) fn label(&self) -> Result<String> {
+        Ok(describe(self.version(self.record.current)?).label())
+    }
+
     /// The newest version that came inside the binary, if this is a built-in plugin.
     pub(crate) fn shipped(&self) -> Option<Digest> {
         self.record.versions.iter().rfind(|version| version.built_in).map(|version| version.digest)
@@ -136,13 +145,14 @@ impl Plugin {
         }
     }
 
-    fn summary(&self, snapshot: &Snapshot, principal: Principal) -> Result<PluginSummary> {
+    fn summary(&self, snapshot: &Snapshot, principal: &Principal) -> Result<PluginSummary> {
         let PluginRecord { name, current, .. } = &self.record;
         let build = self.build(*current);
         let manifest = build.as_ref().ok().and_then(|build| build.manifest.as_ref());
-        let enabling = snapshot.visible_to(principal)?.filter(|workspace| {
-            workspace.bindings.values().any(|binding| binding.record.plugin == *name)
-        });
+        let enabling =
+            snapshot.roles_of(principal)?.map(|(workspace, _)| workspace).filter(|workspace| {
+                workspace.bindings.values().any(|binding| binding.record.plugin == *name)
+            });
         let version = self.version(*current)?;
         Ok(PluginSummary {
             name: name.clone(),
@@ -159,7 +169,7 @@ impl Plugin {
     pub(crate) fn details(
         &self,
         snapshot: &Snapshot,
-        principal: Principal,
+        principal: &Principal,
     ) -> Result<PluginDetails> {
         let build = self.build(self.record.current).ok();
         let listing = build.map(|build| build.listing.clone()).unwrap_or_default();

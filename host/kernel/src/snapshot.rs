@@ -3,24 +3,34 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use tenon_runtime::CpuShare;
-use tenon_store::{PluginRecord, TokenRecord, WorkspaceRecord};
-use tenon_types::text::{excerpt, nearest};
+use tenon_store::{ApprovalRecord, PluginRecord, UserRecord, WorkspaceRecord};
+use tenon_types::text::{excerpt, nearest, shell_word};
 use tenon_types::view::WorkspaceSummary;
-use tenon_types::{Digest, Error, PluginName, Result, WorkspaceName};
-use tokio::sync::watch;
+use tenon_types::{
+    Digest, Error, PluginName, Policy, Result, SecretName, ToolSpec, UserName, WorkspaceId,
+    WorkspaceName,
+};
 
-use crate::admission::Gate;
+use crate::Principal;
 use crate::binding::Binding;
 use crate::call::Offer;
+use crate::identity::Token;
+use crate::live::Live;
 use crate::plugin::Plugin;
+use crate::policy::Rules;
+use crate::secrets::{Keys, Secret};
 
 #[derive(Clone)]
 pub(crate) struct Snapshot {
     /// Until then, the plugins are known by name and have no code.
     pub(crate) ready: bool,
-    pub(crate) admin_token: Digest,
-    pub(crate) tokens: HashMap<Digest, Arc<TokenRecord>>,
+    pub(crate) keys: Arc<Keys>,
+    /// Whoever holds `admin.token`.
+    pub(crate) administrator: Principal,
+    /// The OIDC groups whose people administer the host.
+    pub(crate) admin_groups: Arc<[String]>,
+    pub(crate) tokens: Arc<HashMap<Digest, Arc<Token>>>,
+    pub(crate) users: Arc<BTreeMap<UserName, Arc<UserRecord>>>,
     pub(crate) plugins: BTreeMap<PluginName, Arc<Plugin>>,
     pub(crate) workspaces: BTreeMap<WorkspaceName, Arc<Workspace>>,
 }
@@ -28,19 +38,32 @@ pub(crate) struct Snapshot {
 #[derive(Clone)]
 pub(crate) struct Workspace {
     pub(crate) record: WorkspaceRecord,
+    /// The record's policy, ready to match.
+    pub(crate) rules: Arc<Rules>,
     pub(crate) bindings: BTreeMap<PluginName, Arc<Binding>>,
+    pub(crate) secrets: BTreeMap<SecretName, Arc<Secret>>,
+    pub(crate) approvals: BTreeMap<String, Arc<ApprovalRecord>>,
     pub(crate) live: Arc<Live>,
 }
 
-/// The part of a workspace that carries over from one snapshot to the next.
-pub(crate) struct Live {
-    pub(crate) gate: Gate,
-    pub(crate) cpu: CpuShare,
-    /// Touched when its tools, or the rights to them, have changed.
-    pub(crate) changed: watch::Sender<()>,
-}
-
 impl Snapshot {
+    pub(crate) fn workspace(&self, name: &str) -> Result<&Arc<Workspace>> {
+        self.workspaces.get(name).ok_or_else(|| {
+            let name = excerpt(name);
+            let hint = match nearest(&name, self.workspaces.keys().map(|known| &**known)) {
+                Some(meant) => format!("did you mean `{meant}`?"),
+                None => format!("create it with `tenon workspace create {}`", shell_word(&name)),
+            };
+            Error::not_found(format!("there is no workspace `{name}`")).hint(hint)
+        })
+    }
+
+    /// The workspace that a running call began in, and not a later one of the same name.
+    pub(crate) fn still(&self, id: &WorkspaceId) -> Result<&Arc<Workspace>> {
+        let same = self.workspaces.get(&id.name()).filter(|now| now.record.id == *id);
+        same.ok_or_else(|| Error::not_found("the workspace has been deleted"))
+    }
+
     pub(crate) fn plugin(&self, name: &str) -> Result<&Arc<Plugin>> {
         self.plugins.get(name).ok_or_else(|| {
             let hint = match nearest(name, self.plugins.keys().map(|known| &**known)) {
@@ -73,18 +96,26 @@ impl Snapshot {
 }
 
 impl Workspace {
-    pub(crate) fn new(record: WorkspaceRecord, most_calls: usize) -> Self {
-        let live = Live {
-            gate: Gate::new(most_calls),
-            cpu: CpuShare::default(),
-            changed: watch::Sender::default(),
-        };
-        Self { record, bindings: BTreeMap::new(), live: Arc::new(live) }
+    pub(crate) fn new(record: WorkspaceRecord, live: Live) -> Result<Self> {
+        Ok(Self {
+            rules: Arc::new(Rules::new(&record.policy)?),
+            record,
+            bindings: BTreeMap::new(),
+            secrets: BTreeMap::new(),
+            approvals: BTreeMap::new(),
+            live: Arc::new(live),
+        })
     }
 
     /// In the order of their names.
     pub(crate) fn offers(&self) -> impl Iterator<Item = &Offer> {
         self.bindings.values().flat_map(|binding| binding.offers.values())
+    }
+
+    /// The tools that its policy does not deny.
+    pub(crate) fn specs(&self) -> impl Iterator<Item = &ToolSpec> {
+        let specs = self.offers().map(|offer| &offer.spec);
+        specs.filter(|spec| self.rules.policy(&spec.name) != Policy::Deny)
     }
 
     pub(crate) fn offer(&self, tool: &str) -> Option<&Offer> {
@@ -98,7 +129,7 @@ impl Workspace {
             created_at: self.record.created_at.clone(),
             mount: self.record.mount.clone(),
             plugins: self.bindings.keys().cloned().collect(),
-            tool_count: self.offers().count(),
+            tool_count: self.specs().count(),
         }
     }
 }

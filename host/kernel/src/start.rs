@@ -1,26 +1,26 @@
 //! Starting: first the records, which is quick, and then the plugins' code, which may need compiling.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 use bytes::Bytes;
-use tenon_runtime::{Package, Runtime};
-use tenon_store::{Lock, PluginRecord, Records, Store};
+use tenon_runtime::{Package, Pool, Runtime};
+use tenon_store::{Lock, Store};
 use tenon_types::limits::{HostLimits, NESTED_RESERVE, ROOT_CALLS};
 use tenon_types::view::NewWorkspace;
-use tenon_types::{Digest, Error, Grant, PluginName, Result, WorkspaceName};
-use tokio::sync::Semaphore;
+use tenon_types::{Actor, Error, Grant, PluginName, Result, WorkspaceName};
+use tokio::sync::Mutex;
 
 use crate::binding::{Binding, Listings};
+use crate::identity::Door;
 use crate::plugin::Plugin;
-use crate::snapshot::{Snapshot, Workspace};
-use crate::{Kernel, tokens};
+use crate::records::{AUDIT, CALLS, Numbers, Recorder};
+use crate::restore::{Unreadable, restore};
+use crate::{IssuerSettings, Kernel, KeySource, Retention};
 
-/// Shorter ones could be guessed.
-const SHORTEST_ADMIN_TOKEN: usize = 16;
-
+#[derive(Default)]
 pub struct Settings {
     /// Where compiled code is kept.
     pub cache: PathBuf,
@@ -28,6 +28,14 @@ pub struct Settings {
     pub built_ins: Vec<BuiltIn>,
     /// The grant comes from the command line and ends with the process, and hints should say so.
     pub one_shot: bool,
+    /// Absent, a file in the data folder.
+    pub master_key: Option<KeySource>,
+    /// Deletes what the master key does not open, where that would otherwise stop the start.
+    pub discard_unreadable: bool,
+    pub issuer: Option<IssuerSettings>,
+    pub retention: Retention,
+    /// Files that no grant may mount, with what each is.
+    pub private_paths: Vec<(PathBuf, &'static str)>,
 }
 
 /// A plugin that ships inside the binary.
@@ -40,33 +48,82 @@ pub struct BuiltIn {
 impl Kernel {
     /// Tokens work from here on. What needs a plugin waits until [`load`](Self::load) has run.
     pub async fn open(lock: Lock, settings: Settings) -> Result<Arc<Self>> {
-        let Settings { cache, limits, built_ins, one_shot } = settings;
-        let store = Store::open(lock).await?;
-        let snapshot = restore(store.records().await?, admin_token(&store)?, &limits);
+        let store = Arc::new(Store::open(lock).await?);
+        let usual_key = || KeySource::File(store.folder().master_key_path());
+        let key_source = settings.master_key.clone().unwrap_or_else(usual_key);
+        let (snapshot, unreadable) = restore(&store, &settings, &key_source).await?;
+        let Settings {
+            cache,
+            limits,
+            built_ins,
+            one_shot,
+            issuer,
+            retention,
+            mut private_paths,
+            ..
+        } = settings;
+        // One holds the administrator's token, and the other code that the host runs unchecked.
+        private_paths.extend([
+            (store.folder().path().into(), "data folder"),
+            (cache.clone(), "compile cache"),
+        ]);
+        if let KeySource::File(path) = &key_source {
+            private_paths.push((path.clone(), "master key"));
+        }
         let kernel = Arc::new(Self {
             runtime: Runtime::start(&cache, limits)?,
+            changing: Arc::new(Mutex::new(Numbers::after(store.last_mark(AUDIT).await?))),
+            recorder: Recorder::new(Numbers::after(store.last_mark(CALLS).await?)),
             store,
             cache,
+            private_paths,
+            key_source,
             limits,
             one_shot,
             snapshot: ArcSwap::from_pointee(snapshot),
             ready: Default::default(),
-            changing: Arc::default(),
-            root_calls: Semaphore::new(ROOT_CALLS as usize),
-            nested_calls: Semaphore::new(NESTED_RESERVE as usize),
+            door: Door::new(issuer),
+            consents: Default::default(),
+            root_calls: Pool::new(ROOT_CALLS.into()),
+            nested_calls: Pool::new(NESTED_RESERVE.into()),
             counters: Default::default(),
+            chores: Default::default(),
         });
+        kernel.adopt_master_key(unreadable).await?;
         let plugins = kernel.record_built_ins(built_ins).await?;
         let name = WorkspaceName::default();
         if !kernel.snapshot.load().workspaces.contains_key(&name) {
             kernel
                 .create_workspace(
-                    kernel.administrator(),
+                    &kernel.administrator(),
                     NewWorkspace { name, mount: None, plugins },
                 )
                 .await?;
         }
+        let mut chores = kernel.chores.lock().await;
+        chores.spawn(kernel.clone().keep_recording());
+        chores.spawn(kernel.clone().keep_house(retention));
+        drop(chores);
         Ok(kernel)
+    }
+
+    /// Moves what an older key sealed to the current one, which is how a key from the environment
+    /// is rotated.
+    async fn adopt_master_key(self: &Arc<Self>, unreadable: Unreadable) -> Result<()> {
+        let mut change = self.begin_now(&Actor::host()).await;
+        for (deletion, error) in unreadable {
+            tracing::warn!("{error}, and is discarded");
+            change.writes.push(deletion);
+            change.note("secret.discard", error);
+        }
+        if let moved @ 1.. = change.reseal()? {
+            let key = change.next.keys.id().to_owned();
+            tracing::info!(
+                "{moved} stored values are now under the master key {key}, and need no older one"
+            );
+            change.note("key.rotate", "master key").to(key);
+        }
+        change.commit().await.map(drop)
     }
 
     /// Loads every version in use, and tells `on_compile` of each that the cache lacks. A plugin that
@@ -88,7 +145,7 @@ impl Kernel {
             plugins.insert(name.clone(), Arc::new(plugin));
         }
 
-        let mut change = self.begin_now().await;
+        let mut change = self.begin_now(&Actor::host()).await;
         let mut listings = Listings::default();
         for (name, workspace) in &self.snapshot.load_full().workspaces {
             for Binding { record, .. } in workspace.bindings.values().map(|binding| &**binding) {
@@ -103,7 +160,7 @@ impl Kernel {
                         );
                         Binding::idle(record.clone(), Some(error))
                     }),
-                );
+                )?;
             }
         }
         (change.next.plugins, change.next.ready) = (plugins, true);
@@ -117,7 +174,7 @@ impl Kernel {
         self: &Arc<Self>,
         built_ins: Vec<BuiltIn>,
     ) -> Result<BTreeMap<PluginName, Grant>> {
-        let mut change = self.begin_now().await;
+        let mut change = self.begin_now(&Actor::host()).await;
         let mut grants = BTreeMap::new();
         for BuiltIn { component, first_grant } in built_ins {
             let package = Package::parse(Bytes::from_static(component))?;
@@ -142,53 +199,12 @@ impl Kernel {
             {
                 plugin.record.current = own.record.current;
             }
+            change.note("plugin.ship", &name).to(package.digest.short());
             let plugin = change.next.trimmed(plugin);
             self.store.blobs().put(package.digest, package.bytes).await?;
             change.writes.push(plugin.record.save());
             change.next.plugins.insert(name, Arc::new(plugin));
         }
         self.commit_plugins(change).await.map(|_| grants)
-    }
-}
-
-/// The file is the only record of it, so deleting the file and restarting replaces the token.
-fn admin_token(store: &Store) -> Result<Digest> {
-    let folder = store.folder();
-    match folder.admin_token()? {
-        Some(token) if token.len() >= SHORTEST_ADMIN_TOKEN => Ok(Digest::of(token)),
-        Some(_) => {
-            let path = folder.admin_token_path();
-            Err(Error::invalid(format!(
-                "the token in {} is shorter than {SHORTEST_ADMIN_TOKEN} characters",
-                path.display()
-            ))
-            .hint("delete the file, and the next start writes a new one"))
-        }
-        None => {
-            let token = tokens::generate()?;
-            folder.save_admin_token(&token).map(|()| Digest::of(token))
-        }
-    }
-}
-
-fn restore(records: Records, admin_token: Digest, limits: &HostLimits) -> Snapshot {
-    let Records { plugins, workspaces, bindings, tokens } = records;
-    let workspace = |record| Workspace::new(record, limits.calls_per_workspace);
-    let mut by_id: HashMap<_, _> =
-        workspaces.into_iter().map(workspace).map(|it| (it.record.id.clone(), it)).collect();
-    for record in bindings {
-        if let Some(workspace) = by_id.get_mut(&record.workspace) {
-            workspace.bindings.insert(record.name.clone(), Arc::new(Binding::idle(record, None)));
-        }
-    }
-    let plugin = |record: PluginRecord| {
-        (record.name.clone(), Arc::new(Plugin { record, builds: HashMap::new() }))
-    };
-    Snapshot {
-        ready: false,
-        admin_token,
-        tokens: tokens.into_iter().map(|token| (token.hash, Arc::new(token))).collect(),
-        plugins: plugins.into_iter().map(plugin).collect(),
-        workspaces: by_id.into_values().map(|it| (it.record.name.clone(), Arc::new(it))).collect(),
     }
 }

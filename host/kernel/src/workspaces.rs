@@ -1,107 +1,135 @@
 //! Creating, listing and deleting workspaces.
 
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::sync::Arc;
 
-use tenon_store::{BindingRecord, WorkspaceRecord};
+use tenon_store::{BindingRecord, Journal, WorkspaceRecord};
 use tenon_types::view::{NewWorkspace, WorkspaceSummary};
-use tenon_types::{Error, Grant, Result, WorkspaceId};
+use tenon_types::{Error, Grant, Mount, Quota, Result, WorkspaceId, WorkspaceName};
 
 use crate::binding::{Binding, Listings};
+use crate::change::Change;
+use crate::enable::salt;
+use crate::live::Live;
 use crate::snapshot::Workspace;
-use crate::{Kernel, Principal, now, random};
+use crate::{Action, Kernel, Principal, detached, now, random};
 
 impl Kernel {
-    pub async fn workspaces(&self, principal: Principal) -> Result<Vec<WorkspaceSummary>> {
-        Ok(self
-            .loaded()
-            .await
-            .visible_to(principal)?
-            .map(|workspace| workspace.summary())
-            .collect())
+    pub async fn workspaces(&self, principal: &Principal) -> Result<Vec<WorkspaceSummary>> {
+        let snapshot = self.loaded().await;
+        let summary = |(workspace, _): (&Arc<Workspace>, _)| match principal.is_for_tools_only() {
+            true => WorkspaceSummary {
+                mount: None,
+                plugins: Vec::new(),
+                tool_count: 0,
+                ..workspace.summary()
+            },
+            false => workspace.summary(),
+        };
+        Ok(snapshot.roles_of(principal)?.map(summary).collect())
     }
 
     /// Does not wait for the host to be ready, so that an editor's handshake never waits for the
     /// compiler. The tools then appear together with everyone else's.
     pub async fn create_workspace(
         self: &Arc<Self>,
-        principal: Principal,
+        principal: &Principal,
         request: NewWorkspace,
     ) -> Result<WorkspaceSummary> {
-        self.authorise_host(principal, "create workspaces")?;
-        let NewWorkspace { name, mut mount, plugins } = request;
-        if let Some(mount) = &mut mount {
-            mount.path = self.check_mount(&mount.path)?;
+        self.authorise_host(principal, Action::ManageWorkspaces)?;
+        let NewWorkspace { name, mount, plugins } = request;
+        let mount = self.checked(mount)?;
+        let mut change = self.begin_now(principal.actor()).await;
+        self.add_workspace(&mut change, &name, mount)?;
+        let workspace = change.workspace(&name)?.clone();
+        for (plugin, wanted) in plugins {
+            let mut grant = Grant::default();
+            self.widen(&change.next, principal, &workspace.record, &mut grant, wanted)?;
+            let (id, installed) = (workspace.record.id.clone(), change.next.plugin(&plugin)?);
+            let record = BindingRecord {
+                workspace: id,
+                name: plugin.clone(),
+                plugin,
+                grant,
+                pin: None,
+                salt: salt()?,
+            };
+            let binding = match change.next.ready {
+                true => self.bind(&workspace, installed, record, &mut Listings::default()).await?,
+                false => Binding::idle(record, None),
+            };
+            change.store_binding(&name, binding)?;
         }
-        let mut change = self.begin_now().await;
-        if change.next.workspaces.contains_key(&name) {
+        Ok(change.commit().await?.snapshot.workspace(&name)?.summary())
+    }
+
+    pub(crate) fn add_workspace(
+        &self,
+        change: &mut Change,
+        name: &WorkspaceName,
+        mount: Option<Mount>,
+    ) -> Result<()> {
+        if change.next.workspaces.contains_key(name) {
             return Err(Error::conflict(format!("the workspace `{name}` already exists")));
         }
+        let mounted =
+            mount.as_ref().map(|it| format!("on {}, to {}", it.path.display(), it.access));
         let record = WorkspaceRecord {
-            id: WorkspaceId::new(&name, random()?),
+            id: WorkspaceId::new(name, random()?),
             name: name.clone(),
             mount,
             created_at: now(),
+            quota: Quota::default(),
+            members: BTreeMap::new(),
+            policy: BTreeMap::new(),
         };
-        change.writes.push(record.save());
-        let mut workspace = Workspace::new(record, self.limits.calls_per_workspace);
-
-        for (name, wanted) in plugins {
-            let mut grant = Grant::default();
-            self.widen(&change.next, principal, &workspace.record, &mut grant, wanted)?;
-            let plugin = change.next.plugin(&name)?;
-            let record = BindingRecord {
-                workspace: workspace.record.id.clone(),
-                plugin: name.clone(),
-                name,
-                grant,
-                pin: None,
-            };
-            change.writes.push(record.save());
-            let binding = match change.next.ready {
-                true => self.bind(&workspace, plugin, record, &mut Listings::default()).await?,
-                false => Binding::idle(record, None),
-            };
-            workspace.bindings.insert(binding.record.name.clone(), Arc::new(binding));
-        }
-        let summary = workspace.summary();
-        change.next.workspaces.insert(name, Arc::new(workspace));
-        change.commit().await.map(|_| summary)
+        let live = Live::new(&record, &self.store, &self.limits);
+        let workspace = Workspace::new(record, live)?;
+        change.note("workspace.create", name).within(&workspace).between(None, mounted);
+        change.next.workspaces.insert(name.clone(), Arc::new(workspace));
+        Ok(())
     }
 
-    /// Its grants, tokens, files and plugins' data go with it. A mounted folder is left alone.
+    /// All that it holds goes with it, but for its entries in the host's audit log. A mounted folder
+    /// is left alone.
     pub async fn delete_workspace(
         self: &Arc<Self>,
-        principal: Principal,
+        principal: &Principal,
         name: &str,
     ) -> Result<()> {
-        self.authorise_host(principal, "delete workspaces")?;
-        let mut change = self.begin().await;
-        let workspace = change.next.workspaces.remove(name).ok_or_else(|| Error {
-            hint: Some("see `tenon workspace list`".into()),
-            ..change.next.no_workspace(name)
-        })?;
-        if workspace.record.name.is_default() {
+        self.authorise_host(principal, Action::ManageWorkspaces)?;
+        let mut change = self.begin(principal.actor()).await;
+        let hint = || Some("see `tenon workspace list`".into());
+        let workspace =
+            change.next.workspace(name).map_err(|it| Error { hint: hint(), ..it })?.clone();
+        let WorkspaceRecord { id, name, .. } = workspace.record.clone();
+        if name.is_default() {
             return Err(Error::conflict("the workspace `default` cannot be deleted"));
         }
-        let id = workspace.record.id.clone();
-        change.writes.push(workspace.record.delete());
+        workspace.secrets.keys().try_for_each(|secret| change.delete_secret(&name, secret))?;
+        change.drop_approvals(&name, |_| true)?;
+        change.drop_tokens(|token| token.record.workspace.as_ref() == Some(&id));
         change.writes.extend(workspace.bindings.values().map(|binding| binding.record.delete()));
-        let tokens = change.next.tokens.extract_if(|_, token| token.workspace == id);
-        change.writes.extend(tokens.map(|(_, token)| token.delete()));
+        change.writes.push(workspace.record.delete());
+        change.note("workspace.delete", &name).within(&workspace);
+        change.next.workspaces.remove(&name);
         drop(change.commit().await?);
-
         // No later workspace has this id, so what a failure leaves here is out of everyone's reach.
         let kernel = self.clone();
-        let clear = async move {
+        detached(async move {
             kernel.store.delete_key_values(&id, None).await?;
+            kernel.flush_records().await?;
+            for journal in [Journal::calls(&id), Journal::audit(Some(&id))] {
+                kernel.store.trim(&journal, u64::MAX).await?;
+            }
             match tokio::fs::remove_dir_all(kernel.store.folder().workspace(&id)).await {
                 Err(cause) if cause.kind() != ErrorKind::NotFound => {
                     Err(Error::internal("delete its files", cause))
                 }
                 _ => Ok(()),
             }
-        };
-        tokio::spawn(clear).await.map_err(|panic| Error::internal("delete its data", panic))?
+        })
+        .await
     }
 }

@@ -74,8 +74,8 @@ fn stopped(
         Some(OutOfMemory::Call { wanted }) => return out_of_memory(*wanted, sandbox),
         Some(OutOfMemory::Host) => {
             let message = format!(
-                "the running calls use all of the host's {} of guest memory",
-                size(runtime.memory.total)
+                "the running calls use all that they may of the host's {} of guest memory",
+                size(runtime.memory.capacity())
             );
             return Error::new(Code::Unavailable, message).hint(
                 "try again shortly, or raise the limit with `tenon serve --max-memory SIZE`",

@@ -55,7 +55,7 @@ impl Runtime {
         T: Send + 'static,
         F: Future<Output = Result<T, Failure>> + Send + 'static,
     {
-        let ledger = Ledger::new(sandbox);
+        let ledger = Ledger::new(sandbox, host.as_deref());
         let call =
             tokio::time::timeout(ledger.sandbox.grant.timeout(), call(self.store(&ledger, host)));
         let expected_long = habit.runs_long.load(Relaxed);
@@ -79,15 +79,17 @@ impl Runtime {
     fn store(&self, ledger: &Arc<Ledger>, host: Option<Box<dyn Host>>) -> Store<State> {
         let mut table = ResourceTable::new();
         table.set_max_capacity(HOST_HANDLES);
+        let secrets = host.as_ref().and_then(|host| host.secrets());
+        let outbound = Outbound { ledger: ledger.clone(), secrets };
         let state = State {
             ledger: ledger.clone(),
             host,
             table,
             wasi: None,
             http: WasiHttpCtx::new(),
-            outbound: Outbound(ledger.clone()),
+            outbound,
             temporaries: Temporaries::default(),
-            memory: self.memory.account(ledger.sandbox.grant.memory()),
+            memory: MemoryAccount::new(&self.memory, ledger.clone()),
         };
         let mut store = Store::new(self.linker.engine(), state);
         store.limiter(|state| &mut state.memory);
@@ -99,7 +101,7 @@ impl Runtime {
         store.set_epoch_deadline(1);
         store.epoch_deadline_callback(|store| {
             let ledger = &store.data().ledger;
-            Ok(ledger.pace.on_tick(&ledger.sandbox.cpu))
+            Ok(ledger.pace.on_tick(&ledger.sandbox.tenant.cpu))
         });
         store
     }

@@ -9,8 +9,8 @@ use tenon_types::limits::KIB;
 use tenon_types::text::{size, truncate};
 use tenon_types::{Grant, LogLevel, LogLine};
 
-use crate::Sandbox;
 use crate::schedule::Pace;
+use crate::{Footprint, Host, Sandbox};
 
 /// The newest are kept, since the cause of a crash comes last.
 const LOG_BYTES: usize = 64 * KIB as usize;
@@ -21,6 +21,7 @@ const LINE_OVERHEAD: usize = 32;
 pub(crate) struct Ledger {
     pub(crate) sandbox: Arc<Sandbox>,
     pub(crate) pace: Pace,
+    pub(crate) footprint: Arc<Footprint>,
     notes: Mutex<Notes>,
 }
 
@@ -35,12 +36,13 @@ struct Notes {
     hint: Option<String>,
 }
 
-/// The grant's limit on writes is used up.
+/// The grant's limit on writes, or the workspace's storage, is used up.
 pub(crate) struct WriteLimitReached;
 
 impl Ledger {
-    pub(crate) fn new(sandbox: Arc<Sandbox>) -> Arc<Self> {
-        Arc::new(Self { sandbox, pace: Pace::default(), notes: Mutex::default() })
+    pub(crate) fn new(sandbox: Arc<Sandbox>, host: Option<&dyn Host>) -> Arc<Self> {
+        let footprint = host.map(Host::footprint).unwrap_or_default();
+        Arc::new(Self { sandbox, pace: Pace::default(), footprint, notes: Mutex::default() })
     }
 
     pub(crate) fn log(&self, level: LogLevel, message: &str) {
@@ -62,7 +64,13 @@ impl Ledger {
 
     /// Records that the guest was refused something, and what its grant would need.
     pub(crate) fn deny(&self, cause: &str, needs: &Grant) {
-        let hint = format!("{cause}; to allow it, {}", (self.sandbox.remedy)(needs));
+        self.deny_with(cause, Some(&format!("to allow it, {}", (self.sandbox.remedy)(needs))));
+    }
+
+    /// Like [`deny`](Self::deny), for what no grant would allow.
+    pub(crate) fn deny_with(&self, cause: &str, remedy: Option<&str>) {
+        self.footprint.denied(cause);
+        let hint = remedy.map_or_else(|| cause.into(), |remedy| format!("{cause}; {remedy}"));
         let mut notes = self.notes.lock();
         if notes.hint.as_ref() != Some(&hint) {
             notes.push(LogLevel::Warn, &hint);
@@ -93,6 +101,20 @@ impl Ledger {
             &needs,
         );
         Err(WriteLimitReached)
+    }
+
+    /// Takes from the workspace's quota.
+    pub(crate) async fn charge_storage(&self, bytes: u64) -> Result<(), WriteLimitReached> {
+        let storage = self.sandbox.tenant.storage.as_ref().ok_or(WriteLimitReached)?;
+        storage.take(bytes).await.map_err(|error| {
+            self.deny_with(&error.message, error.hint.as_deref());
+            WriteLimitReached
+        })
+    }
+
+    /// Like [`charge_storage`](Self::charge_storage), where that needs no waiting.
+    pub(crate) fn try_charge_storage(&self, bytes: u64) -> bool {
+        self.sandbox.tenant.storage.as_ref().is_some_and(|storage| storage.try_take(bytes))
     }
 
     /// The call's logs, and the hint for its failure.

@@ -1,12 +1,13 @@
 //! Charges a guest's memories and tables, as they grow, to its call and to the whole host.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 use wasmtime::ResourceLimiter;
 
 use crate::engine::{CORE_INSTANCES_PER_CALL, MEMORIES_PER_CALL, TABLE_ELEMENTS, TABLES_PER_CALL};
+use crate::ledger::Ledger;
+use crate::{Holding, Pool};
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum OutOfMemory {
@@ -16,19 +17,9 @@ pub(crate) enum OutOfMemory {
     Host,
 }
 
-pub(crate) struct MemoryBudget {
-    pub(crate) total: u64,
-    used: Arc<AtomicU64>,
-}
-
-impl MemoryBudget {
-    pub(crate) fn new(total: Option<u64>) -> Self {
-        Self { total: total.unwrap_or_else(|| machine_memory() / 2), used: Arc::default() }
-    }
-
-    pub(crate) fn account(&self, limit: u64) -> MemoryAccount {
-        MemoryAccount { limit, charged: 0, host_limit: self.total, host_used: self.used.clone() }
-    }
+/// `None` is half of the machine's.
+pub(crate) fn guest_memory(total: Option<u64>) -> Pool {
+    Pool::new(total.unwrap_or_else(|| machine_memory() / 2))
 }
 
 fn machine_memory() -> u64 {
@@ -41,25 +32,24 @@ fn machine_memory() -> u64 {
 /// One call's share. Growth past a limit traps: a guest that merely saw `memory.grow` fail would
 /// abort without saying why.
 pub(crate) struct MemoryAccount {
-    limit: u64,
-    charged: u64,
-    host_limit: u64,
-    host_used: Arc<AtomicU64>,
+    held: Holding,
+    ledger: Arc<Ledger>,
 }
 
 impl MemoryAccount {
+    pub(crate) fn new(pool: &Pool, ledger: Arc<Ledger>) -> Self {
+        Self { held: pool.holding(&ledger.sandbox.tenant.memory), ledger }
+    }
+
     fn charge(&mut self, bytes: usize) -> wasmtime::Result<bool> {
-        let bytes = bytes as u64;
-        let wanted = self.charged.saturating_add(bytes);
-        if wanted > self.limit {
+        let wanted = self.held.amount().saturating_add(bytes as u64);
+        if wanted > self.ledger.sandbox.grant.memory() {
             return Err(OutOfMemory::Call { wanted }.into());
         }
-        self.host_used
-            .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |used| {
-                Some(used + bytes).filter(|used| *used <= self.host_limit)
-            })
-            .map_err(|_| OutOfMemory::Host)?;
-        self.charged = wanted;
+        if !self.held.grow(bytes as u64) {
+            return Err(OutOfMemory::Host.into());
+        }
+        self.ledger.footprint.grew_to(wanted);
         Ok(true)
     }
 }
@@ -99,11 +89,5 @@ impl ResourceLimiter for MemoryAccount {
 
     fn memories(&self) -> usize {
         MEMORIES_PER_CALL as usize
-    }
-}
-
-impl Drop for MemoryAccount {
-    fn drop(&mut self) {
-        self.host_used.fetch_sub(self.charged, Ordering::Relaxed);
     }
 }

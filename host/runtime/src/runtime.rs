@@ -7,15 +7,15 @@ use wasmtime::component::Linker;
 
 use crate::cache::Cache;
 use crate::instance::State;
-use crate::memory::MemoryBudget;
+use crate::memory::guest_memory;
 use crate::schedule::Scheduler;
-use crate::{Component, MissingImports, Package, capability, engine};
+use crate::{Component, MissingImports, Package, Pool, capability, engine};
 
 /// What all components of a host share: the engine, its pool, the linker and the compile cache.
 pub struct Runtime {
     pub(crate) linker: Linker<State>,
     pub(crate) scheduler: Scheduler,
-    pub(crate) memory: MemoryBudget,
+    pub(crate) memory: Pool,
     pub(crate) limits: HostLimits,
     cache: Cache,
 }
@@ -27,7 +27,7 @@ impl Runtime {
         Ok(Arc::new(Self {
             linker: capability::link_all(&engine).map_err(failed)?,
             scheduler: Scheduler::start(&engine).map_err(|cause| failed(cause.into()))?,
-            memory: MemoryBudget::new(limits.total_memory),
+            memory: guest_memory(limits.total_memory),
             limits,
             cache: Cache::open(cache, engine, layout)?,
         }))

@@ -2,9 +2,11 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use tenon_types::Grant;
+use tenon_types::{Grant, Result};
+use tokio::sync::OwnedRwLockReadGuard;
 
-use crate::CpuShare;
+use crate::Share;
+use crate::schedule::CpuShare;
 
 /// Tells an operator how to add the given part to this grant, as in ``run `tenon enable …` ``.
 pub type Remedy = Box<dyn Fn(&Grant) -> String + Send + Sync>;
@@ -13,24 +15,48 @@ pub type Remedy = Box<dyn Fn(&Grant) -> String + Send + Sync>;
 pub struct Sandbox {
     pub(crate) grant: Grant,
     pub(crate) config: BTreeMap<String, String>,
-    pub(crate) workspace_folder: PathBuf,
+    pub(crate) tenant: Tenant,
     pub(crate) egress: tenon_egress::Client,
-    pub(crate) cpu: CpuShare,
     pub(crate) remedy: Remedy,
 }
 
+/// What all the sandboxes of one workspace share. Clones share it too.
+#[derive(Clone, Default)]
+pub struct Tenant {
+    pub(crate) folder: PathBuf,
+    pub(crate) cpu: CpuShare,
+    pub(crate) memory: Share,
+    pub(crate) storage: Option<Arc<dyn Storage>>,
+}
+
+/// A workspace's quota of files and key-value storage.
+#[async_trait::async_trait]
+pub trait Storage: Send + Sync {
+    /// Gives `false` if it cannot tell at once that there is room.
+    fn try_take(&self, bytes: u64) -> bool;
+
+    async fn take(&self, bytes: u64) -> Result<()>;
+
+    /// To be held while something is renamed, which could otherwise hide it from a measurement.
+    async fn begin_move(&self) -> OwnedRwLockReadGuard<()>;
+}
+
+impl Tenant {
+    pub fn new(folder: PathBuf, storage: Arc<dyn Storage>) -> Self {
+        Self { folder, storage: Some(storage), ..Self::default() }
+    }
+}
+
 impl Sandbox {
-    /// `defaults` are the manifest's settings, which those of the grant override.
+    /// `config` is all that the guest finds: its settings, and the placeholders of its secrets.
     pub fn new(
         grant: Grant,
-        mut defaults: BTreeMap<String, String>,
-        workspace_folder: PathBuf,
-        cpu: CpuShare,
+        config: BTreeMap<String, String>,
+        tenant: Tenant,
         remedy: Remedy,
     ) -> Arc<Self> {
-        defaults.extend(grant.config.clone());
         let egress = tenon_egress::Client::new(grant.hosts.clone());
-        Arc::new(Self { grant, config: defaults, workspace_folder, egress, cpu, remedy })
+        Arc::new(Self { grant, config, tenant, egress, remedy })
     }
 
     /// The settings alone, under the default limits.
@@ -38,6 +64,6 @@ impl Sandbox {
         let remedy = Box::new(|_: &Grant| {
             "change the plugin: no grant applies while it lists its tools".into()
         });
-        Self::new(Grant::default(), config, PathBuf::new(), CpuShare::default(), remedy)
+        Self::new(Grant::default(), config, Tenant::default(), remedy)
     }
 }

@@ -27,7 +27,7 @@ const IDLE_TICKS_BEFORE_PARKING: u32 = 100;
 
 /// A workspace's places in the queue for the CPU.
 #[derive(Clone)]
-pub struct CpuShare(Arc<Semaphore>);
+pub(crate) struct CpuShare(Arc<Semaphore>);
 
 impl Default for CpuShare {
     fn default() -> Self {

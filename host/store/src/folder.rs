@@ -91,6 +91,11 @@ impl DataFolder {
         self.0.join(SOCKET_FILE)
     }
 
+    /// Where the master key is, unless the operator keeps it elsewhere.
+    pub fn master_key_path(&self) -> PathBuf {
+        self.0.join("master.key")
+    }
+
     pub fn admin_token_path(&self) -> PathBuf {
         self.0.join(ADMIN_TOKEN_FILE)
     }
@@ -208,7 +213,7 @@ fn create_private(folder: &Path) -> io::Result<()> {
 }
 
 /// Writes a file that only its owner can read. After a crash it is either complete or as before.
-pub(crate) fn save_whole(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
+pub fn save_whole(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
     let mut draft = NamedTempFile::new_in(folder)?;
     draft.write_all(bytes)?;
     draft.as_file().sync_all()?;

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use surrealdb::types::{Array, Bytes, RecordId, SurrealValue, Value};
+use tenon_types::limits::ENTRY_OVERHEAD;
 use tenon_types::{Error, Result};
 use tokio::sync::Mutex;
 
@@ -91,6 +92,16 @@ pub(crate) async fn delete_all(database: &Database, prefix: Vec<String>) -> Resu
     );
     while database.run::<i64>(&delete, variables.clone()).await? == DELETE_BATCH {}
     Ok(())
+}
+
+/// The bytes of all keys and values under `prefix`, with [`ENTRY_OVERHEAD`] for each entry.
+pub(crate) async fn size(database: &Database, prefix: Vec<String>) -> Result<u64> {
+    let (range, variables) = range(prefix);
+    let sum = format!(
+        "math::sum(SELECT VALUE bytes::len(value) + bytes::len(<bytes> record::id(id)[4])
+            + {ENTRY_OVERHEAD} FROM {range})"
+    );
+    Ok(database.run::<i64>(&sum, variables).await? as u64)
 }
 
 /// The entries whose id starts with `prefix`, in SurrealQL, and the variables that it names.

@@ -6,18 +6,25 @@
 mod blobs;
 mod database;
 mod folder;
+mod journal;
 mod key_values;
 mod migrations;
 mod records;
+mod write;
+
+use std::ops::Range;
 
 use tenon_types::{PluginName, Result, WorkspaceId};
 
 pub use blobs::Blobs;
-pub use folder::{Address, DataFolder, Lock};
+pub use folder::{Address, DataFolder, Lock, save_whole};
+pub use journal::{Direction, Journal, Row};
 pub use key_values::KeyValues;
 pub use records::{
-    BindingRecord, PluginRecord, Records, TokenRecord, VersionRecord, WorkspaceRecord, Write,
+    ApprovalRecord, BindingRecord, CredentialRecord, Person, PluginRecord, Records, Sealed,
+    SecretRecord, TokenRecord, UserRecord, VersionRecord, WorkspaceRecord,
 };
+pub use write::Write;
 
 use crate::database::Database;
 
@@ -58,7 +65,7 @@ impl Store {
 
     /// Makes all of `writes` or none.
     pub async fn apply(&self, writes: Vec<Write>) -> Result<()> {
-        records::apply(&self.database, writes).await
+        write::apply(&self.database, writes).await
     }
 
     /// The storage of `plugin` where `workspace` enables it as `name`.
@@ -83,6 +90,31 @@ impl Store {
             prefix.into_iter().flatten().map(Into::into).collect(),
         )
         .await
+    }
+
+    /// What the plugins of `workspace` have stored, as it counts against its quota.
+    pub async fn size_of_key_values(&self, workspace: &WorkspaceId) -> Result<u64> {
+        key_values::size(&self.database, vec![workspace.to_string()]).await
+    }
+
+    /// The first few rows within `numbers`, going in `direction`.
+    pub async fn read(
+        &self,
+        journal: &Journal,
+        numbers: Range<u64>,
+        direction: Direction,
+    ) -> Result<Vec<Row>> {
+        journal.read(&self.database, numbers, direction).await
+    }
+
+    /// Deletes the rows whose entries all lie before `end`.
+    pub async fn trim(&self, journal: &Journal, end: u64) -> Result<()> {
+        journal.trim(&self.database, end).await
+    }
+
+    /// The number last given to [`Journal::mark`].
+    pub async fn last_mark(&self, series: &str) -> Result<u64> {
+        Journal::last_mark(&self.database, series).await
     }
 
     pub async fn close(&self) -> Result<()> {

@@ -5,13 +5,19 @@ use tenon_types::Result;
 
 use crate::database::Database;
 
-const MIGRATIONS: [&str; 1] = [
+const MIGRATIONS: [&str; 2] = [
     // 1
     "DEFINE TABLE plugin SCHEMALESS;
      DEFINE TABLE workspace SCHEMALESS;
      DEFINE TABLE binding SCHEMALESS;
      DEFINE TABLE token SCHEMALESS;
      DEFINE TABLE entry SCHEMALESS;",
+    // 2
+    "DEFINE TABLE user SCHEMALESS;
+     DEFINE TABLE secret SCHEMALESS;
+     DEFINE TABLE credential SCHEMALESS;
+     DEFINE TABLE approval SCHEMALESS;
+     DEFINE TABLE journal SCHEMALESS;",
 ];
 
 /// The format of a data folder is the number of steps that it has been through.

@@ -1,13 +1,17 @@
 //! What operators have set up. These types are the stored format: a change needs a migration, unless
 //! it adds a field that has a default.
 
+use std::collections::BTreeMap;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use surrealdb::types::{RecordId, SurrealValue, Value};
+use tenon_types::view::ApprovalStatus;
 use tenon_types::{
-    Digest, Error, Grant, Mount, PluginName, Result, Role, WorkspaceId, WorkspaceName,
+    Digest, Error, Grant, Member, Mount, PluginName, Policy, Quota, Result, Role, SecretName,
+    SecretTerms, Timestamp, UserName, WorkspaceId, WorkspaceName,
 };
 
+use crate::Write;
 use crate::database::Database;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,16 +35,23 @@ pub struct VersionRecord {
     pub built_in: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct WorkspaceRecord {
     pub id: WorkspaceId,
     pub name: WorkspaceName,
     pub mount: Option<Mount>,
     pub created_at: String,
+    #[serde(default)]
+    pub quota: Quota,
+    #[serde(default)]
+    pub members: BTreeMap<Member, Role>,
+    /// By a tool's name, or a glob pattern.
+    #[serde(default)]
+    pub policy: BTreeMap<String, Policy>,
 }
 
 /// A plugin as one workspace enables it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BindingRecord {
     pub workspace: WorkspaceId,
     /// What its tools' names begin with: the plugin's own name, unless this is a second copy.
@@ -48,16 +59,91 @@ pub struct BindingRecord {
     pub plugin: PluginName,
     pub grant: Grant,
     pub pin: Option<Digest>,
+    /// Random. The placeholders of its secrets follow from it.
+    #[serde(default)]
+    pub salt: String,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct TokenRecord {
     /// Of the token, which is itself never stored.
     pub hash: Digest,
-    pub workspace: WorkspaceId,
+    /// Absent for a sign-in, which has its owner's rights everywhere.
+    pub workspace: Option<WorkspaceId>,
     pub role: Role,
     pub name: Option<String>,
     pub created_at: String,
+    pub expires_at: Option<Timestamp>,
+    #[serde(default)]
+    pub tools: Vec<String>,
+    pub owner: Option<Person>,
+    /// Present if it signs requests. It then does not work as a bearer token.
+    pub signing_key: Option<Sealed>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Person {
+    pub name: UserName,
+    /// As the OIDC issuer last gave them.
+    pub groups: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct UserRecord {
+    pub name: UserName,
+    /// An Argon2 hash in the PHC format.
+    pub password: Option<String>,
+    /// The hash of the code that sets the password, and when it stops working.
+    pub invitation: Option<(Digest, Timestamp)>,
+    pub host_admin: bool,
+    pub disabled: bool,
+    pub created_at: String,
+}
+
+/// Text under AES-256-GCM.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Sealed {
+    /// Which master key.
+    pub key: String,
+    /// Base64 of the nonce, the ciphertext and the tag.
+    pub data: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct SecretRecord {
+    pub workspace: WorkspaceId,
+    pub name: SecretName,
+    pub terms: SecretTerms,
+    /// The key, or an OAuth client's secret.
+    pub value: Option<Sealed>,
+    /// A host administrator set it, so its token URL may lead to a private address.
+    pub is_trusted: bool,
+    pub updated_at: String,
+}
+
+/// One person's value of a secret, or the tokens that an OAuth authorisation gave.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CredentialRecord {
+    pub workspace: WorkspaceId,
+    pub secret: SecretName,
+    /// Empty where the secret is not personal.
+    pub holder: String,
+    pub value: Sealed,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ApprovalRecord {
+    pub workspace: WorkspaceId,
+    pub id: String,
+    pub status: ApprovalStatus,
+    pub who: String,
+    pub tool: String,
+    pub digest: Digest,
+    /// JSON with its keys in order, kept as text so that the database cannot change a number.
+    pub arguments: String,
+    pub asked_at: Timestamp,
+    pub expires_at: Timestamp,
+    pub decided_by: Option<String>,
 }
 
 pub struct Records {
@@ -65,14 +151,10 @@ pub struct Records {
     pub workspaces: Vec<WorkspaceRecord>,
     pub bindings: Vec<BindingRecord>,
     pub tokens: Vec<TokenRecord>,
-}
-
-/// One step of a transaction.
-pub struct Write {
-    table: &'static str,
-    key: String,
-    /// `None` deletes.
-    document: Option<serde_json::Value>,
+    pub users: Vec<UserRecord>,
+    pub secrets: Vec<SecretRecord>,
+    pub credentials: Vec<CredentialRecord>,
+    pub approvals: Vec<ApprovalRecord>,
 }
 
 macro_rules! stored {
@@ -81,12 +163,12 @@ macro_rules! stored {
             const TABLE: &str = $table;
 
             pub fn save(&self) -> Write {
-                Write { document: Some(serde_json::json!(self)), ..self.delete() }
+                self.delete().with_document(self)
             }
 
             pub fn delete(&self) -> Write {
                 let $this = self;
-                Write { table: Self::TABLE, key: $key, document: None }
+                Write::delete(Self::TABLE, $key)
             }
         }
     };
@@ -96,14 +178,32 @@ stored!(PluginRecord, "plugin", |plugin| plugin.name.to_string());
 stored!(WorkspaceRecord, "workspace", |workspace| workspace.name.to_string());
 stored!(BindingRecord, "binding", |binding| format!("{}/{}", binding.workspace, binding.name));
 stored!(TokenRecord, "token", |token| token.hash.hex());
+stored!(UserRecord, "user", |user| user.name.to_string());
+stored!(SecretRecord, "secret", |secret| format!("{}/{}", secret.workspace, secret.name));
+stored!(CredentialRecord, "credential", |it| format!(
+    "{}/{}/{}",
+    it.workspace, it.secret, it.holder
+));
+stored!(ApprovalRecord, "approval", |approval| format!("{}/{}", approval.workspace, approval.id));
 
 impl Records {
+    /// Whether any of them needs the master key.
+    pub fn has_sealed(&self) -> bool {
+        self.secrets.iter().any(|secret| secret.value.is_some())
+            || self.tokens.iter().any(|token| token.signing_key.is_some())
+            || !self.credentials.is_empty()
+    }
+
     pub(crate) async fn read(database: &Database) -> Result<Self> {
         Ok(Self {
             plugins: read_table(database, PluginRecord::TABLE).await?,
             workspaces: read_table(database, WorkspaceRecord::TABLE).await?,
             bindings: read_table(database, BindingRecord::TABLE).await?,
             tokens: read_table(database, TokenRecord::TABLE).await?,
+            users: read_table(database, UserRecord::TABLE).await?,
+            secrets: read_table(database, SecretRecord::TABLE).await?,
+            credentials: read_table(database, CredentialRecord::TABLE).await?,
+            approvals: read_table(database, ApprovalRecord::TABLE).await?,
         })
     }
 }
@@ -112,15 +212,4 @@ async fn read_table<T: DeserializeOwned>(database: &Database, table: &str) -> Re
     let documents = database.run(&format!("SELECT VALUE document FROM {table}"), vec![]).await?;
     serde_json::from_value(documents)
         .map_err(|cause| Error::internal(format_args!("read the {table} records"), cause))
-}
-
-pub(crate) async fn apply(database: &Database, writes: Vec<Write>) -> Result<()> {
-    const APPLY: &str = "FOR $write IN $writes {
-        IF $write[1] IS NONE { DELETE $write[0] } ELSE { UPSERT $write[0] CONTENT { document: $write[1] } }
-    }";
-    let pair = |write: Write| {
-        vec![RecordId::new(write.table, write.key).into_value(), write.document.into_value()]
-    };
-    let writes: Vec<Vec<Value>> = writes.into_iter().map(pair).collect();
-    database.run::<Value>(APPLY, vec![("writes", writes.into_value())]).await.map(drop)
 }

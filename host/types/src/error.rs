@@ -20,6 +20,17 @@ pub struct Error {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     #[schema(value_type = Option<Value>)]
     pub value: Option<Box<Value>>,
+    /// The id of the approval that the call waits for. Present with the code `approval_required`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    pub approval: Option<Box<str>>,
+    /// The keys that lead to the part of a plan that is at fault.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<Vec<String>>)]
+    pub path: Option<Box<[String]>>,
+    /// Seconds until a rate limit lets the request through.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub retry_after: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -29,6 +40,7 @@ pub enum Code {
     InvalidComponent,
     Unauthorized,
     Forbidden,
+    ApprovalRequired,
     NotFound,
     MethodNotAllowed,
     Conflict,
@@ -55,11 +67,24 @@ pub enum Reason {
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), hint: None, reason: None, value: None }
+        Self {
+            code,
+            message: message.into(),
+            hint: None,
+            reason: None,
+            value: None,
+            approval: None,
+            path: None,
+            retry_after: None,
+        }
     }
 
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(Code::InvalidArguments, message)
+    }
+
+    pub fn unauthorized(message: impl Into<String>) -> Self {
+        Self::new(Code::Unauthorized, message)
     }
 
     pub fn forbidden(message: impl Into<String>) -> Self {
@@ -89,6 +114,14 @@ impl Error {
         self
     }
 
+    /// Says where in a plan this happened, beneath the keys that it names already.
+    #[must_use]
+    pub fn at(mut self, keys: &[&str]) -> Self {
+        let outer = keys.iter().map(ToString::to_string);
+        self.path = Some(outer.chain(self.path.take().unwrap_or_default()).collect());
+        self
+    }
+
     /// Says what was being done when this happened.
     #[must_use]
     pub fn context(mut self, context: impl Display) -> Self {
@@ -106,11 +139,7 @@ impl Error {
 }
 
 impl Code {
-    /// The name that this code has in JSON.
     pub fn name(self) -> String {
-        serde_json::to_value(self)
-            .ok()
-            .and_then(|name| name.as_str().map(Into::into))
-            .unwrap_or_default()
+        crate::json::variant_name(self)
     }
 }

@@ -8,11 +8,13 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::limits::{self, KIB, MIB};
-use crate::text::{shell_word, size};
-use crate::{Error, HostPattern, Result};
+use crate::text::{exact_size, shell_word, size};
+use crate::{Error, HostPattern, Result, SecretName};
 
 /// Hosts, config keys and tool patterns that one grant may hold, each.
 const MOST_ENTRIES: usize = 256;
+/// Every response is searched for each of them.
+const MOST_SECRETS: usize = 32;
 const LARGEST_CONFIG: u64 = MIB;
 
 /// All that a plugin may touch in one workspace. The default allows nothing.
@@ -29,6 +31,8 @@ pub struct Grant {
     /// Allows changes to `.git` in a mounted folder.
     pub git_write: bool,
     pub config: BTreeMap<String, String>,
+    /// The secrets that it may use, by the variable that holds each one's placeholder.
+    pub secrets: BTreeMap<String, SecretName>,
     /// Glob patterns of the other tools that the plugin may call.
     pub tools: Vec<String>,
     /// Glob patterns of the plugin's own tools that the workspace offers. Empty, all of them.
@@ -72,7 +76,11 @@ impl Grant {
         extend_unique(&mut self.hosts, more.hosts);
         extend_unique(&mut self.tools, more.tools);
         extend_unique(&mut self.only, more.only);
+        // A variable is a setting or a secret, whichever was given last.
+        self.config.retain(|key, _| !more.secrets.contains_key(key));
+        self.secrets.retain(|variable, _| !more.config.contains_key(variable));
         self.config.extend(more.config);
+        self.secrets.extend(more.secrets);
         self.files = more.files.or(self.files);
         if more.folder.is_some() && more.folder != self.folder {
             // These two were given for the folder before.
@@ -110,9 +118,12 @@ impl Grant {
     pub fn validate(&self) -> Result<()> {
         let lists = [self.hosts.len(), self.config.len(), self.tools.len(), self.only.len()];
         let config: usize = self.config.iter().map(|(key, value)| key.len() + value.len()).sum();
-        let bad_setting = self.config.iter().find(|(key, value)| {
-            key.is_empty() || key.contains(['=', '\0']) || value.contains('\0')
+        let bad_setting = self.config.keys().chain(self.secrets.keys()).find(|key| {
+            key.is_empty()
+                || key.contains(['=', '\0'])
+                || self.config.get(*key).is_some_and(|value| value.contains('\0'))
         });
+        let clash = self.secrets.keys().find(|variable| self.config.contains_key(*variable));
         let stays_inside = |path: &str| {
             !path.is_empty()
                 && Path::new(path).components().all(|c| matches!(c, Component::Normal(_)))
@@ -122,7 +133,11 @@ impl Grant {
             format!("a grant holds at most {MOST_ENTRIES} each of hosts, settings and patterns")
         } else if config as u64 > LARGEST_CONFIG {
             format!("a grant's config may be at most {}", size(LARGEST_CONFIG))
-        } else if let Some((key, _)) = bad_setting {
+        } else if self.secrets.len() > MOST_SECRETS {
+            format!("a grant holds at most {MOST_SECRETS} secrets")
+        } else if let Some(variable) = clash {
+            format!("`{variable}` is given both as a setting and as a secret")
+        } else if let Some(key) = bad_setting {
             format!("the setting {key:?} needs a name without `=`, and may hold no NUL character")
         } else if self.timeout().is_zero() || self.timeout() > limits::LONGEST_CALL_TIME {
             "--timeout must be between 1ms and 24h".into()
@@ -143,12 +158,30 @@ impl Grant {
         Err(Error::invalid(fault))
     }
 
+    /// Each secret as `NAME` or `VAR=NAME`.
+    pub fn secret_words(&self) -> impl Iterator<Item = String> {
+        self.secrets.iter().map(|(variable, name)| match variable == &**name {
+            true => name.to_string(),
+            false => format!("{variable}={name}"),
+        })
+    }
+
+    /// For those who may not see the values of its settings, which can be confidential.
+    pub fn hide_settings(&mut self) {
+        self.config.values_mut().for_each(|value| *value = "…".into());
+    }
+
+    /// Its flags on one line.
+    pub fn summary(&self) -> String {
+        if *self == Self::default() { "nothing".into() } else { self.flags().join(" ") }
+    }
+
     /// The flags of `tenon enable` that give this grant, quoted for a shell.
     pub fn flags(&self) -> Vec<String> {
         let flag = |name: &str, value: &dyn fmt::Display| {
             format!("--{name} {}", shell_word(&value.to_string()))
         };
-        let bytes = |name: &str, bytes: u64| flag(name, &size(bytes).replace(' ', ""));
+        let bytes = |name: &str, bytes: u64| flag(name, &exact_size(bytes));
         let mut flags: Vec<String> =
             self.hosts.iter().map(|host| flag("allow-host", host)).collect();
         flags.extend(self.files.map(|access| flag("allow-files", &access)));
@@ -162,6 +195,7 @@ impl Grant {
         flags.extend(
             self.config.iter().map(|(key, value)| flag("config", &format!("{key}={value}"))),
         );
+        flags.extend(self.secret_words().map(|word| flag("secret", &word)));
         flags.extend(self.only.iter().map(|glob| flag("only", glob)));
         flags.extend(self.timeout_ms.map(|ms| match ms % 1000 {
             0 => format!("--timeout {}s", ms / 1000),

@@ -2,7 +2,7 @@ use std::fmt;
 use std::net::IpAddr;
 use std::str::FromStr;
 
-use ipnet::IpNet;
+use ipnet::{IpNet, Ipv4Net, Ipv6Net};
 use url::Host;
 
 use crate::{Error, Result, network, text};
@@ -61,6 +61,29 @@ impl HostPattern {
                 Hosts::Name(name) => name == "localhost" && address.is_loopback(),
                 Hosts::Subdomains(_) => false,
             }
+    }
+
+    /// Whether `host` is one of these, going by its spelling alone.
+    pub fn allows(&self, host: &Host, port: u16) -> bool {
+        match host {
+            Host::Domain(name) => self.allows_name(name, port),
+            Host::Ipv4(address) => self.allows_address((*address).into(), port),
+            Host::Ipv6(address) => self.allows_address((*address).into(), port),
+        }
+    }
+
+    /// Whether this is `*`, or a range of every address.
+    pub fn is_anywhere(&self) -> bool {
+        match &self.hosts {
+            Hosts::Addresses(range) => range.prefix_len() == 0,
+            hosts => *hosts == Hosts::Public,
+        }
+    }
+
+    /// Every address, private ones included: for the back ends that an operator names.
+    pub fn every_address() -> [Self; 2] {
+        [IpNet::V4(Ipv4Net::default()), IpNet::V6(Ipv6Net::default())]
+            .map(|range| Self { hosts: Hosts::Addresses(range), port: None })
     }
 
     /// Whether this reaches past the public internet, which only a host administrator may grant.

@@ -27,6 +27,11 @@ pub fn without_bom(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
+/// The name that a variant with no fields has in JSON.
+pub fn variant_name(variant: impl serde::Serialize) -> String {
+    serde_json::json!(variant).as_str().unwrap_or_default().into()
+}
+
 /// A value as a message may quote it: `the string "five"`, `an array`.
 pub fn describe(value: &Value) -> String {
     match value {

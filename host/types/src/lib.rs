@@ -1,5 +1,7 @@
 //! The vocabulary that every part of the host shares. Nothing here does I/O.
 
+mod allowance;
+mod concealed;
 mod digest;
 mod error;
 mod grant;
@@ -9,18 +11,32 @@ pub mod limits;
 mod manifest;
 mod names;
 pub mod network;
+mod people;
+mod policy;
+mod quota;
 mod role;
+mod secret;
 pub mod text;
+mod timestamp;
 mod tool;
 pub mod view;
 
+pub use allowance::Allowance;
+pub use concealed::Concealed;
 pub use digest::Digest;
 pub use error::{Code, Error, Reason, Result};
 pub use grant::{Access, Folder, Grant, Mount};
 pub use host_pattern::HostPattern;
-pub use manifest::{Capabilities, FilesRequest, Manifest, NetworkRequest, Setting, ToolsRequest};
-pub use names::{PluginName, WorkspaceId, WorkspaceName};
+pub use manifest::{
+    Capabilities, FilesRequest, Manifest, NetworkRequest, SecretRequest, Setting, ToolsRequest,
+};
+pub use names::{PluginName, SecretName, WorkspaceId, WorkspaceName};
+pub use people::{Actor, Member, UserName};
+pub use policy::Policy;
+pub use quota::{Quota, Rate};
 pub use role::Role;
+pub use secret::{OAuth, SecretHost, SecretTerms};
+pub use timestamp::Timestamp;
 pub use tool::{LogLevel, LogLine, Outcome, Output, Part, Progress, ToolSpec, tool_name};
 
 /// Implements serde and the OpenAPI schema for a type that travels as its `Display` text.

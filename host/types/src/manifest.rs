@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::limits::KIB;
-use crate::{Access, Code, Error, Grant, HostPattern, PluginName, Result, json, text};
+use crate::{Access, Code, Error, Grant, HostPattern, PluginName, Result, SecretName, json, text};
 
 const LARGEST: u64 = 64 * KIB;
 
@@ -21,6 +21,9 @@ pub struct Manifest {
     pub capabilities: Capabilities,
     #[serde(default)]
     pub config: BTreeMap<String, Setting>,
+    /// By the variable that it reads the placeholder from.
+    #[serde(default)]
+    pub secrets: BTreeMap<SecretName, SecretRequest>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -57,6 +60,13 @@ pub struct ToolsRequest {
 pub struct Setting {
     pub description: String,
     pub default: Option<String>,
+    pub required: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct SecretRequest {
+    pub description: String,
     pub required: bool,
 }
 
@@ -104,7 +114,17 @@ impl Manifest {
                 &*asked.reason,
             )
         });
-        network.chain(files).chain(tools).filter(|(more, _)| *more != Grant::default()).collect()
+        let secrets = self.secrets.iter().filter(|(name, _)| !grant.secrets.contains_key(&***name));
+        let secrets = secrets.map(|(name, asked)| {
+            let secrets = [(name.to_string(), name.clone())].into();
+            (Grant { secrets, ..Grant::default() }, &*asked.description)
+        });
+        network
+            .chain(files)
+            .chain(tools)
+            .chain(secrets)
+            .filter(|(more, _)| *more != Grant::default())
+            .collect()
     }
 
     /// The values that the plugin falls back on where its grant sets none.

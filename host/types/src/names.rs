@@ -74,6 +74,15 @@ name!(
     |text| is_word(text, 80, "-_.")
 );
 
+name!(
+    /// It is also the name of the variable that a guest finds the placeholder in, unless renamed.
+    SecretName,
+    "secret name",
+    "up to 64 letters, digits, `_` and `-`, starting with a letter",
+    |text| text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && is_word(&text.to_ascii_lowercase(), 64, "-_")
+);
+
 fn is_word(text: &str, longest: usize, punctuation: &str) -> bool {
     let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     text.len() <= longest
@@ -112,6 +121,10 @@ impl WorkspaceName {
 impl WorkspaceId {
     pub fn new(name: &WorkspaceName, nonce: [u8; 4]) -> Self {
         Self(format!("{name}.{}", hex::encode(nonce)).into())
+    }
+
+    pub fn name(&self) -> WorkspaceName {
+        WorkspaceName(self.0.split('.').next().unwrap_or_default().into())
     }
 }
 

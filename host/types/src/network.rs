@@ -3,6 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use ipnet::{IpNet, Ipv4Net, Ipv6Net};
+use url::{Host, Url};
 
 const fn v4(octets: [u8; 4], prefix: u8) -> Ipv4Net {
     Ipv4Net::new_assert(Ipv4Addr::from_octets(octets), prefix)
@@ -41,6 +42,20 @@ const SPECIAL_V6: [Ipv6Net; 4] = [
 
 pub fn is_public(address: IpAddr) -> bool {
     is_all_public(address.to_canonical().into())
+}
+
+pub fn is_loopback(host: &Host<impl AsRef<str>>) -> bool {
+    match host {
+        Host::Domain(name) => name.as_ref() == "localhost",
+        Host::Ipv4(address) => address.is_loopback(),
+        Host::Ipv6(address) => address.to_canonical().is_loopback(),
+    }
+}
+
+/// Whether what is sent to `url` is encrypted, or never leaves this machine.
+pub fn is_confidential(url: &Url) -> bool {
+    url.scheme() == "https"
+        || url.scheme() == "http" && url.host().is_some_and(|host| is_loopback(&host))
 }
 
 /// Whether every address of `range` is on the public internet.

@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use crate::{Error, Result};
 
-/// What a token may do in its workspace. Each role has the rights of those before it.
+/// What a person or a token may do in a workspace. Each role has the rights of those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {

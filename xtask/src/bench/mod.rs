@@ -1,6 +1,7 @@
 //! Benchmarks: Tenon and a baseline take turns on one machine, and the ratio is held to a target.
 
 mod calls;
+mod neighbours;
 mod report;
 mod stdio;
 mod wrk;
@@ -9,11 +10,18 @@ use anyhow::Result;
 
 use crate::Task;
 
-pub(crate) const BENCHMARKS: &[Task] = &[Task {
-    name: "calls",
-    about: "a word count over REST and MCP, and the host's memory",
-    run: calls::run,
-}];
+pub(crate) const BENCHMARKS: &[Task] = &[
+    Task {
+        name: "calls",
+        about: "a word count over REST and MCP, and the host's memory",
+        run: calls::run,
+    },
+    Task {
+        name: "neighbours",
+        about: "one workspace's latency while another's guests spin",
+        run: neighbours::run,
+    },
+];
 
 const RUNS: usize = 5;
 

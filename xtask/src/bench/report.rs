@@ -45,14 +45,13 @@ impl Report {
     /// A figure whose target is a multiple of the baseline's.
     pub(super) fn relative(&mut self, name: &str, figures: Comparison, target: Target) {
         let verdict = self.judge(figures.ratio(), target);
-        self.rows.push([
-            name.to_owned(),
-            format!("{:.0}", figures.tenon),
-            format!("{:.0}", figures.baseline),
-            format!("{:.2}×", figures.ratio()),
-            format!("{target}×"),
-            verdict,
-        ]);
+        self.compare(name, figures, format!("{target}×"), verdict);
+    }
+
+    /// A figure with a target of its own, and a baseline that only shows the scale.
+    pub(super) fn beside(&mut self, name: &str, figures: Comparison, target: Target) {
+        let verdict = self.judge(figures.tenon, target);
+        self.compare(name, figures, target.to_string(), verdict);
     }
 
     pub(super) fn absolute(&mut self, name: &str, figure: f64, target: Target) {
@@ -84,6 +83,13 @@ impl Report {
         }
         ensure!(self.missed == 0, "{} of {} targets missed", self.missed, self.rows.len());
         Ok(())
+    }
+
+    fn compare(&mut self, name: &str, figures: Comparison, target: String, verdict: String) {
+        let [tenon, baseline] =
+            [figures.tenon, figures.baseline].map(|figure| format!("{figure:.0}"));
+        let ratio = format!("{:.2}×", figures.ratio());
+        self.rows.push([name.to_owned(), tenon, baseline, ratio, target, verdict]);
     }
 
     fn judge(&mut self, figure: f64, target: Target) -> String {

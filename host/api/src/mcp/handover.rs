@@ -95,20 +95,20 @@ pub(crate) async fn take_over(app: Arc<App>, mut client: UnixStream) -> Option<(
     let received =
         timeout(PATIENCE, client.async_io(Interest::READABLE, || receive(&client))).await;
     let (Claim { token, workspace }, [input, output]) = received.ok()?.ok()?;
-    let principal = app.kernel.authenticate(&token).ok()?;
-    app.kernel.authorise(principal, &workspace, Action::View).ok()?;
+    let principal = app.kernel.authenticate(&token).await.ok()?;
+    app.kernel.authorise(&principal, &workspace, Action::ListTools).ok()?;
     // Editors give sockets as often as pipes, and reading and writing are the same for both.
     let input = pipe::Receiver::from_owned_fd_unchecked(non_blocking(input)?).ok()?;
     let output = pipe::Sender::from_owned_fd_unchecked(non_blocking(output)?).ok()?;
     client.write_u8(TAKEN).await.ok()?;
 
     tokio::select! {
-        () = stdio::converse(&app, principal, &workspace, input, output) => {}
+        () = stdio::converse(&app, &principal, &workspace, input, output) => {}
         // Ending `tenon mcp` must end the conversation, as it would with any server.
         _ = client.read_u8() => return None,
     }
     app.kernel
-        .authorise(principal, &workspace, Action::View)
+        .authorise(&principal, &workspace, Action::ListTools)
         .ok()
         .filter(|()| !app.stopping.is_cancelled())?;
     client.write_u8(FINISHED).await.ok()

@@ -17,7 +17,7 @@ use serde::Deserialize;
 use tenon_kernel::{Action, Principal};
 use tenon_types::json;
 
-use super::server::Server;
+use super::server::{Holder, Server};
 use super::tool_call::ToolCall;
 use super::{ENVELOPE, direct};
 use crate::extract::{Path, Upload, Who};
@@ -42,14 +42,14 @@ pub(super) async fn mcp_message(
     head: Parts,
     body: Upload,
 ) -> Reply<Response> {
-    app.kernel.authorise(who, &at.workspace, Action::View)?;
+    app.kernel.authorise(&who, &at.workspace, Action::ListTools)?;
     let mut limit = app.kernel.limits().payload_limit();
     limit.bytes += ENVELOPE;
     let body = body.whole(limit).await?;
     let body = body.slice_ref(json::without_bom(&body));
     if !head.headers.contains_key(SESSION_HEADER)
         && let Some(call) = ToolCall::parse(&body)
-        && let server = Server::new(&app, who, &at.workspace)
+        && let server = Server::new(&app, Holder::new(&who), &at.workspace)
         && let Some(era) = direct::era_on_http(&server, &call, &head.headers)
     {
         return Ok(Json(direct::reply(&server, call, era).await).into_response());
@@ -68,7 +68,7 @@ pub(super) async fn mcp_stream(
     Path(at): Path<InWorkspace>,
     head: Parts,
 ) -> Reply<Response> {
-    app.kernel.authorise(who, &at.workspace, Action::View)?;
+    app.kernel.authorise(&who, &at.workspace, Action::ListTools)?;
     Ok(exchange(app, who, at.workspace, head, Bytes::new()).await)
 }
 
@@ -95,7 +95,7 @@ async fn exchange(
 ) -> Response {
     let session = head.headers.get(SESSION_HEADER).map(|id| id.to_str().unwrap_or_default());
     let sessions =
-        (session.is_some() || is_initialize(&body)).then(|| app.sessions.of(who, &workspace));
+        (session.is_some() || is_initialize(&body)).then(|| app.sessions.of(&who, &workspace));
     if let Some((sessions, id)) = sessions.as_ref().zip(session) {
         sessions.touch(id);
     }
@@ -108,7 +108,8 @@ async fn exchange(
     if head.method == Method::GET {
         config = config.with_cancellation_token(app.stopping.clone());
     }
-    let server = move || Ok(Server::new(&app, who, &workspace));
+    let holder = sessions.as_ref().map_or_else(|| Holder::new(&who), |set| set.holder.clone());
+    let server = move || Ok(Server::new(&app, holder.clone(), &workspace));
     let request = Request::from_parts(head, Full::new(body));
     let Some(sessions) = sessions else {
         let service =

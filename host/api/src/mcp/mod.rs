@@ -21,7 +21,7 @@ pub use stdio::STDIO_PROTOCOL;
 use crate::routes::Routes;
 
 /// Room for the JSON-RPC around arguments of the largest size.
-const ENVELOPE: u64 = 64 * 1024;
+pub(crate) const ENVELOPE: u64 = 64 * 1024;
 
 pub(crate) fn routes() -> Routes {
     Routes::new()

@@ -29,9 +29,28 @@ const WAITING_REPORTS: usize = 64;
 
 type Context = RequestContext<RoleServer>;
 
+/// The latest token of a client, which may replace one that expires and keep its session.
+#[derive(Clone)]
+pub(super) struct Holder(Arc<Mutex<Principal>>);
+
+impl Holder {
+    pub(super) fn new(principal: &Principal) -> Self {
+        Self(Arc::new(Mutex::new(principal.clone())))
+    }
+
+    pub(super) fn renew(&self, principal: &Principal) {
+        *self.0.lock() = principal.clone();
+    }
+
+    /// An MCP client is a member at most, whichever token it holds.
+    fn get(&self) -> Principal {
+        self.0.lock().as_member()
+    }
+}
+
 pub(super) struct Server {
     kernel: Arc<Kernel>,
-    principal: Principal,
+    holder: Holder,
     workspace: String,
     /// Ends subscriptions, which have no end of their own.
     pub(super) ending: CancellationToken,
@@ -41,11 +60,10 @@ pub(super) struct Server {
 }
 
 impl Server {
-    /// An MCP client is a member at most, whichever token it holds.
-    pub(super) fn new(app: &App, principal: Principal, workspace: &str) -> Self {
+    pub(super) fn new(app: &App, holder: Holder, workspace: &str) -> Self {
         Self {
             kernel: app.kernel.clone(),
-            principal: principal.as_member(),
+            holder,
             workspace: workspace.into(),
             ending: app.stopping.clone(),
             log_level: Mutex::default(),
@@ -54,7 +72,7 @@ impl Server {
     }
 
     pub(super) fn spec(&self, tool: &str) -> Option<ToolSpec> {
-        self.kernel.tool(self.principal, &self.workspace, tool)
+        self.kernel.tool(&self.holder.get(), &self.workspace, tool)
     }
 
     pub(super) async fn call(
@@ -72,7 +90,10 @@ impl Server {
         let schema = self.spec(tool).and_then(|spec| spec.output_schema);
         let outcome = self
             .kernel
-            .call(self.principal, Call { workspace: &self.workspace, tool, arguments, progress })
+            .call(
+                &self.holder.get(),
+                Call { workspace: &self.workspace, tool, arguments, progress },
+            )
             .await;
         (content::result(outcome.result, schema.as_deref()), outcome.logs)
     }
@@ -99,7 +120,7 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let tools = self
             .kernel
-            .tools(self.principal, &self.workspace)
+            .tools(&self.holder.get(), &self.workspace)
             .await
             .map_err(content::protocol_error)?;
         Ok(ListToolsResult::with_all_items(tools.into_iter().map(content::tool).collect()))
@@ -136,11 +157,14 @@ impl ServerHandler for Server {
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
-        let Ok(mut changes) = self.kernel.tool_changes(self.principal, &self.workspace) else {
+        let Ok(mut changes) = self.kernel.tool_changes(&self.holder.get(), &self.workspace) else {
             return;
         };
+        let holder = self.holder.clone();
         let announce = async move {
-            while changes.next().await && context.peer.notify_tool_list_changed().await.is_ok() {}
+            while changes.next(|| holder.get()).await
+                && context.peer.notify_tool_list_changed().await.is_ok()
+            {}
         };
         *self.announcer.lock() = Some(AbortOnDropHandle::new(tokio::spawn(announce)));
     }
@@ -155,10 +179,10 @@ impl ServerHandler for Server {
     async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
         let mut changes = self
             .kernel
-            .tool_changes(self.principal, &self.workspace)
+            .tool_changes(&self.holder.get(), &self.workspace)
             .map_err(content::protocol_error)?;
         let announce = async {
-            while changes.next().await {
+            while changes.next(|| self.holder.get()).await {
                 // This fails for a client that did not ask for the notice, whose stream stays open.
                 let _ = context.sink().notify_tool_list_changed().await;
             }

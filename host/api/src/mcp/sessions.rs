@@ -9,6 +9,9 @@ use parking_lot::Mutex;
 use rmcp::transport::streamable_http_server::SessionManager;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use tenon_kernel::Principal;
+use tenon_types::Digest;
+
+use super::server::Holder;
 
 /// Many clients never end theirs, so past this number the longest unused makes way.
 const MOST_PER_TOKEN: usize = 256;
@@ -16,29 +19,36 @@ const MOST_PER_TOKEN: usize = 256;
 const LONGEST_IDLE: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Default)]
-pub(crate) struct Sessions(Mutex<HashMap<(Principal, String), Arc<SessionSet>>>);
+pub(crate) struct Sessions(Mutex<HashMap<(Digest, String), Arc<SessionSet>>>);
 
 pub(super) struct SessionSet {
+    pub(super) holder: Holder,
     pub(super) manager: Arc<LocalSessionManager>,
     last_used: Mutex<HashMap<Arc<str>, Instant>>,
 }
 
 impl Sessions {
-    pub(super) fn of(&self, principal: Principal, workspace: &str) -> Arc<SessionSet> {
+    pub(super) fn of(&self, principal: &Principal, workspace: &str) -> Arc<SessionSet> {
         let mut sets = self.0.lock();
-        let key = (principal, workspace.to_owned());
+        let key = (principal.key(), workspace.to_owned());
         if !sets.contains_key(&key) {
             sets.retain(|_, set| Arc::strong_count(set) > 1 || !set.is_empty());
         }
-        sets.entry(key).or_insert_with(|| Arc::new(SessionSet::new())).clone()
+        let set = sets.entry(key).or_insert_with(|| Arc::new(SessionSet::new(principal)));
+        set.holder.renew(principal);
+        set.clone()
     }
 }
 
 impl SessionSet {
-    fn new() -> Self {
+    fn new(principal: &Principal) -> Self {
         let mut manager = LocalSessionManager::default();
         manager.session_config.keep_alive = Some(LONGEST_IDLE);
-        Self { manager: Arc::new(manager), last_used: Mutex::default() }
+        Self {
+            holder: Holder::new(principal),
+            manager: Arc::new(manager),
+            last_used: Mutex::default(),
+        }
     }
 
     fn is_empty(&self) -> bool {

@@ -15,7 +15,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_util::sync::CancellationToken;
 
 use super::lines::Lines;
-use super::server::Server;
+use super::server::{Holder, Server};
 use crate::extract::{Path, Who};
 use crate::failure::Reply;
 use crate::routes::InWorkspace;
@@ -37,7 +37,7 @@ pub(super) async fn mcp_stdio(
     Path(at): Path<InWorkspace>,
     request: Request,
 ) -> Reply<impl IntoResponse> {
-    app.kernel.authorise(who, &at.workspace, Action::View)?;
+    app.kernel.authorise(&who, &at.workspace, Action::ListTools)?;
     if request.headers().get(header::UPGRADE).is_none_or(|protocol| protocol != STDIO_PROTOCOL) {
         return Err(Error::invalid(format!("this route needs `Upgrade: {STDIO_PROTOCOL}`"))
             .hint("`tenon mcp` uses it")
@@ -46,7 +46,7 @@ pub(super) async fn mcp_stdio(
     app.connections.clone().spawn(async move {
         if let Ok(connection) = hyper::upgrade::on(request).await {
             let (input, output) = tokio::io::split(TokioIo::new(connection));
-            converse(&app, who, &at.workspace, input, output).await;
+            converse(&app, &who, &at.workspace, input, output).await;
         }
     });
     Ok((
@@ -58,12 +58,12 @@ pub(super) async fn mcp_stdio(
 /// Serves one client until its input ends, it loses its rights, or the host stops.
 pub(super) async fn converse(
     app: &App,
-    principal: Principal,
+    principal: &Principal,
     workspace: &str,
     input: impl AsyncRead + Send + Unpin + 'static,
     output: impl AsyncWrite + Send + Unpin + 'static,
 ) {
-    let mut server = Server::new(app, principal, workspace);
+    let mut server = Server::new(app, Holder::new(principal), workspace);
     server.ending = CancellationToken::new();
     let server = Arc::new(server);
     let lines = Lines::new(input, output, app.kernel.limits().payload_limit(), server.clone());
@@ -80,6 +80,6 @@ pub(super) async fn converse(
     tokio::select! {
         () = serve => {}
         // Its token has been revoked, or the workspace deleted.
-        () = async { while changes.next().await {} } => {}
+        () = async { while changes.next(|| principal.clone()).await {} } => {}
     }
 }

@@ -76,7 +76,7 @@ async fn get_file(
     Path(at): Path<OfFile>,
     headers: HeaderMap,
 ) -> Reply<Response> {
-    match app.kernel.files(who, &at.workspace, Access::Read).await?.open(&at.path).await? {
+    match app.kernel.files(&who, &at.workspace, Access::Read).await?.open(&at.path).await? {
         Entry::Folder(entries) => Ok(Json(Listing { entries }).into_response()),
         Entry::File { file, size } => {
             download(file, size, at.path.trim_end_matches('/'), &headers).await
@@ -145,7 +145,7 @@ async fn put_file(
     mut body: Upload,
 ) -> Reply<Json<FileEntry>> {
     let mut draft =
-        app.kernel.files(who, &at.workspace, Access::Write).await?.draft(&at.path).await?;
+        app.kernel.files(&who, &at.workspace, Access::Write).await?.draft(&at.path).await?;
     while let Some(piece) = body.piece(app.kernel.limits().upload_limit()).await? {
         draft.write(&piece).await?;
     }
@@ -173,7 +173,7 @@ async fn delete_file(
     Query(options): Query<DeleteOptions>,
 ) -> Reply<StatusCode> {
     app.kernel
-        .files(who, &at.workspace, Access::Write)
+        .files(&who, &at.workspace, Access::Write)
         .await?
         .delete(&at.path, options.recursive)
         .await?;

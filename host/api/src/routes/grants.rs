@@ -39,7 +39,7 @@ async fn list_enabled(
     Who(who): Who,
     Path(at): Path<InWorkspace>,
 ) -> Reply<Json<EnabledPlugins>> {
-    Ok(Json(EnabledPlugins { plugins: app.kernel.enabled(who, &at.workspace).await? }))
+    Ok(Json(EnabledPlugins { plugins: app.kernel.enabled(&who, &at.workspace).await? }))
 }
 
 /// Enable a plugin, or add to its grant.
@@ -53,7 +53,7 @@ async fn enable_plugin(
     Path(at): Path<OfBinding>,
     JsonBody(request): JsonBody<Enable>,
 ) -> Reply<Json<Enabled>> {
-    Ok(Json(app.kernel.enable(who, &at.workspace, at.name.parse()?, request).await?))
+    Ok(Json(app.kernel.enable(&who, &at.workspace, at.name.parse()?, request).await?))
 }
 
 /// Disable a plugin. What it stored is kept.
@@ -66,6 +66,6 @@ async fn disable_plugin(
     Who(who): Who,
     Path(at): Path<OfBinding>,
 ) -> Reply<StatusCode> {
-    app.kernel.disable(who, &at.workspace, &at.name).await?;
+    app.kernel.disable(&who, &at.workspace, &at.name).await?;
     Ok(StatusCode::NO_CONTENT)
 }

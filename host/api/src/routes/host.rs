@@ -46,7 +46,7 @@ async fn readiness(State(app): Shared) -> Reply<Json<Health>> {
 /// Counters, in Prometheus's text format.
 #[utoipa::path(get, path = "/metrics", tag = "host", responses((status = 200, description = "The counters", body = String)))]
 async fn metrics(State(app): Shared, Who(who): Who) -> Reply<impl IntoResponse> {
-    let now = app.kernel.metrics(who)?;
+    let now = app.kernel.metrics(&who)?;
     let calls = [
         (r#"{outcome="succeeded"}"#, now.calls_succeeded),
         (r#"{outcome="failed"}"#, now.calls_failed),

@@ -4,9 +4,15 @@
 mod files;
 mod grants;
 mod host;
+mod plans;
 mod plugins;
+mod policy;
+mod records;
+mod secrets;
+mod sign_in;
 mod tokens;
 mod tools;
+mod users;
 mod workspaces;
 
 use std::sync::Arc;
@@ -16,6 +22,7 @@ use utoipa::openapi::{KnownFormat, ObjectBuilder, RefOr, Schema, SchemaFormat, T
 use utoipa::{IntoParams, PartialSchema, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 
+pub(crate) use self::sign_in::RESOURCE_METADATA;
 use crate::App;
 
 pub(crate) type Routes = OpenApiRouter<Arc<App>>;
@@ -48,6 +55,12 @@ pub(crate) fn all() -> Routes {
         tokens::routes,
         tools::routes,
         files::routes,
+        secrets::routes,
+        users::routes,
+        sign_in::routes,
+        policy::routes,
+        records::routes,
+        plans::routes,
     ]
     .into_iter()
     .fold(Routes::new(), |all, routes| all.merge(routes()))

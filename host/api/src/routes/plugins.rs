@@ -1,7 +1,7 @@
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use tenon_kernel::Install;
+use tenon_kernel::{Action, Install};
 use tenon_types::view::{Installed, PluginDetails, PluginSummary};
 use tenon_types::{PluginName, WorkspaceName};
 use utoipa::{IntoParams, ToSchema};
@@ -21,9 +21,9 @@ pub(super) fn routes() -> Routes {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
-struct OfPlugin {
+pub(super) struct OfPlugin {
     /// The plugin's name.
-    plugin: String,
+    pub(super) plugin: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -34,7 +34,7 @@ struct Plugins {
 /// List the installed plugins.
 #[utoipa::path(get, path = "/v1/plugins", tag = "plugins", responses((status = 200, description = "By name", body = Plugins)))]
 async fn list_plugins(State(app): Shared, Who(who): Who) -> Reply<Json<Plugins>> {
-    Ok(Json(Plugins { plugins: app.kernel.plugins(who).await? }))
+    Ok(Json(Plugins { plugins: app.kernel.plugins(&who).await? }))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -65,12 +65,12 @@ async fn install_plugin(
     Query(options): Query<InstallOptions>,
     body: Upload,
 ) -> Reply<Json<Installed>> {
-    app.kernel.authorise_host(who, "install plugins")?;
+    app.kernel.authorise_host(&who, Action::ManagePlugins)?;
     let InstallOptions { name, file_name, allow_missing_imports } = options;
     let component = body.whole(app.kernel.limits().component_limit()).await?;
     Ok(Json(
         app.kernel
-            .install(who, Install { component, name, file_name, allow_missing_imports })
+            .install(&who, Install { component, name, file_name, allow_missing_imports })
             .await?,
     ))
 }
@@ -85,7 +85,7 @@ async fn inspect_plugin(
     Who(who): Who,
     Path(at): Path<OfPlugin>,
 ) -> Reply<Json<PluginDetails>> {
-    Ok(Json(app.kernel.plugin(who, &at.plugin).await?))
+    Ok(Json(app.kernel.plugin(&who, &at.plugin).await?))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -114,7 +114,7 @@ async fn remove_plugin(
     Query(options): Query<RemoveOptions>,
 ) -> Reply<Json<Removed>> {
     Ok(Json(Removed {
-        disabled_in: app.kernel.remove(who, &at.plugin, options.delete_data).await?,
+        disabled_in: app.kernel.remove(&who, &at.plugin, options.delete_data).await?,
     }))
 }
 
@@ -136,5 +136,5 @@ async fn roll_back_plugin(
     Path(at): Path<OfPlugin>,
     JsonBody(rollback): JsonBody<Rollback>,
 ) -> Reply<Json<Installed>> {
-    Ok(Json(app.kernel.roll_back(who, &at.plugin, rollback.to.as_deref()).await?))
+    Ok(Json(app.kernel.roll_back(&who, &at.plugin, rollback.to.as_deref()).await?))
 }

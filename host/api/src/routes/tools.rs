@@ -31,7 +31,7 @@ async fn list_tools(
     Who(who): Who,
     Path(at): Path<InWorkspace>,
 ) -> Reply<Json<Tools>> {
-    Ok(Json(Tools { tools: app.kernel.tools(who, &at.workspace).await? }))
+    Ok(Json(Tools { tools: app.kernel.tools(&who, &at.workspace).await? }))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -78,7 +78,7 @@ async fn call_tool(
 ) -> Reply<Json<CallResult>> {
     let arguments = json::parse_arguments(&body.whole(app.kernel.limits().payload_limit()).await?)?;
     let call = Call { workspace: &at.workspace, tool: &at.tool, arguments, progress: None };
-    let Outcome { result, logs } = app.kernel.call(who, call).await;
+    let Outcome { result, logs } = app.kernel.call(&who, call).await;
     let logs = options.logs.then_some(logs);
     match result {
         Ok(Output { value, parts }) => Ok(Json(CallResult { result: value, content: parts, logs })),

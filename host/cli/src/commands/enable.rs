@@ -80,7 +80,7 @@ pub(super) async fn list(client: &Client) -> Result<()> {
     let reply = client.ask(client.in_workspace(Method::GET, &["plugins"])).await?;
     client.show(&reply, "plugins", |plugins: Vec<Enabled>| {
         let row =
-            |it: &Enabled| [name(it), version(it), it.tools.len().to_string(), granted(&it.grant)];
+            |it: &Enabled| [name(it), version(it), it.tools.len().to_string(), it.grant.summary()];
         terminal::table(["PLUGIN", "VERSION", "TOOLS", "GRANT"], plugins.iter().map(row));
         for Enabled { name, problem, .. } in &plugins {
             problem.as_ref().inspect(|problem| {
@@ -92,7 +92,7 @@ pub(super) async fn list(client: &Client) -> Result<()> {
 
 pub(crate) fn report(enabled: &Enabled, workspace: &WorkspaceName) {
     terminal::line(format_args!("Enabled {} {} in {workspace}", name(enabled), version(enabled)));
-    terminal::line(format_args!("  grant: {}", granted(&enabled.grant)));
+    terminal::line(format_args!("  grant: {}", enabled.grant.summary()));
     terminal::line(format_args!(
         "  tools: {}",
         if enabled.tools.is_empty() { "none".into() } else { enabled.tools.join(", ") }
@@ -122,6 +122,7 @@ fn unanswered(enabled: &Enabled) -> (String, Grant) {
         (!asked.hosts.is_empty() && given.hosts.is_empty())
             || (asked.files.is_some() && given.files.is_none())
             || (!asked.tools.is_empty() && given.tools.is_empty())
+            || !asked.secrets.is_empty()
     };
     let (mut lines, mut all) = (String::new(), Grant::default());
     for Request { grant, reason } in
@@ -146,10 +147,4 @@ fn version(enabled: &Enabled) -> String {
         .map(|digest| version_label(enabled.version.as_deref(), digest))
         .unwrap_or_default();
     if enabled.pinned { format!("{label}, pinned") } else { label }
-}
-
-fn granted(grant: &Grant) -> String {
-    Some(grant.flags().join(" "))
-        .filter(|flags| !flags.is_empty())
-        .unwrap_or_else(|| "nothing".into())
 }

@@ -74,6 +74,7 @@ pub(crate) fn client_entry(options: &Options, flags: &[&str], follow_url: bool) 
             options.chosen_data().map(|data| data.path().to_string_lossy().into_owned()),
         ),
         ("TENON_URL", options.url()?.filter(|_| follow_url).map(String::from)),
+        ("TENON_EXTRA_CA", options.extra_ca().map(|file| file.to_string_lossy().into_owned())),
         ("TENON_TOKEN", options.token().filter(|_| follow_url)),
     ];
     let variables: Map<String, Value> = variables

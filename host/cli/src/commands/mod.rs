@@ -1,13 +1,20 @@
 //! One module for each command, or family of commands.
 
+mod approvals;
 mod call;
 pub(crate) mod enable;
 mod files;
+mod logs;
 pub(crate) mod mcp;
+mod plan;
 pub(crate) mod plugin;
+mod policy;
+mod quota;
 mod run;
+mod secret;
 mod serve;
 mod token;
+mod user;
 mod workspace;
 
 use clap::Subcommand;
@@ -49,12 +56,39 @@ pub(crate) enum Command {
     /// Create, list and revoke a workspace's tokens
     #[command(subcommand)]
     Token(token::Token),
+    /// Set, list and delete the secrets that plugins use without holding them
+    #[command(subcommand)]
+    Secret(secret::Secret),
+    /// Rotate the master key that encrypts secrets, or make one
+    #[command(subcommand)]
+    Key(secret::Key),
+    /// Invite people, give them roles, and sign in
+    #[command(subcommand)]
+    User(user::User),
+    /// Show who your token says you are
+    Whoami,
+    /// Allow tools, deny them, or have each call approved
+    #[command(subcommand)]
+    Policy(policy::Policy),
+    /// List, approve and deny the calls that wait for a person
+    Approvals(approvals::Approvals),
+    /// Show or set a workspace's limits on storage and calls
+    Quota(quota::Quota),
+    /// Print the records of a workspace's calls
+    Logs(logs::Logs),
+    /// Print who changed what
+    Audit(logs::Audit),
+    /// Make the host match a tenon.toml
+    Apply(plan::Apply),
+    /// Print the host's set-up as a tenon.toml
+    Export(plan::Export),
     #[command(name = COMPILE_COMMAND, hide = true)]
     Compile { layout: String },
 }
 
 impl Command {
     pub(crate) fn run(self, options: &Options) -> Result<()> {
+        options.trust_extra_authorities()?;
         let mut builder = match &self {
             Self::Serve(_) | Self::Run(_) => Builder::new_multi_thread(),
             _ => Builder::new_current_thread(),
@@ -82,6 +116,17 @@ impl Command {
             Self::Files(command) => command.run(&client()?).await,
             Self::Workspace(command) => command.run(&client()?).await,
             Self::Token(command) => command.run(&client()?).await,
+            Self::Secret(command) => command.run(&client()?).await,
+            Self::Key(command) => command.run(options).await,
+            Self::User(command) => command.run(options).await,
+            Self::Whoami => user::who_am_i(&client()?).await,
+            Self::Policy(command) => command.run(&client()?).await,
+            Self::Approvals(command) => command.run(&client()?).await,
+            Self::Quota(command) => command.run(&client()?).await,
+            Self::Logs(command) => command.run(options).await,
+            Self::Audit(command) => command.run(options).await,
+            Self::Apply(command) => command.run(&client()?).await,
+            Self::Export(command) => command.run(&client()?).await,
             Self::Compile { layout } => compile(&layout),
         }
     }

@@ -9,9 +9,10 @@ use tempfile::TempDir;
 use tenon_kernel::{Call, DataFolder, Install, Kernel, Settings};
 use tenon_types::limits::HostLimits;
 use tenon_types::text::{excerpt, quoted};
-use tenon_types::view::Enable;
+use tenon_types::view::{Enable, NewSecret};
 use tenon_types::{
-    Code, Error, Folder, PluginName, Result, ToolSpec, WorkspaceName, json, tool_name,
+    Code, Error, Folder, Grant, Manifest, PluginName, Result, SecretHost, SecretTerms, ToolSpec,
+    WorkspaceName, json, tool_name,
 };
 
 use super::call;
@@ -23,7 +24,8 @@ use crate::{input, process};
 
 #[derive(Args)]
 #[command(after_help = "With --allow-files and no --mount, the plugin sees the current folder. \
-    What it puts in key-value storage lasts for this run only.")]
+    What it puts in key-value storage lasts for this run only. A --secret comes from the \
+    environment variable of its name, and is bound to the hosts of --allow-host.")]
 pub(crate) struct Run {
     /// A component, by its path or URL
     #[arg(value_name = "FILE")]
@@ -55,7 +57,7 @@ impl Run {
 
         let stop = process::stop_on_signal()?;
         let (scratch, cache) = folders(options)?;
-        let settings = Settings { cache, limits, built_ins: Vec::new(), one_shot: true };
+        let settings = Settings { cache, limits, one_shot: true, ..Settings::default() };
         let kernel = Kernel::open(DataFolder::new(scratch.path()).lock()?, settings).await?;
         let finished =
             stop.run_until_cancelled(self.run_in(&kernel, file, arguments, options.json)).await;
@@ -72,7 +74,7 @@ impl Run {
         as_json: bool,
     ) -> Result<()> {
         kernel.load(|_| {}).await?;
-        let (admin, workspace) = (kernel.administrator(), WorkspaceName::default());
+        let (admin, workspace) = (&kernel.administrator(), WorkspaceName::default());
 
         let spinner = Spinner::start(format!("Compiling {}", file.name));
         let file_name = Some(file.name)
@@ -90,10 +92,9 @@ impl Run {
             .map_err(|error| error.context(&self.source))?
             .plugin;
         drop(spinner);
-        let wants_files =
-            plugin.manifest.is_some_and(|manifest| manifest.capabilities.files.is_some());
+
         let name = plugin.summary.name;
-        enable(kernel, &name, self.grant, wants_files).await?;
+        enable(kernel, &name, self.grant, plugin.manifest).await?;
 
         let tools = kernel.tools(admin, &workspace).await?;
         let Some(function) = self.function else {
@@ -131,20 +132,50 @@ async fn enable(
     kernel: &Arc<Kernel>,
     name: &PluginName,
     flags: GrantFlags,
-    wants_files: bool,
+    manifest: Option<Manifest>,
 ) -> Result<()> {
     let grant_requests = flags.yes;
     let mut grant = flags.into_grant()?;
-    if grant.folder.is_none() && (grant.files.is_some() || grant_requests && wants_files) {
+    let mut asked = Grant::default();
+    for (more, _) in manifest.iter().filter(|_| grant_requests).flat_map(|it| it.unmet(&grant)) {
+        asked.extend(more);
+    }
+    if grant.folder.is_none() && (grant.files.is_some() || asked.files.is_some()) {
         let here = std::env::current_dir()
             .map_err(|cause| Error::internal("find the current folder", cause))?;
         grant.folder = Some(Folder::Mount(here));
     }
-    let request = Enable { grant, grant_requests, ..Enable::default() };
+    // A manifest cannot help itself to the environment: only `--secret` names a variable.
+    asked.secrets.clear();
+    asked.extend(grant);
+    set_secrets(kernel, &asked).await?;
+    let request = Enable { grant: asked, ..Enable::default() };
     let enabled = kernel
-        .enable(kernel.administrator(), &WorkspaceName::default(), name.clone(), request)
+        .enable(&kernel.administrator(), &WorkspaceName::default(), name.clone(), request)
         .await?;
     enabled.warnings.iter().for_each(|warning| terminal::warning(warning));
+    Ok(())
+}
+
+/// Each comes from the variable of its name, and is bound to the hosts that the grant names.
+async fn set_secrets(kernel: &Arc<Kernel>, grant: &Grant) -> Result<()> {
+    let hosts: Vec<SecretHost> = grant.hosts.iter().cloned().filter_map(SecretHost::new).collect();
+    for name in grant.secrets.values() {
+        let value = input::secret_from_environment(name).ok_or_else(|| {
+            Error::invalid(format!("the secret `{name}` has no value"))
+                .hint(format!("run `export {name}=VALUE` first"))
+        })?;
+        if hosts.is_empty() {
+            return Err(Error::invalid(format!(
+                "the secret `{name}` has no host that it may be sent to"
+            ))
+            .hint("name one with --allow-host; `*` does not count"));
+        }
+        let terms = SecretTerms { hosts: hosts.clone(), ..SecretTerms::default() };
+        let (admin, secret) = (kernel.administrator(), NewSecret { terms, value: Some(value) });
+        let set = kernel.set_secret(&admin, &WorkspaceName::default(), name.clone(), secret).await;
+        set.map_err(|error| error.context(name))?;
+    }
     Ok(())
 }
 

@@ -1,10 +1,13 @@
+use std::time::Duration;
+
 use clap::Subcommand;
 use reqwest::Method;
 use serde_json::json;
-use tenon_types::view::{NewToken, TokenSummary};
-use tenon_types::{Result, Role};
+use tenon_types::view::{NewEndUserToken, NewToken, TokenSummary};
+use tenon_types::{Result, Role, UserName};
 
 use crate::client::Client;
+use crate::grant_flags::duration;
 use crate::terminal;
 
 #[derive(Subcommand)]
@@ -17,6 +20,29 @@ pub(crate) enum Token {
         /// A note on who holds it
         #[arg(long)]
         name: Option<String>,
+        /// Let it reach only these tools, and nothing else in the workspace
+        #[arg(long, value_name = "GLOB")]
+        tool: Vec<String>,
+        /// How long it lasts, as in 12h or 90d [default: until it is revoked]
+        #[arg(long, alias = "expires-in", value_name = "TIME", value_parser = duration)]
+        expires: Option<Duration>,
+        /// Make a key that signs requests with HMAC, and is never sent itself
+        #[arg(long)]
+        signing: bool,
+        /// Have it act for this person, and end with them [default: you]
+        #[arg(long, value_name = "NAME")]
+        user: Option<UserName>,
+    },
+    /// Mint a short-lived token for one of your application's users, and print it alone
+    Mint {
+        /// Your application's id for the person
+        subject: String,
+        /// The tools that it reaches
+        #[arg(long, value_name = "GLOB", required = true)]
+        tool: Vec<String>,
+        /// How long it lasts, up to 24h [default: 15m]
+        #[arg(long, value_name = "TIME", value_parser = duration)]
+        expires: Option<Duration>,
     },
     /// List the workspace's tokens, without their values
     #[command(alias = "ls")]
@@ -30,29 +56,49 @@ pub(crate) enum Token {
 
 impl Token {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
-        match self {
-            Self::Create { role, name } => {
-                let request =
-                    client.in_workspace(Method::POST, &["tokens"]).json(&NewToken { role, name });
-                client.show(&client.ask(request).await?, "token", |token: String| {
-                    terminal::line(token)
-                })
+        let seconds = |time: Option<Duration>| time.map(|time| time.as_secs());
+        let making = match self {
+            Self::Create { role, name, tool, expires, signing, user } => {
+                let token = NewToken {
+                    role,
+                    name,
+                    tools: tool,
+                    expires_in: seconds(expires),
+                    signing,
+                    user,
+                };
+                client.in_workspace(Method::POST, &["tokens"]).json(&token)
+            }
+            Self::Mint { subject, tool, expires } => {
+                let token = NewEndUserToken { subject, tools: tool, expires_in: seconds(expires) };
+                client.in_workspace(Method::POST, &["end-user-tokens"]).json(&token)
             }
             Self::List => {
                 let reply = client.ask(client.in_workspace(Method::GET, &["tokens"])).await?;
-                client.show(&reply, "tokens", |tokens: Vec<TokenSummary>| {
-                    let row = |it: TokenSummary| {
-                        [it.id, it.role.to_string(), it.created_at, it.name.unwrap_or_default()]
-                    };
-                    terminal::table(["ID", "ROLE", "CREATED", "NAME"], tokens.into_iter().map(row));
-                })
+                return client.show(&reply, "tokens", |tokens: Vec<TokenSummary>| {
+                    let header = ["ID", "ROLE", "TOOLS", "USER", "CREATED", "EXPIRES", "NAME"];
+                    terminal::table(header, tokens.into_iter().map(row));
+                });
             }
             Self::Revoke { id } => {
                 client.send(client.in_workspace(Method::DELETE, &["tokens", &id])).await?;
-                client.show(&json!({ "revoked": id }), "revoked", |id: String| {
+                return client.show(&json!({ "revoked": id }), "revoked", |id: String| {
                     terminal::line(format_args!("Revoked {id}"))
-                })
+                });
             }
-        }
+        };
+        client.show(&client.ask(making).await?, "token", |token: String| terminal::line(token))
     }
+}
+
+fn row(token: TokenSummary) -> [String; 7] {
+    let TokenSummary { id, role, name, created_at, expires_at, tools, signing, user } = token;
+    let role = if signing { format!("{role}, signing") } else { role.to_string() };
+    let tools = if tools.is_empty() { "all".into() } else { terminal::list(tools) };
+    let expires = match expires_at {
+        Some(end) if end.has_passed() => "expired".into(),
+        Some(end) => end.to_the_second(),
+        None => "never".into(),
+    };
+    [id, role, tools, terminal::list(user), created_at, expires, name.unwrap_or_default()]
 }

@@ -14,7 +14,7 @@ pub(crate) enum Workspace {
     /// List the workspaces
     #[command(alias = "ls")]
     List,
-    /// Delete a workspace with its grants, tokens, files and plugins' data
+    /// Delete a workspace with all that it holds
     #[command(alias = "rm")]
     Delete {
         name: WorkspaceName,

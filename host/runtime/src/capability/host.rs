@@ -1,12 +1,15 @@
 //! `tenon:host`: progress, and calls to other tools.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 use tenon_types::text::truncate;
 use tenon_types::{Error, Progress, Result};
 use wasmtime::component::{HasSelf, Linker};
 
 use self::bindings::tenon::host::{progress, tools};
-use super::KeyValues;
+use super::{KeyValues, Secrets};
+use crate::Footprint;
 use crate::instance::State;
 
 mod bindings {
@@ -28,6 +31,11 @@ pub trait Host: Send + Sync {
     async fn call_tool(&self, tool: &str, arguments: &[u8]) -> Result<Value>;
 
     fn key_values(&self) -> &dyn KeyValues;
+
+    /// `None` where the grant has none.
+    fn secrets(&self) -> Option<Arc<dyn Secrets>>;
+
+    fn footprint(&self) -> Arc<Footprint>;
 }
 
 pub(super) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use http::{Request, Response};
+use http::{Request, Response, StatusCode};
 use http_body_util::BodyExt;
-use tenon_egress::{Body, Error as EgressError, Timeouts};
+use tenon_egress::{Body, Checked, Error as EgressError, Timeouts};
 use tenon_types::{Grant, LogLevel};
 use wasmtime::component::Linker;
 use wasmtime_wasi_http::{
@@ -26,7 +26,21 @@ impl WasiHttpView for State {
     }
 }
 
-pub(crate) struct Outbound(pub(crate) Arc<Ledger>);
+/// The secrets of one call. The runtime never sees their values.
+#[async_trait::async_trait]
+pub trait Secrets: Send + Sync {
+    /// Swaps placeholders for values, and says of each that it had to leave why it did.
+    async fn fill(&self, request: &mut Checked) -> tenon_types::Result<Vec<tenon_types::Error>>;
+
+    /// The server at `destination` has answered 401.
+    fn were_refused(&self, destination: &str);
+}
+
+#[derive(Clone)]
+pub(crate) struct Outbound {
+    pub(crate) ledger: Arc<Ledger>,
+    pub(crate) secrets: Option<Arc<dyn Secrets>>,
+}
 
 impl WasiHttpHooks for Outbound {
     fn set_host_header(&mut self) -> bool {
@@ -39,16 +53,42 @@ impl WasiHttpHooks for Outbound {
         options: Option<RequestOptions>,
         _: Pending<()>,
     ) -> Pending<(Response<WasiBody>, Pending<()>)> {
-        let ledger = self.0.clone();
-        let timeouts = options.map(timeouts).unwrap_or_default();
-        Box::new(async move {
-            let sent = ledger.sandbox.egress.send(request.map(Body::new), timeouts).await;
-            let response = sent.map_err(|error| for_guest(&ledger, error))?;
-            let response = response
-                .map(|body| body.map_err(move |error| for_guest(&ledger, error)).boxed_unsync());
-            // The pool drives the connection, so there is nothing to hand over.
-            Ok((response, Box::new(async { Ok(()) }) as Pending<()>))
-        })
+        let sent = self.clone().send(request, options.map(timeouts).unwrap_or_default());
+        // The pool drives the connection, so there is nothing to hand over.
+        Box::new(async { Ok((sent.await?, Box::new(async { Ok(()) }) as Pending<()>)) })
+    }
+}
+
+impl Outbound {
+    async fn send(
+        self,
+        request: Request<WasiBody>,
+        timeouts: Timeouts,
+    ) -> Result<Response<WasiBody>, Error> {
+        let Self { ledger, secrets } = self;
+        let egress = &ledger.sandbox.egress;
+        let request = egress.check(request.map(Body::new));
+        let mut request = request.map_err(|error| for_guest(&ledger, error))?;
+        if let Some(secrets) = &secrets {
+            let note = |error: &tenon_types::Error| {
+                ledger.deny_with(&error.message, error.hint.as_deref());
+            };
+            let withheld = secrets.fill(&mut request).await.inspect_err(note);
+            withheld.map_err(|_| Error::HttpRequestDenied)?.iter().for_each(note);
+        }
+        let destination = request.destination();
+        // Noted first, since the call may be cut off while it waits.
+        let is_new = ledger.footprint.reached(&destination);
+        let response = egress.send(request, timeouts).await.map_err(|error| {
+            if is_new && error.needs().is_some() {
+                ledger.footprint.did_not_reach(&destination);
+            }
+            for_guest(&ledger, error)
+        })?;
+        if let Some(secrets) = secrets.filter(|_| response.status() == StatusCode::UNAUTHORIZED) {
+            secrets.were_refused(&destination);
+        }
+        Ok(response.map(|body| body.map_err(move |error| for_guest(&ledger, error)).boxed_unsync()))
     }
 }
 
@@ -66,6 +106,9 @@ fn for_guest(ledger: &Ledger, error: EgressError) -> Error {
     match error.needs() {
         Some(host) => ledger
             .deny(&error.to_string(), &Grant { hosts: vec![host.clone()], ..Grant::default() }),
+        None if matches!(error, EgressError::BadRequest(_) | EgressError::Unscannable(_)) => {
+            ledger.deny_with(&error.to_string(), None)
+        }
         None => ledger.log(LogLevel::Warn, &format!("an HTTP request failed: {error}")),
     }
     match error {
@@ -78,6 +121,7 @@ fn for_guest(ledger: &Ledger, error: EgressError) -> Error {
         EgressError::Tls(_) => Error::TlsProtocolError,
         EgressError::Timeout => Error::ConnectionReadTimeout,
         EgressError::TooLarge { limit } => Error::HttpResponseBodySize(Some(limit)),
+        EgressError::Unscannable(_) => Error::HttpResponseContentCoding(None),
         EgressError::Protocol(_) => Error::HttpProtocolError,
     }
 }

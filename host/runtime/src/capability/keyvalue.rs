@@ -1,6 +1,6 @@
 //! `wasi:keyvalue`: buckets that are private to one plugin in one workspace.
 
-use tenon_types::limits::{KIB, MIB};
+use tenon_types::limits::{ENTRY_OVERHEAD, MIB};
 use tenon_types::text::size;
 use wasmtime::component::{HasSelf, Linker, Resource};
 
@@ -27,8 +27,6 @@ const LARGEST_VALUE: u64 = MIB;
 /// Keys in one batch. It bounds what a read can make the host hold.
 const LARGEST_BATCH: usize = 256;
 const KEYS_PER_PAGE: usize = 1000;
-/// What a write is charged beside its bytes.
-const ENTRY_OVERHEAD: u64 = KIB / 4;
 
 /// The storage behind one plugin's buckets. A change is durable when it returns.
 #[async_trait::async_trait]
@@ -84,13 +82,22 @@ impl State {
         Ok((storage, &self.table.get(bucket).map_err(|_| Error::NoSuchStore)?.0))
     }
 
-    fn charge_entry(&self, key: &str, value: &[u8]) -> Result<()> {
-        if value.len() as u64 > LARGEST_VALUE {
+    /// Deleting takes no room, so that it works in a workspace that is full.
+    async fn charge_entry(&mut self, key: &str, value: Option<&[u8]>) -> Result<()> {
+        let length = value.map_or(0, <[u8]>::len);
+        if length as u64 > LARGEST_VALUE {
             return Err(Error::Other(format!("a value may be at most {}", size(LARGEST_VALUE))));
         }
-        self.ledger
-            .charge_write((key.len() + value.len()) as u64 + ENTRY_OVERHEAD)
-            .map_err(|_| Error::Other("the call has reached its limit on writes".into()))
+        let (ledger, bytes) = (&self.ledger, (key.len() + length) as u64 + ENTRY_OVERHEAD);
+        let refusal = |cause: &str| Error::Other(cause.into());
+        ledger
+            .charge_write(bytes)
+            .map_err(|_| refusal("the call has reached its limit on writes"))?;
+        if value.is_some() {
+            let charged = ledger.charge_storage(bytes).await;
+            charged.map_err(|_| refusal("the workspace's storage is full"))?;
+        }
+        Ok(())
     }
 
     async fn read_entries(
@@ -109,9 +116,9 @@ impl State {
         entries: Vec<(String, Option<Vec<u8>>)>,
     ) -> Result<()> {
         check_keys(entries.iter().map(|(key, _)| key))?;
-        entries.iter().try_for_each(|(key, value)| {
-            self.charge_entry(key, value.as_deref().unwrap_or_default())
-        })?;
+        for (key, value) in &entries {
+            self.charge_entry(key, value.as_deref()).await?;
+        }
         let (storage, name) = self.bucket(bucket)?;
         Ok(storage.write(name, entries).await?)
     }
@@ -168,7 +175,7 @@ impl atomics::Host for State {
         delta: u64,
     ) -> Result<u64> {
         check_keys([&key].into_iter())?;
-        self.charge_entry(&key, &[])?;
+        self.charge_entry(&key, Some(&[])).await?;
         let (storage, name) = self.bucket(&bucket)?;
         Ok(storage.increment(name, &key, delta).await?)
     }

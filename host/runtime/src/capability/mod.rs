@@ -15,6 +15,7 @@ use wasmtime::component::Linker;
 pub(crate) use self::files::Temporaries;
 pub use self::host::Host;
 pub(crate) use self::http::Outbound;
+pub use self::http::Secrets;
 pub use self::keyvalue::KeyValues;
 use crate::instance::State;
 

@@ -1,7 +1,7 @@
 //! Each function of `wasi:filesystem/types`: checked, then passed on to wasmtime-wasi.
 
 use rustix::fs::FileType;
-use tenon_types::limits::KIB;
+use tenon_types::limits::FILE_OVERHEAD;
 use tenon_types::{Access, Grant};
 use wasmtime::component::Resource;
 use wasmtime_wasi::filesystem::{Descriptor, Dir, WasiFilesystemView};
@@ -13,13 +13,12 @@ use wasmtime_wasi::p2::bindings::filesystem::types::{
 use wasmtime_wasi::p2::{DynInputStream, DynOutputStream, FsError, FsResult};
 use wasmtime_wasi::{FsPerms, OpenMode};
 
-use super::metered::Metered;
+use super::metered::{self, Metered};
 use super::temporary::{inherit_permissions, is_temporary};
 use super::walk::{Place, Refusal, Rules, walk};
 use crate::instance::State;
+use crate::ledger::WriteLimitReached;
 
-/// What a new file or folder is charged, so that empty ones are bounded too.
-const ENTRY_COST: u64 = 4 * KIB;
 type Handle = Resource<Descriptor>;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,7 +65,10 @@ impl State {
                         ErrorCode::NotPermitted
                     })
                 }
-                Refusal::Outside => ErrorCode::NotPermitted.into(),
+                Refusal::Outside => {
+                    self.ledger.footprint.denied("a path led out of the plugin's folder");
+                    ErrorCode::NotPermitted.into()
+                }
                 Refusal::Io(cause) => cause.into(),
             })?;
         // Whatever is opened in a read-only folder is read-only in turn.
@@ -97,24 +99,33 @@ impl State {
         })
     }
 
-    fn charge(&self, bytes: u64) -> FsResult<()> {
-        self.ledger.charge_write(bytes).map_err(|_| ErrorCode::InsufficientSpace.into())
+    async fn charge(&mut self, bytes: u64) -> FsResult<()> {
+        metered::charge(&self.ledger, bytes).await.map_err(no_space)
     }
 
-    /// A hole costs no disk, but whoever downloads or zips the file gets all of its zeros.
-    fn charge_hole(&self, file: &Handle, up_to: u64) -> FsResult<()> {
+    /// How far `offset` lies past the file's end. A hole costs no disk, but whoever downloads or zips
+    /// the file gets all of its zeros.
+    fn hole(&self, file: &Handle, offset: u64) -> FsResult<u64> {
         match self.table.get(file)? {
-            Descriptor::File(file) if up_to > 0 => {
-                self.charge(up_to.saturating_sub(file.file.metadata()?.len()))
+            Descriptor::File(file) if offset > 0 => {
+                Ok(offset.saturating_sub(file.file.metadata()?.len()))
             }
-            _ => Ok(()),
+            _ => Ok(0),
         }
     }
 
-    fn meter(&mut self, stream: Resource<DynOutputStream>) -> FsResult<Resource<DynOutputStream>> {
-        let metered = Metered { file: self.table.delete(stream)?, ledger: self.ledger.clone() };
+    fn meter(
+        &mut self,
+        stream: Resource<DynOutputStream>,
+        hole: u64,
+    ) -> FsResult<Resource<DynOutputStream>> {
+        let metered = Metered::new(self.table.delete(stream)?, self.ledger.clone(), hole);
         Ok(self.table.push(Box::new(metered) as DynOutputStream)?)
     }
+}
+
+fn no_space(_: WriteLimitReached) -> FsError {
+    ErrorCode::InsufficientSpace.into()
 }
 
 /// Lends each folder to wasmtime-wasi as a handle, for the length of one of its functions.
@@ -163,24 +174,23 @@ impl HostDescriptor for State {
         file: Handle,
         offset: u64,
     ) -> FsResult<Resource<DynOutputStream>> {
-        self.charge_hole(&file, offset)?;
+        let hole = self.hole(&file, offset)?;
         let stream = self.filesystem().write_via_stream(file, offset)?;
-        self.meter(stream)
+        self.meter(stream, hole)
     }
 
     fn append_via_stream(&mut self, file: Handle) -> FsResult<Resource<DynOutputStream>> {
         let stream = self.filesystem().append_via_stream(file)?;
-        self.meter(stream)
+        self.meter(stream, 0)
     }
 
     async fn write(&mut self, file: Handle, bytes: Vec<u8>, offset: u64) -> FsResult<u64> {
-        self.charge_hole(&file, offset)?;
-        self.charge(bytes.len() as u64)?;
+        self.charge(self.hole(&file, offset)?.saturating_add(bytes.len() as u64)).await?;
         self.filesystem().write(file, bytes, offset).await
     }
 
     async fn set_size(&mut self, file: Handle, size: u64) -> FsResult<()> {
-        self.charge_hole(&file, size)?;
+        self.charge(self.hole(&file, size)?).await?;
         self.filesystem().set_size(file, size).await
     }
 
@@ -199,7 +209,7 @@ impl HostDescriptor for State {
             if how.contains(OpenFlags::EXCLUSIVE) { PathFlags::empty() } else { path_flags };
         let target = self.resolve(&base, path_flags, path, intent).await?;
         match target.kind {
-            None if how.contains(OpenFlags::CREATE) => self.charge(ENTRY_COST)?,
+            None if how.contains(OpenFlags::CREATE) => self.charge(FILE_OVERHEAD).await?,
             None | Some(FileType::RegularFile | FileType::Directory | FileType::Symlink) => {}
             // A pipe would hold a thread for ever, and a device is more than a file.
             Some(_) => return Err(ErrorCode::NotPermitted.into()),
@@ -260,7 +270,7 @@ impl HostDescriptor for State {
     async fn create_directory_at(&mut self, base: Handle, path: String) -> FsResult<()> {
         let target = self.resolve(&base, PathFlags::empty(), path, Intent::Change).await?;
         if target.kind.is_none() {
-            self.charge(ENTRY_COST)?;
+            self.charge(FILE_OVERHEAD).await?;
         }
         within!(self, folder = target.folder => create_directory_at(folder, target.name))
     }
@@ -305,6 +315,10 @@ impl HostDescriptor for State {
             // Some file systems have no modes, and the content matters more.
             let _ = inherit_permissions((&old_folder, &old_name), (&to.folder.dir, &to.name));
         }
+        let _moving = match &self.ledger.sandbox.tenant.storage {
+            Some(storage) => Some(storage.begin_move().await),
+            None => None,
+        };
         within!(self, old = from.folder, new = to.folder => rename_at(old, from.name, new, to.name))?;
         self.temporaries.forget(&old_folder, &old_name);
         Ok(())
@@ -312,6 +326,7 @@ impl HostDescriptor for State {
 
     // A link that a guest made would be followed by programs that have far more rights than it.
     async fn symlink_at(&mut self, _: Handle, _: String, _: String) -> FsResult<()> {
+        self.ledger.footprint.denied("a plugin cannot make links");
         Err(ErrorCode::NotPermitted.into())
     }
 
@@ -323,6 +338,7 @@ impl HostDescriptor for State {
         _: Handle,
         _: String,
     ) -> FsResult<()> {
+        self.ledger.footprint.denied("a plugin cannot make links");
         Err(ErrorCode::NotPermitted.into())
     }
 

@@ -55,9 +55,9 @@ fn open(sandbox: &Sandbox) -> io::Result<File> {
         Some(Folder::Subfolder(path)) => path,
         None => ".",
     };
-    fs::create_dir_all(&sandbox.workspace_folder)?;
+    fs::create_dir_all(&sandbox.tenant.folder)?;
     let workspace =
-        cap_std::fs::Dir::open_ambient_dir(&sandbox.workspace_folder, ambient_authority())?;
+        cap_std::fs::Dir::open_ambient_dir(&sandbox.tenant.folder, ambient_authority())?;
     workspace.create_dir_all(subfolder)?;
     Ok(workspace.open(subfolder)?.into_std())
 }

@@ -1,11 +1,9 @@
-//! What operators ask of the host and are told by it. These types are the public JSON.
-
-use std::collections::BTreeMap;
+//! Plugins, and how workspaces enable them.
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::{Digest, Grant, Manifest, Mount, PluginName, Role, ToolSpec, WorkspaceName};
+use crate::{Digest, Grant, Manifest, PluginName, ToolSpec, WorkspaceName};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct PluginSummary {
@@ -51,26 +49,6 @@ pub struct Installed {
     pub previous: Option<Version>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct WorkspaceSummary {
-    pub name: WorkspaceName,
-    pub created_at: String,
-    pub mount: Option<Mount>,
-    pub plugins: Vec<PluginName>,
-    pub tool_count: usize,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NewWorkspace {
-    pub name: WorkspaceName,
-    #[serde(default)]
-    pub mount: Option<Mount>,
-    /// Plugins to enable from the start, with their grants.
-    #[serde(default)]
-    pub plugins: BTreeMap<PluginName, Grant>,
-}
-
 /// Enables a plugin, or changes how it is enabled.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -110,49 +88,6 @@ pub struct Request {
     pub grant: Grant,
     /// In the plugin's own words.
     pub reason: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct NewToken {
-    pub role: Role,
-    /// A note on who holds it.
-    #[serde(default)]
-    pub name: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct TokenSummary {
-    pub id: String,
-    pub role: Role,
-    pub name: Option<String>,
-    pub created_at: String,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct IssuedToken {
-    /// Shown this once.
-    pub token: String,
-    #[serde(flatten)]
-    pub summary: TokenSummary,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
-pub struct FileEntry {
-    pub name: String,
-    pub kind: FileKind,
-    /// In bytes. 0 for a folder.
-    pub size: u64,
-    pub modified_at: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-pub enum FileKind {
-    File,
-    Folder,
-    /// A link, a pipe or a device.
-    Other,
 }
 
 impl Version {

@@ -1,0 +1,30 @@
+//! The headers that let an allowed page read its replies. No cookie is ever taken.
+
+use axum::response::{IntoResponse, Response};
+use http::{HeaderMap, HeaderValue, Method, Request, StatusCode, header};
+
+const READABLE: &str =
+    "accept-ranges, content-range, mcp-session-id, retry-after, www-authenticate";
+
+/// A browser asks first, and without the token.
+pub(super) fn answer_preflight<B>(request: &Request<B>) -> Option<Response> {
+    let asked = request.headers();
+    if request.method() != Method::OPTIONS
+        || !asked.contains_key(header::ACCESS_CONTROL_REQUEST_METHOD)
+    {
+        return None;
+    }
+    let allowed = [
+        (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, PUT, PATCH, DELETE"),
+        (header::ACCESS_CONTROL_MAX_AGE, "600"),
+    ];
+    let headers = asked.get(header::ACCESS_CONTROL_REQUEST_HEADERS).cloned();
+    let headers = headers.map(|names| [(header::ACCESS_CONTROL_ALLOW_HEADERS, names)]);
+    Some((StatusCode::NO_CONTENT, allowed, headers, ()).into_response())
+}
+
+pub(super) fn allow(origin: HeaderValue, headers: &mut HeaderMap) {
+    headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
+    headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static(READABLE));
+    headers.append(header::VARY, HeaderValue::from_static("origin"));
+}

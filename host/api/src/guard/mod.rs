@@ -1,0 +1,160 @@
+//! What every request passes before it is routed, so that no route can be left unguarded.
+
+mod cors;
+mod site;
+mod throttle;
+
+use std::net::IpAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use axum::Router;
+use axum::body::Body;
+use axum::extract::Request;
+use axum::response::{IntoResponse, Response};
+use http::request::Parts;
+use http::{HeaderValue, header};
+use ipnet::IpNet;
+use tenon_kernel::{Principal, Signature};
+use tenon_types::{Code, Error, Rate, Result};
+use tower_service::Service;
+
+pub use self::site::Sites;
+pub(crate) use self::throttle::{Address, Throttle};
+use crate::App;
+use crate::extract::Upload;
+use crate::failure::Failure;
+use crate::mcp::ENVELOPE;
+use crate::routes::RESOURCE_METADATA;
+
+const HEALTH_PATHS: [&str; 2] = ["/healthz", "/readyz"];
+const PUBLIC_PATHS: [&str; 3] = ["/openapi.json", "/v1/login", "/oauth/callback"];
+const PUBLIC_PREFIXES: [&str; 3] = ["/invite/", "/v1/invitations/", RESOURCE_METADATA];
+const ANONYMOUS: Rate = Rate::new(300, Duration::from_secs(60));
+
+pub(crate) struct Guard {
+    app: Arc<App>,
+    sites: Sites,
+    proxies: Vec<IpNet>,
+    /// A request with a good token never counts, so nobody is locked out by a neighbour.
+    anonymous: Throttle,
+    visited: AtomicBool,
+}
+
+pub(crate) fn needs_no_token(path: &str) -> bool {
+    HEALTH_PATHS.contains(&path)
+        || PUBLIC_PATHS.contains(&path)
+        || PUBLIC_PREFIXES.iter().any(|prefix| path.starts_with(prefix))
+}
+
+impl Guard {
+    pub(crate) fn new(app: Arc<App>, sites: Sites, proxies: Vec<IpNet>) -> Self {
+        let anonymous = Throttle::new("requests without a valid token", ANONYMOUS);
+        Self { app, sites, proxies, anonymous, visited: AtomicBool::default() }
+    }
+
+    pub(crate) async fn answer(
+        &self,
+        request: Request,
+        peer: IpAddr,
+        mut router: Router,
+    ) -> Response {
+        self.visited.store(true, Relaxed);
+        let origin = self.sites.check(request.headers());
+        let foreign = origin.clone().ok().flatten();
+        let mut response = match foreign.as_ref().and_then(|_| cors::answer_preflight(&request)) {
+            Some(preflight) => preflight,
+            None => {
+                let (mut head, mut body) = request.into_parts();
+                match async {
+                    origin.map(drop)?;
+                    self.admit(&mut head, &mut body, peer).await
+                }
+                .await
+                {
+                    Ok(()) => router.call(Request::from_parts(head, body)).await.into_response(),
+                    Err(error) => self.refuse(&head, body, error),
+                }
+            }
+        };
+        if let Some(origin) = foreign {
+            cors::allow(origin, response.headers_mut());
+        }
+        response
+    }
+
+    /// Whether a request has come since this was last asked.
+    pub(crate) fn take_visited(&self) -> bool {
+        self.visited.swap(false, Relaxed)
+    }
+
+    /// Leaves the [`Principal`] in the request's extensions, or for a public route the [`Address`].
+    async fn admit(&self, head: &mut Parts, body: &mut Body, peer: IpAddr) -> Result<()> {
+        let address = |head: &Parts| Address::of(peer, &head.headers, &self.proxies);
+        if HEALTH_PATHS.contains(&head.uri.path()) {
+            return Ok(());
+        }
+        if needs_no_token(head.uri.path()) {
+            head.extensions.insert(address(head));
+            return self.anonymous.take(address(head));
+        }
+        match self.authenticate(head, body).await {
+            Ok(principal) => drop(head.extensions.insert(principal)),
+            Err(error) => return self.anonymous.take(address(head)).and(Err(error)),
+        }
+        Ok(())
+    }
+
+    async fn authenticate(&self, head: &Parts, body: &mut Body) -> Result<Principal> {
+        let credentials = head.headers.get(header::AUTHORIZATION);
+        match credentials.and_then(|value| value.to_str().ok()?.split_once(' ')) {
+            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => {
+                self.app.kernel.authenticate(token.trim()).await
+            }
+            Some((scheme, parameters)) if scheme.eq_ignore_ascii_case(Signature::SCHEME) => {
+                Box::pin(self.check_signed(parameters.parse()?, head, body)).await
+            }
+            _ => Err(Error::unauthorized("this route needs a token").hint(
+                "send `Authorization: Bearer TOKEN`; `tenon token create --role member` makes one",
+            )),
+        }
+    }
+
+    /// Nothing may act on a body before it is known to be the signed one, so it is read whole.
+    async fn check_signed(
+        &self,
+        signature: Signature,
+        head: &Parts,
+        body: &mut Body,
+    ) -> Result<Principal> {
+        let kernel = &self.app.kernel;
+        let target = head.uri.path_and_query().map_or("/", |target| target.as_str());
+        let signed = kernel.check_signature(signature, head.method.as_str(), target)?;
+        let mut limit = kernel.limits().payload_limit();
+        (limit.what, limit.bytes) = ("the body of a signed request", limit.bytes + ENVELOPE);
+        let whole = Upload::new(std::mem::take(body)).whole(limit).await?;
+        *body = whole.clone().into();
+        kernel.accept_signed(signed, &whole)
+    }
+
+    /// A 401 tells an MCP client where to learn how to sign in.
+    fn refuse(&self, head: &Parts, body: Body, error: Error) -> Response {
+        drop(Upload::new(body));
+        let has_advice = error.code == Code::Unauthorized && self.app.kernel.issuer().is_some();
+        let mut response = Failure::from(error).into_response();
+        let endpoint =
+            Some(head.uri.path()).filter(|path| path.ends_with("/mcp")).unwrap_or_default();
+        let advice = || {
+            let site = self.app.site(&head.headers);
+            HeaderValue::try_from(format!(
+                "Bearer resource_metadata={:?}",
+                site + RESOURCE_METADATA + endpoint
+            ))
+        };
+        if let Some(Ok(advice)) = has_advice.then(advice) {
+            response.headers_mut().insert(header::WWW_AUTHENTICATE, advice);
+        }
+        response
+    }
+}

@@ -1,0 +1,236 @@
+use clap::{Args, Subcommand};
+use reqwest::Method;
+use serde_json::json;
+use tenon_kernel::generate_master_key;
+use tenon_types::view::{Link, NewSecret, Rotation, SecretSummary};
+use tenon_types::{Error, OAuth, Result, SecretHost, SecretName, SecretTerms};
+
+use crate::client::Client;
+use crate::options::Options;
+use crate::terminal::count;
+use crate::{input, terminal};
+
+/// A shorter value is likely to occur in honest text, and to be guessed.
+const SHORT: usize = 8;
+
+#[derive(Subcommand)]
+pub(crate) enum Secret {
+    /// Set a secret, whose value comes on standard input
+    Set(Box<Set>),
+    /// List the workspace's secrets, without their values
+    #[command(alias = "ls")]
+    List,
+    /// Print the link where you authorise an OAuth secret
+    Connect { name: SecretName },
+    /// Delete a secret
+    #[command(aliases = ["rm", "delete"])]
+    Remove {
+        name: SecretName,
+        /// Delete only your own value of a personal secret
+        #[arg(long)]
+        mine: bool,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Set {
+    name: SecretName,
+    /// Where it may be sent: HOST, HOST:PORT or '*.DOMAIN'; with http:// before it, also unencrypted
+    #[arg(long, value_delimiter = ',', required_unless_present = "mine")]
+    host: Vec<SecretHost>,
+    /// The header that it goes in [default: Authorization and the usual API-key headers]
+    #[arg(long, value_name = "NAME")]
+    header: Option<String>,
+    /// The query parameter that it goes in, instead of a header
+    #[arg(long, value_name = "NAME", conflicts_with = "header")]
+    query: Option<String>,
+    /// Have each caller use a value of their own
+    #[arg(long)]
+    personal: bool,
+    /// Set your own value of a personal secret
+    #[arg(long, conflicts_with_all = ["host", "header", "query", "personal", "token_url"])]
+    mine: bool,
+    /// Have the host fetch and renew an access token there; standard input is the client's secret
+    #[arg(long, value_name = "URL", requires = "client_id", help_heading = "OAuth 2")]
+    token_url: Option<String>,
+    /// Use the authorisation code grant, with this page, instead of client credentials
+    #[arg(long, value_name = "URL", requires = "token_url", help_heading = "OAuth 2")]
+    authorize_url: Option<String>,
+    /// The client's id
+    #[arg(long, value_name = "ID", requires = "token_url", help_heading = "OAuth 2")]
+    client_id: Option<String>,
+    /// A scope to ask for
+    #[arg(long, requires = "token_url", help_heading = "OAuth 2")]
+    scope: Vec<String>,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Key {
+    /// Replace the key in the host's key file, and encrypt everything under the new one
+    Rotate,
+    /// Print a new key, for TENON_MASTER_KEY or --master-key-file
+    Generate,
+}
+
+impl Secret {
+    pub(crate) async fn run(self, client: &Client) -> Result<()> {
+        match self {
+            Self::Set(command) => command.run(client).await,
+            Self::List => {
+                let reply = client.ask(client.in_workspace(Method::GET, &["secrets"])).await?;
+                client.show(&reply, "secrets", |secrets: Vec<SecretSummary>| {
+                    let header =
+                        ["SECRET", "KIND", "HOSTS", "PLACE", "READY", "PLUGINS", "UPDATED"];
+                    terminal::table(header, secrets.into_iter().map(row));
+                })
+            }
+            Self::Connect { name } => {
+                let reply = client
+                    .ask(client.in_workspace(Method::POST, &["secrets", &name, "connect"]))
+                    .await?;
+                client.show(&reply, "", |Link { link, .. }| {
+                    terminal::line(link);
+                    terminal::hint("open this link within ten minutes, and give it to nobody else");
+                })
+            }
+            Self::Remove { name, mine } => {
+                let path = ["secrets", &name, "mine"];
+                client
+                    .send(client.in_workspace(Method::DELETE, &path[..2 + usize::from(mine)]))
+                    .await?;
+                client.show(&json!({ "deleted": name }), "deleted", |name: String| {
+                    terminal::line(format_args!(
+                        "Deleted {} {name}",
+                        if mine { "your value of" } else { "the secret" }
+                    ));
+                })
+            }
+        }
+    }
+}
+
+impl Set {
+    async fn run(self, client: &Client) -> Result<()> {
+        let Self {
+            name,
+            host,
+            header,
+            query,
+            personal,
+            mine,
+            token_url,
+            authorize_url,
+            client_id,
+            scope,
+        } = self;
+        let oauth = token_url.zip(client_id).map(|(token_url, client_id)| OAuth {
+            token_url,
+            authorize_url,
+            client_id,
+            scopes: scope,
+        });
+        let terms = SecretTerms { hosts: host, header, query, personal, oauth };
+        if !mine {
+            terms.validate()?;
+        }
+        let value = match &terms.oauth {
+            Some(_) => input::secret("The OAuth client's secret")?,
+            None if personal => None,
+            None => Some(input::secret(&format!("The value of {name}"))?.ok_or_else(|| {
+                Error::invalid("no value came on standard input")
+                    .hint(format!("pipe it in, as in `printenv {name} | tenon secret set …`"))
+            })?),
+        };
+        if value.as_ref().is_some_and(|value| value.reveal().len() < SHORT) {
+            terminal::warning(
+                "so short a value will also be removed from honest text that holds it",
+            );
+        }
+        let request = match mine {
+            true => client
+                .in_workspace(Method::PUT, &["secrets", &name, "mine"])
+                .json(&json!({ "value": value })),
+            false => client
+                .in_workspace(Method::PUT, &["secrets", &name])
+                .json(&NewSecret { terms, value }),
+        };
+        client.show(&client.ask(request).await?, "", |secret| report(client, &secret, mine))
+    }
+}
+
+fn report(
+    client: &Client,
+    SecretSummary { name, terms, ready, plugins, .. }: &SecretSummary,
+    mine: bool,
+) {
+    let (whose, flag) =
+        (if mine { "your value of" } else { "the secret" }, client.workspace.flag());
+    terminal::line(format_args!(
+        "Set {whose} {name} in {}, for {}",
+        client.workspace,
+        hosts(terms)
+    ));
+    if terms.needs_consent() && (terms.personal || !ready) {
+        let who = if terms.personal { "each person runs" } else { "run" };
+        terminal::hint(&format!("to authorise it, {who} `tenon secret connect {name}{flag}`"));
+    } else if terms.personal && !mine {
+        terminal::hint(&format!(
+            "each person sets their value with `tenon secret set {name} --mine{flag}`"
+        ));
+    }
+    if plugins.is_empty() && !mine {
+        terminal::hint(&format!(
+            "to let a plugin use it, run `tenon enable PLUGIN --secret {name}{flag}`"
+        ));
+    }
+}
+
+fn hosts(terms: &SecretTerms) -> String {
+    terminal::list(&terms.hosts)
+}
+
+fn row(SecretSummary { name, terms, ready, plugins, updated_at }: SecretSummary) -> [String; 7] {
+    let kind = match (terms.personal, terms.oauth.is_some()) {
+        (false, false) => "key",
+        (false, true) => "OAuth",
+        (true, false) => "personal key",
+        (true, true) => "personal OAuth",
+    };
+    let query = terms.query.as_ref().map(|name| format!("?{name}="));
+    let place = terms.header.clone().or(query).unwrap_or_else(|| "usual headers".into());
+    let ready = if ready { "yes" } else { "no" };
+    [
+        name.to_string(),
+        kind.into(),
+        hosts(&terms),
+        place,
+        ready.into(),
+        terminal::list(&plugins),
+        updated_at,
+    ]
+}
+
+impl Key {
+    pub(crate) async fn run(self, options: &Options) -> Result<()> {
+        if let Self::Generate = self {
+            let key = generate_master_key()?;
+            if options.json {
+                terminal::json(&json!({ "key": key }))
+            } else {
+                terminal::line(key)
+            }
+            return Ok(());
+        }
+        let client = Client::new(options)?;
+        let reply = client.ask(client.request(Method::POST, &["master-key", "rotate"])).await?;
+        client.show(&reply, "", |Rotation { key_id, values }| {
+            terminal::line(format_args!(
+                "The master key is now {key_id}, and protects {}",
+                count(values, "value")
+            ));
+            terminal::hint(
+                "back up the key's file again: an earlier backup of the data needs the earlier key",
+            );
+        })
+    }
+}

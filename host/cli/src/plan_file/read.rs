@@ -1,0 +1,206 @@
+//! From the file to a plan. Each error carries the keys that lead to its cause.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::str::FromStr;
+
+use base64::Engine as _;
+use base64::prelude::BASE64_STANDARD;
+use tenon_types::view::{
+    NewSecret, Plan, PlannedBinding, PlannedPlugin, PlannedWorkspace, UserChange,
+};
+use tenon_types::{Access, Digest, Error, Mount, PluginName, Quota, Result, SecretTerms};
+
+use super::Source;
+use super::format::{self, File};
+use crate::grant_flags::{self, GrantFlags, duration, mount_parts, size};
+use crate::{input, terminal};
+
+/// `current` is the host's set-up now. It spares sending a component, or knowing a secret's value.
+pub(crate) async fn read(source: &Source, current: &Plan) -> Result<Plan> {
+    let File { plugins, users, workspaces } = source.parse()?;
+    let plan = async {
+        let user = |_: &_, user: format::User| {
+            Ok(UserChange { host_admin: Some(user.host_admin), disabled: Some(user.disabled) })
+        };
+        let mut plan = Plan {
+            plugins: BTreeMap::new(),
+            users: entries("users", users, user)?,
+            workspaces: entries("workspaces", workspaces, |name, table| {
+                workspace(table, &source.folder, current.workspaces.get(name))
+            })?,
+        };
+        for (name, table) in entries::<PluginName, _, _>("plugins", plugins, |_, table| Ok(table))?
+        {
+            let planned = plugin(table, &source.folder, current.plugins.get(&name)).await;
+            let planned = planned.map_err(|error| error.at(&["plugins", &name]))?;
+            plan.plugins.insert(name, planned);
+        }
+        Ok(plan)
+    };
+    plan.await.map_err(|error| source.locate(error))
+}
+
+/// Reads the names and the values of the table at `key`.
+fn entries<K: FromStr<Err = Error> + Ord, V, T>(
+    key: &str,
+    table: BTreeMap<String, V>,
+    read: impl Fn(&K, V) -> Result<T>,
+) -> Result<BTreeMap<K, T>> {
+    let mut all = BTreeMap::new();
+    for (written, value) in table {
+        let add = || {
+            let name = written.parse()?;
+            let value = read(&name, value)?;
+            all.insert(name, value)
+                .map_or(Ok(()), |_| Err(Error::invalid("this name is given twice")))
+        };
+        add().map_err(|error| error.at(&[key, &written]))?;
+    }
+    Ok(all)
+}
+
+/// Reads the value or the values at `key`.
+fn values<T, E: Into<Fault>, C: FromIterator<T>>(
+    key: &str,
+    texts: impl IntoIterator<Item = impl std::ops::Deref<Target = str>>,
+    read: impl Fn(&str) -> Result<T, E>,
+) -> Result<C> {
+    let read = |text: &str| read(text).map_err(|fault| fault.into().0.context(key).at(&[key]));
+    texts.into_iter().map(|text| read(&text)).collect()
+}
+
+fn value<T, E: Into<Fault>>(
+    key: &str,
+    text: Option<impl std::ops::Deref<Target = str>>,
+    read: impl Fn(&str) -> Result<T, E>,
+) -> Result<Option<T>> {
+    Ok(values::<_, _, Vec<T>>(key, text, read)?.pop())
+}
+
+/// What the readers of flags fail with.
+struct Fault(Error);
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl From<&'static str> for Fault {
+    fn from(advice: &'static str) -> Self {
+        Self(Error::invalid(advice))
+    }
+}
+
+async fn plugin(
+    table: format::Plugin,
+    folder: &Path,
+    current: Option<&PlannedPlugin>,
+) -> Result<PlannedPlugin> {
+    let format::Plugin { source, digest, allow_missing_imports } = table;
+    let pinned: Option<Digest> = value("digest", digest, str::parse)?;
+    let is_current = |digest: &Digest| current.is_some_and(|current| current.digest == *digest);
+    // A file is read each time, so that one which no longer has that digest is noticed.
+    let is_fetched = source.as_ref().is_some_and(|source| source.contains("://"));
+    let Some(source) = source.filter(|_| !(is_fetched && pinned.iter().any(is_current))) else {
+        let digest =
+            pinned.ok_or_else(|| Error::invalid("a plugin needs a `source`, or a `digest`"))?;
+        return Ok(PlannedPlugin { digest, component: None, allow_missing_imports });
+    };
+    let source = if is_fetched { source } else { folder.join(source).to_string_lossy().into() };
+    let bytes = input::component(&source).await.map_err(|error| error.at(&["source"]))?.bytes;
+    let digest = Digest::of(&bytes);
+    if pinned.is_some_and(|pinned| pinned != digest) {
+        return Err(
+            Error::invalid(format!("{source} has another digest, {digest}")).at(&["digest"])
+        );
+    }
+    let component = (!is_current(&digest)).then(|| BASE64_STANDARD.encode(bytes));
+    Ok(PlannedPlugin { digest, component, allow_missing_imports })
+}
+
+fn workspace(
+    table: format::Workspace,
+    folder: &Path,
+    current: Option<&PlannedWorkspace>,
+) -> Result<PlannedWorkspace> {
+    let format::Workspace { mount, quota: limits, members, policy, secrets, plugins } = table;
+    let mount = value("mount", mount, |text| mount_parts(&folder.join(text).to_string_lossy()))?;
+    let rule = |(tools, policy): (String, String)| match policy.parse() {
+        Ok(policy) => Ok((tools, policy)),
+        Err(error) => Err(Error::at(error, &["policy", &tools])),
+    };
+    Ok(PlannedWorkspace {
+        mount: mount.map(|(path, access)| Mount { path, access: access.unwrap_or(Access::Write) }),
+        quota: limits.map(quota).transpose().map_err(|error| error.at(&["quota"]))?,
+        members: entries("members", members, |_, role| role.parse())?,
+        policy: policy.into_iter().map(rule).collect::<Result<_>>()?,
+        secrets: entries("secrets", secrets, |name, table| {
+            secret(table, current.and_then(|current| current.secrets.get(name)))
+        })?,
+        plugins: entries("plugins", plugins, |_, table| binding(table, folder))?,
+    })
+}
+
+fn quota(format::Quota { storage, calls, rate }: format::Quota) -> Result<Quota> {
+    Ok(Quota {
+        storage_bytes: value("storage", storage, size)?,
+        calls,
+        rate: value("rate", rate, str::parse)?,
+    })
+}
+
+fn secret(table: format::Secret, current: Option<&NewSecret>) -> Result<NewSecret> {
+    let format::Secret { value: reference, hosts, header, query, personal, oauth } = table;
+    let terms =
+        SecretTerms { hosts: values("hosts", hosts, str::parse)?, header, query, personal, oauth };
+    let Some(reference) = reference else { return Ok(NewSecret { terms, value: None }) };
+    let variable = reference.trim().strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
+    let variable =
+        variable.filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
+    let variable = variable.ok_or_else(|| {
+        let error = Error::invalid("a secret's value does not belong in a file");
+        error.hint("name an environment variable, as in value = \"${API_KEY}\"").at(&["value"])
+    })?;
+    let value = input::secret_from_environment(variable);
+    // A public OAuth client has no secret, which an empty variable says.
+    let is_public_client = terms.needs_consent() && std::env::var_os(variable).is_some();
+    if value.is_none() && !is_public_client {
+        let unset = format!("the environment variable {variable} is not set");
+        if current.is_none_or(|current| current.terms != terms) {
+            return Err(Error::invalid(unset)
+                .hint("a new secret, or one with new terms, needs its value")
+                .at(&["value"]));
+        }
+        terminal::warning(&format!("{unset}, so its secret keeps the value that it has"));
+    }
+    Ok(NewSecret { terms, value })
+}
+
+fn binding(table: format::Binding, folder: &Path) -> Result<PlannedBinding> {
+    if table.mount.is_some() && table.subfolder.is_some() {
+        return Err(Error::invalid("give `mount` or `subfolder`, not both").at(&["subfolder"]));
+    }
+    let flags = GrantFlags {
+        allow_host: values("allow_hosts", table.allow_hosts, str::parse)?,
+        allow_files: value("allow_files", table.allow_files, str::parse)?,
+        mount: table.mount.map(|path| folder.join(path).to_string_lossy().into()),
+        subfolder: table.subfolder,
+        allow_dotenv: table.allow_dotenv,
+        allow_git_write: table.allow_git_write,
+        allow_tool: table.allow_tools,
+        config: table.config.into_iter().map(|(key, value)| (key, value.0)).collect(),
+        secret: values("secrets", table.secrets, grant_flags::secret)?,
+        only: table.only,
+        timeout: value("timeout", table.timeout, duration)?,
+        memory: value("memory", table.memory, size)?,
+        write_limit: value("write_limit", table.write_limit, size)?,
+        yes: false,
+    };
+    Ok(PlannedBinding {
+        plugin: value("plugin", table.plugin, str::parse)?,
+        grant: flags.into_grant()?,
+        pin: table.pin,
+    })
+}

@@ -1,0 +1,94 @@
+//! What a request has proved about itself.
+
+use std::sync::Arc;
+
+use globset::GlobSet;
+use tenon_store::Person;
+use tenon_types::{Actor, Digest, Error, Result, Timestamp, WorkspaceId};
+
+/// The holder of a token. Its rights are looked up at each use, so a revocation also reaches
+/// connections that are already open.
+#[derive(Clone)]
+pub struct Principal {
+    proof: Arc<Proof>,
+    pub(super) member_at_most: bool,
+}
+
+pub(super) struct Proof {
+    pub(super) source: Source,
+    pub(super) actor: Actor,
+    /// The hash of a stored token. Otherwise, the same for all tokens that give the same rights.
+    pub(super) key: Digest,
+    /// With these, it reaches nothing but them and its holder's own data.
+    pub(super) tools: Option<GlobSet>,
+    pub(super) expires_at: Option<Timestamp>,
+}
+
+pub(super) enum Source {
+    AdminToken,
+    StoredToken,
+    Issuer {
+        person: Person,
+        /// Where the token was issued for one workspace's MCP endpoint.
+        only_in: Option<String>,
+    },
+    EndUser {
+        minter: Digest,
+        workspace: WorkspaceId,
+        master_key: String,
+    },
+}
+
+impl From<Proof> for Principal {
+    fn from(proof: Proof) -> Self {
+        Self { proof: Arc::new(proof), member_at_most: false }
+    }
+}
+
+impl Principal {
+    pub(crate) fn of_admin_token(hash: Digest) -> Self {
+        let (source, actor) = (Source::AdminToken, Actor::administrator());
+        Proof { source, actor, key: hash, tools: None, expires_at: None }.into()
+    }
+
+    /// The same holder, with no right to administer anything.
+    #[must_use]
+    pub fn as_member(&self) -> Self {
+        Self { member_at_most: true, ..self.clone() }
+    }
+
+    /// Stays the same when a short-lived token is replaced by one like it.
+    pub fn key(&self) -> Digest {
+        self.proof.key
+    }
+
+    pub(crate) fn actor(&self) -> &Actor {
+        &self.proof.actor
+    }
+
+    pub(crate) fn reaches(&self, tool: &str) -> bool {
+        self.proof.tools.as_ref().is_none_or(|tools| tools.is_match(tool))
+    }
+
+    pub(crate) fn is_for_tools_only(&self) -> bool {
+        self.proof.tools.is_some()
+    }
+
+    pub(super) fn source(&self) -> &Source {
+        &self.proof.source
+    }
+
+    pub(super) fn expires_at(&self) -> Option<Timestamp> {
+        self.proof.expires_at
+    }
+
+    pub(super) fn check_expiry(&self) -> Result<()> {
+        match self.proof.expires_at.filter(|end| end.has_passed()) {
+            Some(end) => {
+                Err(Error::unauthorized(format!("the token expired at {}", end.to_the_second()))
+                    .hint("get a new one where this one came from"))
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! Requests that are signed with HMAC, so that the key never travels. docs/identity.md has the format.
+
+use std::collections::{BTreeSet, HashSet};
+use std::str::FromStr;
+
+use aws_lc_rs::hmac;
+use parking_lot::Mutex;
+use tenon_types::{Code, Digest, Error, Result, Timestamp};
+
+use super::tokens;
+use crate::{Kernel, Principal, random};
+
+pub(super) const KEY_PREFIX: &str = "tenon_sk_";
+const SCHEME: &str = "Tenon-HMAC";
+/// In seconds.
+const OLDEST: u64 = 5 * 60;
+/// Nonces end with the process, so a request from the future could be replayed after a restart.
+const NEWEST: u64 = 30;
+const MOST_NONCES: usize = 1_000_000;
+
+/// The parameters of `Authorization: Tenon-HMAC …`.
+pub struct Signature {
+    key: Digest,
+    time: u64,
+    nonce: String,
+    body: Digest,
+    signature: Vec<u8>,
+}
+
+/// A signature that is right, for a body that has yet to be seen.
+pub struct Signed {
+    signature: Signature,
+    principal: Principal,
+}
+
+pub(super) struct Nonces {
+    /// What was signed before this may have been seen by an earlier process.
+    since: u64,
+    seen: Mutex<Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    all: HashSet<Digest>,
+    by_time: BTreeSet<(u64, Digest)>,
+}
+
+/// It must fit HMAC's block of 64 bytes. A longer key is replaced by its hash, which is its public id.
+pub(super) fn generate_key() -> Result<String> {
+    Ok(format!("{KEY_PREFIX}{}", hex::encode(random::<24>()?)))
+}
+
+fn seconds_now() -> u64 {
+    Timestamp::now().millis() / 1000
+}
+
+impl Signature {
+    pub const SCHEME: &str = SCHEME;
+}
+
+impl FromStr for Signature {
+    type Err = Error;
+
+    fn from_str(parameters: &str) -> Result<Self> {
+        fn field<T>(all: &str, name: &str, read: impl Fn(&str) -> Option<T>) -> Result<T> {
+            let mut pairs = all.split(',').filter_map(|pair| pair.split_once('='));
+            let found = pairs.find(|(key, _)| key.trim().eq_ignore_ascii_case(name));
+            found.and_then(|(_, value)| read(value.trim().trim_matches('"'))).ok_or_else(|| {
+                Error::unauthorized(format!("the signature's `{name}` is missing or malformed"))
+                    .hint(format!(
+                        "write `{SCHEME} key=HEX,timestamp=SECONDS,nonce=TEXT,body=HEX,signature=HEX`"
+                    ))
+            })
+        }
+        let digest = |digits: &str| format!("sha256:{digits}").parse().ok();
+        let is_nonce = |text: &str| {
+            (8..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic())
+        };
+        Ok(Self {
+            key: field(parameters, "key", digest)?,
+            time: field(parameters, "timestamp", |text| text.parse().ok())?,
+            nonce: field(parameters, "nonce", |text| is_nonce(text).then(|| text.into()))?,
+            body: field(parameters, "body", digest)?,
+            signature: field(parameters, "signature", |digits| hex::decode(digits).ok())?,
+        })
+    }
+}
+
+impl Kernel {
+    /// The first half, which comes before any of the body is read. `target` is the path and query.
+    pub fn check_signature(
+        &self,
+        signature: Signature,
+        method: &str,
+        target: &str,
+    ) -> Result<Signed> {
+        let snapshot = self.snapshot.load();
+        let token = snapshot.tokens.get(&signature.key).ok_or_else(tokens::revoked)?;
+        let key = token.signing_key.as_ref().ok_or_else(tokens::revoked)?;
+        let key = hmac::Key::new(hmac::HMAC_SHA256, key.reveal().as_bytes());
+        let Signature { time, nonce, body, .. } = &signature;
+        let signed = format!("{SCHEME}\n{method}\n{target}\n{}\n{time}\n{nonce}", body.hex());
+        hmac::verify(&key, signed.as_bytes(), &signature.signature).map_err(|_| {
+            Error::unauthorized("the signature does not match the request")
+                .hint(format!("the text to sign is {signed:?}"))
+        })?;
+        token.principal.check_expiry()?;
+        snapshot.standing(&token.principal, None)?;
+        self.door.nonces.check_time(*time)?;
+        Ok(Signed { signature, principal: token.principal.clone() })
+    }
+
+    /// The nonce is used up last, so that a forgery cannot spend the nonce of a true request.
+    pub fn accept_signed(&self, signed: Signed, body: &[u8]) -> Result<Principal> {
+        if Digest::of(body) != signed.signature.body {
+            return Err(Error::unauthorized("the body is not the one that was signed"));
+        }
+        self.door.nonces.spend(&signed.signature).map(|()| signed.principal)
+    }
+}
+
+impl Nonces {
+    pub(super) fn new() -> Self {
+        Self { since: seconds_now(), seen: Mutex::default() }
+    }
+
+    fn check_time(&self, time: u64) -> Result<()> {
+        let now = seconds_now();
+        if (self.since.max(now.saturating_sub(OLDEST))..=now + NEWEST).contains(&time) {
+            return Ok(());
+        }
+        Err(Error::unauthorized(format!(
+            "the signature's time is too far from the host's, {now}, or before the host started"
+        ))
+        .hint("check the client's clock, and sign the request again"))
+    }
+
+    fn spend(&self, signature: &Signature) -> Result<()> {
+        let (mut seen, oldest) = (self.seen.lock(), seconds_now().saturating_sub(OLDEST));
+        // Again, since a slow body could otherwise outlast the memory of its nonce.
+        self.check_time(signature.time)?;
+        while let Some(&(time, nonce)) = seen.by_time.first().filter(|(time, _)| *time < oldest) {
+            seen.by_time.remove(&(time, nonce));
+            seen.all.remove(&nonce);
+        }
+        if seen.all.len() >= MOST_NONCES {
+            let message = format!("the host takes {MOST_NONCES} signed requests in five minutes");
+            return Err(Error::new(Code::Unavailable, message));
+        }
+        let nonce = Digest::of(format!("{}{}", signature.key, signature.nonce));
+        if !seen.all.insert(nonce) {
+            return Err(Error::unauthorized("this nonce has been used")
+                .hint("sign each request with a new one"));
+        }
+        seen.by_time.insert((signature.time, nonce));
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_key_fits_the_block_of_hmac() {
+        assert!(generate_key().unwrap().len() <= 64);
+    }
+
+    #[test]
+    fn a_damaged_header_is_read_or_refused_as_unauthorised() {
+        let hash = Digest::of("").hex();
+        let whole =
+            format!("key={hash}, Timestamp=\"7\",nonce=abcdefgh,body={hash},signature={hash}");
+        assert_eq!(whole.parse::<Signature>().unwrap().time, 7);
+        let mut random = fastrand::Rng::with_seed(4);
+        for _ in 0..2000 {
+            let mut text: Vec<char> = whole.chars().collect();
+            text[random.usize(..whole.len())] =
+                random.choice("=,\" é\n9".chars().collect::<Vec<_>>()).unwrap();
+            match String::from_iter(text).parse::<Signature>() {
+                Ok(signature) => assert!(!signature.nonce.contains('\n')),
+                Err(error) => assert_eq!(error.code, Code::Unauthorized),
+            }
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! The host's set-up as one value: applied in one change, and exported.
+
+mod apply;
+mod export;
+
+pub use apply::Applying;

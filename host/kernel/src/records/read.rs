@@ -1,0 +1,135 @@
+//! Who may read which call records and audit entries, and which of them a filter picks.
+
+use std::sync::Arc;
+
+use globset::GlobSet;
+use tenon_store::{Journal, Row};
+use tenon_types::text::{excerpt, quoted};
+use tenon_types::view::{AuditEntry, CallFacts, CallRecord, Filter, Page};
+use tenon_types::{Actor, Code, Error, Reason, Result};
+
+use super::batch::Batch;
+use super::pages::search;
+use crate::patterns::globs;
+use crate::{Action, Kernel, Principal};
+
+struct Criteria {
+    filter: Filter,
+    names: Option<GlobSet>,
+}
+
+impl Criteria {
+    fn new(filter: &Filter) -> Result<Self> {
+        Ok(Self {
+            filter: filter.clone(),
+            names: filter.name.as_ref().map(|it| globs([it])).transpose()?,
+        })
+    }
+
+    fn admits(&self, actor: &Actor, name: &str) -> bool {
+        let is_meant = |who: &String| {
+            actor.who.eq_ignore_ascii_case(who)
+                || actor.token.as_deref() == Some(who.trim_start_matches("token:"))
+        };
+        self.filter.who.iter().all(is_meant) && self.names.iter().all(|names| names.is_match(name))
+    }
+
+    fn admits_call(&self, facts: &CallFacts) -> bool {
+        let Filter { outcome, host, denied, .. } = &self.filter;
+        let ended = |wanted: &String| {
+            wanted.eq_ignore_ascii_case(&facts.outcome)
+                || wanted.eq_ignore_ascii_case("failed") && facts.outcome != "ok"
+        };
+        let reached = |wanted: &String| {
+            let mut with_and_without_port = facts.hosts.iter().flat_map(|host| {
+                [host.as_str(), host.rsplit_once(':').map_or("", |(name, _)| name)]
+            });
+            with_and_without_port.any(|host| host.eq_ignore_ascii_case(wanted))
+        };
+        self.admits(&facts.actor, &facts.tool)
+            && outcome.iter().all(ended)
+            && host.iter().all(reached)
+            && denied.is_none_or(|denied| denied != facts.denials.is_empty())
+    }
+}
+
+fn check_outcome(outcome: &str) -> Result<()> {
+    const OWN: [&str; 3] = ["ok", "failed", "cancelled"];
+    let name = serde_json::json!(outcome.to_ascii_lowercase());
+    if OWN.iter().any(|own| name == *own)
+        || serde_json::from_value::<Reason>(name.clone()).is_ok()
+        || serde_json::from_value::<Code>(name).is_ok_and(|code| code != Code::ToolFailed)
+    {
+        return Ok(());
+    }
+    Err(Error::invalid(format!("`{}` is not an outcome", excerpt(outcome))).hint(format!(
+        "give {}, a reason such as `trap` or `timeout`, or a code such as `forbidden`",
+        quoted(OWN)
+    )))
+}
+
+impl Kernel {
+    /// Those who may not read the workspace's records get their own.
+    pub async fn call_records(
+        self: &Arc<Self>,
+        principal: &Principal,
+        workspace: &str,
+        filter: Filter,
+    ) -> Result<Page<CallRecord>> {
+        let sees_all = self.authorise(principal, workspace, Action::ReadRecords).is_ok();
+        let id = self
+            .snapshot
+            .load()
+            .authorise(principal, workspace, Action::ReadOwnRecords)?
+            .record
+            .id
+            .clone();
+        filter.outcome.as_deref().map(check_outcome).transpose()?;
+        let (criteria, principal) = (Criteria::new(&filter)?, principal.clone());
+        let select = move |row: &Row| {
+            let is_own = |it: &CallFacts| {
+                it.actor.who == principal.actor().who && principal.reaches(&it.tool)
+            };
+            let records = row
+                .unpack::<Batch>()?
+                .records(|it| (sees_all || is_own(it)) && criteria.admits_call(it));
+            Ok(records.into_iter().map(|record| (record.id, record)).collect())
+        };
+        self.flush_records().await?;
+        search(&self.store, &Journal::calls(&id), &filter, Arc::new(select)).await
+    }
+
+    /// One workspace's, or with `None` the whole host's.
+    pub async fn audit_log(
+        &self,
+        principal: &Principal,
+        workspace: Option<&str>,
+        filter: Filter,
+    ) -> Result<Page<AuditEntry>> {
+        let id = match workspace {
+            Some(name) => Some(
+                self.snapshot
+                    .load()
+                    .authorise(principal, name, Action::ReadRecords)?
+                    .record
+                    .id
+                    .clone(),
+            ),
+            None => self.authorise_host(principal, Action::ReadHostRecords).map(|()| None)?,
+        };
+        if filter.outcome.is_some() || filter.host.is_some() || filter.denied.is_some() {
+            return Err(Error::invalid(
+                "`outcome`, `host` and `denied` filter calls, and not the audit log",
+            ));
+        }
+        let criteria = Criteria::new(&filter)?;
+        let select = move |row: &Row| {
+            let entries = row.unpack::<Vec<AuditEntry>>()?.into_iter();
+            Ok(entries
+                .filter(|it| criteria.admits(&it.actor, &it.event.action))
+                .map(|it| (it.id, it))
+                .collect())
+        };
+        search(&self.store, &Journal::audit(id.as_ref()), &filter, Arc::new(select)).await
+    }
+}

@@ -1,0 +1,153 @@
+//! Gathers call records in memory, and writes them in batches.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tenon_store::{Journal, Write};
+use tenon_types::limits::MIB;
+use tenon_types::view::CallFacts;
+use tenon_types::{Code, Error, Rate, Result, WorkspaceId};
+use tokio::sync::Notify;
+
+use super::Numbers;
+use super::batch::Batch;
+use crate::live::Live;
+use crate::{Kernel, blocking, detached};
+
+/// The name of its numbers' mark.
+pub(crate) const CALLS: &str = "calls";
+/// With the time that a write takes, a crash loses less than 200 ms.
+const GATHERING: Duration = Duration::from_millis(100);
+const LARGEST_BACKLOG: usize = 16 * MIB as usize;
+const LONGEST_WAIT: Duration = Duration::from_secs(1);
+const BYTES_PER_CALL: usize = 24;
+const BYTES_PER_KIND: usize = 256;
+/// For each workspace, in bytes.
+const TEXT: Rate = Rate::new(4 * MIB as u32, Duration::from_secs(15 * 60));
+const LEFT_OUT: &str = "(left out: this workspace's records are at their limit on text)";
+
+pub(crate) struct Recorder {
+    queue: Mutex<Queue>,
+    gathered: Notify,
+    written: Notify,
+    /// Rows that the disk has refused so far, and what they count for. Its lock keeps rows in order.
+    unwritten: tokio::sync::Mutex<(Vec<Write>, usize)>,
+}
+
+struct Queue {
+    numbers: Numbers,
+    batches: HashMap<WorkspaceId, Batch>,
+    bytes: usize,
+    /// Those bytes, and the ones on their way to the disk.
+    backlog: usize,
+}
+
+impl Recorder {
+    pub(crate) fn new(numbers: Numbers) -> Self {
+        Self {
+            queue: Mutex::new(Queue { numbers, batches: HashMap::new(), bytes: 0, backlog: 0 }),
+            gathered: Notify::new(),
+            written: Notify::new(),
+            unwritten: Default::default(),
+        }
+    }
+
+    /// A call that could not be recorded does not run.
+    pub(crate) async fn wait_for_room(&self) -> Result<()> {
+        let is_full = || self.queue.lock().backlog >= LARGEST_BACKLOG;
+        if is_full()
+            && tokio::time::timeout(LONGEST_WAIT, self.written.notified()).await.is_err()
+            && is_full()
+        {
+            return Err(Error::new(
+                Code::Unavailable,
+                "the host cannot record calls as fast as they come",
+            )
+            .hint("try again shortly; if it lasts, check the host's disk"));
+        }
+        Ok(())
+    }
+
+    pub(super) fn record(&self, live: &Live, mut facts: CallFacts, duration: Duration) {
+        let queue = &mut *self.queue.lock();
+        if queue.batches.is_empty() {
+            self.gathered.notify_one();
+        }
+        let batch = queue.batches.entry(live.id.clone()).or_default();
+        let mut bytes = BYTES_PER_CALL;
+        let kind = batch.kind_of(&facts).or_else(|| {
+            let wanted = text_in(&facts) as u32;
+            live.record_text.lock().take(TEXT, wanted, Instant::now()).err()?;
+            leave_text_out(&mut facts);
+            batch.kind_of(&facts)
+        });
+        let kind = kind.unwrap_or_else(|| {
+            bytes += BYTES_PER_KIND
+                + text_in(&facts)
+                + facts.hosts.iter().map(String::len).sum::<usize>();
+            batch.add_kind(facts)
+        });
+        batch.add(queue.numbers.next(), kind, duration.as_micros() as u64);
+        queue.bytes += bytes;
+        queue.backlog += bytes;
+    }
+}
+
+/// What a guest or a caller is free to choose.
+fn text_in(facts: &CallFacts) -> usize {
+    let logs = facts.logs.iter().map(|line| line.message.len() + BYTES_PER_CALL);
+    logs.chain(facts.error.iter().chain(&facts.denials).map(String::len)).sum()
+}
+
+fn leave_text_out(facts: &mut CallFacts) {
+    facts.logs.clear();
+    facts.denials.truncate(1);
+    facts.error.iter_mut().chain(&mut facts.denials).for_each(|text| *text = LEFT_OUT.into());
+    if facts.digest.is_none() {
+        facts.tool = "…".into();
+    }
+}
+
+impl Kernel {
+    pub(crate) async fn keep_recording(self: Arc<Self>) {
+        loop {
+            self.recorder.gathered.notified().await;
+            tokio::time::sleep(GATHERING).await;
+            while let Err(error) = self.flush_records().await {
+                tracing::error!("cannot write call records: {error}");
+                tokio::time::sleep(LONGEST_WAIT).await;
+            }
+        }
+    }
+
+    /// Returns once every call that has ended is on disk.
+    pub(crate) async fn flush_records(self: &Arc<Self>) -> Result<()> {
+        let kernel = self.clone();
+        detached(async move {
+            let Recorder { queue, written, unwritten, .. } = &kernel.recorder;
+            let (rows, bytes) = &mut *unwritten.lock().await;
+            let (batches, last) = {
+                let queue = &mut *queue.lock();
+                *bytes += std::mem::take(&mut queue.bytes);
+                (std::mem::take(&mut queue.batches), queue.numbers.last)
+            };
+            let snapshot = kernel.snapshot.load_full();
+            let pack = move || {
+                let kept = batches.iter().filter(|(id, _)| snapshot.still(id).is_ok());
+                kept.map(|(id, batch)| Journal::calls(id).append(batch.last_id, batch)).collect()
+            };
+            rows.extend(blocking::<Vec<Write>>(pack).await?);
+            if !rows.is_empty() {
+                let mark = Journal::mark(CALLS, last);
+                kernel.store.apply(rows.iter().cloned().chain([mark]).collect()).await?;
+                rows.clear();
+            }
+            queue.lock().backlog -= std::mem::take(bytes);
+            written.notify_waiters();
+            Ok(())
+        })
+        .await
+    }
+}

@@ -1,0 +1,79 @@
+//! The record of one call, while it runs.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use tenon_runtime::{Footprint, Traces};
+use tenon_types::text::{excerpt, truncate};
+use tenon_types::view::CallFacts;
+use tenon_types::{LogLine, Outcome, json};
+
+use crate::call::Nesting;
+use crate::live::Live;
+use crate::secrets::CallSecrets;
+use crate::snapshot::Workspace;
+use crate::{Kernel, Principal};
+
+const LONGEST_ERROR: usize = 1024;
+const LOG_BYTES: usize = 8 * 1024;
+
+/// Dropping it makes the record, so a call that is cancelled has one too.
+pub(crate) struct Underway<'a> {
+    pub(crate) facts: CallFacts,
+    pub(crate) footprint: Arc<Footprint>,
+    pub(crate) secrets: Option<Arc<CallSecrets>>,
+    kernel: &'a Kernel,
+    live: Arc<Live>,
+    began: Instant,
+}
+
+impl<'a> Underway<'a> {
+    pub(crate) fn new(
+        kernel: &'a Kernel,
+        workspace: &Workspace,
+        principal: &Principal,
+        tool: &str,
+        nesting: Option<&Nesting>,
+    ) -> Self {
+        let facts = CallFacts {
+            actor: principal.actor().clone(),
+            tool: excerpt(tool).into(),
+            via: nesting.map(|nesting| nesting.parent.to_string()),
+            ..CallFacts::default()
+        };
+        let (live, footprint) = (workspace.live.clone(), Arc::default());
+        Self { facts, footprint, secrets: None, kernel, live, began: Instant::now() }
+    }
+
+    pub(crate) fn end(&mut self, Outcome { result, logs }: &Outcome) {
+        self.facts.outcome = match result {
+            Ok(_) => "ok".into(),
+            Err(error) => error.reason.map_or_else(|| error.code.name(), json::variant_name),
+        };
+        self.facts.error =
+            result.as_ref().err().map(|it| truncate(&it.message, LONGEST_ERROR).into());
+        let mut bytes = 0;
+        let fits = |line: &&LogLine| {
+            let is_newest = bytes == 0;
+            bytes += line.message.len() + size_of::<LogLine>();
+            is_newest || bytes <= LOG_BYTES
+        };
+        self.facts.logs = logs[logs.len() - logs.iter().rev().take_while(fits).count()..].into();
+    }
+}
+
+impl Drop for Underway<'_> {
+    fn drop(&mut self) {
+        let Traces { peak_memory, hosts, denials } = self.footprint.take();
+        let mut facts =
+            CallFacts { peak_memory, hosts, denials, ..std::mem::take(&mut self.facts) };
+        if facts.outcome.is_empty() {
+            facts.outcome = "cancelled".into();
+        }
+        if let Some(scrubber) = self.secrets.as_ref().map(|secrets| secrets.scrubber()) {
+            let texts = facts.hosts.iter_mut().chain(&mut facts.denials).chain(&mut facts.error);
+            texts.for_each(|text| scrubber.text(text));
+        }
+        self.kernel.recorder.record(&self.live, facts, self.began.elapsed());
+    }
+}

@@ -1,0 +1,137 @@
+//! OAuth's authorisation code grant, with PKCE: a link out, and a callback in.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use aws_lc_rs::digest::{SHA256, digest};
+use base64::Engine as _;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use parking_lot::Mutex;
+use tenon_types::view::Link;
+use tenon_types::{
+    Code, Digest, Error, OAuth, Result, SecretName, SecretTerms, Timestamp, WorkspaceName,
+};
+
+use super::Secret;
+use super::oauth::Session;
+use crate::snapshot::Snapshot;
+use crate::{Action, Kernel, Principal, random};
+
+const LINK_LIFE: Duration = Duration::from_secs(10 * 60);
+const MOST_WAITING: usize = 10_000;
+
+/// Authorisations that have been begun, by the hash of their `state`.
+#[derive(Default)]
+pub(crate) struct Consents(Mutex<HashMap<Digest, Consent>>);
+
+struct Consent {
+    principal: Principal,
+    workspace: WorkspaceName,
+    name: SecretName,
+    terms: SecretTerms,
+    verifier: String,
+    callback: String,
+    expires_at: Timestamp,
+}
+
+impl Kernel {
+    /// Gives the page where a person authorises. It sends them on to `callback`.
+    pub fn connect_secret(
+        &self,
+        principal: &Principal,
+        workspace: &str,
+        name: SecretName,
+        callback: String,
+    ) -> Result<Link> {
+        let snapshot = self.snapshot.load();
+        let (workspace, secret) = snapshot.connectable(principal, workspace, &name)?;
+        let oauth = secret.oauth()?;
+        let page = oauth.authorize_url.as_deref().ok_or_else(|| {
+            Error::conflict(format!(
+                "`{name}` uses client credentials, which nobody has to authorise"
+            ))
+        })?;
+        let (state, verifier) = (hex::encode(random::<24>()?), hex::encode(random::<32>()?));
+        let challenge = BASE64_URL_SAFE_NO_PAD.encode(digest(&SHA256, verifier.as_bytes()));
+        let (mut link, scope) = (OAuth::url(page)?, oauth.scope());
+        let fields = [
+            ("response_type", "code"),
+            ("client_id", &oauth.client_id),
+            ("redirect_uri", &callback),
+            ("scope", &scope),
+            ("state", &state),
+            ("code_challenge", &challenge),
+            ("code_challenge_method", "S256"),
+        ];
+        link.query_pairs_mut().extend_pairs(fields.iter().filter(|(_, value)| !value.is_empty()));
+        let mut waiting = self.consents.0.lock();
+        let is_replaced = |it: &Consent| {
+            it.principal.actor().who == principal.actor().who
+                && it.workspace == workspace
+                && it.name == name
+        };
+        waiting.retain(|_, consent| !consent.expires_at.has_passed() && !is_replaced(consent));
+        if waiting.len() >= MOST_WAITING {
+            let message = format!("{MOST_WAITING} authorisations are under way");
+            return Err(Error::new(Code::Unavailable, message).hint("try again in ten minutes"));
+        }
+        let (principal, terms) = (principal.clone(), secret.record.terms.clone());
+        let expires_at = Timestamp::now() + LINK_LIFE;
+        let consent = Consent { principal, workspace, name, terms, verifier, callback, expires_at };
+        waiting.insert(Digest::of(state), consent);
+        Ok(Link { link: link.into(), expires_at })
+    }
+
+    /// Gives the secret's name, and who began the authorisation.
+    pub async fn finish_connecting(
+        self: &Arc<Self>,
+        state: &str,
+        code: &str,
+    ) -> Result<(SecretName, Arc<str>)> {
+        let consent = self.consents.0.lock().remove(&Digest::of(state));
+        let consent =
+            consent.filter(|consent| !consent.expires_at.has_passed()).ok_or_else(|| {
+                Error::not_found(
+                    "this authorisation has been used, has expired, or was never begun",
+                )
+                .hint("run `tenon secret connect` again")
+            })?;
+        let Consent { principal, workspace, name, terms, verifier, callback, .. } = consent;
+        let unchanged =
+            |snapshot: &Snapshot| match snapshot.connectable(&principal, &workspace, &name)? {
+                (_, secret) if secret.record.terms == terms => Ok(secret.clone()),
+                _ => Err(Error::conflict(format!("the secret `{name}` has changed meanwhile"))),
+            };
+        let secret = unchanged(&self.snapshot.load())?;
+        let grant = [
+            ("grant_type", "authorization_code"),
+            ("code", code),
+            ("redirect_uri", &callback),
+            ("code_verifier", &verifier),
+        ];
+        let session = Arc::new(Session::with(secret.ask_for_tokens(&grant).await?));
+        let mut change = self.begin_now(principal.actor()).await;
+        unchanged(&change.next)?;
+        let who = principal.actor().who.clone();
+        change.put_credential(&workspace, &name, secret.holder(&who), Some(session))?;
+        change.note_in(&workspace, "secret.connect", &name)?;
+        change.commit().await.map(|_| (name, who))
+    }
+}
+
+impl Snapshot {
+    fn connectable(
+        &self,
+        principal: &Principal,
+        workspace: &str,
+        name: &SecretName,
+    ) -> Result<(WorkspaceName, &Arc<Secret>)> {
+        let found = self.authorise(principal, workspace, Action::KeepOwnSecrets)?;
+        let secret = found.secret(name)?;
+        if !secret.record.terms.personal {
+            self.authorise(principal, workspace, Action::Manage)?;
+        }
+        Ok((found.record.name.clone(), secret))
+    }
+}

@@ -1,0 +1,169 @@
+//! Holds a workspace's files and key-value storage to its quota.
+//!
+//! Each write adds to an estimate, and nothing takes from it, so it errs only upward. When it says
+//! that a write would not fit, the truth is measured. Most writes therefore cost one addition.
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::SystemTime;
+
+use cap_std::ambient_authority;
+use cap_std::fs::{Dir, DirEntry, ReadDir};
+use futures::FutureExt;
+use futures::future::{BoxFuture, Shared};
+use parking_lot::Mutex;
+use tenon_runtime::Storage;
+use tenon_store::Store;
+use tenon_types::limits::FILE_OVERHEAD;
+use tenon_types::text::size;
+use tenon_types::{Code, Error, Result, WorkspaceId};
+use tokio::sync::{OwnedRwLockReadGuard, RwLock};
+
+use crate::blocking;
+use crate::files::DRAFT_PREFIX;
+
+/// Each level holds a descriptor while it is measured. Only renaming can nest folders this deep.
+const DEEPEST: usize = 512;
+
+pub(crate) struct Meter(Arc<Inner>);
+
+struct Inner {
+    store: Arc<Store>,
+    workspace: WorkspaceId,
+    started: SystemTime,
+    tally: Mutex<Tally>,
+    /// A folder that is moved during a measurement could be missed by it.
+    stillness: Arc<RwLock<()>>,
+}
+
+#[derive(Default)]
+struct Tally {
+    limit: u64,
+    /// Absent until the first write.
+    measured: Option<u64>,
+    /// Since that measurement began.
+    taken: u64,
+    measuring: Option<Shared<BoxFuture<'static, Result<u64>>>>,
+}
+
+impl Meter {
+    pub(crate) fn new(store: Arc<Store>, workspace: WorkspaceId) -> Self {
+        Self(Arc::new(Inner {
+            store,
+            workspace,
+            started: SystemTime::now(),
+            tally: Mutex::default(),
+            stillness: Arc::default(),
+        }))
+    }
+
+    pub(crate) fn set_limit(&self, limit: u64) {
+        self.0.tally.lock().limit = limit;
+    }
+
+    /// Joins a measurement that is under way, so a workspace never has two.
+    pub(crate) async fn measure(&self) -> Result<u64> {
+        let begin = || {
+            let task = tokio::spawn(self.0.clone().measure());
+            task.map(|ended| ended.map_err(|it| Error::internal("measure the storage", it))?)
+        };
+        let measuring =
+            self.0.tally.lock().measuring.get_or_insert_with(|| begin().boxed().shared()).clone();
+        measuring.await
+    }
+}
+
+#[async_trait::async_trait]
+impl Storage for Meter {
+    fn try_take(&self, bytes: u64) -> bool {
+        let mut tally = self.0.tally.lock();
+        let wanted = tally.measured.map(|measured| (measured + tally.taken).saturating_add(bytes));
+        let fits = wanted.is_some_and(|wanted| wanted <= tally.limit);
+        tally.taken += if fits { bytes } else { 0 };
+        fits
+    }
+
+    async fn take(&self, bytes: u64) -> Result<()> {
+        if self.try_take(bytes) {
+            return Ok(());
+        }
+        let used = self.measure().await?;
+        if self.try_take(bytes) {
+            return Ok(());
+        }
+        let (limit, flag) = (size(self.0.tally.lock().limit), self.0.workspace.name().flag());
+        let message = format!(
+            "this would pass the workspace's {limit} of storage, of which {} is used",
+            size(used)
+        );
+        Err(Error::new(Code::TooLarge, message).hint(format!(
+            "delete something, or raise the limit with `tenon quota set --storage SIZE{flag}`"
+        )))
+    }
+
+    async fn begin_move(&self) -> OwnedRwLockReadGuard<()> {
+        self.0.stillness.clone().read_owned().await
+    }
+}
+
+impl Inner {
+    async fn measure(self: Arc<Self>) -> Result<u64> {
+        let (id, started) = (&self.workspace, self.started);
+        let (folder, still) = (self.store.folder().workspace(id), self.stillness.write().await);
+        let counted = self.tally.lock().taken;
+        let failed = |cause| Error::internal("measure the workspace's files", cause);
+        let files = blocking(move || size_of_files(&folder, started).map_err(failed)).await;
+        drop(still);
+        let total =
+            async { Ok(files?.saturating_add(self.store.size_of_key_values(id).await?)) }.await;
+        let mut tally = self.tally.lock();
+        tally.measuring = None;
+        if let Ok(total) = total {
+            (tally.measured, tally.taken) = (Some(total), tally.taken - counted);
+        }
+        total
+    }
+}
+
+/// Also deletes the uploads that a host before `started` was killed in, which nobody else can see.
+fn size_of_files(folder: &Path, started: SystemTime) -> io::Result<u64> {
+    let root = unless_gone(Dir::open_ambient_dir(folder, ambient_authority()))?;
+    let mut open: Vec<ReadDir> = root.iter().map(Dir::entries).collect::<io::Result<_>>()?;
+    let mut total = 0_u64;
+    while let Some(entries) = open.last_mut() {
+        let Some(entry) = entries.next() else {
+            open.pop();
+            continue;
+        };
+        let Some(entry) = unless_gone(entry)? else { continue };
+        let Some(metadata) = unless_gone(entry.metadata())? else { continue };
+        let is_old = || metadata.modified().is_ok_and(|time| time.into_std() < started);
+        if open.len() == 1 && is_draft(&entry) && is_old() && entry.remove_file().is_ok() {
+            continue;
+        }
+        total = total
+            .saturating_add(FILE_OVERHEAD + if metadata.is_file() { metadata.len() } else { 0 });
+        if metadata.is_dir() {
+            if open.len() == DEEPEST {
+                return Err(io::Error::other(format!("its folders are nested {DEEPEST} deep")));
+            }
+            open.extend(unless_gone(entry.open_dir().and_then(|folder| folder.entries()))?);
+        }
+    }
+    Ok(total)
+}
+
+fn is_draft(entry: &DirEntry) -> bool {
+    entry.file_name().as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes())
+}
+
+/// Guests go on deleting while this measures.
+fn unless_gone<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
+}

@@ -1,0 +1,116 @@
+//! Logs that only grow at one end and expire at the other: call records and the audit log.
+//!
+//! A row costs more than a tool call does, so one holds a whole batch of entries, as deflated JSON.
+//! Its id is `[journal, number]`, with the number of its last entry.
+
+use std::io::Read;
+use std::ops::Range;
+
+use flate2::Compression;
+use flate2::read::{ZlibDecoder, ZlibEncoder};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use surrealdb::types::{Array, Bytes, RecordId, SurrealValue, Value};
+use tenon_types::{Error, Result, WorkspaceId};
+
+use crate::Write;
+use crate::database::Database;
+
+const ROWS_PER_READ: usize = 64;
+const ROWS_PER_DELETE: i64 = 500;
+const RANGE: &str = "journal:[$name, $first]..[$name, $end]";
+
+#[derive(Clone, Debug)]
+pub struct Journal(String);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Forward,
+    Back,
+}
+
+pub struct Row {
+    pub number: u64,
+    deflated: Vec<u8>,
+}
+
+impl Journal {
+    pub fn calls(workspace: &WorkspaceId) -> Self {
+        Self(format!("calls/{workspace}"))
+    }
+
+    /// One workspace's, or with `None` the whole host's.
+    pub fn audit(workspace: Option<&WorkspaceId>) -> Self {
+        Self(workspace.map_or_else(|| "audit".into(), |workspace| format!("audit/{workspace}")))
+    }
+
+    /// `number` must be greater than any before it.
+    pub fn append(&self, number: u64, batch: &impl Serialize) -> Result<Write> {
+        let failed = |cause: &dyn std::fmt::Display| Error::internal("pack the entries", cause);
+        let json = serde_json::to_vec(batch).map_err(|cause| failed(&cause))?;
+        let mut deflated = Vec::new();
+        let packed = ZlibEncoder::new(&json[..], Compression::new(2)).read_to_end(&mut deflated);
+        packed.map_err(|cause| failed(&cause))?;
+        let key = Array::from(vec![self.0.clone().into_value(), signed(number)]);
+        Ok(Write {
+            id: RecordId::new("journal", key),
+            document: Bytes::from(deflated).into_value(),
+        })
+    }
+
+    /// Keeps the greatest number in use, so that numbers also grow after the clock is set back.
+    pub fn mark(series: &str, number: u64) -> Write {
+        Write { id: RecordId::new("meta", series), document: signed(number) }
+    }
+
+    pub(crate) async fn last_mark(database: &Database, series: &str) -> Result<u64> {
+        let id = RecordId::new("meta", series).into_value();
+        Ok(database.run::<i64>("RETURN $id.document ?? 0", vec![("id", id)]).await? as u64)
+    }
+
+    pub(crate) async fn read(
+        &self,
+        database: &Database,
+        numbers: Range<u64>,
+        direction: Direction,
+    ) -> Result<Vec<Row>> {
+        if numbers.is_empty() {
+            return Ok(Vec::new());
+        }
+        let order = if direction == Direction::Forward { "ASC" } else { "DESC" };
+        let select = format!(
+            "(SELECT id, document FROM {RANGE} ORDER BY id {order} LIMIT {ROWS_PER_READ})
+                .map(|$row| [record::id($row.id)[1], $row.document])"
+        );
+        let rows: Vec<(i64, Bytes)> = database.run(&select, self.variables(numbers)).await?;
+        let row =
+            |(number, bytes): (i64, Bytes)| Row { number: number as u64, deflated: bytes.to_vec() };
+        Ok(rows.into_iter().map(row).collect())
+    }
+
+    pub(crate) async fn trim(&self, database: &Database, end: u64) -> Result<()> {
+        let delete = format!(
+            "LET $ids = SELECT VALUE id FROM {RANGE} LIMIT {ROWS_PER_DELETE}; DELETE $ids; $ids.len()"
+        );
+        while database.run::<i64>(&delete, self.variables(0..end)).await? == ROWS_PER_DELETE {}
+        Ok(())
+    }
+
+    fn variables(&self, numbers: Range<u64>) -> Vec<(&'static str, Value)> {
+        let name = self.0.clone().into_value();
+        vec![("name", name), ("first", signed(numbers.start)), ("end", signed(numbers.end))]
+    }
+}
+
+impl Row {
+    pub fn unpack<T: DeserializeOwned>(&self) -> Result<T> {
+        let failed = |cause: &dyn std::fmt::Display| Error::internal("read stored entries", cause);
+        let mut json = Vec::new();
+        ZlibDecoder::new(&self.deflated[..]).read_to_end(&mut json).map_err(|it| failed(&it))?;
+        serde_json::from_slice(&json).map_err(|cause| failed(&cause))
+    }
+}
+
+fn signed(number: u64) -> Value {
+    i64::try_from(number).unwrap_or(i64::MAX).into_value()
+}

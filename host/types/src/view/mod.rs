@@ -1,0 +1,15 @@
+//! What operators ask of the host and are told by it. These types are the public JSON.
+
+mod identity;
+mod plan;
+mod plugins;
+mod records;
+mod secrets;
+mod workspaces;
+
+pub use identity::*;
+pub use plan::*;
+pub use plugins::*;
+pub use records::*;
+pub use secrets::*;
+pub use workspaces::*;

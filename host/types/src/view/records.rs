@@ -1,0 +1,136 @@
+//! What has happened on a host, and what waits to.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::{IntoParams, ToSchema};
+
+use crate::{Actor, Digest, LogLine, Policy, Timestamp, WorkspaceName};
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct CallRecord {
+    /// Grows with each call that ends.
+    pub id: u64,
+    /// When it ended.
+    pub at: Timestamp,
+    pub duration_us: u64,
+    #[serde(flatten)]
+    pub facts: CallFacts,
+}
+
+/// What repeated calls tend to have in common. This is also a stored format.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[serde(default)]
+pub struct CallFacts {
+    #[serde(flatten)]
+    pub actor: Actor,
+    pub tool: String,
+    /// Of the plugin. Absent where there is no such tool.
+    pub digest: Option<Digest>,
+    /// The tool that made this call, if a plugin did.
+    pub via: Option<String>,
+    /// `ok`, `cancelled`, the reason of a `tool_failed`, or the code of a refusal.
+    pub outcome: String,
+    pub error: Option<String>,
+    /// In bytes.
+    pub peak_memory: u64,
+    /// Those that it sent a request to, as `host:port`.
+    pub hosts: Vec<String>,
+    /// What its grant kept it from.
+    pub denials: Vec<String>,
+    /// The end of what it printed.
+    pub logs: Vec<LogLine>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct AuditEntry {
+    /// Grows with each entry.
+    pub id: u64,
+    pub at: Timestamp,
+    #[serde(flatten)]
+    pub actor: Actor,
+    #[serde(flatten)]
+    pub event: Event,
+}
+
+/// One thing that a change did, or would do. This is also a stored format.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Event {
+    /// Such as `plugin.install` or `secret.set`.
+    pub action: String,
+    pub workspace: Option<WorkspaceName>,
+    pub target: String,
+    /// In words. Absent for something new.
+    pub before: Option<String>,
+    /// In words. Absent for something removed.
+    pub after: Option<String>,
+}
+
+/// Which call records or audit entries to give. Without `after`, the newest that match.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Filter {
+    /// A glob pattern for the tool, or for an audit entry's action.
+    pub name: Option<String>,
+    /// A person or a token, as `who` or `token` gives it.
+    pub who: Option<String>,
+    /// A call's outcome, or `failed` for all but `ok`.
+    pub outcome: Option<String>,
+    /// Calls that sent a request to this host.
+    pub host: Option<String>,
+    /// Calls whose plugin was denied something.
+    pub denied: Option<bool>,
+    #[param(value_type = Option<String>)]
+    pub since: Option<Timestamp>,
+    #[param(value_type = Option<String>)]
+    pub until: Option<Timestamp>,
+    /// Goes back from this id: a page's `older`.
+    pub before: Option<u64>,
+    /// Goes on from this id: a page's `newer`.
+    pub after: Option<u64>,
+    /// 100 if absent, and 1000 at most.
+    pub limit: Option<usize>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Page<T> {
+    /// Oldest first.
+    pub entries: Vec<T>,
+    /// Give it as `before` for more. Absent once there is no more. A page that has it may be short.
+    pub older: Option<u64>,
+    /// Give it as `after` for what follows this page.
+    pub newer: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Rule {
+    /// A tool's name, or a glob pattern.
+    pub tools: String,
+    pub policy: Policy,
+    /// The workspace's tools that this rule decides.
+    pub decides: Vec<String>,
+}
+
+/// One call that needs a person's consent.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Approval {
+    pub id: String,
+    pub status: ApprovalStatus,
+    pub who: String,
+    pub tool: String,
+    /// Of the plugin. Another version needs another approval.
+    pub digest: Digest,
+    pub arguments: Value,
+    pub asked_at: Timestamp,
+    pub expires_at: Timestamp,
+    pub decided_by: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ApprovalStatus {
+    Pending,
+    /// And not yet used.
+    Approved,
+    Denied,
+}

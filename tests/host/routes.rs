@@ -1,0 +1,139 @@
+//! Every route of the OpenAPI document, tried by every kind of holder.
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use self::Least::*;
+use crate::harness::{Host, Reply};
+
+/// Each holder may use the routes of their own rank and those before it.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+enum Least {
+    Nobody,
+    AnyToken,
+    /// Anyone with a role in some workspace, and a token for more than tools.
+    SomeViewer,
+    SomeAdmin,
+    Viewer,
+    Member,
+    Admin,
+    HostAdmin,
+}
+
+/// A route that is missing here fails the test. `+` marks those open to a token for some tools only.
+const ROUTES: [(Least, &str); 8] = [
+    (
+        Nobody,
+        "GET /healthz, GET /readyz, GET /openapi.json, POST /v1/login, POST /v1/invitations/{code},
+         GET /invite/{code}, POST /invite/{code}, GET /oauth/callback,
+         GET /.well-known/oauth-protected-resource, GET /.well-known/oauth-protected-resourceW/mcp",
+    ),
+    (AnyToken, "+GET /v1/me, +POST /v1/logout, +GET /v1/workspaces"),
+    (SomeViewer, "GET /v1/plugins, GET /v1/plugins/{plugin}"),
+    (SomeAdmin, "GET /v1/users"),
+    (
+        Viewer,
+        "+GET W/tools, +GET W/calls, +GET W/approvals, +GET W/mcp, +POST W/mcp, +DELETE W/mcp,
+         +GET W/mcp/stdio, GET W/plugins, GET W/files, GET W/files/{path}, GET W/policy, GET W/quota",
+    ),
+    (
+        Member,
+        "+POST W/tools/{tool}, +GET W/secrets, +PUT W/secrets/{secret}/mine,
+         +DELETE W/secrets/{secret}/mine, +POST W/secrets/{secret}/connect, PUT W/files/{path},
+         DELETE W/files/{path}",
+    ),
+    (
+        Admin,
+        "POST W/plugins/{name}, DELETE W/plugins/{name}, GET W/tokens, POST W/tokens,
+         DELETE W/tokens/{id}, POST W/end-user-tokens, PUT W/secrets/{secret},
+         DELETE W/secrets/{secret}, PUT W/members/{member}, DELETE W/members/{member},
+         PUT W/policy/{tools}, DELETE W/policy/{tools}, POST W/approvals/{id}/approve,
+         POST W/approvals/{id}/deny, GET W/audit",
+    ),
+    (
+        HostAdmin,
+        "GET /metrics, GET /v1/audit, POST /v1/plugins, DELETE /v1/plugins/{plugin},
+         POST /v1/plugins/{plugin}/rollback, GET /v1/plugins/{plugin}/component, POST /v1/workspaces,
+         DELETE W, PUT W/quota, POST /v1/users, PATCH /v1/users/{user},
+         POST /v1/users/{user}/reset-password, POST /v1/master-key/rotate, GET /v1/plan, POST /v1/plan",
+    ),
+];
+
+/// Who may use `route`, and whether a token for some tools only may too.
+fn rule(route: &str) -> (Least, bool) {
+    let listed =
+        ROUTES.iter().flat_map(|(least, routes)| routes.split(',').map(|it| (*least, it.trim())));
+    let found = listed.into_iter().find(|(_, listed)| listed.trim_start_matches('+') == route);
+    let (least, listed) = found.unwrap_or_else(|| panic!("say in ROUTES who may use {route}"));
+    (least, listed.starts_with('+'))
+}
+
+/// Well-formed, so that only rights stand in its way.
+fn body(route: &str) -> Value {
+    match route {
+        "POST W/tokens" | "PUT W/members/{member}" => json!({"role": "viewer"}),
+        "POST W/end-user-tokens" => json!({"subject": "7", "tools": []}),
+        "PUT W/secrets/{secret}" => json!({"terms": {}}),
+        "PUT W/secrets/{secret}/mine" => json!({"value": "a value"}),
+        "PUT W/policy/{tools}" => json!({"policy": "allow"}),
+        "POST /v1/workspaces" | "POST /v1/users" => json!({"name": "default"}),
+        _ => json!({}),
+    }
+}
+
+#[test]
+fn every_route_admits_exactly_those_who_have_its_right() {
+    let host = Host::start();
+    host.run("workspace create other").ok();
+    let made = |flags| Some(host.new_token(flags));
+    let end_user = host.run("token mint 7 --tool tool").ok().trim().to_owned();
+    let holders = [
+        ("no token", None, Nobody),
+        ("an unknown token", Some("tenon_wrong".into()), Nobody),
+        ("another workspace's viewer", made("--role viewer -w other"), SomeViewer),
+        ("another workspace's admin", made("--role admin -w other"), SomeAdmin),
+        ("a viewer", made("--role viewer"), Viewer),
+        ("a member", made("--role member"), Member),
+        ("a token for tools", made("--role member --tool tool"), Member),
+        ("an end user, for tools", Some(end_user), Member),
+        ("an admin", made("--role admin"), Admin),
+        ("the host's administrator", Some(host.token.clone()), HostAdmin),
+    ];
+    let (document, mut walked) = (host.get("/openapi.json").body, 0);
+    // Holder by holder, since the last one rotates the key that end users' tokens hang on.
+    for (holder, token, rank) in &holders {
+        for (path, item) in document["paths"].as_object().unwrap() {
+            for (method, operation) in item.as_object().unwrap() {
+                let method: Method = method.to_uppercase().parse().unwrap();
+                let route = format!("{method} {}", path.replace("/v1/workspaces/{workspace}", "W"));
+                let (least, is_for_tools) = rule(&route);
+                assert_eq!(operation["security"].is_null(), least == Nobody, "{route}");
+
+                let path = path.replace("{workspace}", "default").replace(['{', '}'], "");
+                let request = host.anonymous(method, &path).json(&body(&route));
+                let reply =
+                    Reply::to(token.iter().fold(request, |request, it| request.bearer_auth(it)));
+                let may = match least {
+                    Nobody => true,
+                    _ if holder.ends_with("for tools") => is_for_tools,
+                    SomeAdmin => *rank == SomeAdmin || *rank >= Admin,
+                    least => *rank >= least,
+                };
+                let expected = if may {
+                    None
+                } else if *rank == Nobody {
+                    Some(401)
+                } else {
+                    Some(403)
+                };
+                let refusal =
+                    Some(reply.status).filter(|status| [401, 403, 429, 500].contains(status));
+                assert_eq!(refusal, expected, "{holder}: {route}: {}", reply.text);
+                assert_eq!(reply.headers.contains_key("www-authenticate"), refusal == Some(401));
+                walked += 1;
+            }
+        }
+    }
+    let listed: usize = ROUTES.iter().map(|(_, routes)| routes.split(',').count()).sum();
+    assert_eq!(walked, listed * holders.len());
+}
