@@ -79,3 +79,17 @@ fn no_plugin_is_known_by_name_beneath_the_command_line() {
         );
     }
 }
+
+#[test]
+fn each_promise_of_security_names_tests_that_exist() {
+    let root = folder("cli").join("../..");
+    let source = source(&root.join("tests/host")) + &LAYERS.map(|it| source(&folder(it).join("src"))).concat();
+    let page = fs::read_to_string(root.join("docs/security.md")).unwrap();
+    let promises = page.split("## ").find(|section| section.starts_with("Promises")).unwrap();
+    let rows = promises.lines().filter(|line| line.ends_with("` |"));
+    let tests: Vec<&str> = rows.flat_map(|row| row.split('`').skip(1).step_by(2)).collect();
+    assert!(tests.len() > 30);
+    for test in tests {
+        assert!(source.contains(&format!("fn {test}()")), "{test}");
+    }
+}
