@@ -137,3 +137,22 @@ fn every_route_admits_exactly_those_who_have_its_right() {
     let listed: usize = ROUTES.iter().map(|(_, routes)| routes.split(',').count()).sum();
     assert_eq!(walked, listed * holders.len());
 }
+
+#[test]
+fn a_call_that_skips_the_router_is_answered_as_one_that_does_not() {
+    let host = Host::with_probe("");
+    for (tool, body) in [
+        ("probe_echo", r#"{"value": 1}"#),
+        ("probe_echo", "{"),
+        ("probe_fail", ""),
+        ("probe_none", ""),
+    ] {
+        let [short, long] = ["", "?logs=false"].map(|query| {
+            let mut reply =
+                Reply::to(host.request(Method::POST, &format!("W/tools/{tool}{query}")).body(body));
+            reply.headers.remove("date");
+            (reply.status, reply.headers, reply.text)
+        });
+        assert_eq!(short, long);
+    }
+}

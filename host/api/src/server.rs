@@ -144,9 +144,7 @@ impl Front {
         peer: IpAddr,
     ) {
         let service = service_fn(|request: Request<Incoming>| {
-            self.guard
-                .answer(request.map(Body::new), peer, self.router.clone())
-                .map(Ok::<_, Infallible>)
+            self.guard.answer(request.map(Body::new), peer, &self.router).map(Ok::<_, Infallible>)
         });
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())

@@ -1,16 +1,16 @@
 //! The headers that let an allowed page read its replies. No cookie is ever taken.
 
 use axum::response::{IntoResponse, Response};
-use http::{HeaderMap, HeaderValue, Method, Request, StatusCode, header};
+use http::request::Parts;
+use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 
 const READABLE: &str =
     "accept-ranges, content-range, mcp-session-id, retry-after, www-authenticate";
 
 /// A browser asks first, and without the token.
-pub(super) fn answer_preflight<B>(request: &Request<B>) -> Option<Response> {
-    let asked = request.headers();
-    if request.method() != Method::OPTIONS
-        || !asked.contains_key(header::ACCESS_CONTROL_REQUEST_METHOD)
+pub(super) fn answer_preflight(head: &Parts) -> Option<Response> {
+    let asked = &head.headers;
+    if head.method != Method::OPTIONS || !asked.contains_key(header::ACCESS_CONTROL_REQUEST_METHOD)
     {
         return None;
     }

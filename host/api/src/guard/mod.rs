@@ -26,7 +26,7 @@ use crate::App;
 use crate::extract::Upload;
 use crate::failure::Failure;
 use crate::mcp::ENVELOPE;
-use crate::routes::RESOURCE_METADATA;
+use crate::routes::{RESOURCE_METADATA, tools};
 
 const HEALTH_PATHS: [&str; 2] = ["/healthz", "/readyz"];
 const PUBLIC_PATHS: [&str; 3] = ["/openapi.json", "/v1/login", "/oauth/callback"];
@@ -54,34 +54,42 @@ impl Guard {
         Self { app, sites, proxies, anonymous, visited: AtomicBool::default() }
     }
 
-    pub(crate) async fn answer(
-        &self,
-        request: Request,
-        peer: IpAddr,
-        mut router: Router,
-    ) -> Response {
+    pub(crate) async fn answer(&self, request: Request, peer: IpAddr, router: &Router) -> Response {
         self.visited.store(true, Relaxed);
-        let origin = self.sites.check(request.headers());
-        let foreign = origin.clone().ok().flatten();
-        let mut response = match foreign.as_ref().and_then(|_| cors::answer_preflight(&request)) {
-            Some(preflight) => preflight,
-            None => {
-                let (mut head, mut body) = request.into_parts();
-                match async {
-                    origin.map(drop)?;
-                    self.admit(&mut head, &mut body, peer).await
-                }
-                .await
-                {
-                    Ok(()) => router.call(Request::from_parts(head, body)).await.into_response(),
-                    Err(error) => self.refuse(&head, body, error),
-                }
-            }
+        let (mut head, mut body) = request.into_parts();
+        let origin = match self.sites.check(&head.headers) {
+            Ok(origin) => origin,
+            Err(error) => return self.refuse(&head, body, error),
         };
-        if let Some(origin) = foreign {
+        let mut response = match origin.as_ref().and_then(|_| cors::answer_preflight(&head)) {
+            Some(preflight) => preflight,
+            None => match self.admit(&mut head, &mut body, peer).await {
+                Ok(principal) => self.route(principal, head, body, router).await,
+                Err(error) => self.refuse(&head, body, error),
+            },
+        };
+        if let Some(origin) = origin {
             cors::allow(origin, response.headers_mut());
         }
         response
+    }
+
+    async fn route(
+        &self,
+        principal: Option<Principal>,
+        mut head: Parts,
+        body: Body,
+        router: &Router,
+    ) -> Response {
+        if let Some(who) = principal {
+            if let Some(names) = tools::plain_call(&head) {
+                return tools::call(&self.app, &who, names, false, Upload::new(body))
+                    .await
+                    .into_response();
+            }
+            head.extensions.insert(who);
+        }
+        router.clone().call(Request::from_parts(head, body)).await.into_response()
     }
 
     /// Whether a request has come since this was last asked.
@@ -89,21 +97,23 @@ impl Guard {
         self.visited.swap(false, Relaxed)
     }
 
-    /// Leaves the [`Principal`] in the request's extensions, or for a public route the [`Address`].
-    async fn admit(&self, head: &mut Parts, body: &mut Body, peer: IpAddr) -> Result<()> {
+    /// A public route has no principal, and finds the [`Address`] in the request's extensions.
+    async fn admit(
+        &self,
+        head: &mut Parts,
+        body: &mut Body,
+        peer: IpAddr,
+    ) -> Result<Option<Principal>> {
         let address = |head: &Parts| Address::of(peer, &head.headers, &self.proxies);
         if HEALTH_PATHS.contains(&head.uri.path()) {
-            return Ok(());
+            return Ok(None);
         }
         if needs_no_token(head.uri.path()) {
             head.extensions.insert(address(head));
-            return self.anonymous.take(address(head));
+            return self.anonymous.take(address(head)).map(|()| None);
         }
-        match self.authenticate(head, body).await {
-            Ok(principal) => drop(head.extensions.insert(principal)),
-            Err(error) => return self.anonymous.take(address(head)).and(Err(error)),
-        }
-        Ok(())
+        let principal = self.authenticate(head, body).await;
+        principal.map(Some).or_else(|error| self.anonymous.take(address(head)).and(Err(error)))
     }
 
     async fn authenticate(&self, head: &Parts, body: &mut Body) -> Result<Principal> {

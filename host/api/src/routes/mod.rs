@@ -11,7 +11,7 @@ mod records;
 mod secrets;
 mod sign_in;
 mod tokens;
-mod tools;
+pub(crate) mod tools;
 mod users;
 mod workspaces;
 

@@ -1,16 +1,18 @@
 use axum::Json;
 use axum::extract::State;
+use http::Method;
+use http::request::Parts;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tenon_kernel::Call;
+use tenon_kernel::{Call, Principal};
 use tenon_types::{LogLine, Outcome, Output, Part, ToolSpec, json};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{InWorkspace, Routes};
-use crate::Shared;
 use crate::extract::{Path, Query, Upload, Who};
 use crate::failure::{Failure, Reply};
+use crate::{App, Shared};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(list_tools)).routes(routes!(call_tool))
@@ -52,7 +54,7 @@ struct CallOptions {
 }
 
 #[derive(Serialize, ToSchema)]
-struct CallResult {
+pub(crate) struct CallResult {
     result: Value,
     /// Text, images and files that the tool gave beside its result.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -76,10 +78,30 @@ async fn call_tool(
     Query(options): Query<CallOptions>,
     body: Upload,
 ) -> Reply<Json<CallResult>> {
+    call(&app, &who, (&at.workspace, &at.tool), options.logs, body).await
+}
+
+/// The workspace and the tool, where a request is a call with nothing to decode. Such a one can skip
+/// the router, which takes a tenth of its time.
+pub(crate) fn plain_call(head: &Parts) -> Option<(&str, &str)> {
+    let (workspace, tool) =
+        head.uri.path().strip_prefix("/v1/workspaces/")?.split_once("/tools/")?;
+    let is_name = |part: &str| !part.is_empty() && !part.contains(['/', '%']);
+    let is_plain = head.method == Method::POST && head.uri.query().is_none();
+    (is_plain && is_name(workspace) && is_name(tool)).then_some((workspace, tool))
+}
+
+pub(crate) async fn call(
+    app: &App,
+    who: &Principal,
+    (workspace, tool): (&str, &str),
+    with_logs: bool,
+    body: Upload,
+) -> Reply<Json<CallResult>> {
     let arguments = json::parse_arguments(&body.whole(app.kernel.limits().payload_limit()).await?)?;
-    let call = Call { workspace: &at.workspace, tool: &at.tool, arguments, progress: None };
-    let Outcome { result, logs } = app.kernel.call(&who, call).await;
-    let logs = options.logs.then_some(logs);
+    let Outcome { result, logs } =
+        app.kernel.call(who, Call { workspace, tool, arguments, progress: None }).await;
+    let logs = with_logs.then_some(logs);
     match result {
         Ok(Output { value, parts }) => Ok(Json(CallResult { result: value, content: parts, logs })),
         Err(error) => Err(Failure { error, logs }),

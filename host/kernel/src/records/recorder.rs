@@ -75,7 +75,11 @@ impl Recorder {
         if queue.batches.is_empty() {
             self.gathered.notify_one();
         }
-        let batch = queue.batches.entry(live.id.clone()).or_default();
+        // A clone of the id would be one more count for all threads to contend on.
+        let batch = match queue.batches.get_mut(&live.id) {
+            Some(batch) => batch,
+            None => queue.batches.entry(live.id.clone()).or_default(),
+        };
         let mut bytes = BYTES_PER_CALL;
         let kind = batch.kind_of(&facts).or_else(|| {
             let wanted = text_in(&facts) as u32;
