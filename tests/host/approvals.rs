@@ -26,6 +26,7 @@ fn a_denied_tool_is_hidden_and_refused_whatever_it_says_of_itself() {
     host.call("probe_call", json!({"tool": "time_now"})).fails(422, &["policy denies"]);
     assert_eq!(editor.call("time_now", json!({}))["isError"], true);
 
+    assert_eq!(host.entries("logs --denied").len(), 3);
     host.run("policy allow time_now").ok();
     host.call("time_now", json!({})).result();
     host.run("policy remove time_now").ok();
@@ -105,9 +106,11 @@ fn what_waits_is_bounded_and_cannot_deceive_the_approver() {
     let host = Host::with_probe("");
     host.run("policy ask probe_echo").ok();
     host.call("probe_echo", json!({"value": "x".repeat(2 << 20)})).fails(413, &["1 MiB"]);
-    let id = id_of(host.call("probe_echo", json!({"value": "a\u{1b}[2K\u{202e}b"})));
-    assert!(host.run(&format!("approvals show {id}")).ok().contains("a\\u001b[2K\u{fffd}b"));
+    let id = id_of(host.call("probe_echo", json!({"value": "a\u{1b}[2K\u{202e}b\u{200b}é"})));
+    assert!(host.run(&format!("approvals show {id}")).ok().contains("a\\u001b[2K\\u202eb\\u200bé"));
     (1..100).for_each(|n| drop(id_of(host.call("probe_echo", json!({"value": n})))));
     host.call("probe_echo", json!({})).fails(429, &["100 approvals"]);
     id_of(host.call_as(&host.new_token("--role member"), "probe_echo", json!({})));
+    host.run(&format!("approvals deny {id}")).ok();
+    id_of(host.call("probe_echo", json!({})));
 }

@@ -38,6 +38,7 @@ fn every_administrative_change_leaves_an_entry_that_outlasts_its_subject_and_a_k
         ("user reset-password ada", "user.reset-password"),
         ("user disable ada", "user.disable"),
         ("user enable ada", "user.enable"),
+        ("user remove ada", "user.remove"),
         (&format!("approvals deny {approval}"), "approval.deny"),
         (&format!("approvals approve {approval}"), "approval.approve"),
         ("call time_now", "approval.use"),

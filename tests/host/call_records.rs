@@ -165,4 +165,9 @@ fn a_flood_of_logs_costs_its_own_text_and_no_record() {
     let entries = host.entries("logs -n 1000");
     let with_text = entries.iter().filter(|entry| entry["logs"] != json!([])).count();
     assert!(entries.len() == 620 && (500..620).contains(&with_text), "{with_text}");
+    host.call("probe_call", json!({"tool": "time_now"}));
+    assert_eq!(
+        host.entries("logs -n 1")[0]["denials"],
+        json!(["calling `time_now` is not granted"])
+    );
 }

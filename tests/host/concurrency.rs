@@ -74,3 +74,30 @@ fn stopping_lets_a_running_call_finish() {
     // A signal that changes nothing, so this only waits.
     assert_eq!(host.stop(Signal::CONT), Some(0));
 }
+
+#[test]
+fn disabling_a_plugin_or_denying_its_tool_stops_its_running_call() {
+    let host = Host::with_probe("--timeout 24h");
+    for (tool, line) in [("probe_spin", "policy deny probe_spin"), ("probe_sleep", "disable probe")]
+    {
+        let _running = host.begin(&host.token, "default", tool, json!({"ms": 3_600_000}));
+        host.wait_for_running_calls(1);
+        host.run(line).ok();
+        host.wait_for_running_calls(0);
+    }
+}
+
+#[test]
+fn a_call_that_loses_its_right_in_the_queue_never_runs() {
+    let host = Host::with_probe("--timeout 24h");
+    host.run("quota set --calls 1").ok();
+    let token = host.new_token("--role member");
+    let ahead = host.begin(&host.token, "default", "probe_sleep", json!({"ms": 3_600_000}));
+    host.wait_for_running_calls(1);
+    let mut queued = host.begin(&token, "default", "probe_echo", json!({}));
+    host.run_with("token revoke", &[&token]).ok();
+    drop(ahead);
+    let mut status = [0; 12];
+    queued.read_exact(&mut status).unwrap();
+    assert_ne!(&status, b"HTTP/1.1 200");
+}

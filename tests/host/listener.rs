@@ -7,8 +7,13 @@ use crate::harness::{Editor, Home, Host, Ran, Reply};
 
 /// Writes `NAME.pem` and `NAME.key`, as an editor on Windows might.
 fn identity(home: &Home, name: &str) {
-    let made = rcgen::generate_simple_self_signed(["localhost".into()]).unwrap();
-    for (end, pem) in [("pem", made.cert.pem()), ("key", made.signing_key.serialize_pem())] {
+    let mut wanted = rcgen::CertificateParams::new(["localhost".into()]).unwrap();
+    // As `openssl req -x509` makes it.
+    wanted.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    let key = rcgen::KeyPair::generate().unwrap();
+    for (end, pem) in
+        [("pem", wanted.self_signed(&key).unwrap().pem()), ("key", key.serialize_pem())]
+    {
         home.write(&format!("tls/{name}.{end}"), format!("\u{feff}{}", pem.replace('\n', "\r\n")));
     }
 }
@@ -37,6 +42,9 @@ fn tls_serves_the_api_and_mcp_and_takes_a_renewed_certificate() {
     Ran::of(&mut remote("tools")).fails(&["cannot trust", "TENON_EXTRA_CA"]);
     Ran::of(&mut remote(&format!("tools --url {}", url.replace("https", "http")))).fails(&[]);
     Ran::of(&mut remote("call time_now --extra-ca tls/host.pem")).ok();
+    let by_address = url.replace("localhost", "127.0.0.1");
+    Ran::of(&mut remote(&format!("tools --extra-ca tls/host.pem --url {by_address}")))
+        .fails(&["not valid for name"]);
     assert_eq!(
         Editor::open(&mut remote("mcp --extra-ca tls/host.pem"))
             .call("time_now", serde_json::json!({}))["isError"],
@@ -50,6 +58,7 @@ fn tls_serves_the_api_and_mcp_and_takes_a_renewed_certificate() {
     Ran::of(&mut remote("tools --extra-ca old.pem")).ok();
     identity(&host, "host");
     Ran::of(&mut remote("tools --extra-ca tls/host.pem")).ok();
+    Ran::of(&mut remote("tools --extra-ca old.pem")).fails(&["cannot trust"]);
     assert_eq!(host.stop(Signal::TERM), Some(0));
 }
 

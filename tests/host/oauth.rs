@@ -24,6 +24,7 @@ struct State {
     refresh_tokens: HashMap<String, String>,
     refuses_up_to: u32,
     takes_basic: bool,
+    withholds_refresh: bool,
 }
 
 /// An OAuth server at `/token`, and elsewhere an API that says whose token it got. A code is a
@@ -103,6 +104,7 @@ fn answer(state: &mut State, request: &Received) -> Vec<u8> {
     let (access, refresh) =
         (format!("access-{person}-{}", state.issued), format!("refresh-{}", state.issued));
     state.refresh_tokens.insert(refresh.clone(), person);
+    let refresh = Some(refresh).filter(|_| !state.withholds_refresh);
     response(
         200,
         &[],
@@ -150,7 +152,7 @@ fn an_authorisation_is_renewed_and_its_latest_refresh_token_survives_a_kill() {
     vendor.call(&host, &host.token).fails(409, &["tenon secret connect API"]);
     host.run_as(&host.new_token("--role member"), "secret connect API").fails(&["may not"]);
     let back = authorise(&host, &host.token, "team");
-    assert!(visit(&host, &back).text.contains("Connected"));
+    assert!(visit(&host, &back).text.contains("<h1>Connected"));
     assert_eq!(visit(&host, &back).status, 404);
 
     assert_eq!(vendor.says(&host, &host.token), "team 2 [redacted]");
@@ -165,6 +167,10 @@ fn an_authorisation_is_renewed_and_its_latest_refresh_token_survives_a_kill() {
             && !host.has_written("refresh-")
             && !host.has_written(CLIENT_SECRET)
     );
+
+    vendor.state.lock().unwrap().withholds_refresh = true;
+    visit(&host, &authorise(&host, &host.token, "team"));
+    vendor.call(&host, &host.token).fails(422, &["no refresh token", "offline_access"]);
 }
 
 #[test]

@@ -17,12 +17,12 @@ members = { "ada@example.com" = "admin", "group:Platform Team" = "member" }
 policy = { "one_*" = "ask", fetch_url = "deny" }
 
 [workspaces.team.secrets.API_KEY]
-value = "${TEAM_API_KEY}"
+value = "${TENON_SECRET_TEAM__API_KEY}"
 hosts = ["api.example.com", "http://legacy.example.com:8080"]
 header = "X-Key"
 
 [workspaces.team.secrets.CRM]
-value = "${TEAM_CRM}"
+value = "${TENON_SECRET_TEAM__CRM}"
 hosts = ["crm.example.com"]
 oauth = { token_url = "https://crm.example.com/token", client_id = "tenon", scopes = ["read"] }
 
@@ -51,7 +51,10 @@ fn set_up() -> Host {
 
 fn apply(host: &Host, file: impl AsRef<[u8]>, flags: &str) -> Ran {
     host.write("config/tenon.toml", file);
-    let variables = [("TEAM_API_KEY", "first value"), ("TEAM_CRM", "client secret")];
+    let variables = [
+        ("TENON_SECRET_TEAM__API_KEY", "first value"),
+        ("TENON_SECRET_TEAM__CRM", "client secret"),
+    ];
     Ran::of(host.command(&format!("apply -f config/tenon.toml {flags}")).envs(variables))
 }
 
@@ -103,7 +106,8 @@ fn an_export_applies_to_its_own_host_unchanged_and_rebuilds_another() {
     host.write("exported.toml", &file);
     let again = host.run("apply -f exported.toml --prune");
     assert!(
-        again.ok().starts_with("No changes") && again.stderr.contains("TEAM_API_KEY is not set")
+        again.ok().starts_with("No changes")
+            && again.stderr.contains("TENON_SECRET_TEAM__API_KEY is not set")
     );
 
     apply(&other, host.run("export").ok(), "").fails(&[
@@ -130,8 +134,8 @@ fn an_error_names_its_line_and_nothing_is_applied() {
         ("\"90s 500ms\"", "90", 26, "a number and a unit"),
         ("\"ask\"", "\"maybe\"", 11, "`allow`, `ask` or `deny`"),
         ("\"admin\"", "\"owner\"", 10, "a role is"),
-        ("${TEAM_CRM}", "${TEAM_CMR}", 19, "TEAM_CMR is not set"),
-        ("${TEAM_CRM}", "hunter2", 19, "does not belong in a file"),
+        ("${TENON_SECRET_TEAM__CRM}", "${TEAM_CMR}", 19, "TEAM_CMR is not set"),
+        ("${TENON_SECRET_TEAM__CRM}", "hunter2", 19, "does not belong in a file"),
         ("https://crm", "http://crm", 21, "https"),
         ("built/one.wasm", "built/absent.wasm", 3, "no file"),
         ("built/one.wasm", "built/bad.wasm", 2, "not a WebAssembly file"),
@@ -178,4 +182,24 @@ fn a_new_version_and_the_setting_that_it_needs_come_together() {
     assert_eq!(host.call("one_get", json!({})).result(), 1);
     apply(&host, format!("{file}config.region = 'north'"), "").ok();
     assert_eq!(host.call("one_get", json!({})).result(), 2);
+}
+
+#[test]
+fn an_export_that_is_applied_later_hands_over_no_variable_and_lets_nobody_back_in() {
+    let host = Host::start();
+    for line in
+        ["workspace create a", "workspace create a_b", "workspace create a-b", "user invite bob"]
+    {
+        host.run(line).ok();
+    }
+    for secret in ["TENON_DATA", "B__KEY -w a", "B_KEY -w a", "KEY -w a_b", "KEY -w a-b"] {
+        host.pipe(&format!("secret set {secret} --host example.com"), b"a long value").ok();
+    }
+    let file = host.run("export").stdout;
+    let variables: Vec<&str> =
+        file.split("${TENON_SECRET_").skip(1).map(|rest| rest.split('}').next().unwrap()).collect();
+    assert_eq!(variables[..3], ["A__B_KEY", "A__B__KEY", "A_B__KEY"]);
+    assert!(variables[3].starts_with('_') && variables[4] == "DEFAULT__TENON_DATA");
+    host.run("user disable bob").ok();
+    assert!(apply(&host, file, "").ok().starts_with("No changes"));
 }

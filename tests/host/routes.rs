@@ -48,13 +48,13 @@ const ROUTES: [(Least, &str); 8] = [
          DELETE W/tokens/{id}, POST W/end-user-tokens, PUT W/secrets/{secret},
          DELETE W/secrets/{secret}, PUT W/members/{member}, DELETE W/members/{member},
          PUT W/policy/{tools}, DELETE W/policy/{tools}, POST W/approvals/{id}/approve,
-         POST W/approvals/{id}/deny, GET W/audit",
+         POST W/approvals/{id}/deny, GET W/audit, DELETE W/secrets/{secret}/values/{holder}",
     ),
     (
         HostAdmin,
         "GET /metrics, GET /v1/audit, POST /v1/plugins, DELETE /v1/plugins/{plugin},
          POST /v1/plugins/{plugin}/rollback, GET /v1/plugins/{plugin}/component, POST /v1/workspaces,
-         DELETE W, PUT W/quota, POST /v1/users, PATCH /v1/users/{user},
+         DELETE W, PUT W/quota, POST /v1/users, PATCH /v1/users/{user}, DELETE /v1/users/{user},
          POST /v1/users/{user}/reset-password, POST /v1/master-key/rotate, GET /v1/plan, POST /v1/plan",
     ),
 ];

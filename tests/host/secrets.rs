@@ -72,6 +72,8 @@ fn a_named_place_is_the_only_one() {
             .map(String::from)
     };
     assert_eq!(seen(), [KEY, &hole, &hole]);
+    host.pipe("secret set KEY", b"its next value").ok();
+    assert_eq!(seen(), ["its next value", &hole, &hole]);
     host.pipe(&format!("secret set KEY --host {} --query key", api.address), KEY.as_bytes()).ok();
     assert_eq!(seen(), [&hole, &hole, "sk-live%2F9f8%2BQx7Z"]);
 }
@@ -115,7 +117,10 @@ fn a_bad_secret_is_refused_and_the_old_one_stays() {
     set("--host example.com", "abc").fails(&["4 to 16384 bytes"]);
     set("--host example.com", "two\nlines").fails(&["one line"]);
     set("--host *", KEY).fails(&["must name its hosts"]);
-    set("", KEY).fails(&["--host"]);
+    set("--host *.com", KEY).fails(&["must name its hosts"]);
+    set("--host example.com --header Host", KEY).fails(&["not the name of a header"]);
+    set("hunter2 --host example.com", "").fails(&["standard input"]);
+    host.pipe("secret set NEW", KEY.as_bytes()).fails(&["--host"]);
     set("--host example.com --header a:b", KEY).fails(&["not the name of a header"]);
     let rebind = host
         .request(reqwest::Method::PUT, "W/secrets/KEY")
@@ -165,6 +170,8 @@ fn each_caller_uses_their_own_value_of_a_personal_secret() {
 
     host.run_as(&bob, "secret remove KEY --mine").ok();
     host.call_as(&bob, "probe_env", json!({})).fails(409, &["--mine"]);
+    host.run("secret remove KEY --of end-user:guest-7").ok();
+    host.call_as(&guest, "probe_env", json!({})).fails(409, &["--mine"]);
     // Otherwise an admin could point everyone's keys at a server of their own.
     host.run("secret set KEY --personal --host elsewhere.example").ok();
     host.call_as(&ada, "probe_env", json!({})).fails(409, &["--mine"]);
@@ -191,4 +198,29 @@ fn run_takes_the_value_from_the_environment() {
     assert_eq!(received.recv().unwrap().header("api-key"), KEY);
     run(&flags, "").fails(&["export KEY="]);
     run("--secret TOKEN=KEY --allow-host *", KEY).fails(&["no host", "--allow-host"]);
+}
+
+#[test]
+fn personal_values_outlast_a_reordering_and_go_with_their_holders() {
+    let host = Host::start();
+    host.run("secret set KEY --personal --host a.example --host b.example --header X-Key").ok();
+    let issued = host.run("token create --role member --json").json();
+    let token = issued["token"].as_str().unwrap();
+    for holder in [&host.new_user("ada", ""), &host.new_user("bob", ""), token, &host.token] {
+        host.pipe_as(holder, "secret set KEY --mine", KEY).ok();
+    }
+    for (line, left) in [
+        ("secret set KEY --personal --host B.example,a.example --header x-key", 4),
+        ("user disable ada", 3),
+        ("user remove bob", 2),
+        (&format!("token revoke {token}"), 1),
+        ("secret set KEY --personal --host c.example", 0),
+    ] {
+        host.run(line).ok();
+        assert_eq!(host.get("W/secrets").body["secrets"][0]["values"], left, "{line}");
+    }
+    assert_eq!(host.entries("audit --action secret.delete-values").len(), 4);
+    let ran = host.run("enable time --secret KEY --allow-host a.example");
+    assert!(ran.stderr.contains("also needs --allow-host c.example"));
+    assert!(!host.run("enable time --allow-host *.example").stderr.contains("also needs"));
 }

@@ -76,6 +76,7 @@ fn a_workspace_admin_sees_and_changes_only_their_own_workspaces_people() {
     let ada = host.new_user("ada", "--role admin -w team");
     host.run("user invite bob").ok();
     assert!(!host.run_as(&ada, "user list").ok().contains("bob"));
+    assert!(!host.run_as(&ada, "user role bobb member -w team").stderr.contains("`bob`"));
     host.run_as(&ada, "user role bob member -w team").ok();
     assert_eq!(
         host.run_as(&ada, "user list --json").json()["users"][1]["roles"],
@@ -163,4 +164,30 @@ fn anonymous_requests_are_throttled_and_lock_out_no_token_and_no_health_check() 
     assert_eq!(host.get("W/tools").status, 200);
     assert!((0..20).all(|_| Reply::to(host.anonymous(Method::GET, "/healthz")).status == 200));
     assert!((0..20).any(|_| Reply::to(host.anonymous(Method::GET, "/openapi.json")).status == 429));
+}
+
+#[test]
+fn a_removed_user_leaves_no_role_to_the_next_of_that_name() {
+    let host = Host::start();
+    let first = host.new_user("ada", "--role admin");
+    host.run("user remove ada").ok();
+    host.get_as(&first, "/v1/me").fails(401, &[]);
+    assert_eq!(
+        host.get_as(&host.new_user("ada", "--role none"), "/v1/me").body["roles"],
+        json!({})
+    );
+}
+
+#[test]
+fn a_member_cannot_flood_the_audit_log() {
+    let host = Host::start();
+    host.run("secret set KEY --personal --host example.com").ok();
+    let ada = host.new_user("ada", "");
+    let set = || {
+        host.anonymous(Method::PUT, "W/secrets/KEY/mine")
+            .bearer_auth(&ada)
+            .json(&json!({"value": "a value"}))
+    };
+    assert!((0..200).position(|_| Reply::to(set()).status == 429).unwrap() > 100);
+    host.pipe("secret set KEY --mine", b"another's value").ok();
 }

@@ -66,7 +66,6 @@ fn a_running_call_finishes_on_the_code_that_it_began_on() {
         wait_for("the guest's request", || upstream.connections() == 1);
         host.install("probe", &answering(2, "")).ok();
         assert_eq!(host.call("probe_get", json!({})).result(), 2);
-        host.run("plugin remove probe").ok();
         release.send(()).unwrap();
         assert_eq!(running.join().unwrap().result()["body"], "old");
     });

@@ -1,4 +1,4 @@
-//! The suites of `tests/interop`. Each gets a host of its own.
+//! The suites of `tests/interop`. No two share a host.
 
 use std::path::PathBuf;
 
@@ -6,13 +6,18 @@ use anyhow::Result;
 
 use crate::Task;
 use crate::host::Host;
-use crate::process::CommandExt as _;
+use crate::process::{CommandExt as _, require};
 use crate::scripts::Scripts;
 use crate::workspace::Workspace;
 
 pub(crate) const SUITES: &[Task] = &[
     Task { name: "mcp", about: "the official MCP clients and conformance suite", run: mcp },
     Task { name: "guests", about: "components built by componentize-py and jco", run: guests },
+    Task {
+        name: "identity",
+        about: "a real OIDC and OAuth server, proxy and TLS client",
+        run: identity,
+    },
     Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
 ];
 
@@ -43,6 +48,18 @@ fn schemas_plugin(workspace: &Workspace, scripts: &Scripts) -> Result<PathBuf> {
         .arg(&component)
         .run()?;
     Ok(component)
+}
+
+/// Its scripts start their own hosts, since each needs other flags.
+fn identity(workspace: &Workspace) -> Result<()> {
+    require("openssl", "install OpenSSL 3")?;
+    Scripts::install(workspace, "tests/interop/identity")?
+        .command("node")
+        .args(["--test", "--test-concurrency=1", "--test-reporter=spec", "--test-timeout=300000"])
+        .env("TENON_BIN", workspace.dev_host()?)
+        .env("PROBE_WASM", workspace.fixture("probe")?)
+        .env("IDENTITY_DOC", workspace.root.join("docs/identity.md"))
+        .run()
 }
 
 /// The test that `cargo test` runs for a few rounds.

@@ -7,7 +7,7 @@ use crate::scripts::Scripts;
 use crate::workspace::Workspace;
 
 /// Types are checked against the packages that each of these installs.
-const TYPESCRIPT: &[&str] = &["tests/bench/sdk", "tests/interop/mcp"];
+const TYPESCRIPT: &[&str] = &["tests/bench/sdk", "tests/interop/identity", "tests/interop/mcp"];
 const PYTHON: &[&str] = &["tests/interop/guests", "tests/interop/mcp"];
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {

@@ -14,6 +14,7 @@ input, button { box-sizing: border-box; width: 100%; padding: .55rem .7rem; bord
 input { border: 1px solid GrayText }
 button { margin-top: 1.5rem; border: 0; background: #2456c7; color: white; cursor: pointer }
 code { padding: .1rem .3rem; border-radius: .25rem; background: #8882; font-size: .9em }
+code span { display: inline-block }
 [role=alert] { padding: .55rem .7rem; border-left: 3px solid #d33; background: #d332 }
 ";
 
@@ -56,7 +57,10 @@ impl Page {
     fn paragraph(mut self, attributes: &str, text: &str) -> Self {
         let part = |(index, part)| match index % 2 {
             0 => escape(part),
-            _ => format!("<code>{}</code>", escape(part)),
+            // A word stays whole where it fits, or a line could end within `--url`.
+            _ => {
+                format!("<code><span>{}</span></code>", escape(part).replace(' ', "</span> <span>"))
+            }
         };
         self.html += &format!(
             "<p{attributes}>{}</p>",

@@ -107,7 +107,7 @@ pub(crate) fn secret(text: &str) -> Result<(String, SecretName)> {
 pub(crate) fn duration(text: &str) -> Result<Duration, &'static str> {
     let lower = text.trim().to_ascii_lowercase();
     humantime::parse_duration(&lower)
-        .map_err(|_| "write a number and a unit, as in 500ms, 5s or 2m")
+        .map_err(|_| "write a number and a unit, as in 500ms, 5s, 2h or 30d")
 }
 
 pub(crate) fn size(text: &str) -> Result<u64, &'static str> {

@@ -95,10 +95,8 @@ fn hidden(prompt: &str) -> Result<String> {
     if !io::stdin().is_terminal() {
         return text("-", SECRET_LIMIT);
     }
-    let terminal = console::Term::stderr();
-    let typed =
-        terminal.write_str(&format!("{prompt}: ")).and_then(|()| terminal.read_secure_line());
-    typed.map_err(|cause| unreadable("the terminal", &cause))
+    rpassword::prompt_password(format!("{prompt}: "))
+        .map_err(|cause| unreadable("the terminal", &cause))
 }
 
 fn tidy(text: &str) -> Option<Concealed> {

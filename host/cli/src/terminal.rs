@@ -115,6 +115,30 @@ pub(crate) fn table<const N: usize>(
     }
 }
 
+/// Like [`table`], or with no rows a remark.
+pub(crate) fn table_or<const N: usize>(
+    none: &str,
+    header: [&str; N],
+    rows: impl ExactSizeIterator<Item = [String; N]>,
+) {
+    if rows.len() == 0 { remark(none) } else { table(header, rows) }
+}
+
+/// A remark that a script has no use for.
+pub(crate) fn aside(text: impl Display) {
+    if io::stderr().is_terminal() {
+        remark(text);
+    }
+}
+
+/// Goes on unless someone is there to ask, and says no.
+pub(crate) fn make_sure(yes: bool, question: &str) -> Result<(), Error> {
+    match yes || confirm(question) != Some(false) {
+        true => Ok(()),
+        false => Err(Error::conflict("nothing was done")),
+    }
+}
+
 /// `a, b`, or `-` for none.
 pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();

@@ -59,10 +59,15 @@ impl Workspace {
     }
 
     fn check_room(&self, question: &Question) -> Result<()> {
-        let own = self.open_approvals().filter(|it| *it.who == *question.who);
+        // Denying makes room. Only an admin can, so that is no way to fill the memory.
+        let held = || self.open_approvals().filter(|it| it.status != ApprovalStatus::Denied);
         for (held, (most, bytes), whose) in [
-            (own.collect::<Vec<_>>(), ROOM_PER_CALLER, "a caller"),
-            (self.open_approvals().collect(), ROOM_PER_WORKSPACE, "a workspace"),
+            (
+                held().filter(|it| *it.who == *question.who).collect::<Vec<_>>(),
+                ROOM_PER_CALLER,
+                "a caller",
+            ),
+            (held().collect(), ROOM_PER_WORKSPACE, "a workspace"),
         ] {
             let lengths =
                 held.iter().map(|it| it.arguments.len()).chain([question.arguments.len()]);

@@ -6,7 +6,7 @@ use futures::future::BoxFuture;
 use serde_json::Value;
 use tenon_runtime::Footprint;
 use tenon_types::text::{excerpt, shell_word};
-use tenon_types::{Code, Digest, Error, Outcome, Policy, Progress, Result, Role, ToolSpec};
+use tenon_types::{Code, Digest, Error, Outcome, Policy, Progress, Result, ToolSpec};
 use tokio::sync::{Semaphore, mpsc};
 
 use crate::admission::take_place;
@@ -87,18 +87,18 @@ impl Kernel {
         nesting: Option<Nesting>,
     ) -> Outcome {
         self.until_ready().await;
-        let (workspace, mut underway) = (call.workspace, None);
+        let (tool, mut underway) = (call.tool, None);
         let outcome = async {
             self.recorder.wait_for_room().await?;
             // The snapshot is let go before the call runs, or a long call would keep old code in memory.
             let prepared = {
                 let snapshot = self.snapshot.load();
-                let entered = snapshot.enter(principal, workspace)?;
+                let entered = snapshot.enter(principal, call.workspace)?;
                 // Not sooner, or strangers could fill a workspace's records.
                 let record = Underway::new(self, entered.0, principal, call.tool, nesting.as_ref());
                 self.prepare(&snapshot, entered, principal, call, nesting, underway.insert(record))?
             };
-            self.run(principal, workspace, prepared).await
+            self.run(principal, tool, prepared).await
         };
         let outcome = outcome.await;
         let outcome =
@@ -138,7 +138,11 @@ impl Kernel {
             Policy::Ask if !is_nested => {
                 Some(Question::new(principal, tool, offer.digest, &mut arguments))
             }
-            policy => return Err(forbidden_by(policy, workspace, tool)),
+            policy => {
+                let refusal = forbidden_by(policy, workspace, tool);
+                record.footprint.denied(&refusal.message);
+                return Err(refusal);
+            }
         };
         let secrets = CallSecrets::gather(self, workspace, principal, &offer.placeholders)?;
         record.secrets = secrets.clone();
@@ -157,9 +161,11 @@ impl Kernel {
     async fn run(
         self: &Arc<Self>,
         principal: &Principal,
-        workspace: &str,
+        tool: &str,
         Prepared { live, is_nested, question, secrets, running }: Prepared,
     ) -> Result<Outcome> {
+        let workspace = &live.name;
+        // Boxed, so that the many calls with no question do not carry the room for one.
         if let Some(question) = &question {
             Box::pin(self.ask(principal, workspace, question)).await?;
         }
@@ -170,6 +176,8 @@ impl Kernel {
                 take_place(&self.root_calls, &live.root_calls, "calls")?,
             ),
         };
+        // It may have stood in the queue.
+        self.recheck(principal, &live, tool)?;
         // Only now, so that a full workspace does not cost the caller their approval.
         if let Some(question) = &question {
             Box::pin(self.use_approval(principal, workspace, question)).await?;
@@ -178,29 +186,38 @@ impl Kernel {
             // Most calls end at their first poll, and so never subscribe.
             biased;
             outcome = running => outcome,
-            refusal = self.until_revoked(principal, &live) => return Err(refusal),
+            refusal = self.until_refused(principal, &live, tool) => return Err(refusal),
         };
         secrets.inspect(|secrets| secrets.scrub(&mut outcome));
         Ok(outcome)
     }
 
-    /// A token that merely expires lets its calls finish.
-    async fn until_revoked(&self, principal: &Principal, live: &Live) -> Error {
+    async fn until_refused(&self, principal: &Principal, live: &Live, tool: &str) -> Error {
         let mut changed = live.changed.subscribe();
         loop {
-            let standing = {
-                let snapshot = self.snapshot.load();
-                snapshot
-                    .still(&live.id)
-                    .and_then(|workspace| snapshot.standing(principal, Some(workspace)))
-            };
-            match standing {
-                Ok(standing) if standing.role >= Some(Role::Member) => {
-                    drop(changed.changed().await)
-                }
-                Err(revoked) => return revoked,
-                Ok(_) => return Error::forbidden("the right to this call ended while it ran"),
+            if let Err(refusal) = self.recheck(principal, live, tool) {
+                return refusal;
             }
+            let _ = changed.changed().await;
+        }
+    }
+
+    /// A token that merely expires, and a plugin that is merely replaced, let a call finish.
+    fn recheck(&self, principal: &Principal, live: &Live, tool: &str) -> Result<()> {
+        let snapshot = self.snapshot.load();
+        let workspace = snapshot.workspaces.get(&live.name).filter(|now| now.record.id == live.id);
+        let Some(workspace) = workspace.filter(|workspace| workspace.binding_of(tool).is_some())
+        else {
+            return Err(Error::forbidden("the plugin was disabled during the call"));
+        };
+        snapshot.standing(principal, Some(workspace))?.check(
+            principal,
+            Some(workspace),
+            Action::Call,
+        )?;
+        match workspace.rules.policy(tool) {
+            Policy::Deny => Err(forbidden_by(Policy::Deny, workspace, tool)),
+            Policy::Allow | Policy::Ask => Ok(()),
         }
     }
 }

@@ -171,16 +171,15 @@ fn in_words(record: &BindingRecord, before: &BindingRecord) -> String {
 
 /// Granting a secret does not grant its hosts.
 fn unreachable_secrets(workspace: &Workspace, grant: &Grant) -> Vec<String> {
-    let secrets = grant.secrets.values().filter(|_| grant.hosts.is_empty());
     let warning = |name| {
-        let hosts = &workspace.secret(name).ok()?.record.terms.hosts;
-        let needs = Grant {
-            hosts: hosts.iter().map(|it| it.pattern().clone()).collect(),
-            ..Grant::default()
-        };
-        Some(format!("it may reach no host, so to use `{name}` it also needs {}", needs.summary()))
+        let bound = workspace.secret(name).ok()?.record.terms.hosts.iter();
+        let needs =
+            Grant { hosts: bound.map(|it| it.pattern().clone()).collect(), ..Grant::default() };
+        let reaches_one =
+            needs.hosts.iter().any(|bound| grant.hosts.iter().any(|it| it.overlaps(bound)));
+        (!reaches_one).then(|| format!("to use `{name}` it also needs {}", needs.summary()))
     };
-    secrets.filter_map(warning).collect()
+    grant.secrets.values().filter_map(warning).collect()
 }
 
 pub(crate) fn salt() -> Result<String> {

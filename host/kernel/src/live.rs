@@ -2,28 +2,28 @@
 
 use std::sync::Arc;
 
-use parking_lot::Mutex;
 use tenon_runtime::{Share, Tenant};
 use tenon_store::{Store, WorkspaceRecord};
 use tenon_types::limits::HostLimits;
 use tenon_types::view::Usage;
-use tenon_types::{Allowance, Quota, Result, WorkspaceId, WorkspaceName};
+use tenon_types::{Quota, Result, WorkspaceId, WorkspaceName};
 use tokio::sync::watch;
 
 use crate::admission::Gate;
 use crate::change::Change;
+use crate::records::TextAllowances;
 use crate::storage::Meter;
 use crate::{Action, Kernel, Principal};
 
 pub(crate) struct Live {
     pub(crate) id: WorkspaceId,
+    pub(crate) name: WorkspaceName,
     pub(crate) gate: Gate,
     pub(crate) root_calls: Share,
     pub(crate) nested_calls: Share,
     pub(crate) storage: Arc<Meter>,
     pub(crate) tenant: Tenant,
-    /// For the text in its call records, which guests write and no quota covers.
-    pub(crate) record_text: Mutex<Allowance>,
+    pub(crate) record_text: TextAllowances,
     /// Touched when its tools, or the rights to them, have changed.
     pub(crate) changed: watch::Sender<()>,
     usual_calls: usize,
@@ -34,12 +34,13 @@ impl Live {
         let storage = Arc::new(Meter::new(store.clone(), record.id.clone()));
         let live = Self {
             id: record.id.clone(),
+            name: record.name.clone(),
             gate: Gate::new(record.name.clone(), limits.calls_per_workspace),
             root_calls: Share::default(),
             nested_calls: Share::default(),
             tenant: Tenant::new(store.folder().workspace(&record.id), storage.clone()),
             storage,
-            record_text: Mutex::default(),
+            record_text: TextAllowances::default(),
             changed: watch::Sender::default(),
             usual_calls: limits.calls_per_workspace,
         };

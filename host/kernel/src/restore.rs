@@ -50,27 +50,27 @@ pub(crate) async fn restore(
     }
     for record in secrets {
         let Some(workspace) = by_id.get_mut(&record.workspace) else { continue };
-        match (record.delete(), Secret::open(record, &keys)) {
-            (_, Ok(secret)) => {
-                drop(workspace.secrets.insert(secret.record.name.clone(), Arc::new(secret)))
-            }
-            (deletion, Err(error)) => unreadable.push((deletion, error)),
+        match Secret::open(record.clone(), &keys) {
+            Ok(secret) => drop(workspace.secrets.insert(record.name, Arc::new(secret))),
+            Err(error) => unreadable.push((record.delete(), error)),
         }
     }
     for record in credentials {
         let secret =
             by_id.get_mut(&record.workspace).and_then(|it| it.secrets.get_mut(&record.secret));
         let secret = secret.ok_or_else(|| Error::invalid(format!("`{}` is gone", record.secret)));
-        let deletion = record.delete();
-        if let Err(error) = secret.and_then(|it| Arc::make_mut(it).open_credential(record, &keys)) {
-            unreadable.push((deletion, error));
+
+        if let Err(error) =
+            secret.and_then(|it| Arc::make_mut(it).open_credential(record.clone(), &keys))
+        {
+            unreadable.push((record.delete(), error));
         }
     }
     let mut by_hash = HashMap::new();
     for record in tokens {
-        match (record.delete(), Token::new(record, &keys)) {
-            (_, Ok(token)) => drop(by_hash.insert(token.record.hash, Arc::new(token))),
-            (deletion, Err(error)) => unreadable.push((deletion, error)),
+        match Token::new(record.clone(), &keys) {
+            Ok(token) => drop(by_hash.insert(record.hash, Arc::new(token))),
+            Err(error) => unreadable.push((record.delete(), error)),
         }
     }
     if let Some((_, error)) = unreadable.first().filter(|_| !settings.discard_unreadable) {

@@ -119,8 +119,11 @@ impl Workspace {
     }
 
     pub(crate) fn offer(&self, tool: &str) -> Option<&Offer> {
-        let (name, _) = tool.split_once('_')?;
-        self.bindings.get(name)?.offers.get(tool)
+        self.binding_of(tool)?.offers.get(tool)
+    }
+
+    pub(crate) fn binding_of(&self, tool: &str) -> Option<&Arc<Binding>> {
+        self.bindings.get(tool.split_once('_')?.0)
     }
 
     pub(crate) fn summary(&self) -> WorkspaceSummary {

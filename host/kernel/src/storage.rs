@@ -88,15 +88,12 @@ impl Storage for Meter {
         if self.try_take(bytes) {
             return Ok(());
         }
-        let used = self.measure().await?;
+        self.measure().await?;
         if self.try_take(bytes) {
             return Ok(());
         }
         let (limit, flag) = (size(self.0.tally.lock().limit), self.0.workspace.name().flag());
-        let message = format!(
-            "this would pass the workspace's {limit} of storage, of which {} is used",
-            size(used)
-        );
+        let message = format!("this would pass the workspace's {limit} of storage");
         Err(Error::new(Code::TooLarge, message).hint(format!(
             "delete something, or raise the limit with `tenon quota set --storage SIZE{flag}`"
         )))

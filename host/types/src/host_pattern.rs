@@ -72,12 +72,27 @@ impl HostPattern {
         }
     }
 
-    /// Whether this is `*`, or a range of every address.
+    /// Whether this is `*`, a whole top-level domain, or every address.
     pub fn is_anywhere(&self) -> bool {
         match &self.hosts {
             Hosts::Addresses(range) => range.prefix_len() == 0,
+            Hosts::Subdomains(parent) => !parent.contains('.'),
             hosts => *hosts == Hosts::Public,
         }
+    }
+
+    /// Whether some host and port is among both, going by their spellings alone.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let has_one_of = |wide: &Self, narrow: &Self| {
+            let port = narrow.port.or(wide.port).unwrap_or(443);
+            match &narrow.hosts {
+                Hosts::Public => false,
+                Hosts::Name(name) => wide.allows_name(name, port),
+                Hosts::Subdomains(parent) => wide.allows_name(&format!("any.{parent}"), port),
+                Hosts::Addresses(range) => wide.allows_address(range.addr(), port),
+            }
+        };
+        has_one_of(self, other) || has_one_of(other, self)
     }
 
     /// Every address, private ones included: for the back ends that an operator names.

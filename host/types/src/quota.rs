@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::limits::{ROOT_CALLS, WORKSPACE_STORAGE};
+use crate::limits::{FILE_OVERHEAD, ROOT_CALLS, WORKSPACE_STORAGE};
 use crate::{Error, Result, text};
 
 /// What one workspace may use. What is absent has the host's default.
@@ -57,8 +57,11 @@ impl Quota {
             let message = format!("calls at once must be between 1 and {ROOT_CALLS}");
             return Err(Error::invalid(message).at(&["calls"]));
         }
-        if self.storage() > 1 << 50 {
-            return Err(Error::invalid("storage may be at most 1PiB").at(&["storage"]));
+        if self.storage() != 0 && !(FILE_OVERHEAD..=1 << 50).contains(&self.storage()) {
+            return Err(Error::invalid(
+                "storage is 0, or from 4KiB to 1PiB: give a unit, as in 2GiB",
+            )
+            .at(&["storage"]));
         }
         Ok(())
     }

@@ -11,6 +11,9 @@ use crate::text::{excerpt, shell_word};
 use crate::{Error, HostPattern, Result, network};
 
 const MOST_HOSTS: usize = 64;
+/// The host sets these, or removes them.
+const OWN_HEADERS: [&str; 6] =
+    ["host", "content-length", "transfer-encoding", "connection", "accept-encoding", "range"];
 const LONGEST_TEXT: usize = 2048;
 
 /// All of a secret but its value. Changing any of it needs the value again.
@@ -89,6 +92,16 @@ impl fmt::Display for SecretHost {
 }
 
 impl SecretTerms {
+    /// In the one spelling that is compared, so that another order is no change.
+    #[must_use]
+    pub fn tidied(mut self) -> Self {
+        self.hosts.sort_by_key(ToString::to_string);
+        self.hosts.dedup();
+        self.header = self.header.map(|name| name.to_ascii_lowercase());
+        self.oauth.iter_mut().for_each(|oauth| oauth.scopes.sort());
+        self
+    }
+
     /// Whether someone has to authorise it in a browser.
     pub fn needs_consent(&self) -> bool {
         self.oauth.as_ref().is_some_and(|oauth| oauth.authorize_url.is_some())
@@ -99,12 +112,19 @@ impl SecretTerms {
             (1..=128).contains(&name.len())
                 && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
         };
+        let is_the_hosts =
+            |name: &String| OWN_HEADERS.iter().any(|own| own.eq_ignore_ascii_case(name));
         let (key, fault) = if !(1..=MOST_HOSTS).contains(&self.hosts.len()) {
             ("hosts", format!("a secret needs 1 to {MOST_HOSTS} hosts that it may be sent to"))
         } else if self.header.is_some() && self.query.is_some() {
             ("query", "a secret goes in a header or in a query parameter, not in both".into())
-        } else if let Some(name) = self.header.iter().find(|name| !is_name(name)) {
-            ("header", format!("`{}` is not the name of a header", excerpt(name)))
+        } else if let Some(name) =
+            self.header.iter().find(|name| !is_name(name) || is_the_hosts(name))
+        {
+            (
+                "header",
+                format!("`{}` is not the name of a header that can hold a secret", excerpt(name)),
+            )
         } else if let Some(name) = self.query.iter().find(|name| !is_name(name)) {
             ("query", format!("`{}` is not the name of a query parameter", excerpt(name)))
         } else if self.personal && self.oauth.is_some() && !self.needs_consent() {
@@ -185,7 +205,9 @@ mod tests {
 
     #[test]
     fn a_secret_cannot_be_bound_to_everywhere() {
-        for text in ["*", "*:443", "http://*", "0.0.0.0/0", "::/0", "https://example.com/v1"] {
+        for text in
+            ["*", "*:443", "http://*", "*.com", "0.0.0.0/0", "::/0", "https://example.com/v1"]
+        {
             assert!(text.parse::<SecretHost>().is_err(), "{text}");
         }
     }

@@ -49,6 +49,7 @@ test("OIDC", async (t) => {
   const host = await Host.start(t, {
     TENON_OIDC_ISSUER: issuer,
     TENON_OIDC_ADMIN_GROUP: "platform",
+    TENON_OIDC_SCOPE: SCOPE,
   });
   await host.tenon(["user", "role", "group:staff", "viewer"]);
   await host.tenon(["user", "role", "group:engineering", "member"]);
@@ -107,6 +108,5 @@ test("OIDC", async (t) => {
   }
 
   await t.test("the MCP client signs in, given the URL and a scope", () => callTool(SCOPE));
-  const todo = "the host names no scope, and the provider refuses a request that has none";
-  await t.test("the MCP client signs in, given only the URL", { todo }, () => callTool());
+  await t.test("the MCP client signs in, given only the URL", () => callTool());
 });

@@ -19,6 +19,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(list_secrets))
         .routes(routes!(set_secret, delete_secret))
         .routes(routes!(set_own_value, delete_own_value))
+        .routes(routes!(delete_value_of))
         .routes(routes!(connect_secret))
         .routes(routes!(oauth_callback))
         .routes(routes!(rotate_key))
@@ -117,6 +118,31 @@ async fn delete_own_value(
     Ok(StatusCode::NO_CONTENT)
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct OfHolder {
+    /// The workspace's name.
+    workspace: String,
+    /// The secret's name.
+    secret: String,
+    /// As `who` names them in records.
+    holder: String,
+}
+
+/// Delete someone's value of a personal secret, such as that of an end user who has left.
+#[utoipa::path(
+    delete, path = "/v1/workspaces/{workspace}/secrets/{secret}/values/{holder}", tag = "secrets", params(OfHolder),
+    responses((status = 204, description = "Deleted")),
+)]
+async fn delete_value_of(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfHolder>,
+) -> Reply<StatusCode> {
+    app.kernel.delete_value_of(&who, &at.workspace, &at.secret.parse()?, &at.holder).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
 /// Begin the OAuth authorisation of a secret.
 #[utoipa::path(
     post, path = "/v1/workspaces/{workspace}/secrets/{secret}/connect", tag = "secrets", params(OfSecret),
@@ -156,14 +182,14 @@ async fn oauth_callback(State(app): Shared, Query(callback): Query<Callback>) ->
                 error.filter(|code| code.bytes().all(|it| it.is_ascii_lowercase() || it == b'_'));
             let answer = code.map_or("with no code".into(), |code| format!("`{}`", excerpt(&code)));
             Err(Error::invalid(format!("the OAuth server answered {answer}"))
-                .hint("run `tenon secret connect` again"))
+                .hint("run `tenon secret connect NAME` again"))
         }
     };
     match finished {
         Ok((secret, who)) => Page::new("Connected").say(&format!(
-            "The secret `{secret}` is authorised, as `{who}` asked. You can close this page."
+            "The secret `{secret}` is ready. This link was made by `{who}`. You can close this page."
         )),
-        Err(error) => Page::new("Not connected").fail(&error),
+        Err(error) => Page::new("This link did not connect").fail(&error),
     }
 }
 

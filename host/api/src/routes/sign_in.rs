@@ -167,6 +167,7 @@ fn form(invited: Result<UserName, Error>, fault: Option<Error>) -> Page {
 struct ResourceMetadata {
     resource: String,
     authorization_servers: Vec<String>,
+    scopes_supported: Vec<String>,
     bearer_methods_supported: Vec<&'static str>,
 }
 
@@ -185,7 +186,8 @@ async fn resource_metadata(
     })?;
     Ok(Json(ResourceMetadata {
         resource: app.site(&headers),
-        authorization_servers: vec![issuer.into()],
+        authorization_servers: vec![issuer.url.clone()],
+        scopes_supported: issuer.scopes.clone(),
         bearer_methods_supported: vec!["header"],
     }))
 }

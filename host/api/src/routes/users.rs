@@ -16,7 +16,7 @@ use crate::failure::Reply;
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_people, invite_user))
-        .routes(routes!(change_user))
+        .routes(routes!(change_user, remove_user))
         .routes(routes!(reset_password))
         .routes(routes!(set_role, remove_role))
 }
@@ -76,6 +76,20 @@ async fn change_user(
     JsonBody(change): JsonBody<UserChange>,
 ) -> Reply<StatusCode> {
     app.kernel.change_user(&who, &at.user.parse()?, change).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+/// Remove a user, with their roles, tokens and personal secrets.
+#[utoipa::path(
+    delete, path = "/v1/users/{user}", tag = "users", params(OfUser),
+    responses((status = 204, description = "Removed")),
+)]
+async fn remove_user(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfUser>,
+) -> Reply<StatusCode> {
+    app.kernel.remove_user(&who, &at.user.parse()?).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 

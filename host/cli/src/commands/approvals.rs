@@ -43,10 +43,7 @@ impl Approvals {
             }
             Action::Approve { id, yes } => {
                 let shown = in_full(&client.part(&one(client, &id).await?, "")?);
-                if !yes && terminal::confirm(&format!("{shown}\nApprove this call?")) == Some(false)
-                {
-                    return Err(Error::conflict("nothing was approved"));
-                }
+                terminal::make_sure(yes, &format!("{shown}\nApprove this call?"))?;
                 decide(client, &id, "approve").await
             }
             Action::Deny { id } => decide(client, &id, "deny").await,
@@ -90,7 +87,7 @@ fn list(approvals: Vec<Approval>) {
         return terminal::remark("No call waits for approval.");
     }
     let row = |it: &Approval| {
-        let arguments = truncate(&it.arguments.to_string(), IN_A_LIST).into();
+        let arguments = truncate(&visibly(&it.arguments.to_string()), IN_A_LIST).into();
         [
             it.id.clone(),
             json::variant_name(it.status),
@@ -104,18 +101,33 @@ fn list(approvals: Vec<Approval>) {
         ["ID", "STATUS", "ASKED", "WHO", "TOOL", "ARGUMENTS"],
         approvals.iter().map(row),
     );
-    if approvals.iter().any(|approval| approval.arguments.to_string().len() > IN_A_LIST) {
-        terminal::hint("`tenon approvals show ID` prints the arguments in full");
-    }
+    terminal::hint("`tenon approvals show ID` prints the arguments in full");
 }
 
 fn in_full(
     Approval { id, status, who, tool, digest, arguments, asked_at, .. }: &Approval,
 ) -> String {
     format!(
-        "{id}: {}, asked at {}\n{who} calls {tool}, of plugin version {}, with:\n{arguments:#}",
+        "{id}: {}, asked at {}\n{who} calls {tool}, of plugin version {}, with:\n{}",
         json::variant_name(status),
         asked_at.to_the_second(),
         digest.short(),
+        visibly(&format!("{arguments:#}"))
     )
+}
+
+/// JSON in which no character is invisible, or passes for a space.
+fn visibly(json: &str) -> String {
+    let spell = |c: char| match c.to_string() {
+        plain
+            if c.is_ascii()
+                || !c.is_whitespace()
+                    && !c.is_control()
+                    && console::measure_text_width(&plain) > 0 =>
+        {
+            plain
+        }
+        hidden => hidden.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect(),
+    };
+    json.chars().map(spell).collect()
 }

@@ -16,6 +16,9 @@ use crate::options::Options;
 use crate::terminal;
 
 const LARGEST_PAGE: usize = 1000;
+const CALL_HEADER: &str = "ENDED                     TOOL                   OUTCOME               TIME    MEMORY  PLUGIN        WHO";
+const AUDIT_HEADER: &str =
+    "WHEN                      WHO                  WORKSPACE  ACTION               WHAT";
 const POLL: Duration = Duration::from_millis(250);
 
 #[derive(Args)]
@@ -32,7 +35,7 @@ pub(crate) struct Logs {
     /// Only calls that sent a request to this host
     #[arg(long)]
     host: Option<String>,
-    /// Only calls whose plugin was denied something
+    /// Only calls that policy denied, or whose plugin was denied something
     #[arg(long)]
     denied: bool,
     /// Also print what the plugins printed
@@ -85,7 +88,10 @@ impl Logs {
             Filter { name, outcome, host, denied: denied.then_some(true), ..Filter::default() };
         let client = &Client::new(options)?;
         let request = || client.in_workspace(Method::GET, &["calls"]);
-        span.print(client, options, request, filter, |record| call_line(&record, verbose)).await
+        span.print(client, options, request, filter, CALL_HEADER, |record| {
+            call_line(&record, verbose)
+        })
+        .await
     }
 }
 
@@ -95,13 +101,17 @@ impl Audit {
         let client = &Client::new(options)?;
         if !options.names_workspace() {
             let request = || client.request(Method::GET, &["audit"]);
-            match self.span.print(client, options, request, filter(), audit_line).await {
+            match self
+                .span
+                .print(client, options, request, filter(), AUDIT_HEADER, audit_line)
+                .await
+            {
                 Err(error) if error.code == Code::Forbidden => {}
                 printed => return printed,
             }
         }
         let request = || client.in_workspace(Method::GET, &["audit"]);
-        self.span.print(client, options, request, filter(), audit_line).await
+        self.span.print(client, options, request, filter(), AUDIT_HEADER, audit_line).await
     }
 }
 
@@ -112,6 +122,7 @@ impl Span {
         options: &Options,
         request: impl Fn() -> RequestBuilder,
         filter: Filter,
+        header: &str,
         line: impl Fn(T) -> String,
     ) -> Result<()> {
         let filter =
@@ -136,6 +147,8 @@ impl Span {
         }
         if entries.is_empty() && !self.follow {
             terminal::remark("Nothing matches.");
+        } else if !options.json {
+            terminal::aside(header);
         }
         loop {
             for entry in &entries {
@@ -168,8 +181,10 @@ fn call_line(CallRecord { at, duration_us, facts, .. }: &CallRecord, verbose: bo
     let time = format!("{:.1?}", Duration::from_micros(*duration_us));
     let memory = if *peak_memory == 0 { "-".into() } else { size(*peak_memory) };
     let digest = digest.map_or("-".into(), |digest| digest.short());
-    let mut line =
-        format!("{at}  {tool:<20} {outcome:<9} {time:>8} {memory:>9}  {digest:<12}  {}", actor.who);
+    let mut line = format!(
+        "{at}  {tool:<22} {outcome:<17} {time:>8} {memory:>9}  {digest:<12}  {}",
+        actor.who
+    );
     line.extend(via.iter().map(|parent| format!(" via {parent}")));
     line.extend((!hosts.is_empty()).then(|| format!("  → {}", hosts.join(" "))));
     let error = error
@@ -193,5 +208,5 @@ fn audit_line(AuditEntry { at, actor, event, .. }: AuditEntry) -> String {
         (_, Some(after)) => format!(": {after}"),
     };
     let (who, place) = (actor.who, terminal::list(workspace));
-    format!("{at}  {who:<16} {place:<10} {action:<17} {target}{detail}").replace('\n', " ")
+    format!("{at}  {who:<20} {place:<10} {action:<20} {target}{detail}").replace('\n', " ")
 }

@@ -14,6 +14,8 @@ pub(crate) struct Apply {
     /// The file, or - for standard input
     #[arg(short, long, default_value = "tenon.toml")]
     file: String,
+    #[arg(hide = true, conflicts_with = "file")]
+    without_flag: Option<String>,
     /// Check everything and show the difference, but change nothing
     #[arg(long)]
     dry_run: bool,
@@ -31,8 +33,8 @@ pub(crate) struct Export {
 
 impl Apply {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
-        let Self { file, dry_run, prune } = self;
-        let source = Source::load(&file)?;
+        let Self { file, without_flag, dry_run, prune } = self;
+        let source = Source::load(&without_flag.unwrap_or(file))?;
         let current =
             client.part(&client.ask(client.request(Method::GET, &["plan"])).await?, "")?;
         let plan = plan_file::read(&source, &current).await?;

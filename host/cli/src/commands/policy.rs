@@ -72,10 +72,11 @@ impl Policy {
 }
 
 fn list(rules: Vec<Rule>) {
-    if rules.is_empty() {
-        return terminal::remark("No rules: every enabled tool is allowed.");
-    }
     let row =
         |Rule { tools, policy, decides }| [tools, policy.to_string(), terminal::list(decides)];
-    terminal::table(["TOOLS", "POLICY", "DECIDES"], rules.into_iter().map(row));
+    terminal::table_or(
+        "No rules: every enabled tool is allowed.",
+        ["TOOLS", "POLICY", "DECIDES"],
+        rules.into_iter().map(row),
+    );
 }

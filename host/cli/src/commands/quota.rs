@@ -32,8 +32,8 @@ struct Limits {
     /// Calls at once [default: 256]
     #[arg(long, value_name = "N", value_parser = |text: &str| or_default(text, usize::from_str))]
     calls: Option<OrDefault<usize>>,
-    /// Calls in a span of time, as in 100/s or 5000/h [default: no limit]
-    #[arg(long, value_parser = |text: &str| or_default(text, Rate::from_str))]
+    /// Calls in a span of time, as in 100/s or 5000/h [default: none]
+    #[arg(long, value_parser = rate)]
     rate: Option<OrDefault<Rate>>,
 }
 
@@ -42,6 +42,14 @@ struct OrDefault<T>(Option<T>);
 
 fn or_default<T, E>(text: &str, read: impl Fn(&str) -> Result<T, E>) -> Result<OrDefault<T>, E> {
     (!text.eq_ignore_ascii_case("default")).then(|| read(text)).transpose().map(OrDefault)
+}
+
+fn rate(text: &str) -> Result<OrDefault<Rate>> {
+    if text.eq_ignore_ascii_case("none") {
+        Ok(OrDefault(None))
+    } else {
+        or_default(text, Rate::from_str)
+    }
 }
 
 impl Quota {

@@ -29,14 +29,26 @@ pub(crate) enum Secret {
         /// Delete only your own value of a personal secret
         #[arg(long)]
         mine: bool,
+        /// Delete only this person's value, as `tenon logs` names them
+        #[arg(long, value_name = "WHO", conflicts_with = "mine")]
+        of: Option<String>,
+        /// Do not ask first
+        #[arg(short, long)]
+        yes: bool,
     },
 }
 
 #[derive(Args)]
+#[command(
+    after_help = "With none of these flags, an existing secret gets a new value and keeps its terms."
+)]
 pub(crate) struct Set {
     name: SecretName,
+    /// Taken only to refuse it without repeating it.
+    #[arg(hide = true)]
+    misplaced_value: Option<String>,
     /// Where it may be sent: HOST, HOST:PORT or '*.DOMAIN'; with http:// before it, also unencrypted
-    #[arg(long, value_delimiter = ',', required_unless_present = "mine")]
+    #[arg(long, value_delimiter = ',')]
     host: Vec<SecretHost>,
     /// The header that it goes in [default: Authorization and the usual API-key headers]
     #[arg(long, value_name = "NAME")]
@@ -67,7 +79,11 @@ pub(crate) struct Set {
 #[derive(Subcommand)]
 pub(crate) enum Key {
     /// Replace the key in the host's key file, and encrypt everything under the new one
-    Rotate,
+    Rotate {
+        /// Do not ask first
+        #[arg(short, long)]
+        yes: bool,
+    },
     /// Print a new key, for TENON_MASTER_KEY or --master-key-file
     Generate,
 }
@@ -81,7 +97,7 @@ impl Secret {
                 client.show(&reply, "secrets", |secrets: Vec<SecretSummary>| {
                     let header =
                         ["SECRET", "KIND", "HOSTS", "PLACE", "READY", "PLUGINS", "UPDATED"];
-                    terminal::table(header, secrets.into_iter().map(row));
+                    terminal::table_or("No secrets.", header, secrets.into_iter().map(row));
                 })
             }
             Self::Connect { name } => {
@@ -93,16 +109,15 @@ impl Secret {
                     terminal::hint("open this link within ten minutes, and give it to nobody else");
                 })
             }
-            Self::Remove { name, mine } => {
-                let path = ["secrets", &name, "mine"];
-                client
-                    .send(client.in_workspace(Method::DELETE, &path[..2 + usize::from(mine)]))
-                    .await?;
+            Self::Remove { name, mine: false, of: None, yes } => remove(client, &name, yes).await,
+            Self::Remove { name, of, .. } => {
+                let path = match &of {
+                    Some(holder) => vec!["secrets", &name, "values", holder],
+                    None => vec!["secrets", &name, "mine"],
+                };
+                client.send(client.in_workspace(Method::DELETE, &path)).await?;
                 client.show(&json!({ "deleted": name }), "deleted", |name: String| {
-                    terminal::line(format_args!(
-                        "Deleted {} {name}",
-                        if mine { "your value of" } else { "the secret" }
-                    ));
+                    terminal::line(format_args!("Deleted one value of {name}"));
                 })
             }
         }
@@ -113,6 +128,7 @@ impl Set {
     async fn run(self, client: &Client) -> Result<()> {
         let Self {
             name,
+            misplaced_value,
             host,
             header,
             query,
@@ -129,10 +145,14 @@ impl Set {
             client_id,
             scopes: scope,
         });
-        let terms = SecretTerms { hosts: host, header, query, personal, oauth };
-        if !mine {
-            terms.validate()?;
+        let given = SecretTerms { hosts: host, header, query, personal, oauth }.tidied();
+        if misplaced_value.is_some() {
+            return Err(Error::invalid(
+                "a value comes on standard input, since others can read a command line",
+            )
+            .hint("leave it out to be asked for it, and clear it from your shell's history"));
         }
+        let terms = if mine { given } else { settle_terms(client, &name, given).await? };
         let value = match &terms.oauth {
             Some(_) => input::secret("The OAuth client's secret")?,
             None if personal => None,
@@ -156,6 +176,59 @@ impl Set {
         };
         client.show(&client.ask(request).await?, "", |secret| report(client, &secret, mine))
     }
+}
+
+async fn find(client: &Client, name: &SecretName) -> Result<Option<SecretSummary>> {
+    let reply = client.ask(client.in_workspace(Method::GET, &["secrets"])).await?;
+    Ok(client
+        .part::<Vec<SecretSummary>>(&reply, "secrets")?
+        .into_iter()
+        .find(|it| it.name == *name))
+}
+
+/// No flags mean the terms that it has. Others are pointed out, since one left out may widen them.
+async fn settle_terms(
+    client: &Client,
+    name: &SecretName,
+    given: SecretTerms,
+) -> Result<SecretTerms> {
+    let old = find(client, name).await?;
+    if given == SecretTerms::default() {
+        let lacking = || {
+            Error::invalid(format!(
+                "the new secret `{name}` needs --host, for where it may be sent"
+            ))
+        };
+        return old.map(|old| old.terms).ok_or_else(lacking);
+    }
+    given.validate()?;
+    if let Some(SecretSummary { terms, values, .. }) = old.filter(|old| old.terms != given) {
+        terminal::warning(&format!("this replaces the terms `{terms}`"));
+        if values > 0 {
+            terminal::warning(&format!("it deletes {} given under those", count(values, "value")));
+            terminal::make_sure(false, "Go on?")?;
+        }
+    }
+    Ok(given)
+}
+
+async fn remove(client: &Client, name: &SecretName, yes: bool) -> Result<()> {
+    let (plugins, values) =
+        find(client, name).await?.map(|it| (it.plugins, it.values)).unwrap_or_default();
+    terminal::make_sure(
+        yes || values == 0,
+        &format!("Delete {name} with {} that people gave?", count(values, "value")),
+    )?;
+    client.send(client.in_workspace(Method::DELETE, &["secrets", name])).await?;
+    client.show(&json!({ "deleted": name }), "deleted", |name: String| {
+        terminal::line(format_args!("Deleted the secret {name}"));
+        if !plugins.is_empty() {
+            terminal::warning(&format!(
+                "calls are refused until it is set again, for: {}",
+                terminal::list(plugins)
+            ));
+        }
+    })
 }
 
 fn report(
@@ -189,7 +262,9 @@ fn hosts(terms: &SecretTerms) -> String {
     terminal::list(&terms.hosts)
 }
 
-fn row(SecretSummary { name, terms, ready, plugins, updated_at }: SecretSummary) -> [String; 7] {
+fn row(
+    SecretSummary { name, terms, ready, plugins, updated_at, .. }: SecretSummary,
+) -> [String; 7] {
     let kind = match (terms.personal, terms.oauth.is_some()) {
         (false, false) => "key",
         (false, true) => "OAuth",
@@ -212,7 +287,7 @@ fn row(SecretSummary { name, terms, ready, plugins, updated_at }: SecretSummary)
 
 impl Key {
     pub(crate) async fn run(self, options: &Options) -> Result<()> {
-        if let Self::Generate = self {
+        let Self::Rotate { yes } = self else {
             let key = generate_master_key()?;
             if options.json {
                 terminal::json(&json!({ "key": key }))
@@ -220,17 +295,16 @@ impl Key {
                 terminal::line(key)
             }
             return Ok(());
-        }
+        };
         let client = Client::new(options)?;
+        terminal::make_sure(yes, "Backups made so far need the key that this deletes. Go on?")?;
         let reply = client.ask(client.request(Method::POST, &["master-key", "rotate"])).await?;
         client.show(&reply, "", |Rotation { key_id, values }| {
             terminal::line(format_args!(
                 "The master key is now {key_id}, and protects {}",
                 count(values, "value")
             ));
-            terminal::hint(
-                "back up the key's file again: an earlier backup of the data needs the earlier key",
-            );
+            terminal::hint("back up the key's file again");
         })
     }
 }

@@ -4,7 +4,7 @@ use clap::Subcommand;
 use reqwest::Method;
 use serde_json::json;
 use tenon_types::view::{NewEndUserToken, NewToken, TokenSummary};
-use tenon_types::{Result, Role, UserName};
+use tenon_types::{Digest, Result, Role, Timestamp, UserName};
 
 use crate::client::Client;
 use crate::grant_flags::duration;
@@ -49,7 +49,7 @@ pub(crate) enum Token {
     List,
     /// Make a token stop working at once
     Revoke {
-        /// As `tenon token list` shows it
+        /// As `tenon token list` shows it, or the token itself
         id: String,
     },
 }
@@ -77,17 +77,26 @@ impl Token {
                 let reply = client.ask(client.in_workspace(Method::GET, &["tokens"])).await?;
                 return client.show(&reply, "tokens", |tokens: Vec<TokenSummary>| {
                     let header = ["ID", "ROLE", "TOOLS", "USER", "CREATED", "EXPIRES", "NAME"];
-                    terminal::table(header, tokens.into_iter().map(row));
+                    terminal::table_or("No tokens.", header, tokens.into_iter().map(row));
                 });
             }
             Self::Revoke { id } => {
+                let id = if id.starts_with("tenon_") { Digest::of(id.trim()).short() } else { id };
                 client.send(client.in_workspace(Method::DELETE, &["tokens", &id])).await?;
                 return client.show(&json!({ "revoked": id }), "revoked", |id: String| {
                     terminal::line(format_args!("Revoked {id}"))
                 });
             }
         };
-        client.show(&client.ask(making).await?, "token", |token: String| terminal::line(token))
+        let reply = client.ask(making).await?;
+        let (id, end): (Option<String>, Option<Timestamp>) =
+            (client.part(&reply, "id")?, client.part(&reply, "expires_at")?);
+        client.show(&reply, "token", |token: String| {
+            terminal::line(token);
+            let end = end.map_or("it is revoked".into(), Timestamp::to_the_second);
+            let id = id.map(|id| format!(" Its id is {id}.")).unwrap_or_default();
+            terminal::aside(format_args!("It is shown this once, and lasts until {end}.{id}"));
+        })
     }
 }
 

@@ -38,10 +38,18 @@ pub(crate) enum User {
         #[arg(long)]
         host: bool,
     },
-    /// End a person's tokens and calls at once, and keep them out
+    /// Keep a person out, and delete their tokens and personal secrets at once
     Disable { name: UserName },
     /// Let a disabled person in again
     Enable { name: UserName },
+    /// Remove a person, with their roles, tokens and personal secrets
+    #[command(alias = "rm")]
+    Remove {
+        name: UserName,
+        /// Do not ask first
+        #[arg(short, long)]
+        yes: bool,
+    },
     /// End a person's password and sign-ins, and print the link where they choose another
     ResetPassword { name: UserName },
     /// Choose your password without a browser; it comes on standard input
@@ -76,11 +84,13 @@ impl User {
         match self {
             Self::Invite { name, role: RoleOrNone(role), host_admin } => {
                 let roles = role.map(|role| (client.workspace.clone(), role)).into_iter().collect();
+                let about = format!("Invited {name}, as: {}", describe(host_admin, &roles));
                 let request = client.request(Method::POST, &["users"]);
                 show_link(
                     client,
                     request.json(&NewUser { name: name.clone(), roles, host_admin }),
                     &name,
+                    &about,
                 )
                 .await
             }
@@ -123,11 +133,23 @@ impl User {
                 )
                 .await
             }
+            Self::Remove { name, yes } => {
+                terminal::make_sure(
+                    yes,
+                    &format!("Remove {name} with their roles, tokens and personal secrets?"),
+                )?;
+                client.send(client.request(Method::DELETE, &["users", &name])).await?;
+                client.show(&json!({ "removed": name }), "removed", |name: String| {
+                    terminal::line(format_args!("Removed {name}"))
+                })
+            }
             Self::ResetPassword { name } => {
+                let about = "Their password has ended. Their API tokens have not: `tenon user disable` ends those";
                 show_link(
                     client,
                     client.request(Method::POST, &["users", &name, "reset-password"]),
                     &name,
+                    about,
                 )
                 .await
             }
@@ -173,9 +195,11 @@ async fn show_link(
     client: &Client,
     request: reqwest::RequestBuilder,
     name: &UserName,
+    about: &str,
 ) -> Result<()> {
     client.show(&client.ask(request).await?, "", |Link { link, expires_at }| {
         terminal::line(link);
+        terminal::remark(about);
         terminal::hint(&format!(
             "send this link to {name}: it works once, until {}",
             expires_at.to_the_second()
@@ -203,15 +227,20 @@ async fn set_role(client: &Client, member: &Member, role: Option<Role>) -> Resul
 fn list(People { users, groups }: People) {
     let users = users.iter().map(|user| {
         let status = json::variant_name(user.status).replace('_', " ");
-        [user.name.to_string(), status, roles(user.host_admin, &user.roles)]
+        [user.name.to_string(), status, describe(user.host_admin, &user.roles)]
     });
     let groups = groups
         .iter()
-        .map(|group| [format!("group:{}", group.name), "-".into(), roles(false, &group.roles)]);
-    terminal::table(["NAME", "STATUS", "ROLES"], users.chain(groups));
+        .map(|group| [format!("group:{}", group.name), "-".into(), describe(false, &group.roles)]);
+    let rows: Vec<_> = users.chain(groups).collect();
+    terminal::table_or(
+        "Nobody yet. `tenon user invite NAME` adds a person.",
+        ["NAME", "STATUS", "ROLES"],
+        rows.into_iter(),
+    );
 }
 
-fn roles(host_admin: bool, roles: &BTreeMap<WorkspaceName, Role>) -> String {
+fn describe(host_admin: bool, roles: &BTreeMap<WorkspaceName, Role>) -> String {
     match host_admin {
         true => "host administrator".into(),
         false => {
@@ -223,6 +252,6 @@ fn roles(host_admin: bool, roles: &BTreeMap<WorkspaceName, Role>) -> String {
 pub(super) async fn who_am_i(client: &Client) -> Result<()> {
     let reply = client.ask(client.request(Method::GET, &["me"])).await?;
     client.show(&reply, "", |me: Identity| {
-        terminal::line(format_args!("{}: {}", me.actor.who, roles(me.host_admin, &me.roles)));
+        terminal::line(format_args!("{}: {}", me.actor.who, describe(me.host_admin, &me.roles)));
     })
 }

@@ -2,7 +2,7 @@ use clap::Subcommand;
 use reqwest::Method;
 use serde_json::json;
 use tenon_types::view::WorkspaceSummary;
-use tenon_types::{Error, Result, WorkspaceName};
+use tenon_types::{Result, WorkspaceName};
 
 use crate::client::Client;
 use crate::terminal;
@@ -48,12 +48,7 @@ impl Workspace {
                 })
             }
             Self::Delete { name, yes } => {
-                if !yes
-                    && terminal::confirm(&format!("Delete {name} with its files and data?"))
-                        == Some(false)
-                {
-                    return Err(Error::conflict("nothing was deleted"));
-                }
+                terminal::make_sure(yes, &format!("Delete {name} with its files and data?"))?;
                 client.send(client.request(Method::DELETE, &["workspaces", &name])).await?;
                 client.show(&json!({ "deleted": name }), "deleted", |name: String| {
                     terminal::line(format_args!("Deleted the workspace {name}"));

@@ -30,7 +30,7 @@ table!(Plugin {
     allow_missing_imports: bool,
 });
 
-table!(User { host_admin: bool, disabled: bool });
+table!(User { host_admin: bool, disabled: Option<bool> });
 
 table!(Workspace {
     mount: Option<String>,
@@ -78,7 +78,7 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// Text, for which a number or a boolean may stand.
+/// Text, for which a whole number or a boolean may stand. `1.50` would not come back as written.
 #[derive(PartialEq, Serialize)]
 #[serde(transparent)]
 pub(super) struct Scalar(pub(super) String);
@@ -103,7 +103,7 @@ impl Visitor<'_> for ScalarVisitor {
     type Value = String;
 
     fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("a string, a number or a boolean")
+        f.write_str("a string, a whole number or a boolean")
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<String, E> {
@@ -112,10 +112,6 @@ impl Visitor<'_> for ScalarVisitor {
 
     fn visit_i64<E: de::Error>(self, number: i64) -> Result<String, E> {
         Ok(number.to_string())
-    }
-
-    fn visit_f64<E: de::Error>(self, number: f64) -> Result<String, E> {
-        Ok(format!("{number:?}"))
     }
 
     fn visit_bool<E: de::Error>(self, truth: bool) -> Result<String, E> {

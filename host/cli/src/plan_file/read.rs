@@ -19,9 +19,12 @@ use crate::{input, terminal};
 /// `current` is the host's set-up now. It spares sending a component, or knowing a secret's value.
 pub(crate) async fn read(source: &Source, current: &Plan) -> Result<Plan> {
     let File { plugins, users, workspaces } = source.parse()?;
+    if plugins.is_empty() && users.is_empty() && workspaces.is_empty() {
+        terminal::warning("the file names nothing");
+    }
     let plan = async {
         let user = |_: &_, user: format::User| {
-            Ok(UserChange { host_admin: Some(user.host_admin), disabled: Some(user.disabled) })
+            Ok(UserChange { host_admin: Some(user.host_admin), disabled: user.disabled })
         };
         let mut plan = Plan {
             plugins: BTreeMap::new(),
@@ -154,13 +157,16 @@ fn quota(format::Quota { storage, calls, rate }: format::Quota) -> Result<Quota>
 fn secret(table: format::Secret, current: Option<&NewSecret>) -> Result<NewSecret> {
     let format::Secret { value: reference, hosts, header, query, personal, oauth } = table;
     let terms =
-        SecretTerms { hosts: values("hosts", hosts, str::parse)?, header, query, personal, oauth };
+        SecretTerms { hosts: values("hosts", hosts, str::parse)?, header, query, personal, oauth }
+            .tidied();
     let Some(reference) = reference else { return Ok(NewSecret { terms, value: None }) };
     let variable = reference.trim().strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
     let variable =
         variable.filter(|name| name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_'));
     let variable = variable.ok_or_else(|| {
-        let error = Error::invalid("a secret's value does not belong in a file");
+        let error = Error::invalid(
+            "this is not a ${VARIABLE}, and a secret itself does not belong in a file",
+        );
         error.hint("name an environment variable, as in value = \"${API_KEY}\"").at(&["value"])
     })?;
     let value = input::secret_from_environment(variable);
@@ -181,6 +187,11 @@ fn secret(table: format::Secret, current: Option<&NewSecret>) -> Result<NewSecre
 fn binding(table: format::Binding, folder: &Path) -> Result<PlannedBinding> {
     if table.mount.is_some() && table.subfolder.is_some() {
         return Err(Error::invalid("give `mount` or `subfolder`, not both").at(&["subfolder"]));
+    }
+    for (key, _) in table.config.iter().filter(|(_, value)| value.contains("${")) {
+        terminal::warning(&format!(
+            "the setting `{key}` stays as it is written: only a secret's value is expanded"
+        ));
     }
     let flags = GrantFlags {
         allow_host: values("allow_hosts", table.allow_hosts, str::parse)?,

@@ -32,8 +32,8 @@ impl Source {
 
     pub(super) fn parse(&self) -> Result<File> {
         toml::from_str(&self.text).map_err(|fault| {
-            let error =
-                unknown_key(fault.message()).unwrap_or_else(|| Error::invalid(fault.message()));
+            let error = unknown_key(fault.message())
+                .unwrap_or_else(|| Error::invalid(in_plain_words(fault.message())));
             self.place(error, fault.span().map(|span| span.start))
         })
     }
@@ -65,6 +65,18 @@ impl Source {
             None => error.context(&self.name),
         }
     }
+}
+
+fn in_plain_words(message: &str) -> String {
+    let words = [
+        ("invalid type: ", "found "),
+        ("usize", "a whole number"),
+        ("a sequence", "a list in [ ]"),
+        ("found sequence", "found a list"),
+        ("found map", "found a table (a key with a dot in it needs quotes)"),
+        ("a map", "a table"),
+    ];
+    words.iter().fold(message.into(), |message, (serde, plain)| message.replace(serde, plain))
 }
 
 /// serde says ``unknown field `a`, expected one of `b`, `c` ``.

@@ -5,10 +5,10 @@ use std::fmt::Display;
 use std::path::Path;
 use std::time::Duration;
 
-use tenon_types::text::exact_size;
+use tenon_types::text::{exact_size, slug};
 use tenon_types::view::{Plan, PlannedBinding, PlannedPlugin, PlannedWorkspace, UserChange};
 use tenon_types::{
-    Access, Error, Folder, PluginName, Result, SecretName, SecretTerms, WorkspaceName,
+    Access, Digest, Error, Folder, PluginName, Result, SecretName, SecretTerms, WorkspaceName,
 };
 
 use super::format::{self, File, Scalar};
@@ -22,7 +22,7 @@ pub(crate) fn write(plan: Plan, source: impl Fn(&PluginName) -> Option<String>) 
     };
     let user = |_: &_, user: UserChange| format::User {
         host_admin: user.host_admin == Some(true),
-        disabled: user.disabled == Some(true),
+        disabled: user.disabled,
     };
     let mut variables = BTreeSet::new();
     let file = File {
@@ -65,18 +65,20 @@ fn workspace(
     }
 }
 
-/// No two secrets share a variable, or one workspace could be given another's key.
+/// A workspace's admin chooses a secret's name. So no name may lead to a variable that is set for
+/// another purpose, or for another workspace: `apply` would hand them its value.
 fn reference(
     workspace: &WorkspaceName,
     secret: &SecretName,
     taken: &mut BTreeSet<String>,
 ) -> Scalar {
-    let name =
-        if workspace.is_default() { secret.to_string() } else { format!("{workspace}_{secret}") };
-    let mut variable = name.to_ascii_uppercase().replace('-', "_");
-    if variable.starts_with(|c: char| c.is_ascii_digit()) {
-        variable.insert(0, '_');
-    }
+    let place = match slug(workspace) {
+        plain if plain == **workspace => plain,
+        // Its `_` or `--` could pass for the end of another name.
+        _ => format!("_{}", Digest::of(&**workspace).short()),
+    };
+    let mut variable =
+        format!("TENON_SECRET_{place}__{secret}").to_ascii_uppercase().replace('-', "_");
     while !taken.insert(variable.clone()) {
         variable.push('_');
     }

@@ -13,6 +13,9 @@ use crate::Error;
 pub(super) const QUERY_VALUE: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
+/// With the space or the `=` after it.
+const LONGEST_SCHEME: usize = 16;
+const LONGEST_USER: usize = 128;
 /// docs/secrets.md lists them.
 const USUAL_HEADERS: [&str; 8] = [
     "authorization",
@@ -38,7 +41,12 @@ pub(crate) fn is_in_place(head: &Parts, placeholder: &str, terms: &SecretTerms) 
 /// Whether the placeholder is anywhere in the URL or the headers.
 pub(crate) fn holds(head: &Parts, placeholder: &str) -> bool {
     head.uri.path_and_query().is_some_and(|rest| rest.as_str().contains(placeholder))
-        || head.headers.values().any(|value| in_header(value, placeholder, "").is_some())
+        || head.headers.values().map(|value| String::from_utf8_lossy(value.as_bytes())).any(
+            |text| {
+                text.contains(placeholder)
+                    || basic_pair(&text).is_some_and(|pair| pair.contains(placeholder))
+            },
+        )
 }
 
 pub(crate) fn inject(
@@ -74,16 +82,30 @@ fn is_its_header(name: &HeaderName, terms: &SecretTerms) -> bool {
     }
 }
 
+/// The placeholder must end the header, after a scheme at most, or be one half of Basic. Otherwise a
+/// guest could push the value across the point where a server cuts off what it repeats.
 fn in_header(header: &HeaderValue, placeholder: &str, value: &str) -> Option<String> {
-    let swap =
-        |text: &str| text.contains(placeholder).then(|| text.replacen(placeholder, value, 1));
     let text = str::from_utf8(header.as_bytes()).ok()?;
-    swap(text).or_else(|| {
-        let (scheme, pair) =
-            text.split_once(' ').filter(|it| it.0.eq_ignore_ascii_case("basic"))?;
-        let pair = String::from_utf8(BASE64_STANDARD.decode(pair.trim()).ok()?).ok()?;
-        Some(format!("{scheme} {}", BASE64_STANDARD.encode(swap(&pair)?)))
-    })
+    if let Some(scheme) = text.strip_suffix(placeholder) {
+        let is_scheme =
+            scheme.len() <= LONGEST_SCHEME && (scheme.is_empty() || scheme.ends_with([' ', '=']));
+        return is_scheme.then(|| format!("{scheme}{value}"));
+    }
+    let pair = basic_pair(text)?;
+    let pair = match pair.split_once(':')? {
+        (user, password) if user == placeholder => format!("{value}:{password}"),
+        (user, password) if password == placeholder && user.len() <= LONGEST_USER => {
+            format!("{user}:{value}")
+        }
+        _ => return None,
+    };
+    Some(format!("Basic {}", BASE64_STANDARD.encode(pair)))
+}
+
+fn basic_pair(header: &str) -> Option<String> {
+    let (_, pair) =
+        header.split_once(' ').filter(|(scheme, _)| scheme.eq_ignore_ascii_case("basic"))?;
+    String::from_utf8(BASE64_STANDARD.decode(pair.trim()).ok()?).ok()
 }
 
 /// The placeholder must be the parameter's whole value. Some servers also split at `;`, and so
@@ -113,6 +135,17 @@ mod tests {
         assert_eq!(header("Authorization", "Bearer HOLE"), (url(), "Bearer a b&c".into()));
         assert_eq!(header("X-Api-Key", "HOLE"), (url(), "a b&c".into()));
         assert_eq!(header("User-Agent", "HOLE"), (url(), "HOLE".into()));
+    }
+
+    #[test]
+    fn a_placeholder_with_padding_around_it_stays() {
+        let long_user = format!("Basic {}", BASE64_STANDARD.encode("u".repeat(129) + ":HOLE"));
+        let inside = format!("Basic {}", BASE64_STANDARD.encode("u:xHOLE"));
+        for padded in
+            ["Bearer xHOLE", "Bearer HOLE x", "Bearer           HOLE", &long_user, &inside]
+        {
+            assert_eq!(sent(SecretTerms::default(), "/", ("authorization", padded)).1, padded);
+        }
     }
 
     #[test]

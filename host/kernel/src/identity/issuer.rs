@@ -36,13 +36,15 @@ pub struct IssuerSettings {
     pub audiences: Vec<String>,
     /// This host's public URL.
     pub resource: Option<String>,
+    /// What an MCP client is told to ask the issuer for.
+    pub scopes: Vec<String>,
     pub name_claim: String,
     pub groups_claim: String,
     pub admin_groups: Vec<String>,
 }
 
 pub(super) struct Issuer {
-    settings: IssuerSettings,
+    pub(super) settings: IssuerSettings,
     keys: ArcSwapOption<KeySet>,
     fetching: Mutex<Allowance>,
 }
@@ -68,7 +70,7 @@ impl Issuer {
         Self { settings, keys: ArcSwapOption::empty(), fetching: Mutex::default() }
     }
 
-    pub(super) fn url(&self) -> &str {
+    fn url(&self) -> &str {
         &self.settings.url
     }
 

@@ -2,6 +2,7 @@
 
 mod end_users;
 mod issuer;
+mod pace;
 mod passwords;
 mod principal;
 mod rights;
@@ -20,6 +21,7 @@ use tokio::sync::Semaphore;
 
 use self::issuer::Issuer;
 pub use self::issuer::IssuerSettings;
+use self::pace::Paces;
 pub use self::principal::Principal;
 pub use self::rights::Action;
 pub(crate) use self::rights::Standing;
@@ -38,6 +40,7 @@ const REMEMBERED_FOR: Duration = Duration::from_secs(60);
 pub(crate) struct Door {
     issuer: Option<Issuer>,
     nonces: Nonces,
+    paces: Paces,
     hashing: Arc<Semaphore>,
     /// Tokens that carry their own claims, since checking one costs more than a call.
     verified: Mutex<HashMap<Digest, (Principal, Instant)>>,
@@ -48,6 +51,7 @@ impl Door {
         Self {
             issuer: issuer.map(Issuer::new),
             nonces: Nonces::new(),
+            paces: Paces::default(),
             hashing: Arc::new(Semaphore::new(PASSWORD_CHECKS_AT_ONCE)),
             verified: Mutex::default(),
         }
@@ -75,8 +79,8 @@ impl Kernel {
     }
 
     /// The OIDC issuer whose tokens this host takes.
-    pub fn issuer(&self) -> Option<&str> {
-        self.door.issuer.as_ref().map(Issuer::url)
+    pub fn issuer(&self) -> Option<&IssuerSettings> {
+        self.door.issuer.as_ref().map(|issuer| &issuer.settings)
     }
 
     pub fn identity(&self, principal: &Principal) -> Result<Identity> {

@@ -105,6 +105,7 @@ impl Kernel {
             return Err(wrong());
         }
         let name = name.clone().ok_or_else(wrong)?;
+        self.pace(&Actor::user(&name))?;
         let mut change = self.begin_now(&Actor::user(&name)).await;
         // It may have been reset while it was checked.
         if password_of(&change.next) != stored {
@@ -121,6 +122,7 @@ impl Kernel {
         change.put_token(TokenRecord {
             hash: Digest::of(&token),
             workspace: None,
+            // The most that it may have. Its person's own roles decide.
             role: Role::Admin,
             name: None,
             created_at: now(),
@@ -135,7 +137,7 @@ impl Kernel {
     pub async fn sign_out(self: &Arc<Self>, principal: &Principal) -> Result<()> {
         let mut change = self.begin_now(principal.actor()).await;
         let token = change.next.tokens.get(&principal.key());
-        if token.is_none_or(|token| token.record.workspace.is_some()) {
+        if !token.is_some_and(|token| token.is_sign_in()) {
             return Err(Error::invalid("this token does not come from signing in")
                 .hint("`tenon token revoke ID` ends an API token"));
         }
@@ -155,7 +157,7 @@ impl Kernel {
 }
 
 fn is_sign_in_of(token: &Token, name: &UserName) -> bool {
-    token.record.workspace.is_none() && token.is_owned_by(name)
+    token.is_sign_in() && token.is_owned_by(name)
 }
 
 /// Argon2id with 19 MiB and two passes, which is the crate's default and OWASP's advice.

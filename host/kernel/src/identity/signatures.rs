@@ -1,11 +1,11 @@
 //! Requests that are signed with HMAC, so that the key never travels. docs/identity.md has the format.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::str::FromStr;
 
 use aws_lc_rs::hmac;
 use parking_lot::Mutex;
-use tenon_types::{Code, Digest, Error, Result, Timestamp};
+use tenon_types::{Code, Digest, Error, Result, Timestamp, WorkspaceId};
 
 use super::tokens;
 use crate::{Kernel, Principal, random};
@@ -16,7 +16,8 @@ const SCHEME: &str = "Tenon-HMAC";
 const OLDEST: u64 = 5 * 60;
 /// Nonces end with the process, so a request from the future could be replayed after a restart.
 const NEWEST: u64 = 30;
-const MOST_NONCES: usize = 1_000_000;
+/// In one workspace.
+const MOST_NONCES: usize = 300_000;
 
 /// The parameters of `Authorization: Tenon-HMAC …`.
 pub struct Signature {
@@ -31,12 +32,13 @@ pub struct Signature {
 pub struct Signed {
     signature: Signature,
     principal: Principal,
+    workspace: Option<WorkspaceId>,
 }
 
 pub(super) struct Nonces {
     /// What was signed before this may have been seen by an earlier process.
     since: u64,
-    seen: Mutex<Seen>,
+    seen: Mutex<HashMap<Option<WorkspaceId>, Seen>>,
 }
 
 #[derive(Default)]
@@ -107,7 +109,11 @@ impl Kernel {
         token.principal.check_expiry()?;
         snapshot.standing(&token.principal, None)?;
         self.door.nonces.check_time(*time)?;
-        Ok(Signed { signature, principal: token.principal.clone() })
+        Ok(Signed {
+            signature,
+            principal: token.principal.clone(),
+            workspace: token.record.workspace.clone(),
+        })
     }
 
     /// The nonce is used up last, so that a forgery cannot spend the nonce of a true request.
@@ -115,7 +121,7 @@ impl Kernel {
         if Digest::of(body) != signed.signature.body {
             return Err(Error::unauthorized("the body is not the one that was signed"));
         }
-        self.door.nonces.spend(&signed.signature).map(|()| signed.principal)
+        self.door.nonces.spend(signed.workspace, &signed.signature).map(|()| signed.principal)
     }
 }
 
@@ -135,8 +141,10 @@ impl Nonces {
         .hint("check the client's clock, and sign the request again"))
     }
 
-    fn spend(&self, signature: &Signature) -> Result<()> {
-        let (mut seen, oldest) = (self.seen.lock(), seconds_now().saturating_sub(OLDEST));
+    fn spend(&self, workspace: Option<WorkspaceId>, signature: &Signature) -> Result<()> {
+        let (mut all, oldest) = (self.seen.lock(), seconds_now().saturating_sub(OLDEST));
+        all.retain(|_, seen| seen.by_time.last().is_some_and(|(newest, _)| *newest >= oldest));
+        let seen = all.entry(workspace).or_default();
         // Again, since a slow body could otherwise outlast the memory of its nonce.
         self.check_time(signature.time)?;
         while let Some(&(time, nonce)) = seen.by_time.first().filter(|(time, _)| *time < oldest) {
@@ -144,8 +152,9 @@ impl Nonces {
             seen.all.remove(&nonce);
         }
         if seen.all.len() >= MOST_NONCES {
-            let message = format!("the host takes {MOST_NONCES} signed requests in five minutes");
-            return Err(Error::new(Code::Unavailable, message));
+            let message =
+                format!("a workspace takes {MOST_NONCES} signed requests in five minutes");
+            return Err(Error::new(Code::TooManyCalls, message));
         }
         let nonce = Digest::of(format!("{}{}", signature.key, signature.nonce));
         if !seen.all.insert(nonce) {

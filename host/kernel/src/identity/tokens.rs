@@ -49,10 +49,11 @@ pub(super) fn unknown(token: &str) -> Error {
 /// The end of a life of `seconds` that begins now.
 pub(super) fn end_of(seconds: u64, longest: Duration) -> Result<Timestamp> {
     if !(1..=longest.as_secs()).contains(&seconds) {
-        let longest = longest.as_secs() / (60 * 60);
-        return Err(Error::invalid(format!(
-            "this token may last from 1 second to {longest} hours"
-        )));
+        let longest = match longest.as_secs() / (60 * 60) {
+            hours @ ..=48 => format!("{hours} hours"),
+            hours => format!("{} years", hours / (365 * 24)),
+        };
+        return Err(Error::invalid(format!("this token may last from 1 second to {longest}")));
     }
     Ok(Timestamp::now() + Duration::from_secs(seconds))
 }
@@ -77,6 +78,10 @@ impl Token {
 
     pub(crate) fn is_owned_by(&self, user: &UserName) -> bool {
         self.record.owner.as_ref().is_some_and(|owner| owner.name == *user)
+    }
+
+    pub(super) fn is_sign_in(&self) -> bool {
+        self.record.workspace.is_none()
     }
 
     fn is_for(&self, workspace: &Workspace) -> bool {
@@ -118,15 +123,20 @@ impl Snapshot {
         }
     }
 
-    /// Whom `principal` acts for, and whether they signed in themselves rather than made a token.
-    fn person<'a>(&'a self, principal: &'a Principal) -> Option<(&'a Person, bool)> {
+    /// Whom `principal` acts for.
+    fn person<'a>(&'a self, principal: &'a Principal) -> Option<&'a Person> {
         match principal.source() {
-            Source::Issuer { person, only_in } => Some((person, only_in.is_none())),
-            Source::StoredToken => {
-                let token = &self.tokens.get(&principal.key())?.record;
-                Some((token.owner.as_ref()?, token.workspace.is_none()))
-            }
+            Source::Issuer { person, .. } => Some(person),
+            Source::StoredToken => self.tokens.get(&principal.key())?.record.owner.as_ref(),
             Source::AdminToken | Source::EndUser { .. } => None,
+        }
+    }
+
+    /// Whether a person has signed in, as against having made a token or let an MCP client in.
+    fn is_in_person(&self, principal: &Principal) -> bool {
+        match principal.source() {
+            Source::Issuer { only_in, .. } => only_in.is_none(),
+            _ => self.tokens.get(&principal.key()).is_some_and(|token| token.is_sign_in()),
         }
     }
 
@@ -139,7 +149,7 @@ impl Snapshot {
     ) -> Result<(&'a Arc<Workspace>, impl Iterator<Item = &'a Arc<Token>> + use<'a>)> {
         let managed = self.authorise(principal, workspace, Action::Manage);
         let (workspace, owner) = match (managed, self.person(principal)) {
-            (Err(_), Some((person, true))) => {
+            (Err(_), Some(person)) if self.is_in_person(principal) => {
                 (self.authorise(principal, workspace, Action::KeepOwnTokens)?, Some(&person.name))
             }
             (managed, _) => (managed?, None),
@@ -155,7 +165,7 @@ impl Snapshot {
         principal: &Principal,
         named: Option<UserName>,
     ) -> Result<Option<Person>> {
-        let maker = self.person(principal).map(|(person, _)| person);
+        let maker = self.person(principal);
         match named.filter(|name| maker.is_none_or(|maker| maker.name != *name)) {
             Some(name) => {
                 self.authorise_host(principal, Action::ManageUsers)?;
@@ -195,6 +205,9 @@ impl Kernel {
             )));
         }
         let is_admin = change.next.standing(principal, Some(&workspace))?.role == Some(Role::Admin);
+        if !is_admin {
+            self.pace(principal.actor())?;
+        }
         let all = change.next.tokens.values().filter(|token| token.is_for(&workspace)).count();
         if all >= MOST_PER_WORKSPACE || !is_admin && managed >= MOST_PER_PERSON {
             return Err(Error::conflict(format!(
@@ -212,8 +225,7 @@ impl Kernel {
         }
         let wanted = expires_in.map(|seconds| end_of(seconds, LONGEST_LIFE)).transpose()?;
         // Otherwise a token could outlive its end in one that it makes.
-        let is_in_person = change.next.person(principal).is_some_and(|(_, in_person)| in_person);
-        let inherited = principal.expires_at().filter(|_| !is_in_person);
+        let inherited = principal.expires_at().filter(|_| !change.next.is_in_person(principal));
         let token = if signing { signatures::generate_key()? } else { generate()? };
         let hash = Digest::of(&token);
         let seal = || change.next.keys.seal(&token, Purpose::SigningKey(hash));
@@ -248,6 +260,9 @@ impl Kernel {
                 .hint(format!("see `tenon token list{}`", workspace.record.name.flag()))
         })?;
         change.drop_tokens(|other| other.record.hash == token.record.hash);
+        if token.record.owner.is_none() {
+            change.drop_values_of(&token.principal.actor().who)?;
+        }
         change
             .note("token.revoke", token.record.hash.short())
             .within(workspace)

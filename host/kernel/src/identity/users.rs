@@ -60,6 +60,30 @@ impl Kernel {
         change.commit().await.map(drop)
     }
 
+    /// Their name stays in the records, which a later user of that name would see as their own.
+    pub async fn remove_user(
+        self: &Arc<Self>,
+        principal: &Principal,
+        name: &UserName,
+    ) -> Result<()> {
+        self.authorise_host(principal, Action::ManageUsers)?;
+        let mut change = self.begin_now(principal.actor()).await;
+        let user = change.next.user(name)?;
+        for (workspace, found) in &self.snapshot.load_full().workspaces {
+            change.set_role(workspace, Member::User(name.clone()), None)?;
+            if found.approvals.values().any(|approval| *approval.who == **name) {
+                change.drop_approvals(workspace, |approval| *approval.who == **name)?;
+            }
+        }
+        change.drop_tokens(|token| token.is_owned_by(name));
+        change.drop_values_of(name)?;
+        change.writes.push(user.delete());
+        Arc::make_mut(&mut change.next.users).remove(name);
+        change.narrowed.push(None);
+        change.note("user.remove", name);
+        change.commit().await.map(drop)
+    }
+
     /// `None` takes the role away.
     pub async fn set_role(
         self: &Arc<Self>,
@@ -71,7 +95,11 @@ impl Kernel {
         let mut change = self.begin_now(principal.actor()).await;
         let workspace = change.authorise(principal, workspace, Action::Manage)?;
         if let Member::User(name) = &member {
-            change.next.user(name)?;
+            // Its hint would name people of other workspaces.
+            let sees_all = change.next.authorise_host(principal, Action::ManageUsers).is_ok();
+            change.next.user(name).map_err(|error| {
+                if sees_all { error } else { error.hint("a host administrator can invite them") }
+            })?;
         }
         change.set_role(&workspace, member, role)?;
         change.commit().await.map(drop)
@@ -145,6 +173,7 @@ impl Change {
         if user.disabled {
             user.invitation = None;
             self.drop_tokens(|token| token.is_owned_by(name));
+            self.drop_values_of(name)?;
         }
         if self.notes.len() > noted {
             self.put_user(user);

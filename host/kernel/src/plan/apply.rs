@@ -102,8 +102,8 @@ impl Kernel {
             moved.await.map_err(|error| error.at(&["plugins", name]))?;
         }
         for (name, wanted) in &plan.users {
-            let [host_admin, disabled] =
-                [wanted.host_admin, wanted.disabled].map(|it| it.or(Some(false)));
+            // An older file must not let back in someone who has been disabled since.
+            let (host_admin, disabled) = (wanted.host_admin.or(Some(false)), wanted.disabled);
             let changed = change.change_user(name, &UserChange { host_admin, disabled });
             changed.map_err(|error| error.at(&["users", name]))?;
         }
@@ -218,7 +218,7 @@ impl Change {
         wanted: &NewSecret,
     ) -> Result<()> {
         let is_settled = self.workspace(workspace)?.secrets.get(name).is_some_and(|secret| {
-            secret.record.terms == wanted.terms
+            secret.record.terms == wanted.terms.clone().tidied()
                 && wanted.value.iter().all(|it| secret.value() == Some(it))
         });
         if is_settled {

@@ -5,6 +5,7 @@ mod batch;
 mod pages;
 mod read;
 mod recorder;
+mod text;
 mod underway;
 
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -13,6 +14,7 @@ use tenon_types::Timestamp;
 
 pub(crate) use self::audit::{AUDIT, Note, audit_writes};
 pub(crate) use self::recorder::{CALLS, Recorder};
+pub(crate) use self::text::TextAllowances;
 pub(crate) use self::underway::Underway;
 
 /// Numbers that always grow. Each is also the microsecond at which it was given, so a span of time

@@ -2,17 +2,18 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tenon_store::{Journal, Write};
 use tenon_types::limits::MIB;
 use tenon_types::view::CallFacts;
-use tenon_types::{Code, Error, Rate, Result, WorkspaceId};
+use tenon_types::{Code, Error, Result, WorkspaceId};
 use tokio::sync::Notify;
 
 use super::Numbers;
 use super::batch::Batch;
+use super::text::{bytes_done, bytes_said};
 use crate::live::Live;
 use crate::{Kernel, blocking, detached};
 
@@ -24,9 +25,6 @@ const LARGEST_BACKLOG: usize = 16 * MIB as usize;
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
 const BYTES_PER_CALL: usize = 24;
 const BYTES_PER_KIND: usize = 256;
-/// For each workspace, in bytes.
-const TEXT: Rate = Rate::new(4 * MIB as u32, Duration::from_secs(15 * 60));
-const LEFT_OUT: &str = "(left out: this workspace's records are at their limit on text)";
 
 pub(crate) struct Recorder {
     queue: Mutex<Queue>,
@@ -82,35 +80,16 @@ impl Recorder {
         };
         let mut bytes = BYTES_PER_CALL;
         let kind = batch.kind_of(&facts).or_else(|| {
-            let wanted = text_in(&facts) as u32;
-            live.record_text.lock().take(TEXT, wanted, Instant::now()).err()?;
-            leave_text_out(&mut facts);
+            live.record_text.charge(&mut facts);
             batch.kind_of(&facts)
         });
         let kind = kind.unwrap_or_else(|| {
-            bytes += BYTES_PER_KIND
-                + text_in(&facts)
-                + facts.hosts.iter().map(String::len).sum::<usize>();
+            bytes += BYTES_PER_KIND + bytes_said(&facts) + bytes_done(&facts);
             batch.add_kind(facts)
         });
         batch.add(queue.numbers.next(), kind, duration.as_micros() as u64);
         queue.bytes += bytes;
         queue.backlog += bytes;
-    }
-}
-
-/// What a guest or a caller is free to choose.
-fn text_in(facts: &CallFacts) -> usize {
-    let logs = facts.logs.iter().map(|line| line.message.len() + BYTES_PER_CALL);
-    logs.chain(facts.error.iter().chain(&facts.denials).map(String::len)).sum()
-}
-
-fn leave_text_out(facts: &mut CallFacts) {
-    facts.logs.clear();
-    facts.denials.truncate(1);
-    facts.error.iter_mut().chain(&mut facts.denials).for_each(|text| *text = LEFT_OUT.into());
-    if facts.digest.is_none() {
-        facts.tool = "…".into();
     }
 }
 

@@ -19,7 +19,8 @@ use crate::snapshot::Snapshot;
 use crate::{Action, Kernel, Principal, random};
 
 const LINK_LIFE: Duration = Duration::from_secs(10 * 60);
-const MOST_WAITING: usize = 10_000;
+/// In one workspace.
+const MOST_WAITING: usize = 1000;
 
 /// Authorisations that have been begun, by the hash of their `state`.
 #[derive(Default)]
@@ -47,6 +48,7 @@ impl Kernel {
         let snapshot = self.snapshot.load();
         let (workspace, secret) = snapshot.connectable(principal, workspace, &name)?;
         let oauth = secret.oauth()?;
+        self.pace(principal.actor())?;
         let page = oauth.authorize_url.as_deref().ok_or_else(|| {
             Error::conflict(format!(
                 "`{name}` uses client credentials, which nobody has to authorise"
@@ -72,7 +74,8 @@ impl Kernel {
                 && it.name == name
         };
         waiting.retain(|_, consent| !consent.expires_at.has_passed() && !is_replaced(consent));
-        if waiting.len() >= MOST_WAITING {
+        if waiting.values().filter(|consent| consent.workspace == workspace).count() >= MOST_WAITING
+        {
             let message = format!("{MOST_WAITING} authorisations are under way");
             return Err(Error::new(Code::Unavailable, message).hint("try again in ten minutes"));
         }
@@ -95,7 +98,7 @@ impl Kernel {
                 Error::not_found(
                     "this authorisation has been used, has expired, or was never begun",
                 )
-                .hint("run `tenon secret connect` again")
+                .hint("if `tenon secret list` does not show it as ready, run `tenon secret connect NAME` again")
             })?;
         let Consent { principal, workspace, name, terms, verifier, callback, .. } = consent;
         let unchanged =

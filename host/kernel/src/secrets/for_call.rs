@@ -9,7 +9,9 @@ use base64::prelude::BASE64_STANDARD;
 use parking_lot::Mutex;
 use tenon_egress::{Checked, Scrubber, SecretValue};
 use tenon_store::BindingRecord;
-use tenon_types::{Code, Digest, Error, Outcome, Part, Result, SecretName, WorkspaceId};
+use tenon_types::{
+    Code, Digest, Error, Outcome, Part, PluginName, Result, SecretName, WorkspaceId,
+};
 
 use super::oauth::Session;
 use super::{Secret, Source};
@@ -17,8 +19,11 @@ use crate::snapshot::Workspace;
 use crate::{Kernel, Principal};
 
 /// What one grant's guest holds in place of each of its secrets.
-#[derive(Clone, Default)]
-pub(crate) struct Placeholders(Arc<BTreeMap<SecretName, String>>);
+#[derive(Clone)]
+pub(crate) struct Placeholders {
+    binding: PluginName,
+    by_secret: Arc<BTreeMap<SecretName, String>>,
+}
 
 pub(crate) struct CallSecrets {
     kernel: Arc<Kernel>,
@@ -26,8 +31,15 @@ pub(crate) struct CallSecrets {
     who: Arc<str>,
     placeholders: Placeholders,
     seen: Mutex<Scrubber>,
-    /// The last access token of each OAuth secret that was sent, and where to.
-    sent: Mutex<BTreeMap<SecretName, (String, Arc<Session>, Arc<SecretValue>)>>,
+    /// The last access token of each OAuth secret that was sent.
+    sent: Mutex<BTreeMap<SecretName, Sent>>,
+}
+
+struct Sent {
+    destination: String,
+    session: Arc<Session>,
+    token: Arc<SecretValue>,
+    needs_consent: bool,
 }
 
 impl Placeholders {
@@ -37,7 +49,10 @@ impl Placeholders {
             let digits = Digest::of(format!("{workspace}/{plugin}/{name}/{salt}")).hex();
             (name.clone(), format!("tenon-placeholder-{}", &digits[..32]))
         };
-        Self(Arc::new(grant.secrets.values().map(placeholder).collect()))
+        Self {
+            binding: plugin.clone(),
+            by_secret: Arc::new(grant.secrets.values().map(placeholder).collect()),
+        }
     }
 
     /// By the variables that the guest reads.
@@ -46,7 +61,9 @@ impl Placeholders {
         record: &BindingRecord,
     ) -> impl Iterator<Item = (String, String)> {
         let secrets = record.grant.secrets.iter();
-        secrets.filter_map(|(variable, name)| Some((variable.clone(), self.0.get(name)?.clone())))
+        secrets.filter_map(|(variable, name)| {
+            Some((variable.clone(), self.by_secret.get(name)?.clone()))
+        })
     }
 }
 
@@ -58,11 +75,11 @@ impl CallSecrets {
         principal: &Principal,
         placeholders: &Placeholders,
     ) -> Result<Option<Arc<Self>>> {
-        if placeholders.0.is_empty() {
+        if placeholders.by_secret.is_empty() {
             return Ok(None);
         }
         let (who, mut seen) = (principal.actor().who.clone(), Scrubber::default());
-        for name in placeholders.0.keys() {
+        for name in placeholders.by_secret.keys() {
             // Not "not found", which would be taken to be about the tool.
             let lacking = |error| Error { code: Code::Conflict, ..error };
             let (secret, source) = workspace.secret_for(name, &who).map_err(lacking)?;
@@ -110,7 +127,9 @@ impl CallSecrets {
         };
         let value = self.kernel.access_token(&self.workspace.name(), secret, session).await?;
         if secret.record.terms.oauth.is_some() {
-            let sent = (destination, Arc::clone(session), value.clone());
+            let (session, needs_consent) =
+                (Arc::clone(session), secret.record.terms.needs_consent());
+            let sent = Sent { destination, session, token: value.clone(), needs_consent };
             self.sent.lock().insert(secret.record.name.clone(), sent);
         }
         Ok(value)
@@ -137,11 +156,16 @@ impl CallSecrets {
 
 #[async_trait::async_trait]
 impl tenon_runtime::Secrets for CallSecrets {
-    /// Reads each secret anew, so that deleting one also reaches the calls that are running.
+    /// Reads each secret anew, so that deleting one or its grant also reaches the calls that are running.
     async fn fill(&self, request: &mut Checked) -> Result<Vec<Error>> {
         let workspace = self.kernel.snapshot.load().still(&self.workspace)?.clone();
         let mut withheld = Vec::new();
-        for (name, placeholder) in self.placeholders.0.iter() {
+        let granted =
+            workspace.bindings.get(&self.placeholders.binding).map(|it| &it.record.grant.secrets);
+        for (name, placeholder) in self.placeholders.by_secret.iter() {
+            if !granted.is_some_and(|granted| granted.values().any(|other| other == name)) {
+                return Err(Error::forbidden(format!("the secret `{name}` is no longer granted")));
+            }
             let (secret, source) = workspace.secret_for(name, &self.who)?;
             let terms = &secret.record.terms;
             if request.wants(placeholder, terms) {
@@ -159,8 +183,8 @@ impl tenon_runtime::Secrets for CallSecrets {
     }
 
     fn were_refused(&self, destination: &str) {
-        for (_, session, value) in self.sent.lock().values().filter(|(to, ..)| to == destination) {
-            session.doubt(value);
+        for sent in self.sent.lock().values().filter(|sent| sent.destination == destination) {
+            sent.session.doubt(&sent.token, !sent.needs_consent);
         }
     }
 }

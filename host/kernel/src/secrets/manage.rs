@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tenon_egress::SecretValue;
 use tenon_store::{CredentialRecord, SecretRecord};
+use tenon_types::text::excerpt;
 use tenon_types::view::{NewSecret, SecretSummary};
 use tenon_types::{Concealed, Error, Result, SecretName, SecretTerms, WorkspaceName};
 
@@ -62,6 +63,7 @@ impl Kernel {
     ) -> Result<SecretSummary> {
         let mut change = self.begin_now(principal.actor()).await;
         let workspace = change.authorise(principal, workspace, Action::KeepOwnSecrets)?;
+        self.pace(principal.actor())?;
         let (terms, flag) =
             (&change.workspace(&workspace)?.secret(name)?.record.terms, workspace.flag());
         if !terms.personal {
@@ -78,6 +80,26 @@ impl Kernel {
         change.put_credential(&workspace, name, &principal.actor().who, session.map(Arc::new))?;
         change.note_in(&workspace, action, name)?;
         commit_and_describe(change, principal, &workspace, name).await
+    }
+
+    /// Deletes the value that `holder`, named as in records, has of a personal secret.
+    pub async fn delete_value_of(
+        self: &Arc<Self>,
+        principal: &Principal,
+        workspace: &str,
+        name: &SecretName,
+        holder: &str,
+    ) -> Result<()> {
+        let mut change = self.begin_now(principal.actor()).await;
+        let workspace = change.authorise(principal, workspace, Action::Manage)?;
+        if !change.workspace(&workspace)?.secret(name)?.credentials.contains_key(holder) {
+            return Err(Error::not_found(format!(
+                "`{}` has no value of `{name}`",
+                excerpt(holder)
+            )));
+        }
+        change.drop_value(&workspace, name, holder)?;
+        change.commit().await.map(drop)
     }
 }
 
@@ -99,7 +121,7 @@ impl Secret {
         let granted = records.filter(|it| it.grant.secrets.values().any(|other| *other == name));
         let plugins = granted.map(|record| record.name.clone()).collect();
         let ready = self.source(&principal.actor().who).is_some();
-        SecretSummary { name, terms, ready, plugins, updated_at }
+        SecretSummary { name, terms, ready, values: self.credentials.len(), plugins, updated_at }
     }
 
     pub(crate) fn value(&self) -> Option<&Concealed> {
@@ -127,6 +149,7 @@ impl Change {
         name: &SecretName,
         NewSecret { terms, value }: NewSecret,
     ) -> Result<()> {
+        let terms = terms.tidied();
         terms.validate()?;
         check_value(&terms, value.is_some())?;
         value.clone().map(SecretValue::new).transpose().map_err(|error| error.at(&["value"]))?;
@@ -153,10 +176,12 @@ impl Change {
                 secret.credentials = before.credentials.clone();
             }
             // People gave their values for the hosts that were named then.
-            Some(before) => {
-                self.writes.extend(before.credentials.values().map(|it| it.record.delete()))
+            Some(before) if !before.credentials.is_empty() => {
+                self.writes.extend(before.credentials.values().map(|it| it.record.delete()));
+                let lost = format!("{} given under its old terms", before.credentials.len());
+                self.note("secret.delete-values", name).within(&place).from(lost);
             }
-            None => {}
+            _ => {}
         }
         let terms = (before.map(|it| &it.record.terms), Some(&secret.record.terms));
         self.note("secret.set", name).within(&place).between(terms.0, terms.1);
@@ -178,6 +203,28 @@ impl Change {
         self.writes.extend(secret.credentials.values().map(|it| it.record.delete()));
         self.note_in(workspace, "secret.delete", name)?.from(&secret.record.terms);
         Ok(())
+    }
+
+    /// Deletes all of one holder's values of personal secrets, in every workspace.
+    pub(crate) fn drop_values_of(&mut self, holder: &str) -> Result<()> {
+        let secrets =
+            self.next.workspaces.values().flat_map(|workspace| workspace.secrets.values());
+        let held: Vec<_> =
+            secrets.filter(|secret| secret.credentials.contains_key(holder)).cloned().collect();
+        held.iter().try_for_each(|it| {
+            self.drop_value(&it.record.workspace.name(), &it.record.name, holder)
+        })
+    }
+
+    fn drop_value(
+        &mut self,
+        workspace: &WorkspaceName,
+        name: &SecretName,
+        holder: &str,
+    ) -> Result<()> {
+        self.note_in(workspace, "secret.delete-values", name)?
+            .from(format_args!("that of {holder}"));
+        self.put_credential(workspace, name, holder, None)
     }
 
     /// Stores the tokens that `session` has now, or with `None` deletes the holder's.

@@ -76,10 +76,13 @@ impl Session {
         self.tokens.lock().as_ref().map(|tokens| tokens.access.clone())
     }
 
-    /// Has `refused` renewed at its next use, unless that has been done already.
-    pub(super) fn doubt(&self, refused: &Arc<SecretValue>) {
+    /// Has `refused` renewed at its next use, unless that has been done already. One that cannot be
+    /// renewed stays, since any guest can provoke a 401.
+    pub(super) fn doubt(&self, refused: &Arc<SecretValue>, can_ask_anew: bool) {
         if let Some(tokens) =
-            self.tokens.lock().as_mut().filter(|it| Arc::ptr_eq(&it.access, refused))
+            self.tokens.lock().as_mut().filter(|it| {
+                Arc::ptr_eq(&it.access, refused) && (can_ask_anew || it.refresh.is_some())
+            })
         {
             tokens.renew_at = Some(Timestamp::from_millis(0));
         }
@@ -128,10 +131,11 @@ impl Kernel {
     ) -> Result<Arc<SecretValue>> {
         let (name, oauth) = (&secret.record.name, secret.oauth()?);
         let old = session.tokens.lock().clone();
+        let again = format!("run `tenon secret connect {name}{}`", workspace.flag());
         let tokens = match &old {
             Some(Tokens { refresh: Some(refresh), .. }) if oauth.authorize_url.is_some() => {
                 let grant = [("grant_type", "refresh_token"), ("refresh_token", refresh.reveal())];
-                let again = format!("run `tenon secret connect {name}{}`", workspace.flag());
+
                 let new =
                     secret.ask_for_tokens(&grant).await.map_err(|error| match error.code {
                         Code::Forbidden => error.hint(again),
@@ -139,8 +143,11 @@ impl Kernel {
                     })?;
                 Tokens { refresh: new.refresh.or(Some(refresh.clone())), ..new }
             }
-            // With no way to renew it, the server that it is for has the last word.
-            Some(old) if oauth.authorize_url.is_some() => return Ok(old.access.clone()),
+            Some(_) if oauth.authorize_url.is_some() => {
+                let cause = "the last one has ended, and came with no refresh token";
+                return Err(Error::conflict(cause)
+                    .hint(again + "; its server may need a scope such as `offline_access`"));
+            }
             _ => {
                 let scope = oauth.scope();
                 secret
@@ -149,8 +156,10 @@ impl Kernel {
             }
         };
         let access = tokens.access.clone();
-        *session.tokens.lock() = Some(tokens);
         if oauth.authorize_url.is_some() {
+            // Due until it is on disk: other calls wait, and a failure here is mended by the next.
+            *session.tokens.lock() =
+                Some(Tokens { renew_at: Some(Timestamp::now()), ..tokens.clone() });
             let mut change = self.begin_now(&Actor::host()).await;
             // It may have been replaced or deleted meanwhile.
             let now = change.workspace(workspace).and_then(|it| it.secret(name)).ok();
@@ -165,6 +174,7 @@ impl Kernel {
                 change.commit().await?;
             }
         }
+        *session.tokens.lock() = Some(tokens);
         Ok(access)
     }
 }

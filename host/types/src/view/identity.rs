@@ -100,7 +100,7 @@ pub struct NewUser {
 pub struct UserChange {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub host_admin: Option<bool>,
-    /// Disabling also deletes the person's tokens, and stops their calls.
+    /// Disabling also deletes the person's tokens and personal secrets, and stops their calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub disabled: Option<bool>,
 }

@@ -35,7 +35,7 @@ pub struct CallFacts {
     pub peak_memory: u64,
     /// Those that it sent a request to, as `host:port`.
     pub hosts: Vec<String>,
-    /// What its grant kept it from.
+    /// What its grant, or policy, kept it from.
     pub denials: Vec<String>,
     /// The end of what it printed.
     pub logs: Vec<LogLine>,
@@ -78,7 +78,7 @@ pub struct Filter {
     pub outcome: Option<String>,
     /// Calls that sent a request to this host.
     pub host: Option<String>,
-    /// Calls whose plugin was denied something.
+    /// Calls that policy denied, or whose plugin was denied something.
     pub denied: Option<bool>,
     #[param(value_type = Option<String>)]
     pub since: Option<Timestamp>,

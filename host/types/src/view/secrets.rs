@@ -20,6 +20,8 @@ pub struct SecretSummary {
     pub terms: SecretTerms,
     /// Whether a call of yours could use it now. If not, it lacks your value or an authorisation.
     pub ready: bool,
+    /// How many personal values and authorisations it has.
+    pub values: usize,
     /// The plugins that are granted it.
     pub plugins: Vec<PluginName>,
     pub updated_at: String,

@@ -45,6 +45,15 @@ struct Oidc {
         requires = "oidc_issuer"
     )]
     oidc_audience: Vec<String>,
+    /// A scope for MCP clients to ask the issuer for
+    #[arg(
+        long,
+        env = "TENON_OIDC_SCOPE",
+        value_name = "SCOPE",
+        value_delimiter = ',',
+        default_value = "openid"
+    )]
+    oidc_scope: Vec<String>,
     /// The claim that names a person, as oidc:NAME
     #[arg(long, env = "TENON_OIDC_NAME_CLAIM", value_name = "CLAIM", default_value = "sub")]
     oidc_name_claim: String,
@@ -92,6 +101,7 @@ impl Oidc {
             url,
             audiences: self.oidc_audience,
             resource: public_url.map(Into::into),
+            scopes: self.oidc_scope,
             name_claim: self.oidc_name_claim,
             groups_claim: self.oidc_groups_claim,
             admin_groups: self.oidc_admin_group,
