@@ -141,15 +141,18 @@ fn every_route_admits_exactly_those_who_have_its_right() {
 #[test]
 fn a_call_that_skips_the_router_is_answered_as_one_that_does_not() {
     let host = Host::with_probe("");
-    for (tool, body) in [
-        ("probe_echo", r#"{"value": 1}"#),
-        ("probe_echo", "{"),
-        ("probe_fail", ""),
-        ("probe_none", ""),
+    for (route, body) in [
+        ("tools/probe_echo", r#"{"value": 1}"#),
+        ("tools/probe_echo", "{"),
+        ("tools/probe_fail", ""),
+        ("tools/", ""),
+        ("tools/a/b", ""),
+        ("mcp", "{}"),
+        ("mcp/", ""),
     ] {
         let [short, long] = ["", "?logs=false"].map(|query| {
             let mut reply =
-                Reply::to(host.request(Method::POST, &format!("W/tools/{tool}{query}")).body(body));
+                Reply::to(host.request(Method::POST, &format!("W/{route}{query}")).body(body));
             reply.headers.remove("date");
             (reply.status, reply.headers, reply.text)
         });

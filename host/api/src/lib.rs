@@ -9,6 +9,7 @@ mod openapi;
 mod page;
 mod routes;
 mod server;
+mod short_cut;
 mod tls;
 
 use std::sync::Arc;

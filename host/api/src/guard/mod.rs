@@ -26,7 +26,8 @@ use crate::App;
 use crate::extract::Upload;
 use crate::failure::Failure;
 use crate::mcp::ENVELOPE;
-use crate::routes::{RESOURCE_METADATA, tools};
+use crate::routes::RESOURCE_METADATA;
+use crate::short_cut::ShortCut;
 
 const HEALTH_PATHS: [&str; 2] = ["/healthz", "/readyz"];
 const PUBLIC_PATHS: [&str; 3] = ["/openapi.json", "/v1/login", "/oauth/callback"];
@@ -82,10 +83,8 @@ impl Guard {
         router: &Router,
     ) -> Response {
         if let Some(who) = principal {
-            if let Some(names) = tools::plain_call(&head) {
-                return tools::call(&self.app, &who, names, false, Upload::new(body))
-                    .await
-                    .into_response();
+            if let Some(short_cut) = ShortCut::of(&head) {
+                return short_cut.take(&self.app, &who, &head, Upload::new(body)).await;
             }
             head.extensions.insert(who);
         }

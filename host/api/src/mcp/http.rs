@@ -42,19 +42,29 @@ pub(super) async fn mcp_message(
     head: Parts,
     body: Upload,
 ) -> Reply<Response> {
-    app.kernel.authorise(&who, &at.workspace, Action::ListTools)?;
+    receive(&app, &who, &at.workspace, &head, body).await
+}
+
+pub(crate) async fn receive(
+    app: &Arc<App>,
+    who: &Principal,
+    workspace: &str,
+    head: &Parts,
+    body: Upload,
+) -> Reply<Response> {
+    app.kernel.authorise(who, workspace, Action::ListTools)?;
     let mut limit = app.kernel.limits().payload_limit();
     limit.bytes += ENVELOPE;
     let body = body.whole(limit).await?;
     let body = body.slice_ref(json::without_bom(&body));
     if !head.headers.contains_key(SESSION_HEADER)
         && let Some(call) = ToolCall::parse(&body)
-        && let server = Server::new(&app, Holder::new(&who), &at.workspace)
+        && let server = Server::new(app, Holder::new(who), workspace)
         && let Some(era) = direct::era_on_http(&server, &call, &head.headers)
     {
         return Ok(Json(direct::reply(&server, call, era).await).into_response());
     }
-    Ok(Box::pin(exchange(app, who, at.workspace, head, body)).await)
+    Ok(Box::pin(exchange(app.clone(), who.clone(), workspace.into(), head.clone(), body)).await)
 }
 
 /// Receive a session's notifications.

@@ -13,6 +13,7 @@ mod tool_call;
 
 use utoipa_axum::routes;
 
+pub(crate) use self::http::receive;
 pub(crate) use handover::take_over;
 pub use handover::{Handover, hand_over};
 pub(crate) use sessions::Sessions;

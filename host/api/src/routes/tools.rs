@@ -1,7 +1,6 @@
 use axum::Json;
 use axum::extract::State;
-use http::Method;
-use http::request::Parts;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tenon_kernel::{Call, Principal};
@@ -79,16 +78,6 @@ async fn call_tool(
     body: Upload,
 ) -> Reply<Json<CallResult>> {
     call(&app, &who, (&at.workspace, &at.tool), options.logs, body).await
-}
-
-/// The workspace and the tool, where a request is a call with nothing to decode. Such a one can skip
-/// the router, which takes a tenth of its time.
-pub(crate) fn plain_call(head: &Parts) -> Option<(&str, &str)> {
-    let (workspace, tool) =
-        head.uri.path().strip_prefix("/v1/workspaces/")?.split_once("/tools/")?;
-    let is_name = |part: &str| !part.is_empty() && !part.contains(['/', '%']);
-    let is_plain = head.method == Method::POST && head.uri.query().is_none();
-    (is_plain && is_name(workspace) && is_name(tool)).then_some((workspace, tool))
 }
 
 pub(crate) async fn call(

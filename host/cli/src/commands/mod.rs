@@ -29,7 +29,7 @@ use crate::terminal;
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Run the host
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
     /// Serve tools to an MCP client on standard input and output
     Mcp(mcp::Mcp),
     /// List a component's tools or call one, with no host

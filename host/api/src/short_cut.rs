@@ -1,0 +1,48 @@
+//! The two routes that carry calls skip the router, which would take a tenth of their time. Only a
+//! request with nothing to decode comes this way, and it reaches the same code.
+
+use std::sync::Arc;
+
+use axum::response::{IntoResponse, Response};
+use http::Method;
+use http::request::Parts;
+use tenon_kernel::Principal;
+
+use crate::extract::Upload;
+use crate::{App, mcp, routes};
+
+pub(crate) enum ShortCut<'a> {
+    Tool { workspace: &'a str, tool: &'a str },
+    Mcp { workspace: &'a str },
+}
+
+impl<'a> ShortCut<'a> {
+    pub(crate) fn of(head: &'a Parts) -> Option<Self> {
+        let is_plain = head.method == Method::POST && head.uri.query().is_none();
+        let path = head.uri.path().strip_prefix("/v1/workspaces/").filter(|_| is_plain)?;
+        let mut parts =
+            path.split('/').map(|part| Some(part).filter(|it| !it.is_empty() && !it.contains('%')));
+        match (parts.next()??, parts.next()??, parts.next(), parts.next()) {
+            (workspace, "tools", Some(Some(tool)), None) => Some(Self::Tool { workspace, tool }),
+            (workspace, "mcp", None, None) => Some(Self::Mcp { workspace }),
+            _ => None,
+        }
+    }
+
+    pub(crate) async fn take(
+        self,
+        app: &Arc<App>,
+        who: &Principal,
+        head: &Parts,
+        body: Upload,
+    ) -> Response {
+        match self {
+            Self::Tool { workspace, tool } => {
+                routes::tools::call(app, who, (workspace, tool), false, body).await.into_response()
+            }
+            Self::Mcp { workspace } => {
+                mcp::receive(app, who, workspace, head, body).await.into_response()
+            }
+        }
+    }
+}
