@@ -37,6 +37,8 @@ pub(super) struct Tokens {
     access: Arc<SecretValue>,
     refresh: Option<Concealed>,
     renew_at: Option<Timestamp>,
+    /// Not yet on disk, and so not to be used.
+    is_unsaved: bool,
 }
 
 /// What a credential's seal holds. This is a stored format.
@@ -49,7 +51,12 @@ struct Stored {
 
 impl Tokens {
     pub(super) fn lasting(value: Concealed) -> Result<Self> {
-        Ok(Self { access: SecretValue::new(value)?, refresh: None, renew_at: None })
+        Ok(Self {
+            access: SecretValue::new(value)?,
+            refresh: None,
+            renew_at: None,
+            is_unsaved: false,
+        })
     }
 }
 
@@ -65,9 +72,12 @@ impl Session {
     }
 
     pub(super) fn to_store(&self) -> Concealed {
-        let stored = self.tokens.lock().clone().map(|Tokens { access, refresh, renew_at }| {
-            Stored { value: access.concealed().clone(), refresh, renew_at }
-        });
+        let stored =
+            self.tokens.lock().clone().map(|Tokens { access, refresh, renew_at, .. }| Stored {
+                value: access.concealed().clone(),
+                refresh,
+                renew_at,
+            });
         serde_json::json!(stored).to_string().into()
     }
 
@@ -90,7 +100,8 @@ impl Session {
 
     fn fresh(&self) -> Option<Arc<SecretValue>> {
         let tokens = self.tokens.lock();
-        let fresh = tokens.as_ref().filter(|it| !it.renew_at.is_some_and(Timestamp::has_passed));
+        let is_due = |it: &Tokens| it.is_unsaved || it.renew_at.is_some_and(Timestamp::has_passed);
+        let fresh = tokens.as_ref().filter(|it| !is_due(it));
         fresh.map(|tokens| tokens.access.clone())
     }
 }
@@ -157,9 +168,8 @@ impl Kernel {
         };
         let access = tokens.access.clone();
         if oauth.authorize_url.is_some() {
-            // Due until it is on disk: other calls wait, and a failure here is mended by the next.
-            *session.tokens.lock() =
-                Some(Tokens { renew_at: Some(Timestamp::now()), ..tokens.clone() });
+            // Other calls wait until it is on disk, and a failure here is mended by the next.
+            *session.tokens.lock() = Some(Tokens { is_unsaved: true, ..tokens.clone() });
             let mut change = self.begin_now(&Actor::host()).await;
             // It may have been replaced or deleted meanwhile.
             let now = change.workspace(workspace).and_then(|it| it.secret(name)).ok();
