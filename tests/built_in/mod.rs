@@ -5,6 +5,7 @@ mod fetch;
 mod files;
 mod sdk;
 mod time;
+mod web_search;
 
 use crate::harness::Host;
 

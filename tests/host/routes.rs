@@ -53,6 +53,7 @@ const ROUTES: [(Least, &str); 8] = [
     (
         HostAdmin,
         "GET /metrics, GET /v1/audit, POST /v1/plugins, DELETE /v1/plugins/{plugin},
+         POST /v1/plugins/{plugin}/promote,
          POST /v1/plugins/{plugin}/rollback, GET /v1/plugins/{plugin}/component, POST /v1/workspaces,
          DELETE W, PUT W/quota, POST /v1/users, PATCH /v1/users/{user}, DELETE /v1/users/{user},
          POST /v1/users/{user}/reset-password, POST /v1/master-key/rotate, GET /v1/plan, POST /v1/plan",

@@ -18,6 +18,11 @@ pub(crate) const SUITES: &[Task] = &[
         about: "a real OIDC and OAuth server, proxy and TLS client",
         run: identity,
     },
+    Task {
+        name: "authoring",
+        about: "new, dev, test and build, in Rust, Python and TypeScript",
+        run: authoring,
+    },
     Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
 ];
 
@@ -59,6 +64,19 @@ fn identity(workspace: &Workspace) -> Result<()> {
         .env("TENON_BIN", workspace.dev_host()?)
         .env("PROBE_WASM", workspace.fixture("probe")?)
         .env("IDENTITY_DOC", workspace.root.join("docs/identity.md"))
+        .run()
+}
+
+/// Its projects lie in temporary folders, and share only what has been compiled.
+fn authoring(workspace: &Workspace) -> Result<()> {
+    let scripts = Scripts::install(workspace, "tests/interop/authoring")?;
+    let cache = tempfile::TempDir::with_prefix_in("compiled-", workspace.tools())?;
+    scripts
+        .command("pytest")
+        .env("TENON_BIN", workspace.dev_host()?)
+        .env("DOCS", workspace.root.join("docs"))
+        .env("CARGO_TARGET_DIR", workspace.tools().join("authoring-target"))
+        .env("TENON_CACHE", cache.path())
         .run()
 }
 

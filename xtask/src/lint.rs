@@ -8,7 +8,7 @@ use crate::workspace::Workspace;
 
 /// Types are checked against the packages that each of these installs.
 const TYPESCRIPT: &[&str] = &["tests/bench/sdk", "tests/interop/identity", "tests/interop/mcp"];
-const PYTHON: &[&str] = &["tests/interop/guests", "tests/interop/mcp"];
+const PYTHON: &[&str] = &["tests/interop/authoring", "tests/interop/guests", "tests/interop/mcp"];
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     let linters = Scripts::install(workspace, "xtask/linters")?;
@@ -17,7 +17,7 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     for (program, arguments) in [
         ("ruff", ["check", "--no-cache", "--config=xtask/linters/ruff.toml"].as_slice()),
         ("ruff", &["format", "--check", "--no-cache", "--config=xtask/linters/ruff.toml"]),
-        ("biome", &["ci", "--error-on-warnings", "--config-path=xtask/linters", "tests"]),
+        ("biome", &["ci", "--error-on-warnings", "--config-path=xtask/linters", "sdk", "tests"]),
     ] {
         let mut check = linters.command(program);
         check.current_dir(&workspace.root).args(arguments);
@@ -35,6 +35,10 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
         mypy.arg(scripts.python());
         checks.push(mypy);
     }
+    // It depends on no package.
+    let mut mypy = linters.command("mypy");
+    mypy.current_dir(workspace.root.join("sdk/plugin/python")).arg("--cache-dir=/dev/null");
+    checks.push(mypy);
 
     let failures = checks.iter_mut().filter_map(|check| check.run().err());
     let failures: Vec<_> = failures.map(|error| format!("{error:#}")).collect();

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use tenon_kernel::BuiltIn;
 use tenon_types::{Access, Grant, PluginName, Result};
 
-/// The one that a first start leaves off, and the flags that would turn it on.
+/// One that a first start leaves off, and the flags that would turn it on.
 pub(crate) const WAITING: (&str, &str) = ("fetch", "--allow-host example.com");
 
 macro_rules! embedded {
@@ -21,6 +21,7 @@ pub(crate) fn all() -> Vec<BuiltIn> {
         BuiltIn { component: embedded!("tenon-files"), first_grant: Some(own_folder) },
         BuiltIn { component: embedded!("tenon-time"), first_grant: Some(Grant::default()) },
         BuiltIn { component: embedded!("tenon-fetch"), first_grant: None },
+        BuiltIn { component: embedded!("tenon-web-search"), first_grant: None },
     ]
 }
 

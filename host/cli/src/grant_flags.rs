@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::Args;
-use tenon_types::{Access, Error, Folder, Grant, HostPattern, Result, SecretName};
+use tenon_types::{
+    Access, Error, Folder, Grant, HostPattern, Result, SecretHost, SecretName, SecretTerms,
+};
 
 #[derive(Args)]
 #[command(next_help_heading = "Grant")]
@@ -81,6 +83,18 @@ impl GrantFlags {
             write_bytes: self.write_limit,
         })
     }
+}
+
+/// For a secret from the environment, which has no terms of its own: the hosts that `grant` names.
+pub(crate) fn terms_within(grant: &Grant, secret: &SecretName) -> Result<SecretTerms> {
+    let hosts: Vec<SecretHost> = grant.hosts.iter().cloned().filter_map(SecretHost::new).collect();
+    if hosts.is_empty() {
+        return Err(Error::invalid(format!(
+            "the secret `{secret}` has no host that it may be sent to"
+        ))
+        .hint("name one with --allow-host; `*` does not count"));
+    }
+    Ok(SecretTerms { hosts, ..SecretTerms::default() })
 }
 
 pub(crate) fn mount_parts(mount: &str) -> Result<(PathBuf, Option<Access>)> {

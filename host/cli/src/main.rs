@@ -2,6 +2,7 @@
 
 mod bridge;
 mod built_ins;
+mod cases;
 mod client;
 mod commands;
 mod grant_flags;
@@ -11,7 +12,10 @@ mod launch;
 mod options;
 mod plan_file;
 mod process;
+mod project;
+mod scratch;
 mod terminal;
+mod toml_file;
 mod watch;
 
 use std::process::ExitCode;

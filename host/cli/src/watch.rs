@@ -100,8 +100,7 @@ async fn load(kernel: &Arc<Kernel>, workspace: &WorkspaceName, path: &Path) -> R
     let file_name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
 
     let spinner = Spinner::start(format!("Compiling {file_name}"));
-    let install =
-        Install { component, name: None, file_name: Some(file_name), allow_missing_imports: false };
+    let install = Install { component, file_name: Some(file_name), ..Install::default() };
     let installed: Installed = kernel.install(&kernel.administrator(), install).await?;
     drop(spinner);
     plugin::report(&installed, "Replaced");

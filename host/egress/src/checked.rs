@@ -81,6 +81,10 @@ impl Checked {
         }
     }
 
+    pub(crate) fn parts_mut(&mut self) -> (&Parts, &mut Body) {
+        (&self.head, &mut self.body)
+    }
+
     pub(crate) fn into_parts(mut self) -> (Request<Body>, Scrubber) {
         if !self.scrubber.is_empty() {
             secret::ask_for_scannable(&mut self.head.headers);

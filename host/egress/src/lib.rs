@@ -14,6 +14,7 @@ mod policy;
 mod proxy;
 mod resolver;
 mod secret;
+mod tape;
 mod tls;
 
 pub use ask::{Reach, ask};
@@ -23,6 +24,7 @@ pub use client::{Client, Timeouts};
 pub use download::download;
 pub use error::Error;
 pub use secret::{Scrubber, SecretValue};
+pub use tape::{Exchange, Question, Tape};
 pub use tls::{client_config_for, trust_also};
 
 const USER_AGENT: &str = concat!("tenon/", env!("CARGO_PKG_VERSION"));

@@ -11,6 +11,7 @@ use tenon_types::{Digest, Error, Grant, Manifest, Result, ToolSpec, tool_name};
 
 use crate::Kernel;
 use crate::call::Offer;
+use crate::canary::Rival;
 use crate::component_tool::{ComponentTool, Surroundings};
 use crate::patterns::globs;
 use crate::plugin::{Build, Plugin};
@@ -57,6 +58,33 @@ impl Kernel {
         record: BindingRecord,
         listings: &mut Listings,
     ) -> Result<Binding> {
+        let mut binding = self.bind_version(workspace, plugin, record, listings).await?;
+        let Some((digest, share)) = plugin.record.canary.filter(|_| binding.record.pin.is_none())
+        else {
+            return Ok(binding);
+        };
+        let record = BindingRecord { pin: Some(digest), ..binding.record.clone() };
+        match self.bind_version(workspace, plugin, record, listings).await {
+            Ok(canary) => {
+                for (name, offer) in canary.offers {
+                    let Some(current) = binding.offers.get_mut(&name) else { continue };
+                    let (plugin, tally) = (plugin.record.name.clone(), plugin.tally.clone());
+                    current.rival =
+                        Some(Arc::new(Rival { plugin, share, tally, offer, drawn: 0.into() }));
+                }
+            }
+            Err(error) => binding.warnings.push(format!("its canary gets no calls here: {error}")),
+        }
+        Ok(binding)
+    }
+
+    async fn bind_version(
+        &self,
+        workspace: &Workspace,
+        plugin: &Plugin,
+        record: BindingRecord,
+        listings: &mut Listings,
+    ) -> Result<Binding> {
         let digest = record.pin.unwrap_or(plugin.record.current);
         let build = plugin
             .build(digest)
@@ -77,7 +105,12 @@ impl Kernel {
         warnings.extend(listing.warnings);
 
         let surroundings = Arc::new(Surroundings {
-            sandbox: Sandbox::new(grant.clone(), config, workspace.live.tenant.clone(), remedy()),
+            sandbox: Sandbox::new(
+                grant.clone(),
+                config,
+                workspace.live.tenant.clone().with_tape(self.tape.clone()),
+                remedy(),
+            ),
             key_values: self.store.key_values(&record.workspace, &record.plugin, &record.name),
             workspace: record.workspace.clone(),
             may_call,
@@ -95,7 +128,7 @@ impl Kernel {
                 });
                 offers.insert(
                     name,
-                    Offer { spec, digest, placeholders: placeholders.clone(), source },
+                    Offer { spec, digest, placeholders: placeholders.clone(), source, rival: None },
                 );
             }
         }

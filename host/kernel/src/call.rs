@@ -11,6 +11,7 @@ use tokio::sync::{Semaphore, mpsc};
 
 use crate::admission::take_place;
 use crate::approvals::Question;
+use crate::canary::Rival;
 use crate::identity::Standing;
 use crate::live::Live;
 use crate::records::Underway;
@@ -36,6 +37,7 @@ pub(crate) struct Offer {
     pub(crate) digest: Digest,
     pub(crate) placeholders: Placeholders,
     pub(crate) source: Arc<dyn ToolSource>,
+    pub(crate) rival: Option<Arc<Rival>>,
 }
 
 /// Whatever stands behind a tool.
@@ -106,6 +108,9 @@ impl Kernel {
         self.counters.count(&outcome);
         if let Some(record) = &mut underway {
             record.end(&outcome);
+            if let Some(drawn) = record.drawn.take() {
+                drawn.count(self, &outcome);
+            }
         }
         outcome
     }
@@ -132,8 +137,11 @@ impl Kernel {
         }
         let offer =
             workspace.offer(tool).ok_or_else(|| no_tool(snapshot, workspace, principal, tool))?;
-        record.facts.digest = Some(offer.digest);
-        let question = match workspace.rules.policy(tool) {
+        let policy = workspace.rules.policy(tool);
+        // An approval is for the code that was shown, so it never goes to a canary.
+        let (offer, drawn) = if policy == Policy::Allow { offer.draw() } else { (offer, None) };
+        (record.facts.digest, record.drawn) = (Some(offer.digest), drawn);
+        let question = match policy {
             Policy::Allow => None,
             Policy::Ask if !is_nested => {
                 Some(Question::new(principal, tool, offer.digest, &mut arguments))

@@ -98,7 +98,10 @@ impl Kernel {
         if let Some(manifest) =
             plugin.build(digest)?.manifest.as_ref().filter(|_| request.grant_requests)
         {
-            manifest.unmet(&record.grant).into_iter().for_each(|(asked, _)| more.extend(asked));
+            // A host may follow from a setting that comes with this request.
+            let mut so_far = record.grant.clone();
+            so_far.extend(request.grant.clone());
+            more = manifest.requests(&so_far);
         }
         more.extend(request.grant.clone());
         for secret in more.secrets.values() {

@@ -1,29 +1,32 @@
 //! Installing, replacing, rolling back and removing plugins.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use tenon_runtime::Package;
-use tenon_store::{PluginRecord, VersionRecord};
+use tenon_store::{BindingRecord, PluginRecord, VersionRecord};
 use tenon_types::view::Installed;
-use tenon_types::{Digest, Error, PluginName, Result, WorkspaceName};
+use tenon_types::{CanaryShare, Digest, Error, PluginName, Result, WorkspaceName};
 
-use crate::binding::Listings;
+use crate::binding::{Binding, Listings};
 use crate::change::{Change, Committed};
 use crate::plugin::{Plugin, describe};
-use crate::snapshot::Snapshot;
-use crate::{Action, Kernel, Principal, blocking, now};
+use crate::snapshot::{Snapshot, Workspace};
+use crate::{Action, Kernel, Principal, blocking, difference, now};
 
 /// Versions kept for rollback, beside those that are pinned.
 const KEPT_VERSIONS: usize = 10;
 
+#[derive(Default)]
 pub struct Install {
     pub component: Bytes,
     pub name: Option<PluginName>,
     /// Names the plugin where neither `name` nor a manifest does.
     pub file_name: Option<String>,
     pub allow_missing_imports: bool,
+    pub canary: Option<CanaryShare>,
+    pub dry_run: bool,
 }
 
 impl Kernel {
@@ -35,7 +38,8 @@ impl Kernel {
     ) -> Result<Installed> {
         self.authorise_host(principal, Action::ManagePlugins)?;
         self.limits.component_limit().check(install.component.len() as u64)?;
-        let Install { component, name, file_name, allow_missing_imports } = install;
+        let Install { component, name, file_name, allow_missing_imports, canary, dry_run } =
+            install;
         let package = blocking(|| Package::parse(component)).await?;
         let name = match name {
             Some(name) => name,
@@ -46,15 +50,25 @@ impl Kernel {
             // Compiling takes long, so it comes before this change's turn.
             let build = self.build(&package, allow_missing_imports).await?;
             let mut change = self.begin(principal.actor()).await;
-            let previous = change.next.plugins.get(&name).map(|plugin| plugin.record.current);
+            let before = change.next.plugins.get(&name).cloned();
             let mut plugin = change.next.with_version(&name, &package, allow_missing_imports);
             plugin.builds.insert(package.digest, Ok(build));
+            if let Some(share) = canary {
+                self.hold_back(&change.next, &mut plugin, before.as_deref(), share).await?;
+            }
             self.follow(&mut change, "plugin.install", plugin, |_, _| false).await?;
+            if dry_run {
+                return change.next.installed(&name, before.as_deref(), principal);
+            }
             self.store.blobs().put(package.digest, package.bytes.clone()).await?;
-            self.commit_plugins(change).await?.snapshot.installed(&name, previous, principal)
+            self.commit_plugins(change).await?.snapshot.installed(
+                &name,
+                before.as_deref(),
+                principal,
+            )
         };
         let installed = installed.await;
-        if installed.is_err() {
+        if dry_run || installed.is_err() {
             self.discard_unused(&self.begin(principal.actor()).await.next, [package.digest]).await;
         }
         installed
@@ -65,7 +79,8 @@ impl Kernel {
         self.snapshot.load().digests().contains(&digest)
     }
 
-    /// Goes back to the version that the current one replaced, or to the one named.
+    /// Goes back to the version that the current one replaced, or to the one named. During a canary,
+    /// it stays at the current one.
     pub async fn roll_back(
         self: &Arc<Self>,
         principal: &Principal,
@@ -74,10 +89,24 @@ impl Kernel {
     ) -> Result<Installed> {
         self.authorise_host(principal, Action::ManagePlugins)?;
         let mut change = self.begin(principal.actor()).await;
-        let mut plugin = Plugin::clone(change.next.plugin(name)?);
+        let before = change.next.plugin(name)?.clone();
+        let mut plugin = Plugin::clone(&before);
         let (name, previous) = (plugin.record.name.clone(), plugin.record.current);
         let target = match to {
             Some(wanted) => plugin.find(wanted)?,
+            None if plugin.record.canary.is_some() => previous,
+            // Whoever saw it fail means the canary, and not the version that is sound.
+            None if plugin
+                .record
+                .versions
+                .last()
+                .is_some_and(|it| it.withdrawn.is_some() && it.digest != previous) =>
+            {
+                return Err(Error::conflict(format!(
+                    "the canary of `{name}` has been withdrawn already"
+                ))
+                .hint("to go further back, choose a version with --to"));
+            }
             None => plugin
                 .version(previous)?
                 .replaced
@@ -91,9 +120,10 @@ impl Kernel {
                 })?,
         };
         self.ensure_built(&mut plugin, target).await?;
-        plugin.record.current = target;
+        plugin.make_current(target);
         self.follow(&mut change, "plugin.rollback", plugin, |_, _| false).await?;
-        self.commit_plugins(change).await?.snapshot.installed(&name, Some(previous), principal)
+
+        self.commit_plugins(change).await?.snapshot.installed(&name, Some(&before), principal)
     }
 
     /// Disables the plugin everywhere and deletes its versions. Gives the workspaces that had it.
@@ -148,13 +178,8 @@ impl Kernel {
             })
             .collect();
         for (workspace, binding) in followers {
-            let place = &workspace.record.name;
-            let rebound =
-                self.bind(workspace, &plugin, binding.record.clone(), &mut listings).await;
-            let context = |error: Error| {
-                error.context(format_args!("this version cannot work in workspace `{place}`"))
-            };
-            change.bind(place, rebound.map_err(context)?)?;
+            let rebound = self.rebind(workspace, &plugin, &binding.record, &mut listings).await?;
+            change.bind(&workspace.record.name, rebound)?;
         }
         let replaced = before.plugins.get(&name).map(|plugin| plugin.label()).transpose()?;
         change.note(action, &name).between(replaced, Some(plugin.label()?));
@@ -162,6 +187,20 @@ impl Kernel {
         change.writes.push(plugin.record.save());
         change.next.plugins.insert(name, Arc::new(plugin));
         Ok(())
+    }
+
+    pub(crate) async fn rebind(
+        &self,
+        workspace: &Workspace,
+        plugin: &Plugin,
+        record: &BindingRecord,
+        listings: &mut Listings,
+    ) -> Result<Binding> {
+        let (place, bound) =
+            (&workspace.record.name, self.bind(workspace, plugin, record.clone(), listings));
+        bound.await.map_err(|it| {
+            it.context(format_args!("this version cannot work in workspace `{place}`"))
+        })
     }
 
     /// Commits, then deletes the files of the versions that the change dropped.
@@ -218,11 +257,15 @@ impl Snapshot {
         allow_missing_imports: bool,
     ) -> Plugin {
         let digest = package.digest;
-        let mut plugin =
-            self.plugins.get(name).map(|plugin| Plugin::clone(plugin)).unwrap_or_else(|| Plugin {
-                record: PluginRecord { name: name.clone(), current: digest, versions: Vec::new() },
-                builds: HashMap::new(),
-            });
+        let mut plugin = match self.plugins.get(name) {
+            Some(plugin) => Plugin::clone(plugin),
+            None => Plugin::new(PluginRecord {
+                name: name.clone(),
+                current: digest,
+                versions: Vec::new(),
+                canary: None,
+            }),
+        };
         let known = plugin.version(digest).ok().cloned();
         let version = match known {
             Some(known) if plugin.record.current == digest => {
@@ -236,11 +279,12 @@ impl Snapshot {
                 replaced: Some(plugin.record.current).filter(|current| *current != digest),
                 allow_missing_imports,
                 built_in: known.is_some_and(|known| known.built_in),
+                withdrawn: None,
             },
         };
         plugin.record.versions.retain(|other| other.digest != digest);
         plugin.record.versions.push(version);
-        plugin.record.current = digest;
+        plugin.make_current(digest);
         plugin
     }
 
@@ -270,14 +314,24 @@ impl Snapshot {
             .collect()
     }
 
-    fn installed(
+    pub(crate) fn installed(
         &self,
         name: &PluginName,
-        previous: Option<Digest>,
+        before: Option<&Plugin>,
         principal: &Principal,
     ) -> Result<Installed> {
         let plugin = self.plugin(name)?;
-        let previous = previous.and_then(|digest| plugin.version(digest).ok()).map(describe);
-        Ok(Installed { plugin: plugin.details(self, principal)?, previous })
+        // Ending a canary is a step back from its version.
+        let stays = |it: &Plugin| it.record.current == plugin.newest();
+        let before = before.map(|it| (it, if stays(it) { it.newest() } else { it.record.current }));
+        let previous = before.and_then(|(it, digest)| it.version(digest).ok()).map(describe);
+        let old = before.and_then(|(it, digest)| it.build(digest).ok());
+        let builds = old.zip(plugin.build(plugin.newest()).ok());
+        let changes = builds.map(|(old, new)| difference::between(name, old, new));
+        Ok(Installed {
+            plugin: plugin.details(self, principal)?,
+            previous,
+            changes: changes.unwrap_or_default(),
+        })
     }
 }

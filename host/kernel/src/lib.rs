@@ -8,9 +8,11 @@ mod admission;
 mod approvals;
 mod binding;
 mod call;
+mod canary;
 mod change;
 mod component_tool;
 mod consent;
+mod difference;
 mod enable;
 mod files;
 mod housekeeping;
@@ -68,6 +70,7 @@ pub struct Kernel {
     cache: PathBuf,
     private_paths: Vec<(PathBuf, &'static str)>,
     key_source: KeySource,
+    tape: Option<Arc<tenon_egress::Tape>>,
     limits: HostLimits,
     one_shot: bool,
     snapshot: ArcSwap<Snapshot>,

@@ -9,14 +9,16 @@ use tenon_types::text::{excerpt, quoted};
 use tenon_types::view::{PluginDetails, PluginSummary, Version};
 use tenon_types::{Code, Digest, Error, Manifest, Result, ToolSpec, tool_name};
 
+use crate::canary::Tally;
 use crate::snapshot::Snapshot;
 use crate::{Action, Kernel, Principal, blocking};
 
 #[derive(Clone)]
 pub(crate) struct Plugin {
     pub(crate) record: PluginRecord,
-    /// The current version and those that are pinned. One that failed to load keeps its reason.
+    /// Those of the versions in use. One that failed to load keeps its reason.
     pub(crate) builds: HashMap<Digest, Result<Arc<Build>>>,
+    pub(crate) tally: Arc<Tally>,
 }
 
 /// One version, ready to run.
@@ -94,6 +96,15 @@ impl Kernel {
 }
 
 impl Plugin {
+    pub(crate) fn new(record: PluginRecord) -> Self {
+        Self { record, builds: HashMap::new(), tally: Arc::default() }
+    }
+
+    /// Gives it all the calls, which ends a canary.
+    pub(crate) fn make_current(&mut self, digest: Digest) {
+        (self.record.current, self.record.canary) = (digest, None);
+    }
+
     pub(crate) fn build(&self, digest: Digest) -> Result<&Arc<Build>> {
         match self.builds.get(&digest) {
             Some(build) => build.as_ref().map_err(Error::clone),
@@ -108,9 +119,15 @@ impl Plugin {
         })
     }
 
-    /// Of its current version.
+    /// Of its current version and its canary.
     pub(crate) fn label(&self) -> Result<String> {
-        Ok(describe(self.version(self.record.current)?).label())
+        let current = describe(self.version(self.record.current)?).label();
+        Ok(match self.canary() {
+            Some(canary) => {
+                format!("{current}, with {} on {}", canary.share, canary.version.label())
+            }
+            None => current,
+        })
     }
 
     /// The newest version that came inside the binary, if this is a built-in plugin.
@@ -163,6 +180,7 @@ impl Plugin {
             tool_count: build.as_ref().map_or(0, |build| build.listing.tools.len()),
             workspaces: enabling.map(|workspace| workspace.record.name.clone()).collect(),
             problem: build.err().map(|error| error.message),
+            canary: self.canary(),
         })
     }
 
@@ -181,6 +199,7 @@ impl Plugin {
             summary: self.summary(snapshot, principal)?,
             manifest: build.and_then(|build| build.manifest.clone()),
             imports: build.map(|build| build.component.imports().to_vec()).unwrap_or_default(),
+            contracts: build.map(|build| build.component.contracts().to_vec()).unwrap_or_default(),
             tools: listing.tools.iter().map(|tool| named(tool.spec())).collect(),
             warnings: listing.warnings,
             versions: self.record.versions.iter().rev().map(describe).collect(),
@@ -194,5 +213,6 @@ pub(crate) fn describe(record: &VersionRecord) -> Version {
         digest: record.digest,
         size: record.size,
         installed_at: record.installed_at.clone(),
+        withdrawn: record.withdrawn.clone(),
     }
 }

@@ -77,9 +77,7 @@ pub(crate) async fn restore(
         return Err(key_is_lost(error.clone()));
     }
 
-    let plugin = |record: PluginRecord| {
-        (record.name.clone(), Arc::new(Plugin { record, builds: HashMap::new() }))
-    };
+    let plugin = |record: PluginRecord| (record.name.clone(), Arc::new(Plugin::new(record)));
     let snapshot = Snapshot {
         ready: false,
         keys: Arc::new(keys),

@@ -76,10 +76,10 @@ impl Snapshot {
         })
     }
 
-    /// The current version of `plugin`, and those that workspaces pin.
+    /// The current version of `plugin`, its canary, and those that workspaces pin.
     pub(crate) fn versions_in_use(&self, plugin: &PluginRecord) -> BTreeSet<Digest> {
         let pins = self.bindings_of(&plugin.name).filter_map(|(_, binding)| binding.record.pin);
-        pins.chain([plugin.current]).collect()
+        pins.chain([plugin.current]).chain(plugin.canary.map(|(digest, _)| digest)).collect()
     }
 
     /// Every place where `plugin` is enabled.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 use bytes::Bytes;
+use tenon_egress::Tape;
 use tenon_runtime::{Package, Pool, Runtime};
 use tenon_store::{Lock, Store};
 use tenon_types::limits::{HostLimits, NESTED_RESERVE, ROOT_CALLS};
@@ -34,6 +35,8 @@ pub struct Settings {
     pub discard_unreadable: bool,
     pub issuer: Option<IssuerSettings>,
     pub retention: Retention,
+    /// Records guests' HTTP, or plays it back.
+    pub tape: Option<Arc<Tape>>,
     /// Files that no grant may mount, with what each is.
     pub private_paths: Vec<(PathBuf, &'static str)>,
 }
@@ -60,6 +63,7 @@ impl Kernel {
             issuer,
             retention,
             mut private_paths,
+            tape,
             ..
         } = settings;
         // One holds the administrator's token, and the other code that the host runs unchecked.
@@ -78,6 +82,7 @@ impl Kernel {
             cache,
             private_paths,
             key_source,
+            tape,
             limits,
             one_shot,
             snapshot: ArcSwap::from_pointee(snapshot),
@@ -197,7 +202,8 @@ impl Kernel {
             if let Some(own) = before
                 .filter(|it| it.version(it.record.current).is_ok_and(|version| !version.built_in))
             {
-                plugin.record.current = own.record.current;
+                (plugin.record.current, plugin.record.canary) =
+                    (own.record.current, own.record.canary);
             }
             change.note("plugin.ship", &name).to(package.digest.short());
             let plugin = change.next.trimmed(plugin);

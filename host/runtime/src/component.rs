@@ -13,6 +13,7 @@ const MOST_TOOLS: usize = 1000;
 pub struct Component {
     runtime: Arc<Runtime>,
     imports: Vec<String>,
+    contracts: Vec<String>,
     plain: Vec<Tool>,
     described: Option<Described>,
     warnings: Vec<String>,
@@ -44,6 +45,13 @@ impl Component {
                 .imports(code.engine())
                 .map(|(name, _)| name.into())
                 .collect(),
+            contracts: code
+                .component_type()
+                .exports(code.engine())
+                .map(|(name, _)| name)
+                .filter(|name| name.contains(':'))
+                .map(Into::into)
+                .collect(),
             plain: plain
                 .into_iter()
                 .map(|(spec, plain)| Tool::new(&runtime, spec, Entry::Plain(plain)))
@@ -56,6 +64,10 @@ impl Component {
 
     pub fn imports(&self) -> &[String] {
         &self.imports
+    }
+
+    pub fn contracts(&self) -> &[String] {
+        &self.contracts
     }
 
     /// Runs the guest's `list`, if it has one, with `config` and no other capability.

@@ -38,7 +38,8 @@ impl Layout {
     pub(crate) fn config(self) -> Config {
         let mut config = Config::new();
         config.epoch_interruption(true);
-        config.wasm_backtrace_max_frames(NonZeroUsize::new(8));
+        // A panic takes a dozen for itself.
+        config.wasm_backtrace_max_frames(NonZeroUsize::new(32));
         if self == Self::Compact {
             config
                 .memory_reservation(0)

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use futures::FutureExt;
 use tenon_types::limits::{LIST_ELEMENTS, MIB};
-use tenon_types::{Error, Outcome, Result};
+use tenon_types::{Error, LogLevel, LogLine, Outcome, Result};
 use wasmtime::Store;
 use wasmtime::component::{ResourceTable, Val};
 use wasmtime_wasi::WasiCtx;
@@ -15,7 +15,7 @@ use crate::capability::{Host, Outbound, Temporaries};
 use crate::failure::{self, Failure};
 use crate::ledger::Ledger;
 use crate::memory::MemoryAccount;
-use crate::{Runtime, Sandbox};
+use crate::{Runtime, Sandbox, backtrace};
 
 /// Open files, streams, requests and buckets. It also bounds a call's file descriptors and sockets.
 pub(crate) const HOST_HANDLES: usize = 1024;
@@ -70,9 +70,18 @@ impl Runtime {
             Ok(Err(_)) => Err(Failure::Timeout),
             Err(panic) => Err(Error::internal("finish the call", panic).into()),
         };
-        let (logs, hint) = ledger.close();
-        let result =
-            result.map_err(|failure| failure::explain(failure, self, &ledger.sandbox, &logs, hint));
+        let (mut logs, hint) = ledger.close();
+        if let Err(Failure::Stopped(trap)) = &result {
+            logs.extend(
+                backtrace::symbolised(trap)
+                    .map(|message| LogLine { level: LogLevel::Backtrace, message }),
+            );
+        }
+        let result = result.map_err(|failure| {
+            let mut error = failure::explain(failure, self, &ledger.sandbox, &logs, hint);
+            error.hint = error.hint.or_else(|| ledger.folder_hint(&error.message));
+            error
+        });
         Outcome { result, logs }
     }
 

@@ -3,11 +3,12 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
 use tenon_types::limits::KIB;
 use tenon_types::text::{size, truncate};
-use tenon_types::{Grant, LogLevel, LogLine};
+use tenon_types::{Access, Grant, LogLevel, LogLine};
 
 use crate::schedule::Pace;
 use crate::{Footprint, Host, Sandbox};
@@ -23,6 +24,7 @@ pub(crate) struct Ledger {
     pub(crate) pace: Pace,
     pub(crate) footprint: Arc<Footprint>,
     notes: Mutex<Notes>,
+    has_missed_folder: AtomicBool,
 }
 
 #[derive(Default)]
@@ -42,7 +44,13 @@ pub(crate) struct WriteLimitReached;
 impl Ledger {
     pub(crate) fn new(sandbox: Arc<Sandbox>, host: Option<&dyn Host>) -> Arc<Self> {
         let footprint = host.map(Host::footprint).unwrap_or_default();
-        Arc::new(Self { sandbox, pace: Pace::default(), footprint, notes: Mutex::default() })
+        Arc::new(Self {
+            sandbox,
+            pace: Pace::default(),
+            footprint,
+            notes: Mutex::default(),
+            has_missed_folder: false.into(),
+        })
     }
 
     pub(crate) fn log(&self, level: LogLevel, message: &str) {
@@ -84,6 +92,24 @@ impl Ledger {
             .lock()
             .hint
             .get_or_insert_with(|| format!("{condition}, {}", (self.sandbox.remedy)(needs)));
+    }
+
+    pub(crate) fn note_missing_folder(&self) {
+        self.has_missed_folder.store(true, Relaxed);
+    }
+
+    /// Some language runtimes ask for the folder whatever the tool does, so its words must agree.
+    pub(crate) fn folder_hint(&self, failure: &str) -> Option<String> {
+        let is_of_files = || {
+            let failure = failure.to_lowercase();
+            ["file", "folder", "director", "workspace", "os error"]
+                .iter()
+                .any(|it| failure.contains(it))
+        };
+        (self.has_missed_folder.load(Relaxed) && is_of_files()).then(|| {
+            let needs = Grant { files: Some(Access::Write), ..Grant::default() };
+            format!("the plugin has no folder; if it needs one, {}", (self.sandbox.remedy)(&needs))
+        })
     }
 
     pub(crate) fn charge_write(&self, bytes: u64) -> Result<(), WriteLimitReached> {

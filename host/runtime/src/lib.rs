@@ -7,6 +7,7 @@
 //!    [`Component::tools`] lists what it offers.
 //! 3. Once for a call: [`Tool::prepare`] checks the arguments, and its future runs a fresh instance.
 
+mod backtrace;
 mod cache;
 mod capability;
 mod compiler;

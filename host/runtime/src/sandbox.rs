@@ -2,6 +2,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use tenon_egress::Tape;
 use tenon_types::{Grant, Result};
 use tokio::sync::OwnedRwLockReadGuard;
 
@@ -27,6 +28,7 @@ pub struct Tenant {
     pub(crate) cpu: CpuShare,
     pub(crate) memory: Share,
     pub(crate) storage: Option<Arc<dyn Storage>>,
+    pub(crate) tape: Option<Arc<Tape>>,
 }
 
 /// A workspace's quota of files and key-value storage.
@@ -44,6 +46,12 @@ pub trait Storage: Send + Sync {
 impl Tenant {
     pub fn new(folder: PathBuf, storage: Arc<dyn Storage>) -> Self {
         Self { folder, storage: Some(storage), ..Self::default() }
+    }
+
+    /// Has its guests' HTTP recorded or played back.
+    #[must_use]
+    pub fn with_tape(self, tape: Option<Arc<Tape>>) -> Self {
+        Self { tape, ..self }
     }
 }
 

@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tenon_types::view::ApprovalStatus;
 use tenon_types::{
-    Digest, Error, Grant, Member, Mount, PluginName, Policy, Quota, Result, Role, SecretName,
-    SecretTerms, Timestamp, UserName, WorkspaceId, WorkspaceName,
+    CanaryShare, Digest, Error, Grant, Member, Mount, PluginName, Policy, Quota, Result, Role,
+    SecretName, SecretTerms, Timestamp, UserName, WorkspaceId, WorkspaceName,
 };
 
 use crate::Write;
@@ -20,6 +20,8 @@ pub struct PluginRecord {
     pub current: Digest,
     /// Oldest first.
     pub versions: Vec<VersionRecord>,
+    /// A version that takes a share of the calls.
+    pub canary: Option<(Digest, CanaryShare)>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,6 +35,8 @@ pub struct VersionRecord {
     pub replaced: Option<Digest>,
     pub allow_missing_imports: bool,
     pub built_in: bool,
+    /// Why the host ended it as a canary.
+    pub withdrawn: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

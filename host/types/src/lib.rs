@@ -1,6 +1,7 @@
 //! The vocabulary that every part of the host shares. Nothing here does I/O.
 
 mod allowance;
+mod asked_host;
 mod concealed;
 mod digest;
 mod error;
@@ -16,12 +17,14 @@ mod policy;
 mod quota;
 mod role;
 mod secret;
+mod share;
 pub mod text;
 mod timestamp;
 mod tool;
 pub mod view;
 
 pub use allowance::Allowance;
+pub use asked_host::AskedHost;
 pub use concealed::Concealed;
 pub use digest::Digest;
 pub use error::{Code, Error, Reason, Result};
@@ -35,7 +38,8 @@ pub use people::{Actor, Member, UserName};
 pub use policy::Policy;
 pub use quota::{Quota, Rate};
 pub use role::Role;
-pub use secret::{OAuth, SecretHost, SecretTerms};
+pub use secret::{OAuth, PLACEHOLDER, SecretHost, SecretTerms};
+pub use share::CanaryShare;
 pub use timestamp::Timestamp;
 pub use tool::{LogLevel, LogLine, Outcome, Output, Part, Progress, ToolSpec, tool_name};
 

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::limits::KIB;
-use crate::{Access, Code, Error, Grant, HostPattern, PluginName, Result, SecretName, json, text};
+use crate::{Access, AskedHost, Code, Error, Grant, PluginName, Result, SecretName, json, text};
 
 const LARGEST: u64 = 64 * KIB;
 
@@ -37,7 +37,7 @@ pub struct Capabilities {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct NetworkRequest {
-    pub hosts: Vec<HostPattern>,
+    pub hosts: Vec<AskedHost>,
     pub reason: String,
 }
 
@@ -89,7 +89,21 @@ impl Manifest {
             let version = text::excerpt(&manifest.version);
             return Err(invalid(&format!("the version `{version}` is not of the form 1.2.3")));
         }
+        for host in manifest.capabilities.network.iter().flat_map(|network| &network.hosts) {
+            if let AskedHost::Setting(key) = host
+                && !manifest.config.contains_key(key)
+            {
+                return Err(invalid(&format!("the host `{host}` has no [config.{key}]")));
+            }
+        }
         Ok(manifest)
+    }
+
+    /// All that the plugin asks for and `grant` lacks, as one grant.
+    pub fn requests(&self, grant: &Grant) -> Grant {
+        let mut all = Grant::default();
+        self.unmet(grant).into_iter().for_each(|(asked, _)| all.extend(asked));
+        all
     }
 
     /// Each thing that the plugin asks for and `grant` lacks, with the plugin's reason.
@@ -98,11 +112,13 @@ impl Manifest {
             asked.iter().filter(|item| !granted.contains(item)).cloned().collect()
         }
         let Capabilities { network, files, tools } = &self.capabilities;
+        let setting = |key: &str| {
+            grant.config.get(key).or(self.config.get(key)?.default.as_ref()).map(String::as_str)
+        };
         let network = network.iter().map(|asked| {
-            (
-                Grant { hosts: lacking(&asked.hosts, &grant.hosts), ..Grant::default() },
-                &*asked.reason,
-            )
+            let hosts: Vec<_> =
+                asked.hosts.iter().filter_map(|host| host.resolve(setting)).collect();
+            (Grant { hosts: lacking(&hosts, &grant.hosts), ..Grant::default() }, &*asked.reason)
         });
         let files = files.iter().map(|asked| {
             let files = Some(asked.access).filter(|access| Some(*access) > grant.files);

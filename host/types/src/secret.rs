@@ -10,6 +10,8 @@ use utoipa::ToSchema;
 use crate::text::{excerpt, shell_word};
 use crate::{Error, HostPattern, Result, network};
 
+/// What a guest holds in place of a value is this, and 32 hex digits.
+pub const PLACEHOLDER: &str = "tenon-placeholder-";
 const MOST_HOSTS: usize = 64;
 /// The host sets these, or removes them.
 const OWN_HEADERS: [&str; 6] =

@@ -97,6 +97,8 @@ pub enum LogLevel {
     Warn,
     Error,
     Critical,
+    /// Where the guest was when it trapped.
+    Backtrace,
 }
 
 #[cfg(test)]

@@ -1,7 +1,9 @@
 //! Benchmarks: Tenon and a baseline take turns on one machine, and the ratio is held to a target.
 
 mod calls;
+mod http;
 mod neighbours;
+mod reload;
 mod report;
 mod stdio;
 mod wrk;
@@ -21,6 +23,7 @@ pub(crate) const BENCHMARKS: &[Task] = &[
         about: "one workspace's latency while another's guests spin",
         run: neighbours::run,
     },
+    Task { name: "reload", about: "from saving a Rust file to the new answer", run: reload::run },
 ];
 
 const RUNS: usize = 5;

@@ -1,13 +1,12 @@
 //! What one workspace's spinning guests cost another. docs/benchmarks.md has the method.
 
-use std::io::{BufRead as _, BufReader, Read as _, Write as _};
-use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::Comparison;
+use super::http::{Connection, request};
 use super::report::{Report, Target};
 use crate::host::Host;
 use crate::process::{CommandExt as _, wait_for};
@@ -41,9 +40,7 @@ pub(super) fn run(workspace: &Workspace) -> Result<()> {
     ] {
         let quiet = || wait_for_spinning(&host, 0).and_then(|()| p99(&host, &request, expected));
         let beside_spinning = || {
-            let start = |_| {
-                connect(&host).and_then(|mut it| Ok(it.write_all(spin.as_bytes()).map(|()| it)?))
-            };
+            let start = |_| Connection::to(&host).and_then(|mut it| it.send(&spin).map(|()| it));
             let _spinning = (0..SPINNING).map(start).collect::<Result<Vec<_>>>()?;
             wait_for_spinning(&host, SPINNING)?;
             let figure = p99(&host, &request, expected)?;
@@ -53,21 +50,6 @@ pub(super) fn run(workspace: &Workspace) -> Result<()> {
         report.beside(name, Comparison::measure(name, beside_spinning, quiet)?, TEN_EPOCHS);
     }
     report.finish()
-}
-
-fn request(line: &str, token: &str, body: &str) -> String {
-    let headers = format!(
-        "Host: localhost\r\nAuthorization: Bearer {token}\r\nContent-Length: {}",
-        body.len()
-    );
-    format!("{line} HTTP/1.1\r\n{headers}\r\n\r\n{body}")
-}
-
-fn connect(host: &Host) -> Result<TcpStream> {
-    let stream = TcpStream::connect(host.url.trim_start_matches("http://"))?;
-    stream.set_nodelay(true)?;
-    stream.set_read_timeout(Some(Duration::from_secs(30)))?;
-    Ok(stream)
 }
 
 fn spinning(host: &Host) -> Result<u64> {
@@ -82,29 +64,14 @@ fn wait_for_spinning(host: &Host, count: u64) -> Result<()> {
 }
 
 fn p99(host: &Host, request: &str, expected: &str) -> Result<f64> {
-    let (mut connection, mut times, start) =
-        (BufReader::new(connect(host)?), Vec::new(), Instant::now());
+    let (mut connection, mut times, start) = (Connection::to(host)?, Vec::new(), Instant::now());
     while start.elapsed() < RUN {
         let sent = Instant::now();
-        connection.get_mut().write_all(request.as_bytes())?;
-        let reply = read_reply(&mut connection)?;
+        let reply = connection.ask(request)?;
         times.push(sent.elapsed());
-        ensure!(
-            reply.starts_with("HTTP/1.1 200") && reply.contains(expected),
-            "a wrong reply: {reply}"
-        );
+        ensure!(reply.contains(expected), "a wrong reply: {reply}");
         std::thread::sleep(PAUSE);
     }
     times.sort();
     Ok(times[times.len() * 99 / 100].as_secs_f64() * 1e6)
-}
-
-fn read_reply(connection: &mut BufReader<TcpStream>) -> Result<String> {
-    let mut reply = String::new();
-    while !reply.ends_with("\r\n\r\n") {
-        ensure!(connection.read_line(&mut reply)? > 0, "the host closed the connection");
-    }
-    let length = reply.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-    connection.take(length.context("a reply with no length")?).read_to_string(&mut reply)?;
-    Ok(reply)
 }

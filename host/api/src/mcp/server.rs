@@ -217,7 +217,7 @@ async fn send_progress(
 async fn send_logs(peer: &Peer<RoleServer>, least: LoggingLevel, tool: &str, logs: Vec<LogLine>) {
     for LogLine { level, message } in logs {
         let level = match level {
-            LogLevel::Trace | LogLevel::Debug => LoggingLevel::Debug,
+            LogLevel::Trace | LogLevel::Debug | LogLevel::Backtrace => LoggingLevel::Debug,
             LogLevel::Stdout | LogLevel::Stderr | LogLevel::Info => LoggingLevel::Info,
             LogLevel::Warn => LoggingLevel::Warning,
             LogLevel::Error => LoggingLevel::Error,

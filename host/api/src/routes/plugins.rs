@@ -3,7 +3,7 @@ use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use tenon_kernel::{Action, Install};
 use tenon_types::view::{Installed, PluginDetails, PluginSummary};
-use tenon_types::{PluginName, WorkspaceName};
+use tenon_types::{CanaryShare, PluginName, WorkspaceName};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
@@ -17,6 +17,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(list_plugins, install_plugin))
         .routes(routes!(inspect_plugin, remove_plugin))
         .routes(routes!(roll_back_plugin))
+        .routes(routes!(promote_plugin))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -49,6 +50,12 @@ struct InstallOptions {
     /// Accepts imports that the host lacks. Calls that reach one fail.
     #[serde(default)]
     allow_missing_imports: bool,
+    /// Gives it only this share of the calls, from `1%` to `50%`.
+    #[param(value_type = Option<String>)]
+    canary: Option<CanaryShare>,
+    /// Answers as an install would, and changes nothing.
+    #[serde(default)]
+    dry_run: bool,
 }
 
 /// Install a plugin, or replace the one of that name.
@@ -66,11 +73,14 @@ async fn install_plugin(
     body: Upload,
 ) -> Reply<Json<Installed>> {
     app.kernel.authorise_host(&who, Action::ManagePlugins)?;
-    let InstallOptions { name, file_name, allow_missing_imports } = options;
+    let InstallOptions { name, file_name, allow_missing_imports, canary, dry_run } = options;
     let component = body.whole(app.kernel.limits().component_limit()).await?;
     Ok(Json(
         app.kernel
-            .install(&who, Install { component, name, file_name, allow_missing_imports })
+            .install(
+                &who,
+                Install { component, name, file_name, allow_missing_imports, canary, dry_run },
+            )
             .await?,
     ))
 }
@@ -125,7 +135,7 @@ struct Rollback {
     to: Option<String>,
 }
 
-/// Go back to an earlier version.
+/// End a canary, or go back to an earlier version.
 #[utoipa::path(
     post, path = "/v1/plugins/{plugin}/rollback", tag = "plugins", params(OfPlugin), request_body = Rollback,
     responses((status = 200, description = "That version is in use", body = Installed)),
@@ -137,4 +147,17 @@ async fn roll_back_plugin(
     JsonBody(rollback): JsonBody<Rollback>,
 ) -> Reply<Json<Installed>> {
     Ok(Json(app.kernel.roll_back(&who, &at.plugin, rollback.to.as_deref()).await?))
+}
+
+/// Give the canary all the calls.
+#[utoipa::path(
+    post, path = "/v1/plugins/{plugin}/promote", tag = "plugins", params(OfPlugin),
+    responses((status = 200, description = "Its version is in use", body = Installed)),
+)]
+async fn promote_plugin(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfPlugin>,
+) -> Reply<Json<Installed>> {
+    Ok(Json(app.kernel.promote(&who, &at.plugin).await?))
 }

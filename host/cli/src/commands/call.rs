@@ -2,7 +2,7 @@ use clap::Args;
 use reqwest::Method;
 use serde_json::{Value, json};
 use tenon_types::text::{excerpt, truncate};
-use tenon_types::{Error, LogLine, Outcome, Output, Part, Result, ToolSpec};
+use tenon_types::{Error, LogLevel, LogLine, Outcome, Output, Part, Result, ToolSpec};
 
 use crate::client::Client;
 use crate::{input, terminal};
@@ -93,6 +93,7 @@ pub(super) fn print_outcome(Outcome { result, mut logs }: Outcome, full: bool) -
         logs.retain(|line| {
             !line.message.split("; ").all(|part| said.contains(part.trim()))
                 && !line.message.contains("RUST_BACKTRACE")
+                && (full || line.level != LogLevel::Backtrace)
         });
         terminal::logs(&logs);
     })?;

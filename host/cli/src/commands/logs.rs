@@ -8,7 +8,8 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tenon_types::text::size;
 use tenon_types::view::{AuditEntry, CallFacts, CallRecord, Event, Filter, Page};
-use tenon_types::{Code, Result, Timestamp};
+use tenon_types::{Code, LogLine, PluginName, Result, Timestamp};
+use tokio::sync::watch;
 
 use crate::client::Client;
 use crate::grant_flags::duration;
@@ -174,6 +175,32 @@ impl Span {
     }
 }
 
+/// Prints the calls that end from now on, with their logs, of whichever plugin `running` names.
+pub(super) async fn follow_plugin(
+    options: &Options,
+    running: watch::Receiver<Option<PluginName>>,
+) -> Result<()> {
+    let client = &Client::new(options)?;
+    let page = async |filter: Filter| -> Result<Page<CallRecord>> {
+        client.part(
+            &client.ask(client.in_workspace(Method::GET, &["calls"]).query(&filter)).await?,
+            "",
+        )
+    };
+    let mut after = page(Filter { limit: Some(1), ..Filter::default() }).await?.newer;
+    loop {
+        tokio::time::sleep(POLL).await;
+        let Page { entries, newer, .. } =
+            page(Filter { after: Some(after), limit: Some(LARGEST_PAGE), ..Filter::default() })
+                .await?;
+        let is_its = |record: &&CallRecord| {
+            record.facts.tool.split('_').next() == running.borrow().as_deref()
+        };
+        entries.iter().filter(is_its).for_each(|record| terminal::line(call_line(record, true)));
+        after = newer;
+    }
+}
+
 /// Whatever a plugin wrote is kept to indented lines, so that it cannot pass for a record.
 fn call_line(CallRecord { at, duration_us, facts, .. }: &CallRecord, verbose: bool) -> String {
     let CallFacts { actor, tool, digest, via, outcome, error, peak_memory, hosts, denials, logs } =
@@ -187,13 +214,19 @@ fn call_line(CallRecord { at, duration_us, facts, .. }: &CallRecord, verbose: bo
     );
     line.extend(via.iter().map(|parent| format!(" via {parent}")));
     line.extend((!hosts.is_empty()).then(|| format!("  → {}", hosts.join(" "))));
+    // An error repeats a guest's last words.
+    let is_said = |line: &LogLine| {
+        error.as_ref().is_some_and(|error| {
+            error.contains(line.message.trim()) || line.message.contains("RUST_BACKTRACE")
+        })
+    };
     let error = error
         .iter()
         .filter(|error| !denials.contains(error))
         .map(|error| format!("error: {error}"));
     let logs = logs
         .iter()
-        .filter(|_| verbose)
+        .filter(|line| verbose && !is_said(line))
         .map(|line| format!("{} {}", terminal::label(line.level), line.message));
     let details = denials.iter().map(|denial| format!("denied: {denial}")).chain(error).chain(logs);
     [line].into_iter().chain(details).collect::<Vec<_>>().join("\n").replace('\n', "\n    ")

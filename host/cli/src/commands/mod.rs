@@ -34,7 +34,7 @@ pub(crate) enum Command {
     Mcp(mcp::Mcp),
     /// List a component's tools or call one, with no host
     Run(run::Run),
-    /// Install, inspect, roll back and remove plugins
+    /// Write, test and build plugins; install, inspect, roll back and remove them
     #[command(subcommand)]
     Plugin(plugin::Plugin),
     /// Offer a plugin's tools in a workspace, or add to its grant
@@ -90,7 +90,11 @@ impl Command {
     pub(crate) fn run(self, options: &Options) -> Result<()> {
         options.trust_extra_authorities()?;
         let mut builder = match &self {
-            Self::Serve(_) | Self::Run(_) => Builder::new_multi_thread(),
+            Self::Serve(_)
+            | Self::Run(_)
+            | Self::Plugin(plugin::Plugin::Test(_) | plugin::Plugin::Inspect(_)) => {
+                Builder::new_multi_thread()
+            }
             _ => Builder::new_current_thread(),
         };
         let runtime =
@@ -107,7 +111,7 @@ impl Command {
             Self::Serve(command) => command.run(options).await,
             Self::Mcp(command) => command.run(options).await,
             Self::Run(command) => command.run(options).await,
-            Self::Plugin(command) => command.run(&client()?).await,
+            Self::Plugin(command) => command.run(options).await,
             Self::Enable(command) => command.run(&client()?).await,
             Self::Disable(command) => command.run(&client()?).await,
             Self::Grants => enable::list(&client()?).await,

@@ -6,8 +6,9 @@ use tenon_types::view::{Applied, Event, Plan};
 use tenon_types::{Error, PluginName, Result};
 
 use crate::client::Client;
-use crate::plan_file::{self, Source};
+use crate::plan_file;
 use crate::terminal::{self, Spinner, count};
+use crate::toml_file::Source;
 
 #[derive(Args)]
 pub(crate) struct Apply {

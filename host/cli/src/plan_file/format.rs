@@ -1,11 +1,11 @@
 //! The file's keys. Values stay text here, and are read by the same code as the flags of their name.
 
 use std::collections::BTreeMap;
-use std::ops::Deref;
 
-use serde::de::{self, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use tenon_types::OAuth;
+
+pub(super) use crate::toml_file::Scalar;
 
 /// Declares a table whose keys are all optional, and are written only where they say something.
 macro_rules! table {
@@ -78,43 +78,43 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-/// Text, for which a whole number or a boolean may stand. `1.50` would not come back as written.
-#[derive(PartialEq, Serialize)]
-#[serde(transparent)]
-pub(super) struct Scalar(pub(super) String);
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::toml_file::Source;
 
-impl Deref for Scalar {
-    type Target = str;
+    const TEXT: &str = "[workspaces.team]\nquota.calls = 2\n\n[workspaces.team.plugins.fetch]\n\
+        allow_hosts = [\"é.example\"]\nconfig = { pages = 3 }\n";
 
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
-
-impl<'de> Deserialize<'de> for Scalar {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ScalarVisitor).map(Self)
-    }
-}
-
-struct ScalarVisitor;
-
-impl Visitor<'_> for ScalarVisitor {
-    type Value = String;
-
-    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("a string, a whole number or a boolean")
+    fn source(text: String) -> Source {
+        Source::of("tenon.toml", text)
     }
 
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<String, E> {
-        Ok(text.into())
+    #[test]
+    fn a_wrong_key_gets_its_line_and_the_nearest_right_one() {
+        for typo in ["allow_host", "Allow-Hosts", "hosts", "alow_hosts"] {
+            let error = source(TEXT.replace("allow_hosts", typo)).parse::<File>().err().unwrap();
+            let expected = format!(
+                "tenon.toml:5: there is no key `{typo}` here\nhint: did you mean `allow_hosts`?"
+            );
+            assert_eq!(error.with_hint(), expected);
+        }
     }
 
-    fn visit_i64<E: de::Error>(self, number: i64) -> Result<String, E> {
-        Ok(number.to_string())
-    }
-
-    fn visit_bool<E: de::Error>(self, truth: bool) -> Result<String, E> {
-        Ok(truth.to_string())
+    #[test]
+    fn damage_anywhere_gives_a_file_or_an_error_with_a_line() {
+        let mut random = fastrand::Rng::with_seed(6);
+        for _ in 0..3000 {
+            let mut letters: Vec<char> = TEXT.chars().collect();
+            let at = random.usize(..letters.len());
+            letters[at] =
+                random.choice(['"', '[', ']', '=', '.', '\n', '`', 'é', '{', '7', '\0']).unwrap();
+            if let Err(error) = source(String::from_iter(letters)).parse::<File>() {
+                assert!(
+                    error.message.split(':').nth(1).unwrap().parse::<usize>().is_ok(),
+                    "{error}"
+                );
+            }
+        }
     }
 }

@@ -11,9 +11,9 @@ use tenon_types::view::{
 };
 use tenon_types::{Access, Digest, Error, Mount, PluginName, Quota, Result, SecretTerms};
 
-use super::Source;
 use super::format::{self, File};
 use crate::grant_flags::{self, GrantFlags, duration, mount_parts, size};
+use crate::toml_file::Source;
 use crate::{input, terminal};
 
 /// `current` is the host's set-up now. It spares sending a component, or knowing a secret's value.

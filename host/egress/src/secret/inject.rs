@@ -17,7 +17,7 @@ pub(super) const QUERY_VALUE: &AsciiSet =
 const LONGEST_SCHEME: usize = 16;
 const LONGEST_USER: usize = 128;
 /// docs/secrets.md lists them.
-const USUAL_HEADERS: [&str; 8] = [
+const USUAL_HEADERS: [&str; 9] = [
     "authorization",
     "api-key",
     "apikey",
@@ -25,6 +25,7 @@ const USUAL_HEADERS: [&str; 8] = [
     "x-api-token",
     "x-auth-token",
     "x-goog-api-key",
+    "x-subscription-token",
     "private-token",
 ];
 

@@ -126,7 +126,9 @@ impl Kernel {
     ) -> Result<Option<Plugin>> {
         let known = change.next.plugins.get(name).filter(|it| it.version(planned.digest).is_ok());
         if known.is_some_and(|it| {
-            it.record.current == planned.digest && it.build(planned.digest).is_ok()
+            it.record.current == planned.digest
+                && it.record.canary.is_none()
+                && it.build(planned.digest).is_ok()
         }) {
             return Ok(None);
         }
@@ -143,7 +145,7 @@ impl Kernel {
             .hint("give its file as `source`; `tenon export --components DIR` saves the files")
         })?);
         self.ensure_built(&mut plugin, planned.digest).await?;
-        plugin.record.current = planned.digest;
+        plugin.make_current(planned.digest);
         Ok(Some(plugin))
     }
 

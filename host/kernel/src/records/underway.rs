@@ -9,6 +9,7 @@ use tenon_types::view::CallFacts;
 use tenon_types::{LogLine, Outcome, json};
 
 use crate::call::Nesting;
+use crate::canary::Drawn;
 use crate::live::Live;
 use crate::secrets::CallSecrets;
 use crate::snapshot::Workspace;
@@ -22,6 +23,7 @@ pub(crate) struct Underway<'a> {
     pub(crate) facts: CallFacts,
     pub(crate) footprint: Arc<Footprint>,
     pub(crate) secrets: Option<Arc<CallSecrets>>,
+    pub(crate) drawn: Option<Drawn>,
     kernel: &'a Kernel,
     live: Arc<Live>,
     began: Instant,
@@ -42,7 +44,7 @@ impl<'a> Underway<'a> {
             ..CallFacts::default()
         };
         let (live, footprint) = (workspace.live.clone(), Arc::default());
-        Self { facts, footprint, secrets: None, kernel, live, began: Instant::now() }
+        Self { facts, footprint, secrets: None, drawn: None, kernel, live, began: Instant::now() }
     }
 
     pub(crate) fn end(&mut self, Outcome { result, logs }: &Outcome) {

@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use tenon_egress::{Checked, Scrubber, SecretValue};
 use tenon_store::BindingRecord;
 use tenon_types::{
-    Code, Digest, Error, Outcome, Part, PluginName, Result, SecretName, WorkspaceId,
+    Code, Digest, Error, Outcome, PLACEHOLDER, Part, PluginName, Result, SecretName, WorkspaceId,
 };
 
 use super::oauth::Session;
@@ -47,7 +47,7 @@ impl Placeholders {
         let BindingRecord { workspace, name: plugin, salt, grant, .. } = record;
         let placeholder = |name: &SecretName| {
             let digits = Digest::of(format!("{workspace}/{plugin}/{name}/{salt}")).hex();
-            (name.clone(), format!("tenon-placeholder-{}", &digits[..32]))
+            (name.clone(), format!("{PLACEHOLDER}{}", &digits[..32]))
         };
         Self {
             binding: plugin.clone(),

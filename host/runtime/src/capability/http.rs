@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use http::{Request, Response, StatusCode};
 use http_body_util::BodyExt;
-use tenon_egress::{Body, Checked, Error as EgressError, Timeouts};
+use tenon_egress::{Body, Checked, Error as EgressError, Tape, Timeouts};
 use tenon_types::{Grant, LogLevel};
 use wasmtime::component::Linker;
 use wasmtime_wasi_http::{
@@ -65,10 +65,32 @@ impl Outbound {
         request: Request<WasiBody>,
         timeouts: Timeouts,
     ) -> Result<Response<WasiBody>, Error> {
+        let ledger = self.ledger.clone();
+        let failed = |error| for_guest(&ledger, error);
+        let mut request = ledger.sandbox.egress.check(request.map(Body::new)).map_err(failed)?;
+        let response = match &ledger.sandbox.tenant.tape {
+            None => self.exchange(request, timeouts).await?,
+            Some(tape) => {
+                let question = Tape::hear(&mut request).await.map_err(failed)?;
+                let played = tape.play(&question).map_err(failed)?;
+                match played {
+                    Some(played) => played,
+                    None => tape
+                        .record(question, self.exchange(request, timeouts).await?)
+                        .await
+                        .map_err(failed)?,
+                }
+            }
+        };
+        Ok(response.map(|body| body.map_err(move |error| for_guest(&ledger, error)).boxed_unsync()))
+    }
+
+    async fn exchange(
+        self,
+        mut request: Checked,
+        timeouts: Timeouts,
+    ) -> Result<Response<Body>, Error> {
         let Self { ledger, secrets } = self;
-        let egress = &ledger.sandbox.egress;
-        let request = egress.check(request.map(Body::new));
-        let mut request = request.map_err(|error| for_guest(&ledger, error))?;
         if let Some(secrets) = &secrets {
             let note = |error: &tenon_types::Error| {
                 ledger.deny_with(&error.message, error.hint.as_deref());
@@ -79,7 +101,7 @@ impl Outbound {
         let destination = request.destination();
         // Noted first, since the call may be cut off while it waits.
         let is_new = ledger.footprint.reached(&destination);
-        let response = egress.send(request, timeouts).await.map_err(|error| {
+        let response = ledger.sandbox.egress.send(request, timeouts).await.map_err(|error| {
             if is_new && error.needs().is_some() {
                 ledger.footprint.did_not_reach(&destination);
             }
@@ -88,7 +110,7 @@ impl Outbound {
         if let Some(secrets) = secrets.filter(|_| response.status() == StatusCode::UNAUTHORIZED) {
             secrets.were_refused(&destination);
         }
-        Ok(response.map(|body| body.map_err(move |error| for_guest(&ledger, error)).boxed_unsync()))
+        Ok(response)
     }
 }
 

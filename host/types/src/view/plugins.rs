@@ -1,9 +1,12 @@
 //! Plugins, and how workspaces enable them.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::{Digest, Grant, Manifest, PluginName, ToolSpec, WorkspaceName};
+use crate::{CanaryShare, Digest, Grant, Manifest, PluginName, ToolSpec, WorkspaceName};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct PluginSummary {
@@ -17,6 +20,23 @@ pub struct PluginSummary {
     pub workspaces: Vec<WorkspaceName>,
     /// Why it could not be loaded.
     pub problem: Option<String>,
+    pub canary: Option<Canary>,
+}
+
+/// A version that takes a share of the calls.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Canary {
+    pub version: Version,
+    pub share: CanaryShare,
+    pub calls: Calls,
+    /// Those that went to the current version meanwhile.
+    pub other_calls: Calls,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, ToSchema)]
+pub struct Calls {
+    pub ended: u64,
+    pub failed: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -25,6 +45,8 @@ pub struct PluginDetails {
     pub summary: PluginSummary,
     pub manifest: Option<Manifest>,
     pub imports: Vec<String>,
+    /// The interfaces that it exports.
+    pub contracts: Vec<String>,
     /// What it offers with no settings but its defaults.
     pub tools: Vec<ToolSpec>,
     pub warnings: Vec<String>,
@@ -38,15 +60,38 @@ pub struct Version {
     pub digest: Digest,
     pub size: u64,
     pub installed_at: String,
+    /// Why the host ended it as a canary.
+    pub withdrawn: Option<String>,
 }
 
-/// The answer to an install or a rollback.
+/// The answer to an install, a promotion or a rollback.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct Installed {
     #[serde(flatten)]
     pub plugin: PluginDetails,
     /// What was current before. The same digest means that nothing changed.
     pub previous: Option<Version>,
+    /// From that version to the new one, under their default settings.
+    pub changes: Vec<Difference>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Difference {
+    pub shift: Shift,
+    /// `tool`, `argument`, `input schema`, `result schema`, `description`, `hints`, `request`,
+    /// `setting` or `secret`.
+    pub subject: String,
+    pub name: String,
+    pub before: Value,
+    pub after: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Shift {
+    Added,
+    Removed,
+    Changed,
 }
 
 /// Enables a plugin, or changes how it is enabled.
@@ -94,6 +139,12 @@ impl Version {
     /// `1.2.0 (0123456789ab)`, or the short digest alone.
     pub fn label(&self) -> String {
         version_label(self.version.as_deref(), self.digest)
+    }
+}
+
+impl fmt::Display for Calls {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {} calls failed", self.failed, self.ended)
     }
 }
 

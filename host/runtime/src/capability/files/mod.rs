@@ -12,7 +12,7 @@ use std::fs::{self, File};
 use std::io;
 
 use cap_std::ambient_authority;
-use tenon_types::{Access, Folder, Grant};
+use tenon_types::{Access, Folder};
 use wasmtime::component::{HasSelf, Linker, Resource};
 use wasmtime_wasi::filesystem::{Descriptor, Dir};
 use wasmtime_wasi::p2::bindings::filesystem::{preopens, types};
@@ -35,9 +35,7 @@ impl preopens::Host for State {
             Some(Access::Write) => (FsPerms::ReadWrite, OpenMode::READ | OpenMode::WRITE),
             Some(Access::Read) => (FsPerms::ReadOnly, OpenMode::READ),
             None => {
-                // Some language runtimes ask as they start, whether or not the tool uses files.
-                let needs = Grant { files: Some(Access::Write), ..Grant::default() };
-                self.ledger.suggest("the plugin has no folder; if it needs one", &needs);
+                self.ledger.note_missing_folder();
                 return Ok(Vec::new());
             }
         };

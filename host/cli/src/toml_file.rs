@@ -1,22 +1,24 @@
-//! The file's text, and the way from an error back to its line. No error quotes a line, since that
-//! might be one where a secret was pasted.
+//! A TOML file that a person wrote, and the way from an error back to its line. No error quotes a line,
+//! since that might be one where a secret was pasted.
 
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
+use serde::de::{self, DeserializeOwned, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use tenon_types::limits::{MIB, SizeLimit};
 use tenon_types::text::{nearest, quoted};
 use tenon_types::{Error, Result};
 use toml::de::DeTable;
 
-use super::format::File;
 use crate::input;
 
-const LIMIT: SizeLimit = SizeLimit { what: "the file to apply", bytes: 8 * MIB, flag: None };
+const LIMIT: SizeLimit = SizeLimit { what: "a TOML file", bytes: 8 * MIB, flag: None };
 
 pub(crate) struct Source {
     name: String,
     /// What the paths in it start from.
-    pub(super) folder: PathBuf,
+    pub(crate) folder: PathBuf,
     text: String,
 }
 
@@ -30,12 +32,17 @@ impl Source {
         Ok(Self { name: name.into(), folder: folder.into(), text: input::text(path, LIMIT)? })
     }
 
-    pub(super) fn parse(&self) -> Result<File> {
+    pub(crate) fn parse<T: DeserializeOwned>(&self) -> Result<T> {
         toml::from_str(&self.text).map_err(|fault| {
             let error = unknown_key(fault.message())
                 .unwrap_or_else(|| Error::invalid(in_plain_words(fault.message())));
             self.place(error, fault.span().map(|span| span.start))
         })
+    }
+
+    #[cfg(test)]
+    pub(crate) fn of(name: &str, text: String) -> Self {
+        Self { name: name.into(), folder: PathBuf::new(), text }
     }
 
     /// Names the line of the deepest key of the error's path that the file has.
@@ -57,7 +64,7 @@ impl Source {
         self.place(error, offset)
     }
 
-    fn place(&self, error: Error, offset: Option<usize>) -> Error {
+    pub(crate) fn place(&self, error: Error, offset: Option<usize>) -> Error {
         match offset.and_then(|offset| self.text.get(..offset)) {
             Some(before) => {
                 error.context(format_args!("{}:{}", self.name, before.matches('\n').count() + 1))
@@ -92,42 +99,43 @@ fn unknown_key(message: &str) -> Option<Error> {
     Some(Error::invalid(format!("there is no key `{key}` here")).hint(hint))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// Text, for which a whole number or a boolean may stand. `1.50` would not come back as written.
+#[derive(PartialEq, Serialize)]
+#[serde(transparent)]
+pub(crate) struct Scalar(pub(crate) String);
 
-    const TEXT: &str = "[workspaces.team]\nquota.calls = 2\n\n[workspaces.team.plugins.fetch]\n\
-        allow_hosts = [\"é.example\"]\nconfig = { pages = 3 }\n";
+impl Deref for Scalar {
+    type Target = str;
 
-    fn source(text: String) -> Source {
-        Source { name: "tenon.toml".into(), folder: PathBuf::new(), text }
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl<'de> Deserialize<'de> for Scalar {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ScalarVisitor).map(Self)
+    }
+}
+
+struct ScalarVisitor;
+
+impl Visitor<'_> for ScalarVisitor {
+    type Value = String;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a string, a whole number or a boolean")
     }
 
-    #[test]
-    fn a_wrong_key_gets_its_line_and_the_nearest_right_one() {
-        for typo in ["allow_host", "Allow-Hosts", "hosts", "alow_hosts"] {
-            let error = source(TEXT.replace("allow_hosts", typo)).parse().err().unwrap();
-            let expected = format!(
-                "tenon.toml:5: there is no key `{typo}` here\nhint: did you mean `allow_hosts`?"
-            );
-            assert_eq!(error.with_hint(), expected);
-        }
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<String, E> {
+        Ok(text.into())
     }
 
-    #[test]
-    fn damage_anywhere_gives_a_file_or_an_error_with_a_line() {
-        let mut random = fastrand::Rng::with_seed(6);
-        for _ in 0..3000 {
-            let mut letters: Vec<char> = TEXT.chars().collect();
-            let at = random.usize(..letters.len());
-            letters[at] =
-                random.choice(['"', '[', ']', '=', '.', '\n', '`', 'é', '{', '7', '\0']).unwrap();
-            if let Err(error) = source(String::from_iter(letters)).parse() {
-                assert!(
-                    error.message.split(':').nth(1).unwrap().parse::<usize>().is_ok(),
-                    "{error}"
-                );
-            }
-        }
+    fn visit_i64<E: de::Error>(self, number: i64) -> Result<String, E> {
+        Ok(number.to_string())
+    }
+
+    fn visit_bool<E: de::Error>(self, truth: bool) -> Result<String, E> {
+        Ok(truth.to_string())
     }
 }

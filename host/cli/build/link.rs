@@ -1,3 +1,5 @@
+//! Links a smaller release.
+
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -6,13 +8,13 @@ use std::{env, fs};
 /// leave many, and pack the table of relocations that every start reads whole.
 const SMALLER: [&str; 2] = ["-Wl,--icf=all", "-Wl,-z,pack-relative-relocs"];
 
-fn main() -> anyhow::Result<()> {
+pub(crate) fn shrink() -> anyhow::Result<()> {
     if env::var("PROFILE")? == "release" && env::var("HOST")? == env::var("TARGET")? {
         for argument in SMALLER.into_iter().filter(|argument| works(argument).unwrap_or(false)) {
             println!("cargo::rustc-link-arg-bins={argument}");
         }
     }
-    tenon_guest_build::embed(&["tenon-files", "tenon-fetch", "tenon-time"])
+    Ok(())
 }
 
 /// Not every linker knows them, and not every C library can load the result.

@@ -1,0 +1,8 @@
+mod link;
+mod sdk;
+
+fn main() -> anyhow::Result<()> {
+    link::shrink()?;
+    sdk::embed()?;
+    tenon_guest_build::embed(&["tenon-files", "tenon-fetch", "tenon-time", "tenon-web-search"])
+}

@@ -1,0 +1,80 @@
+//! `new` and `build`.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ValueEnum};
+use serde_json::json;
+use tenon_types::text::size;
+use tenon_types::{Digest, PluginName, Result};
+
+use crate::options::Options;
+use crate::project::{self, Built, Language, Project, Purpose};
+use crate::terminal;
+
+#[derive(Args)]
+pub(crate) struct New {
+    /// The plugin's name, and that of its new folder
+    name: PluginName,
+    /// The language to write it in
+    #[arg(long, ignore_case = true)]
+    lang: Language,
+    /// What it is
+    #[arg(long, ignore_case = true, default_value = "tool")]
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Kind {
+    Tool,
+}
+
+#[derive(Args)]
+pub(crate) struct Build {
+    /// The plugin's folder, or one within it
+    #[arg(value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+    /// Where to write the component [default: NAME.wasm in that folder]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+impl New {
+    pub(super) fn run(self, options: &Options) -> Result<()> {
+        let Self { name, lang, kind: Kind::Tool } = self;
+        project::create(Path::new(&*name), &name, lang)?;
+        if options.json {
+            terminal::json(&json!({ "created": name }));
+        } else {
+            terminal::line(format_args!("Created the plugin {name}"));
+            terminal::hint(&format!("to try it, run `cd {name} && tenon plugin test`"));
+        }
+        Ok(())
+    }
+}
+
+impl Build {
+    pub(super) async fn run(self, options: &Options) -> Result<()> {
+        let project = Project::find(&self.folder)?;
+        let Built { manifest, component } = project.build(Purpose::Publishing).await?;
+        let path =
+            self.output.unwrap_or_else(|| project.folder.join(format!("{}.wasm", manifest.name)));
+        project::save(&path, &component)?;
+        let (digest, bytes) = (Digest::of(&component), component.len() as u64);
+        if options.json {
+            let (name, version) = (manifest.name, manifest.version);
+            terminal::json(
+                &json!({ "name": name, "version": version, "path": path.to_string_lossy(), "digest": digest, "size": bytes }),
+            );
+        } else {
+            let here = std::env::current_dir().unwrap_or_default();
+            let path = path.strip_prefix(here).unwrap_or(&path).display();
+            terminal::line(format_args!(
+                "Built {path}: version {} ({}), {}",
+                manifest.version,
+                digest.short(),
+                size(bytes)
+            ));
+        }
+        Ok(())
+    }
+}
