@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use tenon_registry::{Signature, SigningKey};
+
 const FIXTURES: [&str; 4] = ["conformance", "probe", "shapes", "word-count"];
 
 /// One of tests/fixtures. The first call builds them all.
@@ -23,6 +25,17 @@ pub(crate) fn answering(number: u32, more: &str) -> Vec<u8> {
             (core instance $i (instantiate $m))
             (func (export "get") (result u32) (canon lift (core func $i "get"))))"#
     ))
+}
+
+/// The plugin `name` at `version`, whose `get` returns the version's digits: 120 for 1.2.0.
+pub(crate) fn versioned(name: &str, version: &str) -> Vec<u8> {
+    let manifest = format!("name='{name}'\\nversion='{version}'\\ndescription='Gives a number'");
+    let number = version.replace('.', "").parse().unwrap();
+    answering(number, &format!(r#"(@custom "tenon:manifest" "{manifest}")"#))
+}
+
+pub(crate) fn signed(component: &[u8], key: &SigningKey) -> Vec<u8> {
+    Signature::make(key, component).unwrap().appended_to(component)
 }
 
 pub(crate) fn from_text(text: &str) -> Vec<u8> {

@@ -9,7 +9,7 @@ mod upstream;
 
 use std::time::{Duration, Instant};
 
-pub(crate) use components::{answering, fixture, from_text};
+pub(crate) use components::{answering, fixture, from_text, signed, versioned};
 pub(crate) use holders::PASSWORD;
 pub(crate) use host::{Host, Reply};
 pub(crate) use mcp::Editor;

@@ -7,6 +7,7 @@ use anyhow::Result;
 use crate::Task;
 use crate::host::Host;
 use crate::process::{CommandExt as _, require};
+use crate::programs;
 use crate::scripts::Scripts;
 use crate::workspace::Workspace;
 
@@ -20,7 +21,7 @@ pub(crate) const SUITES: &[Task] = &[
     },
     Task {
         name: "authoring",
-        about: "new, dev, test and build, in Rust, Python and TypeScript",
+        about: "new to push in three languages, with a real registry, oras and cosign",
         run: authoring,
     },
     Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
@@ -74,6 +75,8 @@ fn authoring(workspace: &Workspace) -> Result<()> {
     scripts
         .command("pytest")
         .env("TENON_BIN", workspace.dev_host()?)
+        .env("REGISTRY_BIN", programs::docker_registry(&workspace.tools())?)
+        .env("OCI_CLIENTS", programs::oci_clients(&workspace.tools())?)
         .env("DOCS", workspace.root.join("docs"))
         .env("CARGO_TARGET_DIR", workspace.tools().join("authoring-target"))
         .env("TENON_CACHE", cache.path())

@@ -8,6 +8,7 @@ mod interop;
 mod lint;
 mod node;
 mod process;
+mod programs;
 mod scripts;
 mod workspace;
 

@@ -5,7 +5,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::process::{CommandExt as _, require};
+use crate::process::CommandExt as _;
+use crate::programs::from_conda_forge;
 
 /// The first release that runs TypeScript without a flag.
 const OLDEST: (u32, u32) = (22, 18);
@@ -20,14 +21,7 @@ pub(crate) fn provide(tools: &Path) -> Result<Option<PathBuf>> {
     if !is_recent(&prefix.join("bin/node")) {
         let (major, minor) = OLDEST;
         let hint = format!("install Node.js {major}.{minor} or later, or micromamba to fetch it");
-        require("micromamba", &hint).context("found no recent Node.js")?;
-        eprintln!("installing {CONDA_PACKAGE}");
-        Command::new("micromamba")
-            .args(["create", "--yes", "--quiet", "--override-channels", "--channel=conda-forge"])
-            .arg("--prefix")
-            .arg(&prefix)
-            .arg(CONDA_PACKAGE)
-            .run()?;
+        from_conda_forge(&prefix, &[CONDA_PACKAGE], &hint).context("found no recent Node.js")?;
     }
     Ok(Some(prefix.join("bin")))
 }

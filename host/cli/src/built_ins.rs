@@ -10,19 +10,23 @@ use tenon_types::{Access, Grant, PluginName, Result};
 pub(crate) const WAITING: (&str, &str) = ("fetch", "--allow-host example.com");
 
 macro_rules! embedded {
-    ($package:literal) => {
-        include_bytes!(concat!(env!("OUT_DIR"), "/", $package, ".wasm"))
+    ($package:literal, $first_grant:expr) => {
+        BuiltIn {
+            component: include_bytes!(concat!(env!("OUT_DIR"), "/", $package, ".wasm")),
+            digest: include_str!(concat!(env!("OUT_DIR"), "/", $package, ".digest")).parse()?,
+            first_grant: $first_grant,
+        }
     };
 }
 
-pub(crate) fn all() -> Vec<BuiltIn> {
+pub(crate) fn all() -> Result<Vec<BuiltIn>> {
     let own_folder = Grant { files: Some(Access::Write), ..Grant::default() };
-    vec![
-        BuiltIn { component: embedded!("tenon-files"), first_grant: Some(own_folder) },
-        BuiltIn { component: embedded!("tenon-time"), first_grant: Some(Grant::default()) },
-        BuiltIn { component: embedded!("tenon-fetch"), first_grant: None },
-        BuiltIn { component: embedded!("tenon-web-search"), first_grant: None },
-    ]
+    Ok(vec![
+        embedded!("tenon-files", Some(own_folder)),
+        embedded!("tenon-time", Some(Grant::default())),
+        embedded!("tenon-fetch", None),
+        embedded!("tenon-web-search", None),
+    ])
 }
 
 /// What `tenon mcp --dir` enables.

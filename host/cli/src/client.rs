@@ -21,7 +21,7 @@ pub(crate) struct Client {
     url: Url,
     pub(crate) token: String,
     pub(crate) workspace: WorkspaceName,
-    json: bool,
+    pub(crate) json: bool,
 }
 
 impl Client {

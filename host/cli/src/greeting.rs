@@ -35,7 +35,8 @@ pub(crate) async fn greet(
         flag = workspace.flag(),
     );
     let (waiting, flags) = built_ins::WAITING;
-    if kernel.plugin(&kernel.administrator(), waiting).await?.summary.workspaces.is_empty() {
+    let plugins = kernel.plugins(&kernel.administrator()).await?;
+    if plugins.iter().any(|plugin| *plugin.name == *waiting && plugin.workspaces.is_empty()) {
         text += &format!(
             "\nThe `{waiting}` tools are off until you grant them a host: `tenon enable {waiting} {flags}`\n"
         );

@@ -1,15 +1,10 @@
-//! Reads what a command line points to: a component, a call's arguments, a file, a secret.
+//! Reads what a command line points to: a call's arguments, a file, a secret.
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};
-use std::path::Path;
 
-use bytes::Bytes;
 use tenon_types::limits::{GIB, KIB, SizeLimit};
 use tenon_types::{Concealed, Error, Result};
-use url::Url;
-
-use crate::terminal::Spinner;
 
 /// The host has limits of its own. This one keeps a wrong path, such as a device, from filling memory.
 const LIMIT: SizeLimit =
@@ -17,33 +12,6 @@ const LIMIT: SizeLimit =
 
 const SECRET_LIMIT: SizeLimit =
     SizeLimit { what: "a secret or a password", bytes: 64 * KIB, flag: None };
-
-pub(crate) struct ComponentFile {
-    pub(crate) name: String,
-    pub(crate) bytes: Bytes,
-}
-
-/// `source` is a path, or an `http` or `https` URL.
-pub(crate) async fn component(source: &str) -> Result<ComponentFile> {
-    let name =
-        |path: &str| Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
-    match Url::parse(source).ok().filter(|_| source.contains("://")) {
-        None => Ok(ComponentFile { name: name(source), bytes: file(source)?.into() }),
-        Some(url) if matches!(url.scheme(), "http" | "https") => {
-            let name = name(url.path());
-            let _spinner = Spinner::start(format!("Downloading {name}"));
-            let bytes = tenon_egress::download(url, LIMIT.bytes).await;
-            let bytes = bytes
-                .map_err(|cause| Error::invalid(format!("cannot download {source}: {cause}")))?;
-            Ok(ComponentFile { name, bytes })
-        }
-        Some(url) => Err(Error::invalid(format!(
-            "cannot get a component from a `{}:` address",
-            url.scheme()
-        ))
-        .hint("give a file, or an http or https URL")),
-    }
-}
 
 /// JSON itself, `@FILE`, or `-` for standard input.
 pub(crate) fn arguments(given: Option<String>) -> Result<Vec<u8>> {
@@ -114,9 +82,13 @@ fn utf16(bytes: &[u8]) -> Option<String> {
 }
 
 pub(crate) fn file(path: &str) -> Result<Vec<u8>> {
+    file_within(path, LIMIT)
+}
+
+pub(crate) fn file_within(path: &str, limit: SizeLimit) -> Result<Vec<u8>> {
     let file = File::open(path).map_err(|cause| unreadable(path, &cause))?;
-    LIMIT.check(file.metadata().map_or(0, |metadata| metadata.len()))?;
-    bounded(path, file, LIMIT)
+    limit.check(file.metadata().map_or(0, |metadata| metadata.len()))?;
+    bounded(path, file, limit)
 }
 
 fn bounded(name: &str, reader: impl Read, limit: SizeLimit) -> Result<Vec<u8>> {

@@ -1,6 +1,7 @@
 //! Starts a host in the background for `tenon mcp`. It belongs to no editor, so any may quit first.
 
 use std::fs::File;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -47,6 +48,7 @@ fn spawn(options: &Options, data: &DataFolder) -> Result<Child> {
             .arg(data.path())
             .envs(options.cache().map(|cache| ("TENON_CACHE", cache)))
             .envs(options.extra_ca().map(|file| ("TENON_EXTRA_CA", file)))
+            .envs(whole_path_in("TENON_TRUSTED_KEYS"))
             // It must not keep one project's folder busy.
             .current_dir("/")
             .stdin(Stdio::null())
@@ -55,6 +57,10 @@ fn spawn(options: &Options, data: &DataFolder) -> Result<Child> {
             .spawn()
     })();
     spawned.map_err(|cause| Error::internal("start a host", cause))
+}
+
+fn whole_path_in(variable: &str) -> Option<(&str, PathBuf)> {
+    Some((variable, std::fs::canonicalize(std::env::var_os(variable)?).ok()?))
 }
 
 fn failed(data: &DataFolder, how: &str) -> Error {

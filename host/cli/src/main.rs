@@ -1,13 +1,16 @@
 //! The `tenon` program: arguments, wiring and terminal output.
 
+mod address;
 mod bridge;
 mod built_ins;
 mod cases;
+mod catalog;
 mod client;
 mod commands;
 mod grant_flags;
 mod greeting;
 mod input;
+mod keys;
 mod launch;
 mod options;
 mod plan_file;

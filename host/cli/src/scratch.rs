@@ -15,7 +15,7 @@ use tenon_types::{
     WorkspaceName, tool_name,
 };
 
-use crate::input::ComponentFile;
+use crate::address::ComponentFile;
 use crate::options::Options;
 use crate::terminal::{self, Spinner};
 use crate::{grant_flags, process};

@@ -3,12 +3,15 @@
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
+use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use comfy_table::{Table, presets};
 use console::{Term, style};
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use tenon_egress::Progress;
 use tenon_types::{Error, LogLevel, LogLine};
 use tokio_util::task::AbortOnDropHandle;
 
@@ -145,6 +148,12 @@ pub(crate) fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     if items.is_empty() { "-".into() } else { items.join(", ") }
 }
 
+/// From the current folder, where it lies in that.
+pub(crate) fn path(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    path.strip_prefix(here).unwrap_or(path).display().to_string()
+}
+
 /// `1 tool`, `2 tools`.
 pub(crate) fn count(number: usize, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
@@ -182,6 +191,23 @@ impl Spinner {
             shown.enable_steady_tick(Duration::from_millis(100));
         });
         Self { bar, _reveal: AbortOnDropHandle::new(reveal) }
+    }
+
+    /// Makes a bar of it, once it is told the size of a transfer.
+    pub(crate) fn progress(&self) -> Progress {
+        const LOOK: &str = "{msg} {wide_bar} {binary_bytes}/{binary_total_bytes}";
+        let bar = self.bar.clone();
+        Arc::new(move |done, whole| {
+            // Not before it has been revealed.
+            let Some(whole) = whole.filter(|_| bar.elapsed() > PATIENCE) else { return };
+            if let (None, Ok(look)) = (bar.length(), ProgressStyle::with_template(LOOK)) {
+                bar.set_style(look);
+            }
+            bar.update(|state| {
+                state.set_len(whole);
+                state.set_pos(done);
+            });
+        })
     }
 }
 

@@ -1,18 +1,26 @@
+use std::net::IpAddr;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use http::{Request, Response};
+use http::{Request, Response, Uri};
 use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy;
 use hyper_util::rt::{TokioExecutor, TokioTimer};
-use tenon_types::HostPattern;
+use tenon_types::{HostPattern, network};
+use tokio::net::TcpStream;
+use tower_service::Service as _;
+use url::{Host, Url};
 
-use crate::policy::Policy;
+use crate::policy::{Policy, Target};
 use crate::resolver::{CheckedConnector, Lookup, system_lookup};
 use crate::{Body, Checked, Error, secret, tls};
 
 const IDLE_CONNECTIONS_PER_HOST: usize = 16;
 const IDLE_TIME: Duration = Duration::from_secs(60);
+
+/// Without the link-local ranges, where a cloud keeps its metadata.
+const PRIVATE_NETWORKS: [&str; 3] = ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16"];
+const LOOPBACK: [&str; 2] = ["127.0.0.0/8", "localhost"];
 
 /// Sends requests under one list of patterns.
 ///
@@ -34,6 +42,24 @@ pub struct Timeouts {
 impl Client {
     pub fn new(allowed: Vec<HostPattern>) -> Self {
         Self::with_lookup(allowed, system_lookup)
+    }
+
+    /// For a URL that an operator named: its own address and port, private or not, and the public
+    /// internet.
+    pub(crate) async fn for_download(url: &Url) -> Self {
+        Self::new(reach_of(url).await)
+    }
+
+    /// A registry on a private network keeps its token server and its storage there too. One on
+    /// the public internet leads only to the public internet.
+    pub async fn for_registry(url: &Url) -> Self {
+        let mut allowed = reach_of(url).await;
+        if allowed.iter().any(HostPattern::is_privileged) {
+            let is_local = url.host().is_some_and(|host| network::is_loopback(&host));
+            let ranges = PRIVATE_NETWORKS.iter().chain(LOOPBACK.iter().filter(|_| is_local));
+            allowed.extend(ranges.filter_map(|range| range.parse::<HostPattern>().ok()));
+        }
+        Self::new(allowed)
     }
 
     fn with_lookup(allowed: Vec<HostPattern>, lookup: Lookup) -> Self {
@@ -62,6 +88,12 @@ impl Client {
         if scrubber.is_empty() { Ok(response) } else { secret::scrubbed(response, scrubber) }
     }
 
+    /// A bare connection, for a client that brings its own TLS.
+    pub(crate) async fn connect(&self, to: Uri) -> Result<TcpStream, Error> {
+        self.connector.policy.check_target(&Target::of(&to)?)?;
+        Ok(self.connector.clone().call(to).await?.into_inner())
+    }
+
     fn pool(&self) -> &legacy::Client<HttpsConnector<CheckedConnector>, Body> {
         self.pool.get_or_init(|| {
             let connector = HttpsConnectorBuilder::new()
@@ -76,6 +108,25 @@ impl Client {
                 .build(connector)
         })
     }
+}
+
+async fn reach_of(url: &Url) -> Vec<HostPattern> {
+    let addresses: Vec<IpAddr> = match url.host() {
+        Some(Host::Domain(name)) => system_lookup(name.into()).await.unwrap_or_default(),
+        Some(Host::Ipv4(address)) => vec![address.into()],
+        Some(Host::Ipv6(address)) => vec![address.into()],
+        None => Vec::new(),
+    };
+    // A public name gains nothing by also listing a private address.
+    let is_private = !addresses.iter().copied().any(network::is_public);
+    let own = addresses.into_iter().filter(|_| is_private).map(|address| {
+        let host = match address {
+            IpAddr::V4(address) => Host::Ipv4(address),
+            IpAddr::V6(address) => Host::Ipv6(address),
+        };
+        HostPattern::exactly(&host, url.port_or_known_default())
+    });
+    own.chain([HostPattern::PUBLIC_INTERNET]).collect()
 }
 
 #[cfg(test)]

@@ -2,8 +2,8 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::{Request, header};
+use http_body::Body as _;
 use http_body_util::BodyExt;
-use tenon_types::HostPattern;
 use url::Url;
 
 use crate::{Body, Client, Error, Timeouts, USER_AGENT};
@@ -11,12 +11,12 @@ use crate::{Body, Client, Error, Timeouts, USER_AGENT};
 const MOST_REDIRECTS: usize = 10;
 const PATIENCE: Option<Duration> = Some(Duration::from_secs(30));
 
-/// Fetches a file that an operator named. It may lie at the address given, and may redirect to the
-/// public internet but never from TLS to plain HTTP.
-pub async fn download(mut url: Url, limit: u64) -> Result<Bytes, Error> {
-    let named =
-        url.host().map(|host| HostPattern::exactly(&host.to_owned(), url.port_or_known_default()));
-    let client = Client::new(named.into_iter().chain([HostPattern::PUBLIC_INTERNET]).collect());
+/// Is told the bytes so far, and the whole where that is known.
+pub type Progress = std::sync::Arc<dyn Fn(u64, Option<u64>) + Send + Sync>;
+
+/// Fetches a file that an operator named. It may redirect, but never from TLS to plain HTTP.
+pub async fn download(mut url: Url, limit: u64, progress: &Progress) -> Result<Bytes, Error> {
+    let client = Client::for_download(&url).await;
     for _ in 0..=MOST_REDIRECTS {
         let request = Request::get(url.as_str())
             .header(header::USER_AGENT, USER_AGENT)
@@ -27,7 +27,7 @@ pub async fn download(mut url: Url, limit: u64) -> Result<Bytes, Error> {
             .await?;
         let status = response.status();
         if status.is_success() {
-            return Ok(response.into_body().limit(limit).collect().await?.to_bytes());
+            return collect(response.into_body().limit(limit), progress).await;
         }
         let next = response.headers().get(header::LOCATION).filter(|_| status.is_redirection());
         let next = next.and_then(|location| url.join(location.to_str().ok()?).ok());
@@ -39,4 +39,13 @@ pub async fn download(mut url: Url, limit: u64) -> Result<Bytes, Error> {
         url = next;
     }
     Err(Error::BadRequest(format!("it redirects more than {MOST_REDIRECTS} times")))
+}
+
+async fn collect(mut body: Body, progress: &Progress) -> Result<Bytes, Error> {
+    let (whole, mut bytes) = (body.size_hint().exact(), Vec::new());
+    while let Some(frame) = body.frame().await {
+        bytes.extend_from_slice(&frame?.into_data().unwrap_or_default());
+        progress(bytes.len() as u64, whole);
+    }
+    Ok(bytes.into())
 }

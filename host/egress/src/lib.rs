@@ -12,6 +12,7 @@ mod download;
 mod error;
 mod policy;
 mod proxy;
+mod relay;
 mod resolver;
 mod secret;
 mod tape;
@@ -21,13 +22,14 @@ pub use ask::{Reach, ask};
 pub use body::Body;
 pub use checked::Checked;
 pub use client::{Client, Timeouts};
-pub use download::download;
+pub use download::{Progress, download};
 pub use error::Error;
+pub use relay::{Relay, RelayTerms};
 pub use secret::{Scrubber, SecretValue};
 pub use tape::{Exchange, Question, Tape};
-pub use tls::{client_config_for, trust_also};
+pub use tls::{client_config_for, trust_also, trusted_certificates};
 
-const USER_AGENT: &str = concat!("tenon/", env!("CARGO_PKG_VERSION"));
+pub const USER_AGENT: &str = concat!("tenon/", env!("CARGO_PKG_VERSION"));
 
 /// Bytes in the body of one request, and of one response.
 pub const LARGEST_BODY: u64 = tenon_types::limits::GIB;

@@ -33,12 +33,8 @@ pub fn trust_also(file: &[u8]) -> Result<(), &'static str> {
 /// machine has none. They are read on first use.
 pub(crate) fn client_config() -> ClientConfig {
     static CONFIG: LazyLock<ClientConfig> = LazyLock::new(|| {
-        let native = rustls_native_certs::load_native_certs();
-        for error in &native.errors {
-            tracing::warn!("cannot read a system certificate: {error}");
-        }
         let mut roots = RootCertStore::empty();
-        roots.add_parsable_certificates(native.certs);
+        roots.add_parsable_certificates(system_certificates());
         if roots.is_empty() {
             roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
         }
@@ -54,6 +50,19 @@ pub(crate) fn client_config() -> ClientConfig {
             .with_no_client_auth()
     });
     CONFIG.clone()
+}
+
+/// For a library that sets up its own TLS: the machine's certificates, and the extra ones.
+pub fn trusted_certificates() -> [Vec<CertificateDer<'static>>; 2] {
+    [system_certificates(), EXTRA.get().cloned().unwrap_or_default()]
+}
+
+fn system_certificates() -> Vec<CertificateDer<'static>> {
+    let native = rustls_native_certs::load_native_certs();
+    for error in &native.errors {
+        tracing::warn!("cannot read a system certificate: {error}");
+    }
+    native.certs
 }
 
 /// For a client that speaks only to `url`. Plain HTTP is spared the reading of certificates.

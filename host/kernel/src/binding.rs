@@ -23,6 +23,7 @@ pub(crate) struct Binding {
     /// By the tool's full name.
     pub(crate) offers: BTreeMap<String, Offer>,
     pub(crate) problem: Option<Error>,
+    canary_problem: Option<Error>,
     warnings: Vec<String>,
 }
 
@@ -73,7 +74,10 @@ impl Kernel {
                         Some(Arc::new(Rival { plugin, share, tally, offer, drawn: 0.into() }));
                 }
             }
-            Err(error) => binding.warnings.push(format!("its canary gets no calls here: {error}")),
+            Err(error) => {
+                binding.warnings.push(format!("its canary gets no calls here: {error}"));
+                binding.canary_problem = Some(error);
+            }
         }
         Ok(binding)
     }
@@ -135,7 +139,7 @@ impl Kernel {
         if offers.is_empty() && !only.is_empty() {
             warnings.push(format!("none of its tools matches {}", quoted(&grant.only)));
         }
-        Ok(Binding { record, offers, problem: None, warnings })
+        Ok(Binding { record, offers, problem: None, canary_problem: None, warnings })
     }
 
     /// Refuses a grant that lacks a secret which the plugin cannot do without.
@@ -175,7 +179,18 @@ impl Kernel {
 impl Binding {
     /// Keeps the grant of a plugin that cannot run now, so that it works again once it is mended.
     pub(crate) fn idle(record: BindingRecord, problem: Option<Error>) -> Self {
-        Self { record, offers: BTreeMap::new(), problem, warnings: Vec::new() }
+        Self {
+            record,
+            offers: BTreeMap::new(),
+            problem,
+            canary_problem: None,
+            warnings: Vec::new(),
+        }
+    }
+
+    /// Fails if the plugin has a canary that cannot work here.
+    pub(crate) fn with_canary(mut self) -> Result<Self> {
+        self.canary_problem.take().map_or(Ok(self), Err)
     }
 
     pub(crate) fn view(&self, snapshot: &Snapshot) -> Enabled {

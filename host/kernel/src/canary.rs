@@ -4,14 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
-use tenon_store::BindingRecord;
 use tenon_types::view::{Calls, Canary, Installed};
 use tenon_types::{Actor, CanaryShare, Code, Digest, Error, Outcome, PluginName, Result};
 
-use crate::binding::Listings;
 use crate::call::Offer;
 use crate::plugin::{Plugin, describe};
-use crate::snapshot::Snapshot;
 use crate::{Action, Kernel, Principal};
 
 /// Fewer could be one caller's mistake.
@@ -110,31 +107,6 @@ impl Kernel {
         after.installed(&before.record.name, Some(&before), principal)
     }
 
-    /// Turns `plugin`, whose current version is the new one, into `before` with that as its canary.
-    pub(crate) async fn hold_back(
-        &self,
-        snapshot: &Snapshot,
-        plugin: &mut Plugin,
-        before: Option<&Plugin>,
-        share: CanaryShare,
-    ) -> Result<()> {
-        let (name, new) = (&plugin.record.name, plugin.record.current);
-        let current = before.map(|it| it.record.current).filter(|current| *current != new);
-        let current = current.ok_or_else(|| {
-            Error::conflict(format!("no other version of `{name}` is running to compare it with"))
-                .hint("install it without --canary")
-        })?;
-        let mut listings = Listings::default();
-        for (workspace, binding) in snapshot.bindings_of(name) {
-            if let record @ BindingRecord { pin: None, .. } = &binding.record {
-                self.rebind(workspace, plugin, record, &mut listings).await?;
-            }
-        }
-        (plugin.record.current, plugin.record.canary) = (current, Some((new, share)));
-        plugin.tally = Arc::default();
-        Ok(())
-    }
-
     async fn withdraw(self: &Arc<Self>, rival: &Rival, reason: String) -> Result<()> {
         let mut change = self.begin(&Actor::host()).await;
         let mut plugin = Plugin::clone(change.next.plugin(&rival.plugin)?);
@@ -153,6 +125,19 @@ impl Kernel {
 }
 
 impl Plugin {
+    /// Turns this, whose current version is the new one, into `before` with that as its canary.
+    pub(crate) fn hold_back(&mut self, before: Option<&Self>, share: CanaryShare) -> Result<()> {
+        let (name, new) = (&self.record.name, self.record.current);
+        let current = before.map(|it| it.record.current).filter(|current| *current != new);
+        let current = current.ok_or_else(|| {
+            Error::conflict(format!("no other version of `{name}` is running to compare it with"))
+                .hint("install it without --canary")
+        })?;
+        (self.record.current, self.record.canary) = (current, Some((new, share)));
+        self.tally = Arc::default();
+        Ok(())
+    }
+
     pub(crate) fn canary(&self) -> Option<Canary> {
         let ((digest, share), counts) = (self.record.canary?, self.tally.0.lock());
         let version = describe(self.version(digest).ok()?);

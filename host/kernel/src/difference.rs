@@ -1,10 +1,10 @@
-//! What an operator should know of a new version: its tools, their schemas, and what it asks for.
+//! What an operator should know of a new version: its tools, their schemas, what it asks for, and its signer.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
 use tenon_types::view::{Difference, Shift};
-use tenon_types::{Capabilities, Manifest, PluginName, ToolSpec, tool_name};
+use tenon_types::{Capabilities, Manifest, PluginName, Signer, ToolSpec, tool_name};
 
 use crate::plugin::Build;
 
@@ -26,6 +26,9 @@ pub(crate) fn between(plugin: &PluginName, old: &Build, new: &Build) -> Vec<Diff
             facts.insert(("tool", name), Value::Null);
         }
         build.manifest.iter().for_each(|manifest| add_requests(&mut facts, manifest));
+        if let Signer::Key(key) = build.signer {
+            facts.insert(("signer", key.to_string()), Value::Null);
+        }
         facts
     });
     let difference = |key: &(&str, String)| {

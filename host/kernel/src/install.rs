@@ -4,15 +4,17 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use tenon_runtime::Package;
-use tenon_store::{BindingRecord, PluginRecord, VersionRecord};
+use tenon_registry::Package;
+use tenon_runtime::Effort;
+use tenon_store::{PluginRecord, VersionRecord};
 use tenon_types::view::Installed;
-use tenon_types::{CanaryShare, Digest, Error, PluginName, Result, WorkspaceName};
+use tenon_types::{CanaryShare, Digest, Error, Origin, PluginName, Result, Signer, WorkspaceName};
 
 use crate::binding::{Binding, Listings};
 use crate::change::{Change, Committed};
 use crate::plugin::{Plugin, describe};
-use crate::snapshot::{Snapshot, Workspace};
+use crate::snapshot::Snapshot;
+use crate::trust::pin_signer;
 use crate::{Action, Kernel, Principal, blocking, difference, now};
 
 /// Versions kept for rollback, beside those that are pinned.
@@ -27,6 +29,10 @@ pub struct Install {
     pub allow_missing_imports: bool,
     pub canary: Option<CanaryShare>,
     pub dry_run: bool,
+    /// Who has to have signed it. This also replaces the signer that the plugin is held to.
+    pub signer: Option<Signer>,
+    pub origin: Option<Origin>,
+    pub effort: Effort,
 }
 
 impl Kernel {
@@ -38,23 +44,29 @@ impl Kernel {
     ) -> Result<Installed> {
         self.authorise_host(principal, Action::ManagePlugins)?;
         self.limits.component_limit().check(install.component.len() as u64)?;
-        let Install { component, name, file_name, allow_missing_imports, canary, dry_run } =
-            install;
+        let Install { component, allow_missing_imports, canary, dry_run, .. } = install;
         let package = blocking(|| Package::parse(component)).await?;
-        let name = match name {
+        let name = match install.name {
             Some(name) => name,
-            None => self.loaded().await.name_for(&package, file_name.as_deref())?,
+            None => self.loaded().await.name_for(&package, install.file_name.as_deref())?,
         };
+        let drafted = |snapshot: &Snapshot| {
+            let mut plugin = snapshot.with_version(&name, &package, allow_missing_imports);
+            plugin.record.origin.clone_from(&install.origin);
+            pin_signer(&mut plugin.record, package.signer(), install.signer).map(|()| plugin)
+        };
+        // Nothing of a wrong signer's is compiled or run.
+        drafted(&self.snapshot.load())?;
 
         let installed = async {
             // Compiling takes long, so it comes before this change's turn.
-            let build = self.build(&package, allow_missing_imports).await?;
+            let build = self.build(&package, allow_missing_imports, install.effort).await?;
             let mut change = self.begin(principal.actor()).await;
             let before = change.next.plugins.get(&name).cloned();
-            let mut plugin = change.next.with_version(&name, &package, allow_missing_imports);
+            let mut plugin = drafted(&change.next)?;
             plugin.builds.insert(package.digest, Ok(build));
             if let Some(share) = canary {
-                self.hold_back(&change.next, &mut plugin, before.as_deref(), share).await?;
+                plugin.hold_back(before.as_deref(), share)?;
             }
             self.follow(&mut change, "plugin.install", plugin, |_, _| false).await?;
             if dry_run {
@@ -178,8 +190,13 @@ impl Kernel {
             })
             .collect();
         for (workspace, binding) in followers {
-            let rebound = self.rebind(workspace, &plugin, &binding.record, &mut listings).await?;
-            change.bind(&workspace.record.name, rebound)?;
+            let place = &workspace.record.name;
+            let cannot_work = |error: Error| {
+                error.context(format_args!("this version cannot work in workspace `{place}`"))
+            };
+            let rebound =
+                self.bind(workspace, &plugin, binding.record.clone(), &mut listings).await;
+            change.bind(place, rebound.and_then(Binding::with_canary).map_err(cannot_work)?)?;
         }
         let replaced = before.plugins.get(&name).map(|plugin| plugin.label()).transpose()?;
         change.note(action, &name).between(replaced, Some(plugin.label()?));
@@ -187,20 +204,6 @@ impl Kernel {
         change.writes.push(plugin.record.save());
         change.next.plugins.insert(name, Arc::new(plugin));
         Ok(())
-    }
-
-    pub(crate) async fn rebind(
-        &self,
-        workspace: &Workspace,
-        plugin: &Plugin,
-        record: &BindingRecord,
-        listings: &mut Listings,
-    ) -> Result<Binding> {
-        let (place, bound) =
-            (&workspace.record.name, self.bind(workspace, plugin, record.clone(), listings));
-        bound.await.map_err(|it| {
-            it.context(format_args!("this version cannot work in workspace `{place}`"))
-        })
     }
 
     /// Commits, then deletes the files of the versions that the change dropped.
@@ -264,6 +267,8 @@ impl Snapshot {
                 current: digest,
                 versions: Vec::new(),
                 canary: None,
+                signer: Signer::Nobody,
+                origin: None,
             }),
         };
         let known = plugin.version(digest).ok().cloned();
@@ -274,6 +279,8 @@ impl Snapshot {
             known => VersionRecord {
                 digest,
                 version: package.manifest.as_ref().map(|manifest| manifest.version.clone()),
+                description: package.manifest.iter().map(|it| &*it.description).collect(),
+                signer: package.signer(),
                 size: package.bytes.len() as u64,
                 installed_at: now(),
                 replaced: Some(plugin.record.current).filter(|current| *current != digest),

@@ -31,6 +31,7 @@ mod snapshot;
 mod start;
 mod storage;
 mod tools;
+mod trust;
 mod workspaces;
 
 use std::path::PathBuf;
@@ -41,7 +42,7 @@ use arc_swap::ArcSwap;
 use tenon_runtime::{Pool, Runtime};
 use tenon_store::Store;
 use tenon_types::limits::HostLimits;
-use tenon_types::{Error, Result};
+use tenon_types::{Digest, Error, Result};
 use tokio::sync::{Mutex, watch};
 use tokio::task::JoinSet;
 
@@ -54,7 +55,7 @@ pub use metrics::Metrics;
 pub use plan::Applying;
 pub use secrets::{KeySource, generate_master_key};
 pub use start::{BuiltIn, Settings};
-pub use tenon_runtime::{COMPILE_COMMAND, compile_standard_input};
+pub use tenon_runtime::{COMPILE_COMMAND, Effort, compile_standard_input};
 pub use tenon_store::{DataFolder, Lock};
 pub use tools::ToolChanges;
 
@@ -72,6 +73,7 @@ pub struct Kernel {
     key_source: KeySource,
     tape: Option<Arc<tenon_egress::Tape>>,
     limits: HostLimits,
+    trusted_keys: Option<Vec<Digest>>,
     one_shot: bool,
     snapshot: ArcSwap<Snapshot>,
     /// Turns true once, when the plugins have been loaded.

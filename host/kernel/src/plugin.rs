@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use tenon_runtime::{Component, Listing, MissingImports, Package};
+use tenon_registry::Package;
+use tenon_runtime::{Component, Effort, Listing, MissingImports};
 use tenon_store::{PluginRecord, VersionRecord};
 use tenon_types::text::{excerpt, quoted};
 use tenon_types::view::{PluginDetails, PluginSummary, Version};
-use tenon_types::{Code, Digest, Error, Manifest, Result, ToolSpec, tool_name};
+use tenon_types::{Code, Digest, Error, Manifest, Result, Signer, ToolSpec, tool_name};
 
 use crate::canary::Tally;
 use crate::snapshot::Snapshot;
@@ -16,7 +17,7 @@ use crate::{Action, Kernel, Principal, blocking};
 #[derive(Clone)]
 pub(crate) struct Plugin {
     pub(crate) record: PluginRecord,
-    /// Those of the versions in use. One that failed to load keeps its reason.
+    /// Those of the versions in use, unless it is dormant. One that failed to load keeps its reason.
     pub(crate) builds: HashMap<Digest, Result<Arc<Build>>>,
     pub(crate) tally: Arc<Tally>,
 }
@@ -24,6 +25,7 @@ pub(crate) struct Plugin {
 /// One version, ready to run.
 pub(crate) struct Build {
     pub(crate) manifest: Option<Manifest>,
+    pub(crate) signer: Signer,
     pub(crate) component: Component,
     /// Under the manifest's default settings.
     pub(crate) listing: Listing,
@@ -45,17 +47,21 @@ impl Kernel {
     pub async fn plugin(&self, principal: &Principal, name: &str) -> Result<PluginDetails> {
         let snapshot = self.loaded().await;
         snapshot.authorise_somewhere(principal, Action::View)?;
-        snapshot.plugin(name)?.details(&snapshot, principal)
+        let mut plugin = Plugin::clone(snapshot.plugin(name)?);
+        self.wake(&mut plugin).await;
+        plugin.details(&snapshot, principal)
     }
 
     pub(crate) async fn build(
         &self,
         package: &Package,
         allow_missing_imports: bool,
+        effort: Effort,
     ) -> Result<Arc<Build>> {
+        self.check_trusted(package)?;
         let missing =
             if allow_missing_imports { MissingImports::Allow } else { MissingImports::Refuse };
-        let component = self.runtime.load(package, missing).await?;
+        let component = self.runtime.load(package, missing, effort).await?;
         let manifest = package.manifest.clone();
         let needs_settings = manifest.as_ref().is_some_and(|manifest| {
             manifest.config.values().any(|it| it.required)
@@ -72,7 +78,7 @@ impl Kernel {
             },
             Err(error) => return Err(error),
         };
-        Ok(Arc::new(Build { manifest, component, listing }))
+        Ok(Arc::new(Build { manifest, signer: package.signer(), component, listing }))
     }
 
     pub(crate) async fn build_stored(&self, version: &VersionRecord) -> Result<Arc<Build>> {
@@ -82,7 +88,17 @@ impl Kernel {
             return Err(Error::new(Code::InvalidComponent, "its stored file is damaged")
                 .hint("install it again"));
         }
-        self.build(&package, version.allow_missing_imports).await
+        self.build(&package, version.allow_missing_imports, Effort::Full).await
+    }
+
+    /// Loads the current version, unless that has been tried. A failure stays with the plugin.
+    pub(crate) async fn wake(&self, plugin: &mut Plugin) {
+        let current = plugin.record.current;
+        if !plugin.builds.contains_key(&current)
+            && let Err(error) = self.ensure_built(plugin, current).await
+        {
+            plugin.builds.insert(current, Err(error));
+        }
     }
 
     /// Has the code of `digest` in `plugin`, loading it if need be.
@@ -121,7 +137,10 @@ impl Plugin {
 
     /// Of its current version and its canary.
     pub(crate) fn label(&self) -> Result<String> {
-        let current = describe(self.version(self.record.current)?).label();
+        let mut current = describe(self.version(self.record.current)?).label();
+        if let Signer::Key(key) = self.record.signer {
+            current += &format!(", held to the signer {}", key.short());
+        }
         Ok(match self.canary() {
             Some(canary) => {
                 format!("{current}, with {} on {}", canary.share, canary.version.label())
@@ -163,9 +182,8 @@ impl Plugin {
     }
 
     fn summary(&self, snapshot: &Snapshot, principal: &Principal) -> Result<PluginSummary> {
-        let PluginRecord { name, current, .. } = &self.record;
-        let build = self.build(*current);
-        let manifest = build.as_ref().ok().and_then(|build| build.manifest.as_ref());
+        let PluginRecord { name, current, signer, origin, .. } = &self.record;
+        let build = self.builds.get(current).map(Result::as_ref);
         let enabling =
             snapshot.roles_of(principal)?.map(|(workspace, _)| workspace).filter(|workspace| {
                 workspace.bindings.values().any(|binding| binding.record.plugin == *name)
@@ -175,11 +193,13 @@ impl Plugin {
             name: name.clone(),
             version: version.version.clone(),
             digest: *current,
-            description: manifest.map(|manifest| manifest.description.clone()).unwrap_or_default(),
+            description: version.description.clone(),
             built_in: version.built_in,
-            tool_count: build.as_ref().map_or(0, |build| build.listing.tools.len()),
+            signer: *signer,
+            origin: origin.clone(),
+            tool_count: build.and_then(Result::ok).map(|build| build.listing.tools.len()),
             workspaces: enabling.map(|workspace| workspace.record.name.clone()).collect(),
-            problem: build.err().map(|error| error.message),
+            problem: build.and_then(Result::err).map(|error| error.message.clone()),
             canary: self.canary(),
         })
     }
@@ -211,6 +231,7 @@ pub(crate) fn describe(record: &VersionRecord) -> Version {
     Version {
         version: record.version.clone(),
         digest: record.digest,
+        signer: record.signer,
         size: record.size,
         installed_at: record.installed_at.clone(),
         withdrawn: record.withdrawn.clone(),

@@ -7,11 +7,12 @@ use std::sync::Arc;
 use arc_swap::ArcSwap;
 use bytes::Bytes;
 use tenon_egress::Tape;
-use tenon_runtime::{Package, Pool, Runtime};
+use tenon_registry::Package;
+use tenon_runtime::{Pool, Runtime};
 use tenon_store::{Lock, Store};
 use tenon_types::limits::{HostLimits, NESTED_RESERVE, ROOT_CALLS};
 use tenon_types::view::NewWorkspace;
-use tenon_types::{Actor, Error, Grant, PluginName, Result, WorkspaceName};
+use tenon_types::{Actor, Digest, Error, Grant, PluginName, Result, WorkspaceName};
 use tokio::sync::Mutex;
 
 use crate::binding::{Binding, Listings};
@@ -35,6 +36,8 @@ pub struct Settings {
     pub discard_unreadable: bool,
     pub issuer: Option<IssuerSettings>,
     pub retention: Retention,
+    /// Present, it runs only what one of these has signed, and the built-ins.
+    pub trusted_keys: Option<Vec<Digest>>,
     /// Records guests' HTTP, or plays it back.
     pub tape: Option<Arc<Tape>>,
     /// Files that no grant may mount, with what each is.
@@ -44,6 +47,8 @@ pub struct Settings {
 /// A plugin that ships inside the binary.
 pub struct BuiltIn {
     pub component: &'static [u8],
+    /// Given, so that a start need not read the component into memory.
+    pub digest: Digest,
     /// Enables it in `default` at the first start.
     pub first_grant: Option<Grant>,
 }
@@ -64,6 +69,7 @@ impl Kernel {
             retention,
             mut private_paths,
             tape,
+            trusted_keys,
             ..
         } = settings;
         // One holds the administrator's token, and the other code that the host runs unchecked.
@@ -84,6 +90,7 @@ impl Kernel {
             key_source,
             tape,
             limits,
+            trusted_keys,
             one_shot,
             snapshot: ArcSwap::from_pointee(snapshot),
             ready: Default::default(),
@@ -132,13 +139,18 @@ impl Kernel {
     }
 
     /// Loads every version in use, and tells `on_compile` of each that the cache lacks. A plugin that
-    /// cannot be loaded is logged, and does not stop the others.
+    /// cannot be loaded is logged, and does not stop the others. A built-in that no workspace
+    /// enables stays dormant, and costs neither time nor memory.
     pub async fn load(self: &Arc<Self>, mut on_compile: impl FnMut(&PluginName)) -> Result<()> {
         let stored = self.snapshot.load_full();
         let mut plugins = BTreeMap::new();
         for (name, plugin) in &stored.plugins {
             let mut plugin = Plugin::clone(plugin);
-            for digest in stored.versions_in_use(&plugin.record) {
+            let is_dormant = plugin.shipped() == Some(plugin.record.current)
+                && plugin.record.canary.is_none()
+                && stored.bindings_of(name).next().is_none();
+            for digest in stored.versions_in_use(&plugin.record).into_iter().filter(|_| !is_dormant)
+            {
                 if !self.runtime.is_compiled(digest) {
                     on_compile(name);
                 }
@@ -154,7 +166,9 @@ impl Kernel {
         let mut listings = Listings::default();
         for (name, workspace) in &self.snapshot.load_full().workspaces {
             for Binding { record, .. } in workspace.bindings.values().map(|binding| &**binding) {
-                let Some(plugin) = plugins.get(&record.plugin) else { continue };
+                let Some(plugin) = plugins.get_mut(&record.plugin) else { continue };
+                // A workspace may have been made meanwhile.
+                self.wake(Arc::make_mut(plugin)).await;
                 let bound = self.bind(workspace, plugin, record.clone(), &mut listings).await;
                 change.bind(
                     name,
@@ -181,7 +195,13 @@ impl Kernel {
     ) -> Result<BTreeMap<PluginName, Grant>> {
         let mut change = self.begin_now(&Actor::host()).await;
         let mut grants = BTreeMap::new();
-        for BuiltIn { component, first_grant } in built_ins {
+        for BuiltIn { component, digest, first_grant } in built_ins {
+            if let Some(known) =
+                change.next.plugins.values().find(|it| it.shipped() == Some(digest))
+            {
+                grants.extend(first_grant.map(|grant| (known.record.name.clone(), grant)));
+                continue;
+            }
             let package = Package::parse(Bytes::from_static(component))?;
             let manifest = package.manifest.as_ref();
             let name = manifest
@@ -191,9 +211,6 @@ impl Kernel {
             grants.extend(first_grant.map(|grant| (name.clone(), grant)));
 
             let before = change.next.plugins.get(&name).cloned();
-            if before.as_ref().and_then(|plugin| plugin.shipped()) == Some(package.digest) {
-                continue;
-            }
             let mut plugin = change.next.with_version(&name, &package, false);
             if let Some(added) = plugin.record.versions.last_mut() {
                 added.built_in = true;

@@ -46,9 +46,9 @@ impl Kernel {
         for (plugin, wanted) in plugins {
             let mut grant = Grant::default();
             self.widen(&change.next, principal, &workspace.record, &mut grant, wanted)?;
-            let (id, installed) = (workspace.record.id.clone(), change.next.plugin(&plugin)?);
+            let mut installed = change.next.plugin(&plugin)?.clone();
             let record = BindingRecord {
-                workspace: id,
+                workspace: workspace.record.id.clone(),
                 name: plugin.clone(),
                 plugin,
                 grant,
@@ -56,7 +56,11 @@ impl Kernel {
                 salt: salt()?,
             };
             let binding = match change.next.ready {
-                true => self.bind(&workspace, installed, record, &mut Listings::default()).await?,
+                true => {
+                    self.wake(Arc::make_mut(&mut installed)).await;
+                    change.next.plugins.insert(record.plugin.clone(), installed.clone());
+                    self.bind(&workspace, &installed, record, &mut Listings::default()).await?
+                }
                 false => Binding::idle(record, None),
             };
             change.store_binding(&name, binding)?;

@@ -13,7 +13,7 @@ use tokio::task::spawn_blocking;
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-use crate::compiler;
+use crate::compiler::{self, Effort};
 use crate::engine::Layout;
 
 pub(crate) struct Cache {
@@ -58,30 +58,32 @@ impl Cache {
         &self,
         digest: Digest,
         component: &[u8],
+        effort: Effort,
     ) -> Result<Component> {
-        if let Ok(loaded) = self.load(digest).await {
+        if let Ok(loaded) = self.load(self.path(digest)).await {
             return Ok(loaded);
         }
         let _only_compiler = self.compiler.lock().await;
-        if let Ok(compiled_meanwhile) = self.load(digest).await {
+        if let Ok(compiled_meanwhile) = self.load(self.path(digest)).await {
             return Ok(compiled_meanwhile);
         }
         let unwritable =
             |cause| Error::internal(format_args!("write to {}", self.folder.display()), cause);
         let code = NamedTempFile::new_in(&self.folder).map_err(unwritable)?;
-        compiler::compile(component, self.layout, code.reopen().map_err(unwritable)?).await?;
+        let reopen = || code.reopen().map_err(unwritable);
+        compiler::compile(component, self.layout, effort, reopen()?).await?;
         self.compilations.fetch_add(1, Ordering::Relaxed);
-        tokio::fs::File::from(code.reopen().map_err(unwritable)?)
-            .sync_all()
-            .await
-            .map_err(unwritable)?;
-        code.persist(self.path(digest)).map_err(|failed| unwritable(failed.error))?;
-        self.load(digest).await.map_err(|cause| {
+        let loaded = self.load(code.path().into()).await.map_err(|cause| {
             Error::new(
                 Code::InvalidComponent,
                 format!("the component cannot run on this host: {cause:#}"),
             )
-        })
+        })?;
+        if effort == Effort::Full {
+            tokio::fs::File::from(reopen()?).sync_all().await.map_err(unwritable)?;
+            code.persist(self.path(digest)).map_err(|failed| unwritable(failed.error))?;
+        }
+        Ok(loaded)
     }
 
     /// Removes the code of `digest` for every engine. What is loaded keeps running.
@@ -95,9 +97,9 @@ impl Cache {
     }
 
     #[expect(unsafe_code, reason = "wasmtime cannot check machine code that it loads")]
-    async fn load(&self, digest: Digest) -> wasmtime::Result<Component> {
-        let (engine, path) = (self.engine.clone(), self.path(digest));
-        // SAFETY: Only our compiler writes here, a file gets its name once it is complete, and it is
+    async fn load(&self, path: PathBuf) -> wasmtime::Result<Component> {
+        let engine = self.engine.clone();
+        // SAFETY: Only our compiler writes here, a file is loaded only once it is complete, and it is
         // never changed in place. No grant can mount this folder.
         spawn_blocking(move || unsafe { Component::deserialize_file(&engine, path) }).await?
     }

@@ -1,10 +1,10 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use tenon_registry::Docs;
 use tenon_types::Result;
 
 use crate::exports::{Described, Entry, Plain};
-use crate::package::Docs;
 use crate::{MissingImports, Runtime, Tool, imports};
 
 const MOST_TOOLS: usize = 1000;

@@ -79,7 +79,7 @@ impl Runtime {
         }
         let result = result.map_err(|failure| {
             let mut error = failure::explain(failure, self, &ledger.sandbox, &logs, hint);
-            error.hint = error.hint.or_else(|| ledger.folder_hint(&error.message));
+            error.hint = error.hint.or_else(|| ledger.guess(&error.message));
             error
         });
         Outcome { result, logs }

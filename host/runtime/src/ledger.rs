@@ -2,8 +2,7 @@
 //! has its logs.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 use tenon_types::limits::KIB;
@@ -24,7 +23,13 @@ pub(crate) struct Ledger {
     pub(crate) pace: Pace,
     pub(crate) footprint: Arc<Footprint>,
     notes: Mutex<Notes>,
-    has_missed_folder: AtomicBool,
+    unseen: OnceLock<Unseen>,
+}
+
+/// What a guest may have missed without being denied anything.
+pub(crate) enum Unseen {
+    Folder,
+    Dotenv,
 }
 
 #[derive(Default)]
@@ -49,7 +54,7 @@ impl Ledger {
             pace: Pace::default(),
             footprint,
             notes: Mutex::default(),
-            has_missed_folder: false.into(),
+            unseen: OnceLock::new(),
         })
     }
 
@@ -86,30 +91,25 @@ impl Ledger {
         }
     }
 
-    /// Offers a hint that is only a guess, should the call fail with no better one.
-    pub(crate) fn suggest(&self, condition: &str, needs: &Grant) {
-        self.notes
-            .lock()
-            .hint
-            .get_or_insert_with(|| format!("{condition}, {}", (self.sandbox.remedy)(needs)));
+    pub(crate) fn note_unseen(&self, unseen: Unseen) {
+        self.unseen.get_or_init(|| unseen);
     }
 
-    pub(crate) fn note_missing_folder(&self) {
-        self.has_missed_folder.store(true, Relaxed);
-    }
-
-    /// Some language runtimes ask for the folder whatever the tool does, so its words must agree.
-    pub(crate) fn folder_hint(&self, failure: &str) -> Option<String> {
-        let is_of_files = || {
-            let failure = failure.to_lowercase();
-            ["file", "folder", "director", "workspace", "os error"]
-                .iter()
-                .any(|it| failure.contains(it))
+    /// For a call that fails with no better hint.
+    pub(crate) fn guess(&self, failure: &str) -> Option<String> {
+        let (condition, needs) = match self.unseen.get()? {
+            Unseen::Dotenv => (
+                "the folder may hold `.env*` files, which are hidden; to reach them",
+                Grant { dotenv: true, ..Grant::default() },
+            ),
+            // Some language runtimes ask for the folder whatever the tool does.
+            Unseen::Folder if !is_about_files(failure) => return None,
+            Unseen::Folder => (
+                "the plugin has no folder; if it needs one",
+                Grant { files: Some(Access::Write), ..Grant::default() },
+            ),
         };
-        (self.has_missed_folder.load(Relaxed) && is_of_files()).then(|| {
-            let needs = Grant { files: Some(Access::Write), ..Grant::default() };
-            format!("the plugin has no folder; if it needs one, {}", (self.sandbox.remedy)(&needs))
-        })
+        Some(format!("{condition}, {}", (self.sandbox.remedy)(&needs)))
     }
 
     pub(crate) fn charge_write(&self, bytes: u64) -> Result<(), WriteLimitReached> {
@@ -160,6 +160,11 @@ impl Ledger {
         }
         (notes.lines.into(), notes.hint)
     }
+}
+
+fn is_about_files(failure: &str) -> bool {
+    let failure = failure.to_lowercase();
+    ["file", "folder", "director", "workspace", "os error"].iter().any(|it| failure.contains(it))
 }
 
 impl Notes {

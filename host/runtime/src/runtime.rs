@@ -1,6 +1,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use tenon_registry::Package;
 use tenon_types::limits::HostLimits;
 use tenon_types::{Digest, Error, Result};
 use wasmtime::component::Linker;
@@ -9,7 +10,7 @@ use crate::cache::Cache;
 use crate::instance::State;
 use crate::memory::guest_memory;
 use crate::schedule::Scheduler;
-use crate::{Component, MissingImports, Package, Pool, capability, engine};
+use crate::{Component, Effort, MissingImports, Pool, capability, engine};
 
 /// What all components of a host share: the engine, its pool, the linker and the compile cache.
 pub struct Runtime {
@@ -38,8 +39,9 @@ impl Runtime {
         self: &Arc<Self>,
         package: &Package,
         missing: MissingImports,
+        effort: Effort,
     ) -> Result<Component> {
-        let code = self.cache.load_or_compile(package.digest, &package.bytes).await?;
+        let code = self.cache.load_or_compile(package.digest, &package.bytes, effort).await?;
         let (runtime, docs) = (self.clone(), package.docs.clone());
         tokio::task::spawn_blocking(move || Component::link(runtime, &code, &docs, missing))
             .await

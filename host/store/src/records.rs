@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tenon_types::view::ApprovalStatus;
 use tenon_types::{
-    CanaryShare, Digest, Error, Grant, Member, Mount, PluginName, Policy, Quota, Result, Role,
-    SecretName, SecretTerms, Timestamp, UserName, WorkspaceId, WorkspaceName,
+    CanaryShare, Digest, Error, Grant, Member, Mount, Origin, PluginName, Policy, Quota, Result,
+    Role, SecretName, SecretTerms, Signer, Timestamp, UserName, WorkspaceId, WorkspaceName,
 };
 
 use crate::Write;
@@ -22,6 +22,10 @@ pub struct PluginRecord {
     pub versions: Vec<VersionRecord>,
     /// A version that takes a share of the calls.
     pub canary: Option<(Digest, CanaryShare)>,
+    /// Who has to sign its next version.
+    #[serde(default)]
+    pub signer: Signer,
+    pub origin: Option<Origin>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -29,6 +33,10 @@ pub struct VersionRecord {
     pub digest: Digest,
     /// From the manifest.
     pub version: Option<String>,
+    #[serde(default)]
+    pub description: String,
+    #[serde(default)]
+    pub signer: Signer,
     pub size: u64,
     pub installed_at: String,
     /// What was current before this one, and so where a rollback from it leads.

@@ -12,12 +12,14 @@ pub mod limits;
 mod manifest;
 mod names;
 pub mod network;
+mod origin;
 mod people;
 mod policy;
 mod quota;
 mod role;
 mod secret;
 mod share;
+mod signer;
 pub mod text;
 mod timestamp;
 mod tool;
@@ -34,12 +36,14 @@ pub use manifest::{
     Capabilities, FilesRequest, Manifest, NetworkRequest, SecretRequest, Setting, ToolsRequest,
 };
 pub use names::{PluginName, SecretName, WorkspaceId, WorkspaceName};
+pub use origin::{Origin, Wanted};
 pub use people::{Actor, Member, UserName};
 pub use policy::Policy;
 pub use quota::{Quota, Rate};
 pub use role::Role;
 pub use secret::{OAuth, PLACEHOLDER, SecretHost, SecretTerms};
 pub use share::CanaryShare;
+pub use signer::Signer;
 pub use timestamp::Timestamp;
 pub use tool::{LogLevel, LogLine, Outcome, Output, Part, Progress, ToolSpec, tool_name};
 

@@ -11,6 +11,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
+use sha2::{Digest, Sha256};
 
 use crate::target::Target;
 
@@ -28,7 +29,8 @@ pub fn build(workspace: &Path, target_dir: &Path, packages: &[&str]) -> Result<V
     compile(&target, workspace, target_dir, packages)
 }
 
-/// For a build script: builds `packages` and writes each to `$OUT_DIR/<package>.wasm`.
+/// For a build script: builds `packages` and writes each to `$OUT_DIR/<package>.wasm`, with
+/// its digest in `<package>.digest`.
 pub fn embed(packages: &[&str]) -> Result<()> {
     let out_dir = PathBuf::from(env::var_os("OUT_DIR").context("OUT_DIR is not set")?);
     let package_dir =
@@ -50,8 +52,11 @@ pub fn embed(packages: &[&str]) -> Result<()> {
     let target_dir = outer_target_dir(&out_dir, &env::var("TARGET")?).join("guests");
     let components = compile(&target, workspace, &target_dir, packages)?;
     for (package, component) in packages.iter().zip(components) {
-        fs::copy(&component, out_dir.join(format!("{package}.wasm")))
-            .with_context(|| format!("cannot copy {}", component.display()))?;
+        let bytes =
+            fs::read(&component).with_context(|| format!("cannot read {}", component.display()))?;
+        let digest = format!("sha256:{}", hex::encode(Sha256::digest(&bytes)));
+        fs::write(out_dir.join(format!("{package}.digest")), digest)?;
+        fs::write(out_dir.join(format!("{package}.wasm")), bytes)?;
     }
     Ok(())
 }

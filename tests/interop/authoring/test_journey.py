@@ -1,4 +1,4 @@
-"""From nothing to a built plugin, in each language."""
+"""From nothing to a signed plugin that a host pulls and runs, in each language."""
 
 import json
 import os
@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from author import Author
+from registry import Registry
 
 SOURCES = {"rust": "src/lib.rs", "python": "plugin.py", "ts": "plugin.ts"}
 TUTORIALS = {"rust": "plugin-sdk.md", "python": "python.md", "ts": "typescript.md"}
@@ -16,11 +17,14 @@ TOOLCHAINS = {"rust": "`cargo`", "python": "`python3`", "ts": "`npm`"}
 
 
 @pytest.mark.parametrize("language", SOURCES)
-def test_the_tutorial_works_as_written(tmp_path: Path, language: str) -> None:
+def test_the_tutorial_works_as_written(tmp_path: Path, language: str, registry: Registry) -> None:
     page = (Path(os.environ["DOCS"]) / TUTORIALS[language]).read_text()
+    page = page.replace("registry.example.com/you", f"{registry.address}/{language}")
     blocks = re.findall(r"```sh\n(.*?)```", page, re.DOTALL)
     commands = [shlex.split(line, comments=True) for line in "".join(blocks).splitlines()]
     author = Author(tmp_path)
+    registry.log_in(author)
+    printed = ""
     for program, *words in filter(None, commands):
         if program == "cd":
             author.folder /= words[0]
@@ -29,11 +33,20 @@ def test_the_tutorial_works_as_written(tmp_path: Path, language: str) -> None:
                 terminal.until("Running ")
         else:
             assert program == "tenon"
-            author.ok("", *words)
-    assert "2 cases passed" in author.ok("plugin test")
-    inspected = json.loads(author.ok(f"plugin inspect {author.folder.name}.wasm --json"))
+            printed += author.ok("", *words)
+    assert "2 cases passed" in printed
+
+    name = author.folder.name
+    with author.host("--trusted-keys", str(tmp_path / "cosign.pub")):
+        author.ok(f"plugin install oci://{registry.address}/{language}/{name}")
+        author.ok(f"enable {name}")
+        assert author.call(f"{name}_greet", {"name": "Ada"}) == "Hello, Ada!"
+        inspected = json.loads(author.ok(f"plugin inspect {name} --json"))
     assert inspected["manifest"]["config"]["greeting"]["default"] == "Hello"
     assert inspected["contracts"] == ["tenon:tool/tools@0.1.0"]
+
+    author.append(SOURCES[language], "\n")
+    assert f"older than {SOURCES[language]}" in author.fails(f"plugin push {registry.address}/x")
 
 
 @pytest.mark.parametrize("language", SOURCES)

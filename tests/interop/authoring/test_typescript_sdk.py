@@ -1,83 +1,32 @@
 """The TypeScript SDK: a plugin built as an author would build it, and run by the real host."""
 
 import json
-import os
 import shutil
-import subprocess
-import threading
 from collections.abc import Iterator
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any
 
 import pytest
 
+from author import Author
+from web import serving
+
 FIXTURE = Path(__file__).parent / "typescript-sdk"
-TENON = os.environ["TENON_BIN"]
 KEY = "key-for-the-test-server"
 
 
-def environment(project: Path) -> dict[str, str]:
-    """Keeps the commands away from any host but this module's own."""
-    kept = {k: v for k, v in os.environ.items() if k not in {"TENON_URL", "TENON_TOKEN"}}
-    return kept | {"TENON_DATA": str(project.parent / "data"), "API_KEY": KEY}
-
-
-def tenon(project: Path, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
-    return subprocess.run(
-        [TENON, *arguments],
-        cwd=project,
-        env=environment(project),
-        input=stdin,
-        capture_output=True,
-        text=True,
-        timeout=600,
-        check=False,
-    )
-
-
-def succeed(project: Path, *arguments: str, stdin: str = "") -> str:
-    done = tenon(project, *arguments, stdin=stdin)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def run(project: Path, tool: str, *grant: str, **arguments: object) -> Any:
-    """The result with its content and logs, or the error with what went to standard error."""
-    call = ["run", "../sdk.wasm", tool, json.dumps(arguments), "--full", "--json"]
-    done = tenon(project, *call, *grant)
-    return json.loads(done.stdout) | {"stderr": done.stderr}
-
-
 @pytest.fixture(scope="module")
-def project(tmp_path_factory: pytest.TempPathFactory) -> Path:
-    parent = tmp_path_factory.mktemp("typescript") / "with space"
-    parent.mkdir()
-    succeed(parent, "plugin", "new", "sdk", "--lang", "ts")
-    project = parent / "sdk"
-    shutil.copytree(FIXTURE, project, dirs_exist_ok=True)
-    package = json.loads((project / "package.json").read_text())
+def sdk(tmp_path_factory: pytest.TempPathFactory) -> Author:
+    author = Author(tmp_path_factory.mktemp("with space"))
+    author.environment["API_KEY"] = KEY
+    author.new("sdk", "ts")
+    shutil.copytree(FIXTURE, author.folder, dirs_exist_ok=True)
+    package = json.loads((author.folder / "package.json").read_text())
     package["dependencies"] = {"yaml": "2.9.1"}
-    (project / "package.json").write_text(json.dumps(package))
-    succeed(project, "plugin", "build")
-    # Out of the way of the builds that fail.
-    shutil.move(project / "sdk.wasm", parent)
-    return project
-
-
-@pytest.fixture
-def host(project: Path) -> Iterator[None]:
-    command = [TENON, "serve", "--listen", "127.0.0.1:0"]
-    pipes: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(command, env=environment(project), text=True, **pipes) as serving:
-        try:
-            assert serving.stdout
-            assert any("http://127.0.0.1:" in line for line in serving.stdout)
-            succeed(project, "plugin", "install", "../sdk.wasm", "--name", "sdk")
-            succeed(project, "enable", "sdk", "--allow-tool", "sdk_total")
-            yield
-        finally:
-            serving.terminate()
+    (author.folder / "package.json").write_text(json.dumps(package))
+    author.ok("plugin build")
+    return author
 
 
 class Echo(BaseHTTPRequestHandler):
@@ -90,14 +39,12 @@ class Echo(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server() -> Iterator[str]:
-    with HTTPServer(("127.0.0.1", 0), Echo) as echo:
-        threading.Thread(target=echo.serve_forever).start()
-        yield f"127.0.0.1:{echo.server_port}"
-        echo.shutdown()
+    with serving(Echo) as address:
+        yield address
 
 
-def test_a_function_describes_itself(project: Path) -> None:
-    listed = json.loads(succeed(project, "run", "../sdk.wasm", "--json"))["tools"]
+def test_a_function_describes_itself(sdk: Author) -> None:
+    listed = json.loads(sdk.ok("run sdk.wasm --json"))["tools"]
     tools = {tool["name"].removeprefix("sdk_"): tool for tool in listed}
     closed = {"type": "object", "additionalProperties": False}
     price = {"description": "In cents.", "type": "integer", "minimum": 0}
@@ -123,24 +70,24 @@ def test_a_function_describes_itself(project: Path) -> None:
     assert tools["draw"]["output_schema"] == {"type": "number"}
 
 
-def test_arguments_are_checked_at_any_depth(project: Path) -> None:
-    assert run(project, "total", items=[{"price": 2}], tip=1)["result"] == {"cents": 3}
+def test_arguments_are_checked_at_any_depth(sdk: Author) -> None:
+    assert sdk.run_tool("total", items=[{"price": 2}], tip=1)["result"] == {"cents": 3}
     leaf = {"at": [2, "b"], "flags": {"x": None, "y": True}, "children": []}
-    assert run(project, "mirror", at=[1], children=[leaf])["result"]["children"] == [leaf]
+    assert sdk.run_tool("mirror", at=[1], children=[leaf])["result"]["children"] == [leaf]
     wrong: list[dict[str, Any]] = [{"extra": 1}, {"at": []}, {"flags": {"x": []}}]
     for change in wrong:
-        refused = run(project, "mirror", at=[1], children=[leaf | change])
+        refused = sdk.run_tool("mirror", at=[1], children=[leaf | change])
         assert refused["error"]["code"] == "invalid_arguments"
 
 
-def test_only_errors_flagged_so_blame_the_caller(project: Path) -> None:
-    error = run(project, "total", items=[])["error"]
+def test_only_errors_flagged_so_blame_the_caller(sdk: Author) -> None:
+    error = sdk.run_tool("total", items=[])["error"]
     assert error["code"] == "invalid_arguments"
     assert error["message"] == "cannot add up: nothing was bought"
 
 
-def test_a_thrown_error_fails_the_call_and_shows_its_line(project: Path) -> None:
-    crashed = run(project, "crash")
+def test_a_thrown_error_fails_the_call_and_shows_its_line(sdk: Author) -> None:
+    crashed = sdk.run_tool("crash")
     source = (FIXTURE / "plugin.ts").read_text()
     line = source[: source.index("out of cheese")].count("\n") + 1
     assert crashed["error"]["code"] == "tool_failed"
@@ -149,28 +96,30 @@ def test_a_thrown_error_fails_the_call_and_shows_its_line(project: Path) -> None
     assert f"at crash (plugin.ts:{line})" in crashed["stderr"]
 
 
-def test_fetch_sends_a_secret_that_the_plugin_never_holds(project: Path, server: str) -> None:
+def test_fetch_sends_a_secret_that_the_plugin_never_holds(sdk: Author, server: str) -> None:
     grant = ["--allow-host", server, "--secret", "API_KEY"]
-    result = run(project, "post", *grant, url=f"http://{server}/")["result"]
+    result = sdk.run_tool("post", *grant, url=f"http://{server}/")["result"]
     assert (result["status"], result["body"]) == (201, "PING")
     assert result["sent"] not in {f"Bearer {KEY}", "Bearer [redacted]"}
 
 
-def test_a_denied_fetch_names_the_server_and_the_grant(project: Path, server: str) -> None:
-    error = run(project, "post", url=f"http://{server}/private")["error"]
+# A long body is still being written when the denial comes.
+@pytest.mark.parametrize("times", [1, 1_000_000])
+def test_a_denied_fetch_names_the_server_and_the_grant(sdk: Author, server: str, times: int) -> None:
+    error = sdk.run_tool("post", url=f"http://{server}/private", times=times)["error"]
     assert error["message"].startswith(f"the request to {server} failed")
     assert f"--allow-host {server}" in error["hint"]
 
 
-def test_settings(project: Path) -> None:
+def test_settings(sdk: Author) -> None:
     assert (
-        run(project, "setting", "--config", "greeting=Hi", key="greeting")["result"] == ["Hi"] * 2
+        sdk.run_tool("setting", "--config", "greeting=Hi", key="greeting")["result"] == ["Hi"] * 2
     )
-    assert "--config units=VALUE" in run(project, "setting", key="units")["error"]["message"]
+    assert "--config units=VALUE" in sdk.run_tool("setting", key="units")["error"]["message"]
 
 
-def test_key_value(project: Path) -> None:
-    assert run(project, "store")["result"] == {
+def test_key_value(sdk: Author) -> None:
+    assert sdk.run_tool("store")["result"] == {
         "visits": 1,
         "bytes": True,
         "keys": ["a", "b", "json", "visits"],
@@ -179,45 +128,33 @@ def test_key_value(project: Path) -> None:
     }
 
 
-def test_logs(project: Path) -> None:
-    logs = [(line["level"], line["message"]) for line in run(project, "work")["logs"]]
+def test_logs(sdk: Author) -> None:
+    logs = [(line["level"], line["message"]) for line in sdk.run_tool("work")["logs"]]
     assert logs == [("warn", "careful"), ("stdout", "printed")]
 
 
-def test_parts(project: Path) -> None:
-    drawn = run(project, "draw")
+def test_parts(sdk: Author) -> None:
+    drawn = sdk.run_tool("draw")
     image = {"type": "media", "mime_type": "image/png", "data": "AQID", "name": "dot.png"}
     assert (drawn["result"], drawn["content"]) == (1, [{"type": "text", "text": "a dot"}, image])
 
 
-def test_npm_packages_are_bundled(project: Path) -> None:
-    assert run(project, "yaml", text="a: [1, b]")["result"] == {"a": [1, "b"]}
+def test_npm_packages_are_bundled(sdk: Author) -> None:
+    assert sdk.run_tool("yaml", text="a: [1, b]")["result"] == {"a": [1, "b"]}
 
 
-def test_time_and_chance_are_not_frozen_by_the_build(project: Path) -> None:
-    first, second = (run(project, "fresh")["result"] for _ in range(2))
+def test_time_and_chance_are_not_frozen_by_the_build(sdk: Author) -> None:
+    first, second = (sdk.run_tool("fresh")["result"] for _ in range(2))
     assert all(first[key] != second[key] for key in ["now", "random", "id"])
 
 
-@pytest.mark.usefixtures("host")
-def test_calls_to_other_tools_and_progress(project: Path) -> None:
-    def relay(tool: str) -> Any:
-        return json.loads(succeed(project, "call", "sdk_relay", json.dumps({"tool": tool})))
-
-    assert (relay("sdk_total"), relay("sdk_draw")) == ({"cents": 7}, "forbidden")
-
-    client = {"name": "test", "version": "1"}
-    hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
-    call = {"name": "sdk_work", "_meta": {"progressToken": "p"}}
-    requests: list[dict[str, Any]] = [
-        {"id": 1, "method": "initialize", "params": hello},
-        {"method": "notifications/initialized"},
-        {"id": 2, "method": "tools/call", "params": call},
-    ]
-    stdin = "".join(json.dumps({"jsonrpc": "2.0"} | request) + "\n" for request in requests)
-    replies = map(json.loads, succeed(project, "mcp", stdin=stdin).splitlines())
-    report = {"progressToken": "p", "progress": 1, "total": 2, "message": "half"}
-    assert report in [reply.get("params") for reply in replies]
+def test_calls_to_other_tools_and_progress(sdk: Author) -> None:
+    with sdk.host():
+        sdk.ok("plugin install sdk.wasm --name sdk")
+        sdk.ok("enable sdk --allow-tool sdk_total")
+        assert sdk.call("sdk_relay", {"tool": "sdk_total"}) == {"cents": 7}
+        assert sdk.call("sdk_relay", {"tool": "sdk_draw"}) == "forbidden"
+        assert sdk.progress_of("sdk_work") == [(1, 2, "half")]
 
 
 @pytest.mark.parametrize(
@@ -231,9 +168,9 @@ def test_calls_to_other_tools_and_progress(project: Path) -> None:
         ("/** A. */ export const f = () => {}; config.all();", "only a tool can use the host"),
     ],
 )
-def test_a_fault_fails_the_build_with_its_line(project: Path, source: str, complaint: str) -> None:
-    (project / "plugin.ts").write_text(f'import {{ config }} from "tenon-plugin";\n{source}\n')
-    built = tenon(project, "plugin", "build")
+def test_a_fault_fails_the_build_with_its_line(sdk: Author, source: str, complaint: str) -> None:
+    (sdk.folder / "plugin.ts").write_text(f'import {{ config }} from "tenon-plugin";\n{source}\n')
+    built = sdk.run("plugin build")
     assert built.returncode != 0
     assert "plugin.ts:2" in built.stderr
     assert complaint in built.stderr

@@ -1,9 +1,9 @@
 use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
-use tenon_kernel::{Action, Install};
+use tenon_kernel::{Action, Effort, Install};
 use tenon_types::view::{Installed, PluginDetails, PluginSummary};
-use tenon_types::{CanaryShare, PluginName, WorkspaceName};
+use tenon_types::{CanaryShare, Error, Origin, PluginName, Signer, Wanted, WorkspaceName};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
@@ -56,6 +56,18 @@ struct InstallOptions {
     /// Answers as an install would, and changes nothing.
     #[serde(default)]
     dry_run: bool,
+    /// Who has to have signed it: a key's fingerprint, or `none`. This also replaces the signer
+    /// that the plugin is held to.
+    #[param(value_type = Option<String>)]
+    signer: Option<Signer>,
+    /// The URL of the index that it came from, kept for upgrades.
+    catalog: Option<String>,
+    /// What was asked of that catalog, as `NAME@RANGE`.
+    #[param(value_type = Option<String>)]
+    wanted: Option<Wanted>,
+    /// Compiles it sooner, into slower code, which lasts until the host stops.
+    #[serde(default)]
+    quick: bool,
 }
 
 /// Install a plugin, or replace the one of that name.
@@ -73,16 +85,23 @@ async fn install_plugin(
     body: Upload,
 ) -> Reply<Json<Installed>> {
     app.kernel.authorise_host(&who, Action::ManagePlugins)?;
-    let InstallOptions { name, file_name, allow_missing_imports, canary, dry_run } = options;
-    let component = body.whole(app.kernel.limits().component_limit()).await?;
-    Ok(Json(
-        app.kernel
-            .install(
-                &who,
-                Install { component, name, file_name, allow_missing_imports, canary, dry_run },
-            )
-            .await?,
-    ))
+    let origin = match (options.catalog, options.wanted) {
+        (Some(catalog), Some(wanted)) => Some(Origin { catalog, wanted }),
+        (None, None) => None,
+        _ => return Err(Error::invalid("`catalog` and `wanted` go together").into()),
+    };
+    let install = Install {
+        component: body.whole(app.kernel.limits().component_limit()).await?,
+        name: options.name,
+        file_name: options.file_name,
+        allow_missing_imports: options.allow_missing_imports,
+        canary: options.canary,
+        dry_run: options.dry_run,
+        signer: options.signer,
+        origin,
+        effort: if options.quick { Effort::Quick } else { Effort::Full },
+    };
+    Ok(Json(app.kernel.install(&who, install).await?))
 }
 
 /// Show a plugin's manifest, imports, tools and versions.

@@ -34,7 +34,7 @@ pub(crate) enum Command {
     Mcp(mcp::Mcp),
     /// List a component's tools or call one, with no host
     Run(run::Run),
-    /// Write, test and build plugins; install, inspect, roll back and remove them
+    /// Write, test, sign and publish plugins; find, install, upgrade and remove them
     #[command(subcommand)]
     Plugin(plugin::Plugin),
     /// Offer a plugin's tools in a workspace, or add to its grant
@@ -83,7 +83,7 @@ pub(crate) enum Command {
     /// Print the host's set-up as a tenon.toml
     Export(plan::Export),
     #[command(name = COMPILE_COMMAND, hide = true)]
-    Compile { layout: String },
+    Compile { settings: Vec<String> },
 }
 
 impl Command {
@@ -131,13 +131,13 @@ impl Command {
             Self::Audit(command) => command.run(options).await,
             Self::Apply(command) => command.run(&client()?).await,
             Self::Export(command) => command.run(&client()?).await,
-            Self::Compile { layout } => compile(&layout),
+            Self::Compile { settings } => compile(&settings),
         }
     }
 }
 
 /// The host reads this process's standard error as the cause, so it gets no `error:` before it.
-fn compile(layout: &str) -> ! {
-    let compiled = compile_standard_input(layout).inspect_err(|error| terminal::remark(error));
+fn compile(settings: &[String]) -> ! {
+    let compiled = compile_standard_input(settings).inspect_err(|error| terminal::remark(error));
     std::process::exit(compiled.is_err().into())
 }

@@ -6,7 +6,7 @@ use tenon_types::view::{Applied, Event, Plan};
 use tenon_types::{Error, PluginName, Result};
 
 use crate::client::Client;
-use crate::plan_file;
+use crate::plan_file::{self, Lock, Locking};
 use crate::terminal::{self, Spinner, count};
 use crate::toml_file::Source;
 
@@ -23,6 +23,12 @@ pub(crate) struct Apply {
     /// Also remove, from the workspaces that the file names, what it does not name in them
     #[arg(long)]
     prune: bool,
+    /// Look every URL, reference and range up again, and renew the lock file
+    #[arg(long)]
+    upgrade: bool,
+    /// Refuse a source that the lock file does not pin
+    #[arg(long, conflicts_with = "upgrade")]
+    locked: bool,
 }
 
 #[derive(Args)]
@@ -34,11 +40,17 @@ pub(crate) struct Export {
 
 impl Apply {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
-        let Self { file, without_flag, dry_run, prune } = self;
-        let source = Source::load(&without_flag.unwrap_or(file))?;
+        let Self { file, without_flag, dry_run, prune, upgrade, locked } = self;
+        let file = without_flag.unwrap_or(file);
+        let locking = match (upgrade, locked) {
+            (true, _) => Locking::Renew,
+            (_, true) => Locking::Frozen,
+            _ => Locking::Follow,
+        };
+        let (source, mut lock) = (Source::load(&file)?, Lock::beside(&file, locking)?);
         let current =
             client.part(&client.ask(client.request(Method::GET, &["plan"])).await?, "")?;
-        let plan = plan_file::read(&source, &current).await?;
+        let plan = plan_file::read(&source, &current, &mut lock).await?;
         let new = plan.plugins.values().filter(|planned| planned.component.is_some()).count();
         let spinner =
             (new > 0).then(|| Spinner::start(format!("Compiling {}", count(new, "plugin"))));
@@ -47,7 +59,15 @@ impl Apply {
             .query(&[("dry_run", dry_run), ("prune", prune)]);
         let reply = client.ask(request.json(&plan)).await.map_err(|error| source.locate(error))?;
         drop(spinner);
-        client.show(&reply, "", |applied| report(&applied, dry_run))
+        client.show(&reply, "", |applied| report(&applied, dry_run))?;
+        match if dry_run { Ok(None) } else { lock.save() } {
+            Ok(Some(path)) => terminal::remark(format_args!("Wrote {}", path.display())),
+            Ok(None) => {}
+            Err(error) => {
+                terminal::warning(&format!("the plan is applied, but not locked: {error}"))
+            }
+        }
+        Ok(())
     }
 }
 

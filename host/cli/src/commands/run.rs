@@ -7,14 +7,14 @@ use super::call;
 use crate::grant_flags::GrantFlags;
 use crate::options::Options;
 use crate::scratch::{Scratch, find_tool};
-use crate::{input, terminal};
+use crate::{address, input, keys, terminal};
 
 #[derive(Args)]
 #[command(after_help = "With --allow-files and no --mount, the plugin sees the current folder. \
     What it puts in key-value storage lasts for this run only. A --secret comes from the \
     environment variable of its name, and is bound to the hosts of --allow-host.")]
 pub(crate) struct Run {
-    /// A component, by its path or URL
+    /// A component, by its path, its URL or an oci:// reference
     #[arg(value_name = "FILE")]
     source: String,
     /// The function to call; without it, the tools are listed
@@ -29,15 +29,18 @@ pub(crate) struct Run {
     #[arg(long)]
     allow_missing_imports: bool,
     #[command(flatten)]
+    trust: keys::TrustFlag,
+    #[command(flatten)]
     grant: GrantFlags,
 }
 
 impl Run {
     pub(crate) async fn run(self, options: &Options) -> Result<()> {
-        let (arguments, settings) = (input::arguments(self.arguments)?, Settings::default());
+        let arguments = input::arguments(self.arguments)?;
+        let settings = Settings { trusted_keys: self.trust.keys()?, ..Settings::default() };
         settings.limits.payload_limit().check(arguments.len() as u64)?;
         let arguments = json::parse_arguments(&arguments)?;
-        let file = input::component(&self.source).await?;
+        let file = address::component(&self.source).await?;
         let work = async |scratch: &Scratch| {
             let plugin = scratch.install(file, self.allow_missing_imports).await;
             let plugin = plugin.map_err(|error| error.context(&self.source))?;

@@ -19,6 +19,7 @@ macro_rules! table {
 }
 
 table!(File {
+    catalog: Option<String>,
     plugins: BTreeMap<String, Plugin>,
     users: BTreeMap<String, User>,
     workspaces: BTreeMap<String, Workspace>,
@@ -27,6 +28,7 @@ table!(File {
 table!(Plugin {
     source: Option<String>,
     digest: Option<String>,
+    signer: Option<String>,
     allow_missing_imports: bool,
 });
 

@@ -4,21 +4,19 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::str::FromStr;
 
-use base64::Engine as _;
-use base64::prelude::BASE64_STANDARD;
-use tenon_types::view::{
-    NewSecret, Plan, PlannedBinding, PlannedPlugin, PlannedWorkspace, UserChange,
-};
-use tenon_types::{Access, Digest, Error, Mount, PluginName, Quota, Result, SecretTerms};
+use tenon_types::view::{NewSecret, Plan, PlannedBinding, PlannedWorkspace, UserChange};
+use tenon_types::{Access, Error, Mount, PluginName, Quota, Result, SecretTerms};
 
 use super::format::{self, File};
+use super::lock::Lock;
+use super::plugins::Resolver;
 use crate::grant_flags::{self, GrantFlags, duration, mount_parts, size};
 use crate::toml_file::Source;
-use crate::{input, terminal};
+use crate::{catalog, input, terminal};
 
 /// `current` is the host's set-up now. It spares sending a component, or knowing a secret's value.
-pub(crate) async fn read(source: &Source, current: &Plan) -> Result<Plan> {
-    let File { plugins, users, workspaces } = source.parse()?;
+pub(crate) async fn read(source: &Source, current: &Plan, lock: &mut Lock) -> Result<Plan> {
+    let File { catalog, plugins, users, workspaces } = source.parse()?;
     if plugins.is_empty() && users.is_empty() && workspaces.is_empty() {
         terminal::warning("the file names nothing");
     }
@@ -33,9 +31,11 @@ pub(crate) async fn read(source: &Source, current: &Plan) -> Result<Plan> {
                 workspace(table, &source.folder, current.workspaces.get(name))
             })?,
         };
+        let catalog = value("catalog", catalog, |text| catalog::locate(text, &source.folder))?;
+        let mut resolver = Resolver { folder: &source.folder, catalog, lock };
         for (name, table) in entries::<PluginName, _, _>("plugins", plugins, |_, table| Ok(table))?
         {
-            let planned = plugin(table, &source.folder, current.plugins.get(&name)).await;
+            let planned = resolver.plan(&name, table, current.plugins.get(&name)).await;
             let planned = planned.map_err(|error| error.at(&["plugins", &name]))?;
             plan.plugins.insert(name, planned);
         }
@@ -73,7 +73,7 @@ fn values<T, E: Into<Fault>, C: FromIterator<T>>(
     texts.into_iter().map(|text| read(&text)).collect()
 }
 
-fn value<T, E: Into<Fault>>(
+pub(super) fn value<T, E: Into<Fault>>(
     key: &str,
     text: Option<impl std::ops::Deref<Target = str>>,
     read: impl Fn(&str) -> Result<T, E>,
@@ -82,7 +82,7 @@ fn value<T, E: Into<Fault>>(
 }
 
 /// What the readers of flags fail with.
-struct Fault(Error);
+pub(super) struct Fault(Error);
 
 impl From<Error> for Fault {
     fn from(error: Error) -> Self {
@@ -94,33 +94,6 @@ impl From<&'static str> for Fault {
     fn from(advice: &'static str) -> Self {
         Self(Error::invalid(advice))
     }
-}
-
-async fn plugin(
-    table: format::Plugin,
-    folder: &Path,
-    current: Option<&PlannedPlugin>,
-) -> Result<PlannedPlugin> {
-    let format::Plugin { source, digest, allow_missing_imports } = table;
-    let pinned: Option<Digest> = value("digest", digest, str::parse)?;
-    let is_current = |digest: &Digest| current.is_some_and(|current| current.digest == *digest);
-    // A file is read each time, so that one which no longer has that digest is noticed.
-    let is_fetched = source.as_ref().is_some_and(|source| source.contains("://"));
-    let Some(source) = source.filter(|_| !(is_fetched && pinned.iter().any(is_current))) else {
-        let digest =
-            pinned.ok_or_else(|| Error::invalid("a plugin needs a `source`, or a `digest`"))?;
-        return Ok(PlannedPlugin { digest, component: None, allow_missing_imports });
-    };
-    let source = if is_fetched { source } else { folder.join(source).to_string_lossy().into() };
-    let bytes = input::component(&source).await.map_err(|error| error.at(&["source"]))?.bytes;
-    let digest = Digest::of(&bytes);
-    if pinned.is_some_and(|pinned| pinned != digest) {
-        return Err(
-            Error::invalid(format!("{source} has another digest, {digest}")).at(&["digest"])
-        );
-    }
-    let component = (!is_current(&digest)).then(|| BASE64_STANDARD.encode(bytes));
-    Ok(PlannedPlugin { digest, component, allow_missing_imports })
 }
 
 fn workspace(

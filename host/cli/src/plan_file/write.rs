@@ -18,6 +18,7 @@ pub(crate) fn write(plan: Plan, source: impl Fn(&PluginName) -> Option<String>) 
     let plugin = |name: &PluginName, planned: PlannedPlugin| format::Plugin {
         source: source(name),
         digest: Some(planned.digest.to_string()),
+        signer: planned.signer.map(|signer| signer.to_string()),
         allow_missing_imports: planned.allow_missing_imports,
     };
     let user = |_: &_, user: UserChange| format::User {
@@ -26,6 +27,7 @@ pub(crate) fn write(plan: Plan, source: impl Fn(&PluginName) -> Option<String>) 
     };
     let mut variables = BTreeSet::new();
     let file = File {
+        catalog: None,
         plugins: table(plan.plugins, plugin),
         users: table(plan.users, user),
         workspaces: table(plan.workspaces, |name, planned| {

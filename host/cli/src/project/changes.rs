@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use tenon_types::{Error, Result};
@@ -65,6 +65,24 @@ impl Changes {
             }
         }
     }
+}
+
+/// Some file of the source that is newer than `time`.
+pub(super) fn saved_since(root: &Path, time: SystemTime) -> Option<PathBuf> {
+    let mut folders = vec![root.to_owned()];
+    while let Some(folder) = folders.pop() {
+        let entries = folder.read_dir().into_iter().flatten().flatten();
+        for entry in entries.filter(|entry| is_source(root, &entry.path())) {
+            match entry.metadata() {
+                Ok(found) if found.is_dir() => folders.push(entry.path()),
+                Ok(found) if found.modified().is_ok_and(|it| it > time) => {
+                    return Some(entry.path());
+                }
+                _ => {}
+            }
+        }
+    }
+    None
 }
 
 fn is_source(root: &Path, path: &Path) -> bool {

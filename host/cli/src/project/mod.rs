@@ -6,7 +6,9 @@ mod sections;
 mod template;
 mod toolchain;
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use bytes::Bytes;
 use clap::ValueEnum;
@@ -15,7 +17,7 @@ use tenon_types::{Error, Manifest, Result};
 pub(crate) use self::changes::Changes;
 pub(crate) use self::template::create;
 pub(crate) use self::toolchain::Purpose;
-use crate::input;
+use crate::{input, terminal};
 
 const MANIFEST: &str = "plugin.toml";
 /// Where Tenon keeps its own files in a project.
@@ -73,8 +75,7 @@ impl Project {
     /// The toolchain's own messages go to standard error.
     pub(crate) async fn build(&self, purpose: Purpose) -> Result<Built> {
         // First, since a typo should not wait for a compiler.
-        let text = input::file(&self.folder.join(MANIFEST).to_string_lossy())?;
-        let manifest = Manifest::parse(&text)?;
+        let (manifest, text) = self.manifest()?;
         let docs = sections::wit_docs(&self.folder.join("wit"))?;
         sdk::provide(&self.folder, self.language)?;
         let mut component = input::file(&self.compile(purpose).await?.to_string_lossy())?;
@@ -82,6 +83,36 @@ impl Project {
         docs.inspect(|docs| sections::append(&mut component, "package-docs", docs));
         Ok(Built { manifest, component: component.into() })
     }
+
+    fn manifest(&self) -> Result<(Manifest, Vec<u8>)> {
+        let text = input::file(&self.folder.join(MANIFEST).to_string_lossy())?;
+        Ok((Manifest::parse(&text)?, text))
+    }
+
+    pub(crate) fn component_path(&self, manifest: &Manifest) -> PathBuf {
+        self.folder.join(format!("{}.wasm", manifest.name))
+    }
+
+    /// The file that `build` or `sign` has left, unless the source has changed since.
+    pub(crate) fn finished_component(&self) -> Result<PathBuf> {
+        let path = self.component_path(&self.manifest()?.0);
+        let name = terminal::path(&path);
+        let fault = match path.metadata().and_then(|it| it.modified()) {
+            Ok(built) => match changes::saved_since(&self.folder, built) {
+                Some(source) => format!("{name} is older than {}", terminal::path(&source)),
+                None => return Ok(path),
+            },
+            Err(_) => format!("{name} has not been built"),
+        };
+        Err(Error::conflict(fault).hint("run `tenon plugin sign`, which builds it too"))
+    }
+}
+
+/// Like [`save`], and with the time of this build even if it gave the same bytes.
+pub(crate) fn save_built(path: &Path, bytes: &[u8]) -> Result<()> {
+    save(path, bytes)?;
+    let touched = File::open(path).and_then(|file| file.set_modified(SystemTime::now()));
+    touched.map_err(|cause| Error::internal(format_args!("write {}", path.display()), cause))
 }
 
 /// Leaves a file alone that is as it should be, so that no toolchain sees a change. Otherwise whoever

@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use tenon_runtime::Package;
+use tenon_registry::Package;
+use tenon_runtime::Effort;
 use tenon_types::view::{
     Applied, Enable, NewSecret, Plan, PlannedBinding, PlannedPlugin, PlannedWorkspace, UserChange,
 };
@@ -15,6 +16,7 @@ use tenon_types::{Error, Member, PluginName, Result, SecretName, WorkspaceName};
 use crate::binding::Listings;
 use crate::change::Change;
 use crate::plugin::{Build, Plugin};
+use crate::trust::pin_signer;
 use crate::{Action, Kernel, Principal, blocking};
 
 #[derive(Clone, Copy)]
@@ -39,7 +41,8 @@ impl Kernel {
             // Compiling takes long, so it comes before this change's turn.
             let mut compiled = Compiled::new();
             for (name, planned) in &mut plan.plugins {
-                let built = self.compile(planned).await.map_err(|it| it.at(&["plugins", name]))?;
+                let built =
+                    self.compile(name, planned).await.map_err(|it| it.at(&["plugins", name]))?;
                 compiled.extend(built.map(|built| (name.clone(), built)));
             }
             let mut change = self.begin(principal.actor()).await;
@@ -58,7 +61,11 @@ impl Kernel {
         applied
     }
 
-    async fn compile(&self, planned: &mut PlannedPlugin) -> Result<Option<(Package, Arc<Build>)>> {
+    async fn compile(
+        &self,
+        name: &PluginName,
+        planned: &mut PlannedPlugin,
+    ) -> Result<Option<(Package, Arc<Build>)>> {
         let Some(encoded) = planned.component.take() else { return Ok(None) };
         let limit = self.limits.component_limit();
         let package = blocking(move || {
@@ -71,7 +78,10 @@ impl Kernel {
             return Err(Error::invalid(format!("the component's digest is {}", package.digest))
                 .at(&["digest"]));
         }
-        let build = self.build(&package, planned.allow_missing_imports).await?;
+        // Nothing of a wrong signer's is compiled or run.
+        let mut draft = self.snapshot.load().with_version(name, &package, false);
+        pin_signer(&mut draft.record, package.signer(), planned.signer)?;
+        let build = self.build(&package, planned.allow_missing_imports, Effort::Full).await?;
         Ok(Some((package, build)))
     }
 
@@ -129,11 +139,15 @@ impl Kernel {
             it.record.current == planned.digest
                 && it.record.canary.is_none()
                 && it.build(planned.digest).is_ok()
+                && it.record.origin == planned.origin
+                && planned.signer.is_none_or(|signer| signer == it.record.signer)
         }) {
             return Ok(None);
         }
         if let Some((package, build)) = compiled {
             let mut plugin = change.next.with_version(name, package, planned.allow_missing_imports);
+            pin_signer(&mut plugin.record, package.signer(), planned.signer)?;
+            plugin.record.origin.clone_from(&planned.origin);
             plugin.builds.insert(package.digest, Ok(build.clone()));
             return Ok(Some(plugin));
         }
@@ -144,6 +158,12 @@ impl Kernel {
             ))
             .hint("give its file as `source`; `tenon export --components DIR` saves the files")
         })?);
+        // Like a rollback, going back to a kept version leaves the pin alone.
+        if planned.signer.is_some() {
+            let signer = plugin.version(planned.digest)?.signer;
+            pin_signer(&mut plugin.record, signer, planned.signer)?;
+        }
+        plugin.record.origin.clone_from(&planned.origin);
         self.ensure_built(&mut plugin, planned.digest).await?;
         plugin.make_current(planned.digest);
         Ok(Some(plugin))

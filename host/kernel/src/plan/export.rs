@@ -3,7 +3,7 @@ use tenon_store::BindingRecord;
 use tenon_types::view::{
     NewSecret, Plan, PlannedBinding, PlannedPlugin, PlannedWorkspace, UserChange,
 };
-use tenon_types::{Quota, Result};
+use tenon_types::{Quota, Result, Signer};
 
 use crate::plugin::Plugin;
 use crate::snapshot::Workspace;
@@ -44,8 +44,16 @@ impl Kernel {
 /// `None` for a built-in, which every host has.
 fn installed(plugin: &Plugin) -> Option<PlannedPlugin> {
     let version = plugin.version(plugin.record.current).ok().filter(|version| !version.built_in)?;
-    let allow_missing_imports = version.allow_missing_imports;
-    Some(PlannedPlugin { digest: version.digest, component: None, allow_missing_imports })
+    // After a rollback, the pin may name another signer than this version's.
+    let signer =
+        Some(plugin.record.signer).filter(|it| *it == version.signer && *it != Signer::Nobody);
+    Some(PlannedPlugin {
+        digest: version.digest,
+        component: None,
+        allow_missing_imports: version.allow_missing_imports,
+        signer,
+        origin: plugin.record.origin.clone(),
+    })
 }
 
 fn set_up(Workspace { record, secrets, bindings, .. }: &Workspace) -> PlannedWorkspace {

@@ -11,6 +11,7 @@ use wasmtime_wasi_http::{
     Error, RequestOptions, WasiBody, WasiHttpCtxView, WasiHttpHooks, WasiHttpView,
 };
 
+use super::upload::Upload;
 use crate::instance::State;
 use crate::ledger::Ledger;
 
@@ -53,6 +54,7 @@ impl WasiHttpHooks for Outbound {
         options: Option<RequestOptions>,
         _: Pending<()>,
     ) -> Pending<(Response<WasiBody>, Pending<()>)> {
+        let request = request.map(Upload::new);
         let sent = self.clone().send(request, options.map(timeouts).unwrap_or_default());
         // The pool drives the connection, so there is nothing to hand over.
         Box::new(async { Ok((sent.await?, Box::new(async { Ok(()) }) as Pending<()>)) })
@@ -62,7 +64,7 @@ impl WasiHttpHooks for Outbound {
 impl Outbound {
     async fn send(
         self,
-        request: Request<WasiBody>,
+        request: Request<Upload>,
         timeouts: Timeouts,
     ) -> Result<Response<WasiBody>, Error> {
         let ledger = self.ledger.clone();

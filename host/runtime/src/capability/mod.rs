@@ -7,6 +7,7 @@ mod host;
 mod http;
 mod keyvalue;
 mod logging;
+mod upload;
 mod wasi;
 
 use wasmtime::Engine;

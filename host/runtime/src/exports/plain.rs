@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use serde_json::Value;
+use tenon_registry::Docs;
 use tenon_types::json::approximate_size;
 use tenon_types::text::truncate;
 use tenon_types::{Error, Output, Reason, Result, ToolSpec};
@@ -14,7 +15,6 @@ use wasmtime::{Store, format_err};
 use super::LONGEST_DESCRIPTION;
 use crate::failure::{Failure, LONGEST_MESSAGE};
 use crate::instance::State;
-use crate::package::Docs;
 use crate::shape::{self, Direction, Field, Shape, Unsupported};
 
 pub(crate) struct Plain {

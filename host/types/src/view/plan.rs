@@ -7,8 +7,8 @@ use utoipa::ToSchema;
 
 use super::{Event, NewSecret, UserChange};
 use crate::{
-    Digest, Grant, Member, Mount, PluginName, Policy, Quota, Role, SecretName, UserName,
-    WorkspaceName,
+    Digest, Grant, Member, Mount, Origin, PluginName, Policy, Quota, Role, SecretName, Signer,
+    UserName, WorkspaceName,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -28,6 +28,9 @@ pub struct PlannedPlugin {
     pub component: Option<String>,
     #[serde(default)]
     pub allow_missing_imports: bool,
+    /// Who has to have signed it. This also replaces the signer that the plugin is held to.
+    pub signer: Option<Signer>,
+    pub origin: Option<Origin>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
-use crate::{CanaryShare, Digest, Grant, Manifest, PluginName, ToolSpec, WorkspaceName};
+use crate::{
+    CanaryShare, Digest, Grant, Manifest, Origin, PluginName, Signer, ToolSpec, WorkspaceName,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct PluginSummary {
@@ -15,7 +17,11 @@ pub struct PluginSummary {
     pub digest: Digest,
     pub description: String,
     pub built_in: bool,
-    pub tool_count: usize,
+    /// Who has to sign its next version.
+    pub signer: Signer,
+    pub origin: Option<Origin>,
+    /// Absent where its code is not loaded.
+    pub tool_count: Option<usize>,
     /// The workspaces that enable it.
     pub workspaces: Vec<WorkspaceName>,
     /// Why it could not be loaded.
@@ -58,6 +64,7 @@ pub struct PluginDetails {
 pub struct Version {
     pub version: Option<String>,
     pub digest: Digest,
+    pub signer: Signer,
     pub size: u64,
     pub installed_at: String,
     /// Why the host ended it as a canary.
@@ -79,7 +86,7 @@ pub struct Installed {
 pub struct Difference {
     pub shift: Shift,
     /// `tool`, `argument`, `input schema`, `result schema`, `description`, `hints`, `request`,
-    /// `setting` or `secret`.
+    /// `setting`, `secret` or `signer`.
     pub subject: String,
     pub name: String,
     pub before: Value,

@@ -46,9 +46,9 @@ export async function crash(): Promise<void> {
 }
 
 /** Posts to a URL, with the secret if there is one. */
-export async function post({ url }: { url: string }) {
+export async function post({ url, times = 1 }: { url: string; times?: number }) {
   const headers = { authorization: `Bearer ${config.get("API_KEY")}` };
-  const response = await fetch(url, { method: "POST", headers, body: "ping" });
+  const response = await fetch(url, { method: "POST", headers, body: "ping".repeat(times) });
   return { status: response.status, body: await response.text(), sent: headers.authorization };
 }
 

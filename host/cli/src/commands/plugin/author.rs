@@ -56,9 +56,8 @@ impl Build {
     pub(super) async fn run(self, options: &Options) -> Result<()> {
         let project = Project::find(&self.folder)?;
         let Built { manifest, component } = project.build(Purpose::Publishing).await?;
-        let path =
-            self.output.unwrap_or_else(|| project.folder.join(format!("{}.wasm", manifest.name)));
-        project::save(&path, &component)?;
+        let path = self.output.unwrap_or_else(|| project.component_path(&manifest));
+        project::save_built(&path, &component)?;
         let (digest, bytes) = (Digest::of(&component), component.len() as u64);
         if options.json {
             let (name, version) = (manifest.name, manifest.version);
@@ -66,8 +65,7 @@ impl Build {
                 &json!({ "name": name, "version": version, "path": path.to_string_lossy(), "digest": digest, "size": bytes }),
             );
         } else {
-            let here = std::env::current_dir().unwrap_or_default();
-            let path = path.strip_prefix(here).unwrap_or(&path).display();
+            let path = terminal::path(&path);
             terminal::line(format_args!(
                 "Built {path}: version {} ({}), {}",
                 manifest.version,

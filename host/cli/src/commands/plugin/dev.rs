@@ -106,10 +106,8 @@ impl Session {
             self.disable().await?;
         }
         let swapped = async {
-            let reply = self
-                .client
-                .ask(self.client.request(Method::POST, &["plugins"]).body(component))
-                .await?;
+            let request = self.client.request(Method::POST, &["plugins"]).query(&[("quick", true)]);
+            let reply = self.client.ask(request.body(component)).await?;
             if is_changed {
                 enable::report(&self.enable(&manifest).await?, &self.client.workspace);
             }
@@ -129,7 +127,7 @@ impl Session {
         installed.plugin.warnings.iter().for_each(|warning| terminal::warning(warning));
         let (label, tools) = (
             installed.plugin.summary.label(),
-            terminal::count(installed.plugin.summary.tool_count, "tool"),
+            terminal::count(installed.plugin.tools.len(), "tool"),
         );
         terminal::line(format_args!(
             "Running {name} {label}, with {tools}: built in {built_in:.1?}, loaded in {:.1?}",

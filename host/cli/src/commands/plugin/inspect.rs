@@ -6,18 +6,18 @@ use serde_json::json;
 use tenon_kernel::Settings;
 use tenon_types::text::size;
 use tenon_types::view::{Canary, PluginDetails, Version};
-use tenon_types::{Capabilities, Manifest, PluginName, Result};
+use tenon_types::{Capabilities, Manifest, Origin, PluginName, Result};
 
 use super::{some_of, warn_of_problem};
 use crate::client::Client;
 use crate::commands::call::print_tools;
 use crate::options::Options;
 use crate::scratch::Scratch;
-use crate::{input, terminal};
+use crate::{address, terminal};
 
 #[derive(Args)]
 pub(crate) struct Inspect {
-    /// An installed plugin's name, or a component by its path or URL, which needs no host
+    /// An installed plugin's name, or a component by its path, URL or oci:// reference, which needs no host
     #[arg(value_name = "NAME|FILE|URL")]
     subject: String,
     /// Also print each tool's schemas
@@ -32,7 +32,7 @@ impl Inspect {
             let reply = client.ask(client.request(Method::GET, &["plugins", &name])).await?;
             return client.show(&reply, "", |plugin| self.print(&plugin, true));
         }
-        let file = input::component(&self.subject).await?;
+        let file = address::component(&self.subject).await?;
         let plugin =
             Scratch::with(options, Settings::default(), async |it| it.install(file, true).await)
                 .await;
@@ -56,6 +56,17 @@ impl Inspect {
         terminal::line(format_args!("{} {}, {bytes}{built_in}", summary.name, summary.label()));
         if !summary.description.is_empty() {
             terminal::line(&summary.description);
+        }
+        let signer = current.map(|it| it.signer).unwrap_or_default();
+        terminal::line(format_args!("Signer: {signer}"));
+        if summary.signer != signer {
+            terminal::line(format_args!(
+                "Its next version has to be {}",
+                summary.signer.in_words()
+            ));
+        }
+        if let Some(Origin { catalog, wanted }) = &summary.origin {
+            terminal::line(format_args!("From: {wanted} in {catalog}"));
         }
         terminal::line(format_args!("Contracts: {}", terminal::list(contracts)));
         if is_installed {
@@ -101,10 +112,10 @@ impl Inspect {
                 Some(reason) => format!("withdrawn: {reason}"),
                 None => String::new(),
             };
-            [it.label(), size(it.size), it.installed_at.clone(), mark]
+            [it.label(), size(it.size), it.signer.short(), it.installed_at.clone(), mark]
         };
         section(
-            ["VERSION", "SIZE", "INSTALLED", ""],
+            ["VERSION", "SIZE", "SIGNER", "INSTALLED", ""],
             versions.iter().filter(|_| is_installed).map(row).collect(),
         );
         for tool in tools.iter().filter(|_| self.schemas) {

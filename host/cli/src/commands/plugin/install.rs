@@ -1,23 +1,39 @@
 //! `install`, and what is said whenever a plugin moves to another version.
 
+use std::path::Path;
+
 use clap::Args;
 use reqwest::Method;
+use serde_json::Value;
 use tenon_types::text::size;
 use tenon_types::view::{Canary, Difference, Installed, PluginSummary, Shift};
-use tenon_types::{CanaryShare, Code, PluginName, Result};
+use tenon_types::{CanaryShare, Code, Origin, PluginName, Result, Signer, Wanted};
 
+use crate::address::{Address, ComponentFile, blame};
+use crate::catalog::CatalogFlag;
 use crate::client::Client;
-use crate::input;
+use crate::keys;
 use crate::terminal::{self, Spinner, count};
 
 #[derive(Args)]
 pub(crate) struct Install {
-    /// A component, by its path or URL
-    #[arg(value_name = "FILE|URL")]
+    /// A file, a URL, an oci:// reference, or NAME[@RANGE] in a catalog
     source: String,
     /// The plugin's name [default: the one in its manifest, or else its file's]
     #[arg(long)]
     name: Option<PluginName>,
+    #[command(flatten)]
+    catalog: CatalogFlag,
+    #[command(flatten)]
+    rollout: Rollout,
+}
+
+/// How a new version comes into use.
+#[derive(Args)]
+pub(super) struct Rollout {
+    /// Who has to have signed it, from now on: a public key's file, a fingerprint, or `none`
+    #[arg(long, value_name = "KEY")]
+    signer: Option<String>,
     /// Accept imports that this host lacks; calls that reach one fail
     #[arg(long)]
     allow_missing_imports: bool,
@@ -29,45 +45,78 @@ pub(crate) struct Install {
     dry_run: bool,
 }
 
+pub(super) struct Upload<'a> {
+    pub(super) file: ComponentFile,
+    pub(super) name: Option<&'a PluginName>,
+    pub(super) origin: Option<&'a Origin>,
+}
+
 impl Install {
     pub(super) async fn run(self, client: &Client) -> Result<()> {
-        let Self { source, name, allow_missing_imports, canary, dry_run } = self;
-        let file = input::component(&source).await?;
+        let Self { source, name, catalog, rollout } = self;
+        let address = Address::parse(&source, Path::new(""), catalog.url()?.as_ref())?;
+        let may_be_name = address.origin().is_none() && source.parse::<Wanted>().is_ok();
+        let fetched = address.fetch().await.map_err(|error| match error.code {
+            Code::NotFound if may_be_name => {
+                error.hint("to install by name, give --catalog or set TENON_CATALOG")
+            }
+            _ => error,
+        })?;
+        let (file, name, origin) = (fetched.file, name.as_ref(), address.origin());
+        let upload = Upload { file, name, origin };
+        let reply = rollout.send(client, upload, "Replaced").await.map_err(blame(&source))?;
+        client.show(&reply, "", |installed: Installed| {
+            let PluginSummary { name, workspaces, .. } = &installed.plugin.summary;
+            if workspaces.is_empty() && !rollout.dry_run {
+                let flag = client.workspace.flag();
+                terminal::hint(&format!("to offer its tools, run `tenon enable {name}{flag}`"));
+            }
+        })
+    }
+}
+
+impl Rollout {
+    /// Tells a person what happened, and gives the reply for a program.
+    pub(super) async fn send(
+        &self,
+        client: &Client,
+        upload: Upload<'_>,
+        moved: &str,
+    ) -> Result<Value> {
+        let (&Self { canary, dry_run, .. }, Upload { file, name, origin }) = (self, &upload);
+        let signer =
+            self.signer.as_ref().map(|key| keys::signer(key, Path::new(""))).transpose()?;
         let spinner =
             Spinner::start(format!("Compiling {} ({})", file.name, size(file.bytes.len() as u64)));
         let request = (client.request(Method::POST, &["plugins"]))
-            .query(&[("name", name.as_deref()), ("file_name", Some(&file.name))])
-            .query(&[("allow_missing_imports", allow_missing_imports), ("dry_run", dry_run)])
-            .query(&[("canary", canary)]);
-        let reply =
-            client.ask(request.body(file.bytes)).await.map_err(|error| match error.code {
-                Code::InvalidComponent => error.context(&source),
-                _ => error,
-            })?;
+            .query(&[("name", name.map(|name| &**name)), ("file_name", Some(&file.name))])
+            .query(&[("allow_missing_imports", self.allow_missing_imports), ("dry_run", dry_run)])
+            .query(&[("canary", canary)])
+            .query(&[("signer", signer)])
+            .query(origin);
+        let reply = client.ask(request.body(file.bytes.clone())).await?;
         drop(spinner);
-        client.show(&reply, "", |installed: Installed| {
-            let PluginSummary { name, workspaces, .. } = &installed.plugin.summary;
-            if dry_run {
-                return rehearsal(&installed);
-            }
-            report(&installed, "Replaced");
-            if workspaces.is_empty() {
-                let flag = client.workspace.flag();
-                terminal::hint(&format!("to offer its tools, run `tenon enable {name}{flag}`"));
-            } else if canary.is_some() {
-                terminal::hint(&format!(
-                    "`tenon plugin inspect {name}` shows how it fares; end it with `promote` or `rollback`"
-                ));
-            }
-        })
+        let installed: Installed = client.part(&reply, "")?;
+        match (client.json, dry_run) {
+            (true, _) => {}
+            (_, true) => rehearsal(&installed),
+            _ => report(&installed, moved),
+        }
+        if canary.is_some() && !client.json && !dry_run {
+            let name = &installed.plugin.summary.name;
+            terminal::hint(&format!(
+                "`tenon plugin inspect {name}` shows how it fares; end it with `promote` or `rollback`"
+            ));
+        }
+        Ok(reply)
     }
 }
 
 /// `moved` is the word for a change from one version to another.
 pub(crate) fn report(installed: &Installed, moved: &str) {
     let Installed { plugin, previous, .. } = installed;
-    let PluginSummary { name, digest, tool_count, canary, .. } = &plugin.summary;
-    let (now, tools) = (plugin.summary.label(), count(*tool_count, "tool"));
+    let PluginSummary { name, digest, canary, .. } = &plugin.summary;
+    let (now, tools) = (plugin.summary.label(), count(plugin.tools.len(), "tool"));
     terminal::line(match (previous, canary) {
         (_, Some(Canary { version, share, .. })) => {
             format!(
@@ -95,7 +144,10 @@ fn rehearsal(installed: &Installed) {
     details(installed);
 }
 
-fn details(Installed { plugin, changes, .. }: &Installed) {
+fn details(Installed { plugin, previous, changes }: &Installed) {
+    if let (None, Signer::Key(key)) = (previous, plugin.summary.signer) {
+        terminal::line(format_args!("  signed by {key}, as its upgrades have to be"));
+    }
     for Difference { shift, subject, name, after, .. } in changes {
         let mark = match shift {
             Shift::Added => '+',

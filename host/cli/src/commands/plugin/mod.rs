@@ -1,8 +1,12 @@
 mod author;
+mod catalog;
 mod dev;
 mod inspect;
 mod install;
+mod sign;
 mod test;
+mod transfer;
+mod upgrade;
 
 use clap::Subcommand;
 use reqwest::Method;
@@ -25,8 +29,22 @@ pub(crate) enum Plugin {
     Test(test::Test),
     /// Build a plugin into one file
     Build(author::Build),
+    /// Build a plugin and sign it, or sign a component
+    Sign(sign::Sign),
+    /// Upload a plugin to an OCI registry
+    Push(transfer::Push),
+    /// Save a plugin from an OCI registry as a file
+    Pull(transfer::Pull),
+    /// Make a catalog of a folder of plugins, which any web server can then host
+    Index(catalog::MakeIndex),
+    /// Find plugins in a catalog
+    Search(catalog::Search),
     /// Add a plugin, or replace the one of the same name while it runs
     Install(install::Install),
+    /// List the plugins of which their catalog has a newer version
+    Outdated,
+    /// Move plugins to the newest version that their catalog has within their range
+    Upgrade(upgrade::Upgrade),
     /// List the installed plugins
     #[command(alias = "ls")]
     List,
@@ -61,6 +79,13 @@ impl Plugin {
             Self::Build(command) => command.run(options).await,
             Self::Inspect(command) => command.run(options).await,
             Self::Install(command) => command.run(&client()?).await,
+            Self::Sign(command) => command.run(options).await,
+            Self::Push(command) => command.run(options).await,
+            Self::Pull(command) => command.run(options).await,
+            Self::Index(command) => command.run(options),
+            Self::Search(command) => command.run(options).await,
+            Self::Outdated => upgrade::outdated(&client()?).await,
+            Self::Upgrade(command) => command.run(&client()?).await,
             Self::List => {
                 let client = client()?;
                 client.show(
@@ -109,7 +134,7 @@ fn list(plugins: Vec<PluginSummary>) {
         [
             it.name.to_string(),
             it.label() + if it.canary.is_some() { " and a canary" } else { "" },
-            it.tool_count.to_string(),
+            terminal::list(it.tool_count),
             some_of(&it.workspaces),
             it.description.clone(),
         ]

@@ -12,9 +12,9 @@ use tenon_types::limits::{MIB, SizeLimit};
 use tenon_types::text::quoted;
 use tenon_types::{Access, Error, Grant, LogLine, Reason, Result, SecretName};
 
+use crate::address::ComponentFile;
 use crate::cases::{Case, Cases};
 use crate::grant_flags::GrantFlags;
-use crate::input::ComponentFile;
 use crate::options::Options;
 use crate::project::{self, Built, Project, Purpose};
 use crate::scratch::{Scratch, find_tool};
@@ -110,7 +110,7 @@ impl Test {
             records_anew: self.record,
             obstacle,
         };
-        let built_ins = if grant.tools.is_empty() { Vec::new() } else { built_ins::all() };
+        let built_ins = if grant.tools.is_empty() { Vec::new() } else { built_ins::all()? };
         let settings = Settings { tape: Some(deck.tape.clone()), built_ins, ..Settings::default() };
         let work = async |scratch: &Scratch| {
             scratch

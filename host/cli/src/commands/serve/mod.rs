@@ -74,7 +74,7 @@ impl Serve {
         let settings = Settings {
             cache: options.cache().unwrap_or_else(|| data.path().join("cache")),
             limits,
-            built_ins: built_ins::all(),
+            built_ins: built_ins::all()?,
             private_paths,
             ..self.security.into_settings(serving.public_url.as_deref())?
         };

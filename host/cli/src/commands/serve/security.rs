@@ -1,4 +1,4 @@
-//! The master key, the OIDC issuer, and how long records are kept.
+//! The master key, trusted signers, the OIDC issuer, and how long records are kept.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -10,9 +10,10 @@ use url::Url;
 
 use crate::grant_flags::duration;
 use crate::input;
+use crate::keys::TrustFlag;
 
 #[derive(Args)]
-#[command(next_help_heading = "Secrets and records")]
+#[command(next_help_heading = "Keys and records")]
 pub(super) struct Security {
     /// The key that encrypts secrets, unless TENON_MASTER_KEY holds it [default: master.key in the data folder]
     #[arg(long, env = "TENON_MASTER_KEY_FILE", value_name = "FILE")]
@@ -20,6 +21,8 @@ pub(super) struct Security {
     /// Delete the secrets that this key does not open, instead of refusing to start
     #[arg(long)]
     discard_unreadable_secrets: bool,
+    #[command(flatten)]
+    trust: TrustFlag,
     /// How long call records are kept, or `forever`
     #[arg(long, env = "TENON_KEEP_CALLS", value_name = "TIME", default_value = "30d", value_parser = period)]
     keep_calls: Period,
@@ -81,6 +84,7 @@ impl Security {
         Ok(Settings {
             master_key,
             discard_unreadable: self.discard_unreadable_secrets,
+            trusted_keys: self.trust.keys()?,
             issuer: self.oidc.into_settings(public_url)?,
             retention: Retention { calls: self.keep_calls.0, audit: self.keep_audit.0 },
             ..Settings::default()

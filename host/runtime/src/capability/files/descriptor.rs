@@ -17,7 +17,7 @@ use super::metered::{self, Metered};
 use super::temporary::{inherit_permissions, is_temporary};
 use super::walk::{Place, Refusal, Rules, walk};
 use crate::instance::State;
-use crate::ledger::WriteLimitReached;
+use crate::ledger::{Unseen, WriteLimitReached};
 
 type Handle = Resource<Descriptor>;
 
@@ -283,11 +283,7 @@ impl HostDescriptor for State {
         if removed.as_ref().is_err_and(is_not_empty)
             && Rules::of(&self.ledger.sandbox.grant).hides(".env")
         {
-            let needs = Grant { dotenv: true, ..Grant::default() };
-            self.ledger.suggest(
-                "the folder may hold `.env*` files, which are hidden; to reach them",
-                &needs,
-            );
+            self.ledger.note_unseen(Unseen::Dotenv);
         }
         removed
     }

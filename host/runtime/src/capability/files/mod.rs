@@ -21,6 +21,7 @@ use wasmtime_wasi::{FsPerms, OpenMode};
 pub(crate) use self::temporary::Temporaries;
 use crate::Sandbox;
 use crate::instance::State;
+use crate::ledger::Unseen;
 
 pub(super) const MOUNT_POINT: &str = "/workspace";
 
@@ -35,7 +36,7 @@ impl preopens::Host for State {
             Some(Access::Write) => (FsPerms::ReadWrite, OpenMode::READ | OpenMode::WRITE),
             Some(Access::Read) => (FsPerms::ReadOnly, OpenMode::READ),
             None => {
-                self.ledger.note_missing_folder();
+                self.ledger.note_unseen(Unseen::Folder);
                 return Ok(Vec::new());
             }
         };

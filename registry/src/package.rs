@@ -4,26 +4,33 @@ use std::collections::HashMap;
 
 use bytes::Bytes;
 use serde_json::Value;
-use tenon_types::{Code, Digest, Error, Manifest, Result};
+use tenon_types::{Code, Digest, Error, Manifest, Result, Signer};
 use wasmparser::{Parser, Payload};
+
+use crate::Signature;
 
 const MANIFEST_SECTION: &str = "tenon:manifest";
 /// Where wit-component keeps doc comments: a version byte, then JSON.
 const DOCS_SECTION: &str = "package-docs";
 
-/// A file that has the outline of a component.
+/// A file that has the outline of a component, and matches its signature if it has one.
 #[derive(Clone)]
 pub struct Package {
     pub bytes: Bytes,
     pub digest: Digest,
     pub manifest: Option<Manifest>,
-    pub(crate) docs: Docs,
+    pub signature: Option<Signature>,
+    pub docs: Docs,
+    pub(crate) imports: Vec<String>,
+    pub(crate) exports: Vec<String>,
 }
 
 impl Package {
     /// Hashes the whole file, so call it where blocking is allowed.
     pub fn parse(bytes: Bytes) -> Result<Self> {
         check_header(&bytes)?;
+        let signature = Signature::of(&bytes)?;
+        let (mut imports, mut exports) = (Vec::new(), Vec::new());
         let mut manifest: Option<(usize, &[u8])> = None;
         let mut docs = Docs::default();
         let mut depth = 0;
@@ -48,11 +55,21 @@ impl Package {
                 Payload::CustomSection(section) if section.name() == DOCS_SECTION => {
                     docs.read(section.data())
                 }
+                Payload::ComponentImportSection(section) if depth == 1 => {
+                    imports.extend(section.into_iter().flatten().map(|it| it.name.name.to_owned()));
+                }
+                Payload::ComponentExportSection(section) if depth == 1 => {
+                    exports.extend(section.into_iter().flatten().map(|it| it.name.name.to_owned()));
+                }
                 _ => {}
             }
         }
         let manifest = manifest.map(|(_, text)| Manifest::parse(text)).transpose()?;
-        Ok(Self { digest: Digest::of(&bytes), manifest, docs, bytes })
+        Ok(Self { digest: Digest::of(&bytes), manifest, signature, docs, imports, exports, bytes })
+    }
+
+    pub fn signer(&self) -> Signer {
+        self.signature.as_ref().map(Signature::signer).unwrap_or_default()
     }
 }
 
@@ -91,10 +108,10 @@ fn damaged(offset: usize, fault: &str) -> Error {
 
 /// WIT doc comments of functions, by interface (empty for the world's own) and function.
 #[derive(Clone, Default)]
-pub(crate) struct Docs(HashMap<(String, String), String>);
+pub struct Docs(HashMap<(String, String), String>);
 
 impl Docs {
-    pub(crate) fn of(&self, interface: &str, function: &str) -> Option<&str> {
+    pub fn of(&self, interface: &str, function: &str) -> Option<&str> {
         self.0.get(&(interface.into(), function.into())).map(|text| text.trim())
     }
 

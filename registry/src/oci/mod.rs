@@ -1,0 +1,131 @@
+//! Components in OCI registries, in the CNCF's layout for WebAssembly.
+
+mod credentials;
+mod failure;
+mod layout;
+mod reference;
+mod session;
+
+use bytes::Bytes;
+use futures::{StreamExt, TryStreamExt, stream};
+use oci_client::RegistryOperation;
+use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciDescriptor};
+use semver::Version;
+use tenon_egress::Progress;
+use tenon_types::limits::{KIB, SizeLimit};
+use tenon_types::{Code, Digest, Error, Result};
+
+pub use self::reference::Reference;
+use self::session::Session;
+use crate::Package;
+
+/// Small enough for a progress bar to move.
+const PIECE: usize = 64 * KIB as usize;
+const TAGS_A_PAGE: usize = 1000;
+const MOST_PAGES: usize = 20;
+
+pub struct Pulled {
+    pub component: Bytes,
+    /// By its digest, so it gives this very file for ever.
+    pub reference: Reference,
+}
+
+/// With no tag or digest, this takes `latest`, or else the highest version among the tags.
+pub async fn pull(reference: &Reference, limit: SizeLimit, progress: &Progress) -> Result<Pulled> {
+    let session = Session::open(reference, RegistryOperation::Pull, limit.bytes).await?;
+    let manifest_of = async |reference: &Reference| {
+        let Session { client, auth, .. } = &session;
+        session.retrying(|| client.pull_image_manifest(&reference.image, auth)).await
+    };
+    let mut reference = reference.clone();
+    let (manifest, digest) = match manifest_of(&reference).await {
+        Err(missing) if missing.code == Code::NotFound && !reference.names_version() => {
+            let tag = highest_tag(&session, &reference).await.ok().flatten().ok_or(missing)?;
+            reference = reference.with_tag(&tag);
+            manifest_of(&reference).await?
+        }
+        found => found?,
+    };
+    let layer = layout::component_layer(&manifest)?;
+    limit.check(layer.size as u64)?;
+    let component = session.retrying(|| download(&session, &reference, &layer, progress)).await?;
+    Ok(Pulled { component, reference: reference.with_digest(digest) })
+}
+
+/// oci-client checks the digest as the stream ends.
+async fn download(
+    session: &Session,
+    reference: &Reference,
+    layer: &OciDescriptor,
+    progress: &Progress,
+) -> oci_client::errors::Result<Bytes> {
+    let mut pieces = session.client.pull_blob_stream(&reference.image, layer).await?.stream;
+    let (mut bytes, whole) = (Vec::new(), layer.size as u64);
+    while let Some(piece) = pieces.try_next().await? {
+        bytes.extend_from_slice(&piece);
+        progress(bytes.len() as u64, Some(whole));
+    }
+    Ok(bytes.into())
+}
+
+async fn highest_tag(session: &Session, reference: &Reference) -> Result<Option<String>> {
+    let (Session { client, auth, .. }, mut tags) = (session, Vec::<String>::new());
+    for _ in 0..MOST_PAGES {
+        let last = tags.last().map(String::as_str);
+        let list = || client.list_tags(&reference.image, auth, Some(TAGS_A_PAGE), last);
+        let page = session.retrying(list).await?.tags;
+        let is_all = page.len() < TAGS_A_PAGE || page.last() == tags.last();
+        tags.extend(page);
+        if is_all {
+            break;
+        }
+    }
+    let release = |tag: String| {
+        let version = Version::parse(&tag.trim_start_matches('v').replace('_', "+")).ok()?;
+        version.pre.is_empty().then_some((version, tag))
+    };
+    Ok(tags.into_iter().filter_map(release).max().map(|(_, tag)| tag))
+}
+
+/// With no tag, this uses the version in the manifest. Gives the reference with tag and digest.
+pub async fn push(
+    reference: &Reference,
+    package: &Package,
+    progress: &Progress,
+) -> Result<Reference> {
+    let reference = match &package.manifest {
+        _ if reference.image.digest().is_some() => {
+            return Err(Error::invalid("a digest follows from what is pushed").hint("give a tag"));
+        }
+        // A tag cannot hold a `+`.
+        Some(manifest) if !reference.names_version() => {
+            reference.with_tag(&manifest.version.replace('+', "_"))
+        }
+        _ => reference.clone(),
+    };
+    let session = Session::open(&reference, RegistryOperation::Push, 0).await?;
+    let (client, image) = (&session.client, &reference.image);
+    let layout::Artifact { config, manifest } = layout::describe(package);
+
+    let (layer, whole) = (package.digest.to_string(), Some(package.bytes.len() as u64));
+    let upload = || client.push_blob_stream(image, pieces(&package.bytes, progress), &layer, whole);
+    session.retrying(upload).await?;
+    let config_digest = Digest::of(&config).to_string();
+    session.retrying(|| client.push_blob(image, config.clone(), &config_digest)).await?;
+    // Last, so that a push which breaks off leaves the tag as it was.
+    let media_type = || http::HeaderValue::from_static(OCI_IMAGE_MEDIA_TYPE);
+    session.retrying(|| client.push_manifest_raw(image, manifest.clone(), media_type())).await?;
+    Ok(reference.with_digest(Digest::of(&manifest).to_string()))
+}
+
+fn pieces(
+    bytes: &Bytes,
+    progress: &Progress,
+) -> impl futures::Stream<Item = oci_client::errors::Result<Bytes>> + use<> {
+    let (bytes, progress) = (bytes.clone(), progress.clone());
+    stream::iter((0..bytes.len()).step_by(PIECE)).map(move |start| {
+        let end = bytes.len().min(start + PIECE);
+        progress(end as u64, Some(bytes.len() as u64));
+        Ok(bytes.slice(start..end))
+    })
+}

@@ -1,0 +1,66 @@
+//! Outside programs that the suites drive, unpacked under the target folder so that none needs root.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use crate::process::{CommandExt as _, require};
+
+const OCI_CLIENTS: [&str; 2] = ["oras=1.2.3", "cosign=3.0.4"];
+const REGISTRY: &str = "docker-registry";
+
+/// The folder that holds `oras` and `cosign`.
+pub(crate) fn oci_clients(tools: &Path) -> Result<PathBuf> {
+    let prefix = tools.join(OCI_CLIENTS.join("-"));
+    if !prefix.join("bin/oras").exists() || !prefix.join("bin/cosign").exists() {
+        from_conda_forge(
+            &prefix,
+            &OCI_CLIENTS,
+            "install micromamba, which fetches oras and cosign",
+        )?;
+    }
+    Ok(prefix.join("bin"))
+}
+
+pub(crate) fn docker_registry(tools: &Path) -> Result<PathBuf> {
+    let root = tools.join(REGISTRY);
+    let unpacked = root.join("usr/bin").join(REGISTRY);
+    if require(REGISTRY, "").is_ok() {
+        return Ok(REGISTRY.into());
+    }
+    if !unpacked.exists() {
+        from_debian(&root, REGISTRY)?;
+    }
+    Ok(unpacked)
+}
+
+pub(crate) fn from_conda_forge(prefix: &Path, packages: &[&str], hint: &str) -> Result<()> {
+    require("micromamba", hint)?;
+    eprintln!("installing {}", packages.join(" and "));
+    Command::new("micromamba")
+        .args(["create", "--yes", "--quiet", "--override-channels", "--channel=conda-forge"])
+        .arg("--prefix")
+        .arg(prefix)
+        .args(packages)
+        .run()
+}
+
+fn from_debian(root: &Path, package: &str) -> Result<()> {
+    require("apt-get", &format!("install {package}"))?;
+    eprintln!("installing {package}");
+    let (lists, download) = (TempDir::new()?, TempDir::new()?);
+    fs::create_dir(lists.path().join("partial"))?;
+    for words in [&["update"][..], &["download", package]] {
+        Command::new("apt-get")
+            .current_dir(&download)
+            .args(["-qq", "-oDir::Cache::pkgcache=", "-oDir::Cache::srcpkgcache="])
+            .arg(format!("-oDir::State::Lists={}", lists.path().display()))
+            .args(words)
+            .read()?;
+    }
+    let archive = download.path().read_dir()?.next().context("apt-get downloaded nothing")??;
+    Command::new("dpkg-deb").arg("--extract").arg(archive.path()).arg(root).run()
+}
