@@ -31,6 +31,7 @@ mod registry;
 mod reply;
 mod schema;
 pub mod tools;
+mod toolset;
 pub mod workspace;
 
 pub use anyhow::{Context, Error, Result, anyhow, bail, ensure};
@@ -53,6 +54,7 @@ pub use {schemars, serde, serde_json};
 
 pub use crate::failure::InvalidArguments;
 pub use crate::reply::{Media, Reply};
+pub use crate::toolset::{Definition, Toolset};
 
 /// Embeds the `plugin.toml` beside the crate's `Cargo.toml` in the component.
 #[macro_export]
@@ -68,7 +70,7 @@ macro_rules! manifest {
     };
 }
 
-/// What the code that `#[tool]` writes refers to.
+/// What the code that `#[tool]` and `toolset!` write refers to.
 #[doc(hidden)]
 pub mod __private {
     pub use inventory::submit;
@@ -77,6 +79,7 @@ pub mod __private {
     pub use crate::registry::{Registry, Tool, decode};
     pub use crate::reply::IntoOutput;
     pub use crate::schema::input_schema;
+    pub use crate::toolset::Registered;
 }
 
 #[cfg(test)]

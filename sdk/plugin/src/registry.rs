@@ -1,10 +1,13 @@
-//! Serves `tenon:tool` from the functions that `#[tool]` registered.
+//! Serves `tenon:tool` from the functions that `#[tool]` registered, and from a [`Toolset`].
+//!
+//! [`Toolset`]: crate::Toolset
 
 use anyhow::Result;
 use schemars::Schema;
 use serde::de::DeserializeOwned;
 
 use crate::bindings::exports::tenon::tool::tools::{Definition, Failure, Guest, Output, Request};
+use crate::toolset::Registered;
 use crate::{InvalidArguments, invalid};
 
 /// Constant data. Schemas are functions, so that a call never pays for them.
@@ -47,13 +50,23 @@ impl Guest for Registry {
                 twin.name
             ));
         }
-        Ok(tools.into_iter().map(Tool::definition).collect())
+        if Registered::all().count() > 1 {
+            return Err("a plugin may use `toolset!` only once".into());
+        }
+        // These come first, since the host keeps the first tool of a name and so does `call`.
+        let mut definitions: Vec<_> = tools.into_iter().map(Tool::definition).collect();
+        if let Some(toolset) = Registered::all().next() {
+            definitions.extend((toolset.list)().map_err(|error| format!("{error:#}"))?);
+        }
+        Ok(definitions)
     }
 
     fn call(request: Request) -> Result<Output, Failure> {
-        let outcome = match inventory::iter::<Tool>().find(|tool| tool.name == request.name) {
-            Some(tool) => (tool.call)(&request.arguments),
-            None => Err(invalid!("this plugin has no tool `{}`", request.name)),
+        let tool = inventory::iter::<Tool>().find(|tool| tool.name == request.name);
+        let outcome = match (tool, Registered::all().next()) {
+            (Some(tool), _) => (tool.call)(&request.arguments),
+            (None, Some(toolset)) => (toolset.call)(&request.name, &request.arguments),
+            (None, None) => Err(invalid!("this plugin has no tool `{}`", request.name)),
         };
         outcome.map_err(|error| Failure {
             message: format!("{error:#}"),
@@ -77,10 +90,10 @@ fn without_position(complaint: &str) -> anyhow::Error {
 mod tests {
     use schemars::JsonSchema;
     use serde::Deserialize;
-    use serde_json::{Value, json};
+    use serde_json::{Map, Value, json};
 
     use super::*;
-    use crate::{Context, Media, Reply, tool};
+    use crate::{Context, Media, Reply, Toolset, tool};
 
     #[derive(Deserialize, JsonSchema)]
     struct Item {
@@ -108,13 +121,32 @@ mod tests {
         Ok(Reply::empty().media(Media::new("image/png", [u8::try_from(item.price)?])))
     }
 
+    struct Mirror;
+
+    impl Toolset for Mirror {
+        fn list() -> Result<Vec<crate::Definition>> {
+            let input_schema = json!({"type": "object"});
+            Ok(vec![crate::Definition {
+                name: "mirror".into(),
+                input_schema,
+                ..Default::default()
+            }])
+        }
+
+        fn call(name: &str, arguments: Map<String, Value>) -> Result<Reply<Value>> {
+            Ok(Reply::new(json!([name, arguments])))
+        }
+    }
+
+    crate::toolset!(Mirror);
+
     fn call(name: &str, arguments: Value) -> Result<Output, Failure> {
         Registry::call(Request { name: name.into(), arguments: arguments.to_string(), extra: None })
     }
 
     #[test]
     fn a_function_describes_itself() {
-        let [tag, total] = Registry::list().unwrap().try_into().unwrap();
+        let [tag, total, _] = Registry::list().unwrap().try_into().unwrap();
         let item = json!({
             "type": "object",
             "properties": {"price": {"type": "integer", "minimum": 0}},
@@ -146,6 +178,14 @@ mod tests {
         assert_eq!((total.value.as_deref(), total.parts.len()), (Some("6"), 0));
         let tag = call("tag", json!({"price": 2})).unwrap();
         assert_eq!((tag.value, tag.parts.len()), (None, 1));
+    }
+
+    #[test]
+    fn a_toolset_adds_its_tools_and_takes_their_calls() {
+        let mirror = Registry::list().unwrap().pop().unwrap();
+        assert_eq!((&*mirror.name, &*mirror.input_schema), ("mirror", r#"{"type":"object"}"#));
+        let output = call("mirror", json!({"a": 1})).unwrap();
+        assert_eq!(output.value.unwrap(), r#"["mirror",{"a":1}]"#);
     }
 
     #[test]
