@@ -28,7 +28,11 @@ pub(crate) struct Binding {
 
 /// Spares a guest from listing its tools again for each workspace that has the same settings.
 #[derive(Default)]
-pub(crate) struct Listings(HashMap<(Digest, BTreeMap<String, String>), Listing>);
+pub(crate) struct Listings {
+    by_settings: HashMap<(Digest, BTreeMap<String, String>), Listing>,
+    /// What a guest discovers holds for its binding alone, from the rehearsal to the change.
+    discovered: Vec<(Digest, BindingRecord, Listing)>,
+}
 
 impl Listings {
     async fn of(
@@ -41,12 +45,21 @@ impl Listings {
             return Ok(build.listing.clone());
         }
         let key = (digest, config.clone());
-        if let Some(listing) = self.0.get(&key) {
+        if let Some(listing) = self.by_settings.get(&key) {
             return Ok(listing.clone());
         }
         let listing = build.component.tools(config.clone()).await?;
-        self.0.insert(key, listing.clone());
+        self.by_settings.insert(key, listing.clone());
         Ok(listing)
+    }
+
+    fn discovered(&self, digest: Digest, record: &BindingRecord) -> Option<Listing> {
+        // Each draft of a new binding has another salt.
+        let is_same = |known: &BindingRecord| {
+            *known == BindingRecord { salt: known.salt.clone(), ..record.clone() }
+        };
+        let found = self.discovered.iter().find(|(of, known, _)| *of == digest && is_same(known));
+        found.map(|(_, _, listing)| listing.clone())
     }
 }
 
@@ -101,13 +114,11 @@ impl Kernel {
         let placeholders = Placeholders::of(&record);
         let mut config = build.defaults();
         config.extend(grant.config.clone().into_iter().chain(placeholders.variables(&record)));
-        let listing = listings.of(digest, build, &config).await?;
-        warnings.extend(listing.warnings);
 
         let surroundings = Arc::new(Surroundings {
             sandbox: Sandbox::new(
                 grant.clone(),
-                config,
+                config.clone(),
                 workspace.live.tenant.clone().with_tape(self.tape.clone()),
                 remedy(),
             ),
@@ -116,6 +127,19 @@ impl Kernel {
             may_call,
             remedy: remedy(),
         });
+        let discovers = build.manifest.as_ref().is_some_and(|manifest| manifest.discovers_tools);
+        let listing = match listings.discovered(digest, &record) {
+            Some(listing) => listing,
+            None if discovers => {
+                let listing =
+                    self.discover(workspace, build, &record, config, surroundings.clone()).await?;
+                listings.discovered.push((digest, record.clone(), listing.clone()));
+                listing
+            }
+            None => listings.of(digest, build, &config).await?,
+        };
+        warnings.extend(listing.warnings);
+
         let mut offers = BTreeMap::new();
         for tool in listing.tools {
             let name = tool_name(&record.name, &tool.spec().name);

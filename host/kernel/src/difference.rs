@@ -67,6 +67,9 @@ fn add_requests(facts: &mut Facts, manifest: &Manifest) {
     let files = files.iter().map(|it| format!("to {} files", it.access));
     let tools = tools.iter().flat_map(|it| &it.names).map(|tool| format!("to call {tool}"));
     facts.extend(hosts.chain(files).chain(tools).map(|asked| (("request", asked), Value::Null)));
+    if manifest.discovers_tools {
+        facts.insert(("request", "to discover its tools".into()), Value::Null);
+    }
     for (key, setting) in &manifest.config {
         let fact = json!({ "required": setting.required, "default": setting.default });
         facts.insert(("setting", key.clone()), fact);

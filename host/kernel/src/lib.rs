@@ -13,6 +13,7 @@ mod change;
 mod component_tool;
 mod consent;
 mod difference;
+mod discovery;
 mod enable;
 mod files;
 mod housekeeping;

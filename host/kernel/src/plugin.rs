@@ -58,7 +58,8 @@ impl Kernel {
         let component = self.runtime.load(package, missing).await?;
         let manifest = package.manifest.clone();
         let needs_settings = manifest.as_ref().is_some_and(|manifest| {
-            manifest.config.values().any(|it| it.required)
+            manifest.discovers_tools
+                || manifest.config.values().any(|it| it.required)
                 || manifest.secrets.values().any(|it| it.required)
         });
         let listing = match component

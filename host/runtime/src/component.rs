@@ -5,7 +5,7 @@ use tenon_types::Result;
 
 use crate::exports::{Described, Entry, Plain};
 use crate::package::Docs;
-use crate::{MissingImports, Runtime, Tool, imports};
+use crate::{Host, MissingImports, Runtime, Sandbox, Tool, imports};
 
 const MOST_TOOLS: usize = 1000;
 
@@ -72,9 +72,18 @@ impl Component {
 
     /// Runs the guest's `list`, if it has one, with `config` and no other capability.
     pub async fn tools(&self, config: BTreeMap<String, String>) -> Result<Listing> {
+        self.list(Sandbox::with_config_only(config), None).await
+    }
+
+    /// Runs it with more than its settings. What it logs as a warning becomes one of the listing's.
+    pub async fn discover(&self, sandbox: Arc<Sandbox>, host: Box<dyn Host>) -> Result<Listing> {
+        self.list(sandbox, Some(host)).await
+    }
+
+    async fn list(&self, sandbox: Arc<Sandbox>, host: Option<Box<dyn Host>>) -> Result<Listing> {
         let (mut tools, mut warnings) = (self.plain.clone(), self.warnings.clone());
         if let Some(described) = &self.described {
-            for listed in described.list(&self.runtime, config, MOST_TOOLS + 1).await? {
+            for listed in described.list(&self.runtime, sandbox, host, MOST_TOOLS + 1).await? {
                 match listed {
                     Ok((spec, tool)) => {
                         tools.push(Tool::new(&self.runtime, spec, Entry::Described(tool)))

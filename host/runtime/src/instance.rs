@@ -25,7 +25,7 @@ const ALL_HANDLES: usize = 65_536;
 /// What the capabilities see of the running call.
 pub(crate) struct State {
     pub(crate) ledger: Arc<Ledger>,
-    /// Absent while a plugin lists its tools.
+    /// Absent while a plugin lists its tools from its settings alone.
     pub(crate) host: Option<Box<dyn Host>>,
     pub(crate) table: ResourceTable,
     /// Built on first use: a pure function never needs it.

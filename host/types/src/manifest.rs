@@ -17,6 +17,9 @@ pub struct Manifest {
     pub version: String,
     #[serde(default)]
     pub description: String,
+    /// It lists its tools with its grant's hosts, files and storage, and not only its settings.
+    #[serde(default)]
+    pub discovers_tools: bool,
     #[serde(default)]
     pub capabilities: Capabilities,
     #[serde(default)]

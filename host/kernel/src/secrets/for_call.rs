@@ -189,7 +189,7 @@ impl tenon_runtime::Secrets for CallSecrets {
     }
 }
 
-fn known_values(
+pub(super) fn known_values(
     secret: &Secret,
     source: &Source<'_>,
 ) -> impl Iterator<Item = Arc<SecretValue>> + use<> {

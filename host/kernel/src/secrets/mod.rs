@@ -6,6 +6,7 @@ mod keys;
 mod manage;
 mod oauth;
 mod rotate;
+mod watched;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -19,6 +20,7 @@ pub(crate) use self::for_call::{CallSecrets, Placeholders};
 pub use self::keys::{KeySource, generate_master_key};
 pub(crate) use self::keys::{Keys, Purpose};
 use self::oauth::Session;
+pub(crate) use self::watched::WatchedSecrets;
 use crate::snapshot::Workspace;
 
 #[derive(Clone)]

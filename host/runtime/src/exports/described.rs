@@ -1,11 +1,10 @@
 //! Tools that bring their own JSON Schema, through `tenon:tool`.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::Value;
 use tenon_types::text::{excerpt, truncate};
-use tenon_types::{Code, Error, Output, Part, Reason, Result, ToolSpec};
+use tenon_types::{Code, Error, LogLevel, Output, Part, Reason, Result, ToolSpec};
 use wasmtime::Store;
 use wasmtime::component::InstancePre;
 
@@ -15,7 +14,7 @@ use super::LONGEST_DESCRIPTION;
 use super::json_schema::Schema;
 use crate::failure::{Failure, LONGEST_MESSAGE};
 use crate::instance::{Habit, State};
-use crate::{Runtime, Sandbox};
+use crate::{Host, Runtime, Sandbox};
 
 mod bindings {
     wasmtime::component::bindgen!({ path: "../../wit/tool", world: "plugin", exports: { default: async } });
@@ -55,7 +54,8 @@ impl Described {
     pub(crate) async fn list(
         &self,
         runtime: &Runtime,
-        config: BTreeMap<String, String>,
+        sandbox: Arc<Sandbox>,
+        host: Option<Box<dyn Host>>,
         most: usize,
     ) -> Result<Vec<Listed>> {
         let component = self.0.clone();
@@ -66,8 +66,12 @@ impl Described {
                 Error::tool_failed(Reason::Error, truncate(&message, LONGEST_MESSAGE))
             })?)
         };
-        let outcome =
-            runtime.run(Sandbox::with_config_only(config), None, &Habit::default(), list).await;
+        let is_discovery = host.is_some();
+        let outcome = runtime.run(sandbox, host, &Habit::default(), list).await;
+        let warnings: Vec<Listed> = (outcome.logs.into_iter())
+            .filter(|line| is_discovery && line.level == LogLevel::Warn)
+            .map(|line| Err(line.message))
+            .collect();
         let definitions =
             outcome.result.map_err(|error| error.context("the plugin cannot list its tools"))?;
 
@@ -78,7 +82,7 @@ impl Described {
                 .map_err(|why| format!("`{name}` is left out: {why}"))
         };
         tokio::task::spawn_blocking(move || {
-            definitions.into_iter().take(most).map(define).collect()
+            definitions.into_iter().take(most).map(define).chain(warnings).collect()
         })
         .await
         .map_err(|cause| Error::internal("read the plugin's schemas", cause))

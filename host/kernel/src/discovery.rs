@@ -1,0 +1,68 @@
+//! Lists the tools of a plugin whose manifest has `discovers_tools`, under a part of its grant.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::Value;
+use tenon_runtime::{Footprint, Host, KeyValues, Listing, Remedy, Sandbox, Secrets};
+use tenon_store::BindingRecord;
+use tenon_types::{Access, Error, Grant, Progress, Result};
+
+use crate::Kernel;
+use crate::component_tool::Surroundings;
+use crate::plugin::Build;
+use crate::secrets::WatchedSecrets;
+use crate::snapshot::Workspace;
+
+/// What the kernel offers to a guest that has no caller.
+struct Discovery {
+    surroundings: Arc<Surroundings>,
+    secrets: Option<Arc<dyn Secrets>>,
+}
+
+impl Kernel {
+    pub(crate) async fn discover(
+        &self,
+        workspace: &Workspace,
+        build: &Build,
+        record: &BindingRecord,
+        config: BTreeMap<String, String>,
+        surroundings: Arc<Surroundings>,
+    ) -> Result<Listing> {
+        // A first `enable` that fails leaves no grant for a later one to add to.
+        let remedy: Remedy = Box::new(|more: &Grant| match more.timeout_ms {
+            Some(_) => "change the plugin: no grant gives it longer to list its tools".into(),
+            None => format!("add `{}` to the command", for_listing(more).summary()),
+        });
+        let tenant = workspace.live.tenant.clone().with_tape(self.tape.clone());
+        let sandbox = Sandbox::new(for_listing(&record.grant), config, tenant, remedy);
+        let secrets = WatchedSecrets::of(workspace, &record.grant);
+        build.component.discover(sandbox, Box::new(Discovery { surroundings, secrets })).await
+    }
+}
+
+/// A listing may be a dry run, and other changes may be waiting for it.
+fn for_listing(grant: &Grant) -> Grant {
+    Grant { files: grant.files.map(|_| Access::Read), timeout_ms: None, ..grant.clone() }
+}
+
+#[async_trait::async_trait]
+impl Host for Discovery {
+    fn progress(&mut self, _: Progress) {}
+
+    async fn call_tool(&self, _: &str, _: &[u8]) -> Result<Value> {
+        Err(Error::forbidden("a plugin cannot call tools while it lists its own"))
+    }
+
+    fn key_values(&self) -> &dyn KeyValues {
+        &*self.surroundings
+    }
+
+    fn secrets(&self) -> Option<Arc<dyn Secrets>> {
+        self.secrets.clone()
+    }
+
+    fn footprint(&self) -> Arc<Footprint> {
+        Arc::default()
+    }
+}
