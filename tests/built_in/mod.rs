@@ -3,6 +3,7 @@
 mod archives;
 mod fetch;
 mod files;
+mod openapi;
 mod sdk;
 mod time;
 mod web_search;

@@ -4,5 +4,11 @@ mod sdk;
 fn main() -> anyhow::Result<()> {
     link::shrink()?;
     sdk::embed()?;
-    tenon_guest_build::embed(&["tenon-files", "tenon-fetch", "tenon-time", "tenon-web-search"])
+    tenon_guest_build::embed(&[
+        "tenon-files",
+        "tenon-fetch",
+        "tenon-time",
+        "tenon-web-search",
+        "tenon-openapi",
+    ])
 }

@@ -26,6 +26,7 @@ pub(crate) fn all() -> Result<Vec<BuiltIn>> {
         embedded!("tenon-time", Some(Grant::default())),
         embedded!("tenon-fetch", None),
         embedded!("tenon-web-search", None),
+        embedded!("tenon-openapi", None),
     ])
 }
 

@@ -64,7 +64,8 @@ impl Kernel {
         let component = self.runtime.load(package, missing, effort).await?;
         let manifest = package.manifest.clone();
         let needs_settings = manifest.as_ref().is_some_and(|manifest| {
-            manifest.config.values().any(|it| it.required)
+            manifest.discovers_tools
+                || manifest.config.values().any(|it| it.required)
                 || manifest.secrets.values().any(|it| it.required)
         });
         let listing = match component
