@@ -17,7 +17,8 @@ use crate::target::Target;
 const PROFILE: &str = "guest";
 
 /// What the built-in plugins are made from, relative to the workspace.
-const SOURCES: [&str; 5] = ["plugins/tools", "sdk/plugin", "wit", "Cargo.toml", "Cargo.lock"];
+const SOURCES: [&str; 6] =
+    ["plugins/text", "plugins/tools", "sdk/plugin", "wit", "Cargo.toml", "Cargo.lock"];
 
 /// Builds `packages` of `workspace` in `target_dir`, and returns their components in that order.
 ///

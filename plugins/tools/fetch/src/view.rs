@@ -9,11 +9,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_plugin::http::{Body, HeaderMap, HeaderName, StatusCode, header};
 use tenon_plugin::{Context, Media, Reply, Result, ensure, invalid, tool};
+use tenon_text::{Page, charset, html};
 use url::Url;
 
-use crate::page::Page;
 use crate::request::{Exchange, Request};
-use crate::{MIB, charset, compression, markdown};
+use crate::{MIB, compression};
 
 /// Once decompressed. Parsed HTML takes many times its size in memory.
 const LARGEST_BODY: usize = 8 * MIB;
@@ -132,7 +132,7 @@ impl Presentation {
         if self.format == Some(Format::Raw) || !is_html(text, mime) {
             return Ok((None, page(text)?));
         }
-        let document = markdown::convert(text, url, self.format == Some(Format::Main))?;
+        let document = html::convert(text, Some(url), self.format == Some(Format::Main))?;
         Ok((document.title, page(&document.markdown)?))
     }
 }

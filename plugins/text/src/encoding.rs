@@ -8,12 +8,12 @@ use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use crate::KIB;
 
 /// How much of a file decides whether it is text. Git looks as far.
-pub(super) const HEAD: usize = 8 * KIB;
+const HEAD: usize = 8 * KIB;
 
 const BOM: char = '\u{feff}';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Encoding {
+pub enum Encoding {
     Utf8 {
         bom: bool,
     },
@@ -29,7 +29,7 @@ impl Encoding {
     const UTF_8: Self = Self::Utf8 { bom: false };
 
     /// Judges by the first bytes, so Latin-1 passes for UTF-8. `None` is a binary file.
-    pub(super) fn sniff(bytes: &[u8]) -> Option<Self> {
+    pub fn sniff(bytes: &[u8]) -> Option<Self> {
         match &bytes[..bytes.len().min(HEAD)] {
             // UTF-32, whose mark begins with that of UTF-16.
             [0xff, 0xfe, 0, 0, ..] => None,
@@ -45,7 +45,7 @@ impl Encoding {
     }
 
     /// Judges by the whole file. `None` is a binary file.
-    pub(crate) fn of(bytes: &[u8]) -> Option<Self> {
+    pub fn of(bytes: &[u8]) -> Option<Self> {
         match Self::sniff(bytes)? {
             Self::UTF_8 if str::from_utf8(bytes).is_err() => Some(Self::Latin1),
             sniffed => Some(sniffed),
@@ -53,13 +53,13 @@ impl Encoding {
     }
 
     /// `None` if the bytes are damaged, so that [`encode`](Self::encode) would not restore them.
-    pub(crate) fn decode(self, bytes: &[u8]) -> Option<Cow<'_, str>> {
+    pub fn decode(self, bytes: &[u8]) -> Option<Cow<'_, str>> {
         self.codec()
             .decode_without_bom_handling_and_without_replacement(&bytes[self.bom_length()..])
     }
 
     /// Fails with the first character that this encoding lacks.
-    pub(crate) fn encode(self, text: &str) -> Result<Vec<u8>, char> {
+    pub fn encode(self, text: &str) -> Result<Vec<u8>, char> {
         let bom = if self.bom_length() > 0 { BOM.to_string() } else { String::new() };
         match self {
             Self::Utf8 { .. } => Ok((bom + text).into_bytes()),
@@ -74,7 +74,7 @@ impl Encoding {
         }
     }
 
-    pub(super) fn codec(self) -> &'static encoding_rs::Encoding {
+    pub fn codec(self) -> &'static encoding_rs::Encoding {
         match self {
             Self::Utf8 { .. } => encoding_rs::UTF_8,
             Self::Utf16 { big_endian: true, .. } => UTF_16BE,
@@ -83,7 +83,7 @@ impl Encoding {
         }
     }
 
-    pub(super) fn bom_length(self) -> usize {
+    pub fn bom_length(self) -> usize {
         match self {
             Self::Utf8 { bom: true } => 3,
             Self::Utf16 { bom: true, .. } => 2,

@@ -7,38 +7,42 @@ use htmd::node::Node;
 use htmd::options::{BulletListMarker, Options};
 use htmd::{Element, HtmlToMarkdown};
 use tenon_plugin::Result;
-use url::Url;
+use url::{ParseError, Url};
+
+use crate::table;
 
 const UNSEEN: [&str; 8] =
     ["head", "script", "style", "template", "svg", "iframe", "canvas", "select"];
 /// The converter recurses, and a guest's stack is small.
 const DEEPEST: usize = 200;
 
-pub(crate) struct Document {
-    pub(crate) title: Option<String>,
-    pub(crate) markdown: String,
+pub struct Document {
+    pub title: Option<String>,
+    pub markdown: String,
 }
 
+/// Links are resolved against `url`. Without one, relative links stay as they are written.
+///
 /// With `main_only`, a page that marks its main content is reduced to that.
-pub(crate) fn convert(html: &str, url: &Url, main_only: bool) -> Result<Document> {
+pub fn convert(html: &str, url: Option<&Url>, main_only: bool) -> Result<Document> {
     // Without scripts, a reader sees what `<noscript>` holds.
     let tree = HtmlToMarkdown::builder().scripting_enabled(false).build().html_to_tree(html)?;
     let root = tree.root();
     let first =
         |tag| descendants(&root).map(|(node, _)| node).find(|node| node.tag_name() == Some(tag));
 
-    let base = first("base").and_then(|base| url.join(&base.attr("href")?).ok());
+    let base = first("base").and_then(|base| resolve(&base.attr("href")?, url).ok());
     let title = first("title").and_then(|title| Some(one_line(&title.first_child()?.text()?)));
     let content = main_only.then(|| first("main")).flatten().unwrap_or(tree.root());
     let markdown = if descendants(&content).any(|(_, depth)| depth > DEEPEST) {
         bare_text(&content)
     } else {
-        without_needless_escapes(&converter(base.unwrap_or_else(|| url.clone())).convert(&content)?)
+        without_needless_escapes(&converter(base.or_else(|| url.cloned())).convert(&content)?)
     };
     Ok(Document { title, markdown })
 }
 
-fn converter(base: Url) -> HtmlToMarkdown {
+fn converter(base: Option<Url>) -> HtmlToMarkdown {
     let options = Options {
         bullet_list_marker: BulletListMarker::Dash,
         ul_bullet_spacing: 1,
@@ -49,14 +53,17 @@ fn converter(base: Url) -> HtmlToMarkdown {
     HtmlToMarkdown::builder()
         .options(options)
         .skip_tags(UNSEEN.into())
+        .add_handler(vec!["table"], table::convert)
         .add_handler(vec!["a"], move |handlers: &dyn Handlers, a: &Element| {
-            link(handlers, a, &base)
+            link(handlers, a, base.as_ref())
         })
-        .add_handler(vec!["img"], move |_: &dyn Handlers, img: &Element| image(img, &image_base))
+        .add_handler(vec!["img"], move |_: &dyn Handlers, img: &Element| {
+            image(img, image_base.as_ref())
+        })
         .build()
 }
 
-fn link(handlers: &dyn Handlers, element: &Element, base: &Url) -> Option<HandlerResult> {
+fn link(handlers: &dyn Handlers, element: &Element, base: Option<&Url>) -> Option<HandlerResult> {
     let content = handlers.walk_children_content(element.node, element.context);
     let target = element.node.attr("href").filter(|href| !href.starts_with('#'));
     let target = target.and_then(|href| destination(&href, base));
@@ -71,7 +78,7 @@ fn link(handlers: &dyn Handlers, element: &Element, base: &Url) -> Option<Handle
 }
 
 /// An image without a description is decoration.
-fn image(element: &Element, base: &Url) -> Option<HandlerResult> {
+fn image(element: &Element, base: Option<&Url>) -> Option<HandlerResult> {
     let description = one_line(&element.node.attr("alt")?).replace(['[', ']'], "");
     let source = element.node.attr("src").and_then(|source| destination(&source, base));
     let markdown = format!("![{description}]({})", source.unwrap_or_default());
@@ -79,10 +86,17 @@ fn image(element: &Element, base: &Url) -> Option<HandlerResult> {
 }
 
 /// `None` for what cannot be followed, such as `javascript:` and the long `data:` URLs.
-fn destination(reference: &str, base: &Url) -> Option<String> {
-    let url = base.join(reference).ok()?;
-    matches!(url.scheme(), "http" | "https" | "mailto")
-        .then(|| url.as_str().replace('(', "%28").replace(')', "%29"))
+pub fn destination(reference: &str, base: Option<&Url>) -> Option<String> {
+    let target = match resolve(reference, base) {
+        Ok(url) if matches!(url.scheme(), "http" | "https" | "mailto") => url.into(),
+        Err(ParseError::RelativeUrlWithoutBase) => one_line(reference).replace(' ', "%20"),
+        _ => return None,
+    };
+    Some(target.replace('(', "%28").replace(')', "%29"))
+}
+
+fn resolve(reference: &str, base: Option<&Url>) -> Result<Url, ParseError> {
+    Url::options().base_url(base).parse(reference)
 }
 
 /// The converter writes `max\_size` and `\$5`, which a model would copy as they stand.
@@ -121,7 +135,9 @@ fn bare_text(root: &Node<'_>) -> String {
 }
 
 /// In document order, each with its depth below `root`, and without recursion.
-fn descendants<'a>(root: &Node<'a>) -> impl Iterator<Item = (Node<'a>, usize)> + use<'a> {
+pub(crate) fn descendants<'a>(
+    root: &Node<'a>,
+) -> impl Iterator<Item = (Node<'a>, usize)> + use<'a> {
     successors(root.first_child().map(|child| (child, 1)), |(node, depth)| {
         if let Some(child) = node.first_child() {
             return Some((child, depth + 1));
@@ -140,7 +156,7 @@ mod tests {
     use super::*;
 
     fn document(html: &str, main_only: bool) -> Document {
-        convert(html, &"https://a.test/docs/page".parse().unwrap(), main_only).unwrap()
+        convert(html, Some(&"https://a.test/docs/page".parse().unwrap()), main_only).unwrap()
     }
 
     #[test]
@@ -157,6 +173,12 @@ mod tests {
         ] {
             assert_eq!(document(html, false).markdown, markdown);
         }
+    }
+
+    #[test]
+    fn without_an_address_relative_links_stay() {
+        let html = "<a href='../a b.html'>a</a> <a href='javascript:x()'>b</a>";
+        assert_eq!(convert(html, None, false).unwrap().markdown, "[a](../a%20b.html) b");
     }
 
     #[test]

@@ -5,18 +5,18 @@ use serde::Serialize;
 use tenon_plugin::{Result, ensure, invalid};
 
 #[derive(Debug, Default, Serialize, JsonSchema)]
-pub(crate) struct Page {
-    pub(crate) content: String,
+pub struct Page {
+    pub content: String,
     /// Of all pages together.
-    pub(crate) total_characters: usize,
+    pub total_characters: usize,
     /// The `offset` of the next page. Absent on the last.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) next_offset: Option<usize>,
+    pub next_offset: Option<usize>,
 }
 
 impl Page {
     /// Counts in characters, and ends with a whole line where one ends near the limit.
-    pub(crate) fn of(text: &str, offset: usize, limit: usize) -> Result<Self> {
+    pub fn of(text: &str, offset: usize, limit: usize) -> Result<Self> {
         let total_characters = text.chars().count();
         ensure!(
             offset == 0 || offset < total_characters,

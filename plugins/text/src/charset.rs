@@ -11,7 +11,7 @@ use crate::KIB;
 const HEAD: usize = 8 * KIB;
 
 /// `None` for a body that is not text.
-pub(crate) fn decode<'a>(body: &'a [u8], content_type: Option<&Mime>) -> Option<Cow<'a, str>> {
+pub fn decode<'a>(body: &'a [u8], content_type: Option<&Mime>) -> Option<Cow<'a, str>> {
     let head = &body[..body.len().min(HEAD)];
     let label = content_type.and_then(|mime| mime.get_param(mime::CHARSET));
     let declared = Encoding::for_bom(body)
