@@ -10,5 +10,6 @@ fn main() -> anyhow::Result<()> {
         "tenon-time",
         "tenon-web-search",
         "tenon-openapi",
+        "tenon-documents",
     ])
 }

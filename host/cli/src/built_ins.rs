@@ -27,6 +27,7 @@ pub(crate) fn all() -> Result<Vec<BuiltIn>> {
         embedded!("tenon-fetch", None),
         embedded!("tenon-web-search", None),
         embedded!("tenon-openapi", None),
+        embedded!("tenon-documents", None),
     ])
 }
 
