@@ -5,3 +5,4 @@
 mod built_in;
 mod harness;
 mod host;
+mod models;

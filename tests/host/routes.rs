@@ -34,13 +34,15 @@ const ROUTES: [(Least, &str); 8] = [
     (
         Viewer,
         "+GET W/tools, +GET W/calls, +GET W/approvals, +GET W/mcp, +POST W/mcp, +DELETE W/mcp,
-         +GET W/mcp/stdio, GET W/plugins, GET W/files, GET W/files/{path}, GET W/policy, GET W/quota",
+         +GET W/mcp/stdio, GET W/plugins, GET W/files, GET W/files/{path}, GET W/policy, GET W/quota,
+         GET W/models, +GET W/usage, +GET W/openai/models, +GET W/openai/models/{model}",
     ),
     (
         Member,
         "+POST W/tools/{tool}, +GET W/secrets, +PUT W/secrets/{secret}/mine,
          +DELETE W/secrets/{secret}/mine, +POST W/secrets/{secret}/connect, PUT W/files/{path},
-         DELETE W/files/{path}",
+         DELETE W/files/{path}, +POST W/openai/chat/completions, +POST W/openai/responses,
+         +POST W/openai/embeddings, +POST W/openai/audio/transcriptions, +POST W/openai/audio/speech",
     ),
     (
         Admin,
@@ -48,7 +50,9 @@ const ROUTES: [(Least, &str); 8] = [
          DELETE W/tokens/{id}, POST W/end-user-tokens, PUT W/secrets/{secret},
          DELETE W/secrets/{secret}, PUT W/members/{member}, DELETE W/members/{member},
          PUT W/policy/{tools}, DELETE W/policy/{tools}, POST W/approvals/{id}/approve,
-         POST W/approvals/{id}/deny, GET W/audit, DELETE W/secrets/{secret}/values/{holder}",
+         POST W/approvals/{id}/deny, GET W/audit, DELETE W/secrets/{secret}/values/{holder},
+         PUT W/models/{name}, DELETE W/models/{name}, GET W/budgets, PUT W/budgets/{name},
+         DELETE W/budgets/{name}",
     ),
     (
         HostAdmin,
@@ -76,6 +80,8 @@ fn body(route: &str) -> Value {
         "POST W/end-user-tokens" => json!({"subject": "7", "tools": []}),
         "PUT W/secrets/{secret}" => json!({"terms": {}}),
         "PUT W/secrets/{secret}/mine" => json!({"value": "a value"}),
+        "PUT W/models/{name}" => json!({"provider": "none", "model": "a"}),
+        "PUT W/budgets/{name}" => json!({"limit": 1, "period": "daily"}),
         "PUT W/policy/{tools}" => json!({"policy": "allow"}),
         "POST /v1/workspaces" | "POST /v1/users" => json!({"name": "default"}),
         _ => json!({}),

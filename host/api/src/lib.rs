@@ -5,6 +5,7 @@ mod extract;
 mod failure;
 mod guard;
 mod mcp;
+mod openai;
 mod openapi;
 mod page;
 mod routes;

@@ -32,6 +32,7 @@ fn described_routes() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(document))
         .merge(routes::all())
         .merge(mcp::routes())
+        .merge(crate::openai::routes())
 }
 
 /// This document.

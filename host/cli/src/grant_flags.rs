@@ -33,6 +33,9 @@ pub(crate) struct GrantFlags {
     /// Allow calls to the workspace's other tools
     #[arg(long, value_name = "GLOB")]
     pub(crate) allow_tool: Vec<String>,
+    /// Allow requests to the workspace's models
+    #[arg(long, value_name = "GLOB")]
+    pub(crate) allow_model: Vec<String>,
     /// Give the plugin a setting
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
     pub(crate) config: Vec<(String, String)>,
@@ -75,6 +78,7 @@ impl GrantFlags {
             config: self.config.into_iter().collect(),
             secrets: self.secret.into_iter().collect(),
             tools: self.allow_tool,
+            models: self.allow_model,
             only: self.only,
             timeout_ms: self
                 .timeout
@@ -108,7 +112,7 @@ pub(crate) fn mount_parts(mount: &str) -> Result<(PathBuf, Option<Access>)> {
     Ok((path, access))
 }
 
-fn setting(text: &str) -> Result<(String, String), &'static str> {
+pub(crate) fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     Ok((key.trim().into(), value.into()))
 }

@@ -106,10 +106,18 @@ pub(crate) fn table<const N: usize>(
     header: [&str; N],
     rows: impl IntoIterator<Item = [String; N]>,
 ) {
+    wide_table(header.map(String::from), rows);
+}
+
+/// Like [`table`], where the number of columns varies.
+pub(crate) fn wide_table(
+    header: impl IntoIterator<Item = String>,
+    rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>,
+) {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(header);
     for row in rows {
-        table.add_row(row.map(|cell| tame(&cell).replace(['\n', '\t'], " ")));
+        table.add_row(row.into_iter().map(|cell| tame(&cell).replace(['\n', '\t'], " ")));
     }
     table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 1)));
     let width = Term::stdout().size_checked().map_or(usize::MAX, |(_, columns)| columns.into());

@@ -129,6 +129,7 @@ impl Kernel {
             key_values: self.store.key_values(&record.workspace, &record.plugin, &record.name),
             workspace: record.workspace.clone(),
             may_call,
+            may_ask: globs(&grant.models)?,
             remedy: remedy(),
         });
         let discovers = build.manifest.as_ref().is_some_and(|manifest| manifest.discovers_tools);

@@ -9,12 +9,13 @@ use serde_json::Value;
 use tenon_runtime::{Footprint, Host, KeyValues, Remedy, Sandbox, Secrets, Tool};
 
 use tenon_types::limits::NESTED_DEPTH;
+use tenon_types::model::{Answer, ModelError, Question};
 use tenon_types::text::excerpt;
 use tenon_types::{Code, Error, Grant, Outcome, Progress, Result, WorkspaceId, json};
 use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::Call;
+use crate::{Ask, Call};
 use crate::call::{Caller, Nesting, ToolSource};
 
 const NESTED_CALLS_PER_ROOT: usize = 64;
@@ -32,6 +33,7 @@ pub(crate) struct Surroundings {
     pub(crate) key_values: tenon_store::KeyValues,
     pub(crate) workspace: WorkspaceId,
     pub(crate) may_call: GlobSet,
+    pub(crate) may_ask: GlobSet,
     pub(crate) remedy: Remedy,
 }
 
@@ -55,7 +57,18 @@ impl ToolSource for ComponentTool {
     }
 }
 
+/// The parent's stack is small. The work still ends when the parent's time is up.
+async fn off_the_fiber<T: Send + 'static>(work: BoxFuture<'static, T>) -> Result<T> {
+    let ended = AbortOnDropHandle::new(tokio::spawn(work)).await;
+    ended.map_err(|panic| Error::internal("finish the nested call", panic))
+}
+
 impl RunningCall {
+    fn deny(&self, cause: String, needs: &Grant) -> Error {
+        self.caller.footprint.denied(&cause);
+        Error::forbidden(cause).hint(format!("to allow it, {}", (self.surroundings.remedy)(needs)))
+    }
+
     fn one_level_down(&self) -> Result<Nesting> {
         match &self.caller.nesting {
             None => {
@@ -89,13 +102,11 @@ impl Host for RunningCall {
     }
 
     async fn call_tool(&self, tool: &str, arguments: &[u8]) -> Result<Value> {
-        let Surroundings { workspace, may_call, remedy, .. } = &*self.surroundings;
+        let Surroundings { workspace, may_call, .. } = &*self.surroundings;
         let (kernel, principal) = (self.caller.kernel.clone(), self.caller.principal.clone());
         if !may_call.is_match(tool) {
             let needs = Grant { tools: vec![excerpt(tool).into()], ..Grant::default() };
-            let cause = format!("calling `{}` is not granted", excerpt(tool));
-            self.caller.footprint.denied(&cause);
-            return Err(Error::forbidden(cause).hint(format!("to allow it, {}", remedy(&needs))));
+            return Err(self.deny(format!("calling `{}` is not granted", excerpt(tool)), &needs));
         }
         kernel.snapshot.load().still(workspace)?;
         kernel.limits.payload_limit().check(arguments.len() as u64)?;
@@ -113,13 +124,27 @@ impl Host for RunningCall {
             let call = Call { workspace: &workspace, tool: &tool, arguments, progress: None };
             kernel.call_within(&principal, call, Some(nesting)).await
         };
-        // Off the parent's fiber, whose stack is small. It still ends when the parent's time is up.
-        let outcome = AbortOnDropHandle::new(tokio::spawn(nested.boxed())).await;
-        Ok(outcome.map_err(|panic| Error::internal("finish the nested call", panic))?.result?.value)
+        Ok(off_the_fiber(nested.boxed()).await?.result?.value)
     }
 
-    fn key_values(&self) -> &dyn KeyValues {
-        &*self.surroundings
+    async fn ask_model(&self, model: &str, question: Question) -> Result<Answer, ModelError> {
+        let Surroundings { workspace, may_ask, .. } = &*self.surroundings;
+        if !may_ask.is_match(model) {
+            let needs = Grant { models: vec![excerpt(model).into()], ..Grant::default() };
+            return Err(self.deny(format!("the model `{}` is not granted", excerpt(model)), &needs).into());
+        }
+        let (kernel, principal) = (self.caller.kernel.clone(), self.caller.principal.clone());
+        kernel.snapshot.load().still(workspace)?;
+        let (workspace, model, nesting) = (workspace.name(), model.to_owned(), self.one_level_down()?);
+        let nested = async move {
+            let ask = Ask { workspace: &workspace, model: &model, question, events: None };
+            kernel.ask_model_within(&principal, ask, Some(&nesting)).await
+        };
+        Ok(off_the_fiber(nested.boxed()).await??.answer)
+    }
+
+    fn key_values(&self) -> Option<&dyn KeyValues> {
+        Some(&*self.surroundings)
     }
 
     fn secrets(&self) -> Option<Arc<dyn Secrets>> {

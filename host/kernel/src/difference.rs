@@ -65,11 +65,12 @@ fn add_parts(facts: &mut Facts, tool: &str, spec: &ToolSpec) {
 }
 
 fn add_requests(facts: &mut Facts, manifest: &Manifest) {
-    let Capabilities { network, files, tools } = &manifest.capabilities;
+    let Capabilities { network, files, tools, models } = &manifest.capabilities;
     let hosts = network.iter().flat_map(|it| &it.hosts).map(|host| format!("the host {host}"));
     let files = files.iter().map(|it| format!("to {} files", it.access));
     let tools = tools.iter().flat_map(|it| &it.names).map(|tool| format!("to call {tool}"));
-    facts.extend(hosts.chain(files).chain(tools).map(|asked| (("request", asked), Value::Null)));
+    let models = models.iter().flat_map(|it| &it.names).map(|model| format!("the model {model}"));
+    facts.extend(hosts.chain(files).chain(tools).chain(models).map(|asked| (("request", asked), Value::Null)));
     if manifest.discovers_tools {
         facts.insert(("request", "to discover its tools".into()), Value::Null);
     }

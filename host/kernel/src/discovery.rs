@@ -54,8 +54,8 @@ impl Host for Discovery {
         Err(Error::forbidden("a plugin cannot call tools while it lists its own"))
     }
 
-    fn key_values(&self) -> &dyn KeyValues {
-        &*self.surroundings
+    fn key_values(&self) -> Option<&dyn KeyValues> {
+        Some(&*self.surroundings)
     }
 
     fn secrets(&self) -> Option<Arc<dyn Secrets>> {

@@ -21,6 +21,7 @@ mod identity;
 mod install;
 mod live;
 mod metrics;
+mod models;
 mod patterns;
 mod plan;
 mod plugin;
@@ -53,6 +54,7 @@ pub use housekeeping::Retention;
 pub use identity::{Action, IssuerSettings, Principal, Signature, Signed};
 pub use install::Install;
 pub use metrics::Metrics;
+pub use models::{Answered, Ask, EventSink, UsageQuery};
 pub use plan::Applying;
 pub use secrets::{KeySource, generate_master_key};
 pub use start::{BuiltIn, Settings};
@@ -84,6 +86,8 @@ pub struct Kernel {
     consents: Consents,
     root_calls: Pool,
     nested_calls: Pool,
+    model_streams: Pool,
+    unsaved: models::Unsaved,
     recorder: Recorder,
     counters: Counters,
     /// The tasks that run until the kernel closes.

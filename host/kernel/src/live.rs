@@ -11,6 +11,7 @@ use tokio::sync::watch;
 
 use crate::admission::Gate;
 use crate::change::Change;
+use crate::models::Account;
 use crate::records::TextAllowances;
 use crate::storage::Meter;
 use crate::{Action, Kernel, Principal};
@@ -21,6 +22,8 @@ pub(crate) struct Live {
     pub(crate) gate: Gate,
     pub(crate) root_calls: Share,
     pub(crate) nested_calls: Share,
+    pub(crate) model_streams: Share,
+    pub(crate) account: Arc<Account>,
     pub(crate) storage: Arc<Meter>,
     pub(crate) tenant: Tenant,
     pub(crate) record_text: TextAllowances,
@@ -38,6 +41,8 @@ impl Live {
             gate: Gate::new(record.name.clone(), limits.calls_per_workspace),
             root_calls: Share::default(),
             nested_calls: Share::default(),
+            model_streams: Share::default(),
+            account: Account::new(record.id.clone()),
             tenant: Tenant::new(store.folder().workspace(&record.id), storage.clone()),
             storage,
             record_text: TextAllowances::default(),

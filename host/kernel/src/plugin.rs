@@ -196,6 +196,7 @@ impl Plugin {
             digest: *current,
             description: version.description.clone(),
             built_in: version.built_in,
+            services: version.services.clone(),
             signer: *signer,
             origin: origin.clone(),
             tool_count: build.and_then(Result::ok).map(|build| build.listing.tools.len()),

@@ -7,7 +7,7 @@ use tenon_store::{ApprovalRecord, PluginRecord, UserRecord, WorkspaceRecord};
 use tenon_types::text::{excerpt, nearest, shell_word};
 use tenon_types::view::WorkspaceSummary;
 use tenon_types::{
-    Digest, Error, PluginName, Policy, Result, SecretName, ToolSpec, UserName, WorkspaceId,
+    Digest, Error, ModelName, PluginName, Policy, Result, SecretName, ToolSpec, UserName, WorkspaceId,
     WorkspaceName,
 };
 
@@ -16,6 +16,7 @@ use crate::binding::Binding;
 use crate::call::Offer;
 use crate::identity::Token;
 use crate::live::Live;
+use crate::models::Route;
 use crate::plugin::Plugin;
 use crate::policy::Rules;
 use crate::secrets::{Keys, Secret};
@@ -41,6 +42,8 @@ pub(crate) struct Workspace {
     /// The record's policy, ready to match.
     pub(crate) rules: Arc<Rules>,
     pub(crate) bindings: BTreeMap<PluginName, Arc<Binding>>,
+    /// The record's models, ready to be asked.
+    pub(crate) routes: BTreeMap<ModelName, Arc<Route>>,
     pub(crate) secrets: BTreeMap<SecretName, Arc<Secret>>,
     pub(crate) approvals: BTreeMap<String, Arc<ApprovalRecord>>,
     pub(crate) live: Arc<Live>,
@@ -99,6 +102,9 @@ impl Workspace {
     pub(crate) fn new(record: WorkspaceRecord, live: Live) -> Result<Self> {
         Ok(Self {
             rules: Arc::new(Rules::new(&record.policy)?),
+            routes: (record.models.iter())
+                .map(|(name, model)| Ok((name.clone(), Route::new(name, model, &live.tenant)?)))
+                .collect::<Result<_>>()?,
             record,
             bindings: BTreeMap::new(),
             secrets: BTreeMap::new(),

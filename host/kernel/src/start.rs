@@ -10,7 +10,7 @@ use tenon_egress::Tape;
 use tenon_registry::Package;
 use tenon_runtime::{Pool, Runtime};
 use tenon_store::{Lock, Store};
-use tenon_types::limits::{HostLimits, NESTED_RESERVE, ROOT_CALLS};
+use tenon_types::limits::{HostLimits, MODEL_STREAMS, NESTED_RESERVE, ROOT_CALLS};
 use tenon_types::view::NewWorkspace;
 use tenon_types::{Actor, Digest, Error, Grant, PluginName, Result, WorkspaceName};
 use tokio::sync::Mutex;
@@ -98,6 +98,8 @@ impl Kernel {
             consents: Default::default(),
             root_calls: Pool::new(ROOT_CALLS.into()),
             nested_calls: Pool::new(NESTED_RESERVE.into()),
+            model_streams: Pool::new(MODEL_STREAMS.into()),
+            unsaved: Default::default(),
             counters: Default::default(),
             chores: Default::default(),
         });
@@ -148,7 +150,8 @@ impl Kernel {
             let mut plugin = Plugin::clone(plugin);
             let is_dormant = plugin.shipped() == Some(plugin.record.current)
                 && plugin.record.canary.is_none()
-                && stored.bindings_of(name).next().is_none();
+                && stored.bindings_of(name).next().is_none()
+&& stored.models_of(name).next().is_none();
             for digest in stored.versions_in_use(&plugin.record).into_iter().filter(|_| !is_dormant)
             {
                 if !self.runtime.is_compiled(digest) {

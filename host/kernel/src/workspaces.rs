@@ -87,6 +87,8 @@ impl Kernel {
             quota: Quota::default(),
             members: BTreeMap::new(),
             policy: BTreeMap::new(),
+            models: BTreeMap::new(),
+            budgets: BTreeMap::new(),
         };
         let live = Live::new(&record, &self.store, &self.limits);
         let workspace = Workspace::new(record, live)?;
@@ -124,6 +126,7 @@ impl Kernel {
         detached(async move {
             kernel.store.delete_key_values(&id, None).await?;
             kernel.flush_records().await?;
+            kernel.store.delete_usage(&id).await?;
             for journal in [Journal::calls(&id), Journal::audit(Some(&id))] {
                 kernel.store.trim(&journal, u64::MAX).await?;
             }

@@ -5,7 +5,7 @@ use tenon_registry::Docs;
 use tenon_types::Result;
 
 use crate::exports::{Described, Entry, Plain};
-use crate::{Host, MissingImports, Runtime, Sandbox, Tool, imports};
+use crate::{Host, MissingImports, Provider, Runtime, Sandbox, Tool, imports};
 
 const MOST_TOOLS: usize = 1000;
 
@@ -16,6 +16,7 @@ pub struct Component {
     contracts: Vec<String>,
     plain: Vec<Tool>,
     described: Option<Described>,
+    provider: Option<Provider>,
     warnings: Vec<String>,
 }
 
@@ -57,6 +58,7 @@ impl Component {
                 .map(|(spec, plain)| Tool::new(&runtime, spec, Entry::Plain(plain)))
                 .collect(),
             described: Described::find(&linked)?,
+            provider: Provider::find(&runtime, &linked)?,
             warnings,
             runtime,
         })
@@ -68,6 +70,10 @@ impl Component {
 
     pub fn contracts(&self) -> &[String] {
         &self.contracts
+    }
+
+    pub fn provider(&self) -> Option<&Provider> {
+        self.provider.as_ref()
     }
 
     /// Runs the guest's `list`, if it has one, with `config` and no other capability.
@@ -104,7 +110,7 @@ impl Component {
             tools.truncate(MOST_TOOLS);
             warnings.push(format!("a plugin may have {MOST_TOOLS} tools: the rest are left out"));
         }
-        if tools.is_empty() {
+        if tools.is_empty() && self.provider.is_none() {
             warnings.push("the component exports nothing that can be a tool".into());
         }
         Ok(Listing { tools, warnings })

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use tenon_types::limits::{KIB, LARGEST_CALL_MEMORY, MIB, NESTED_RESERVE, ROOT_CALLS};
+use tenon_types::limits::{KIB, LARGEST_CALL_MEMORY, MIB, MODEL_STREAMS, NESTED_RESERVE, ROOT_CALLS};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
 
 /// Every call that the kernel admits, and a few `list`s beside them.
@@ -64,12 +64,12 @@ pub(crate) fn start() -> wasmtime::Result<(Engine, Layout)> {
 
 fn pool() -> PoolingAllocationConfig {
     let mut pool = PoolingAllocationConfig::new();
-    pool.total_component_instances(INSTANCES)
+    pool.total_component_instances(INSTANCES + MODEL_STREAMS)
         // Totals are what a usual guest needs, with room to spare, and not the most that one may have.
-        .total_stacks(2 * INSTANCES)
-        .total_memories(2 * INSTANCES)
-        .total_tables(4 * INSTANCES)
-        .total_core_instances(64 * INSTANCES)
+        .total_stacks(2 * INSTANCES + MODEL_STREAMS)
+        .total_memories(2 * INSTANCES + MODEL_STREAMS)
+        .total_tables(4 * INSTANCES + 2 * MODEL_STREAMS)
+        .total_core_instances(64 * (INSTANCES + MODEL_STREAMS))
         .max_core_instances_per_component(CORE_INSTANCES_PER_CALL)
         .max_memories_per_component(MEMORIES_PER_CALL)
         .max_memories_per_module(MEMORIES_PER_CALL)

@@ -10,6 +10,7 @@ mod journal;
 mod key_values;
 mod migrations;
 mod records;
+mod usage;
 mod write;
 
 use std::ops::Range;
@@ -24,6 +25,7 @@ pub use records::{
     ApprovalRecord, BindingRecord, CredentialRecord, Person, PluginRecord, Records, Sealed,
     SecretRecord, TokenRecord, UserRecord, VersionRecord, WorkspaceRecord,
 };
+pub use usage::UsageRecord;
 pub use write::Write;
 
 use crate::database::Database;
@@ -95,6 +97,15 @@ impl Store {
     /// What the plugins of `workspace` have stored, as it counts against its quota.
     pub async fn size_of_key_values(&self, workspace: &WorkspaceId) -> Result<u64> {
         key_values::size(&self.database, vec![workspace.to_string()]).await
+    }
+
+    /// The rows of the days from the first to the last, each as `YYYY-MM-DD` or the start of that.
+    pub async fn usage(&self, workspace: &WorkspaceId, days: [&str; 2], most: usize) -> Result<Vec<UsageRecord>> {
+        usage::read(&self.database, workspace, days, most).await
+    }
+
+    pub async fn delete_usage(&self, workspace: &WorkspaceId) -> Result<()> {
+        usage::delete_all(&self.database, workspace).await
     }
 
     /// The first few rows within `numbers`, going in `direction`.

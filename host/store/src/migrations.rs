@@ -5,7 +5,7 @@ use tenon_types::Result;
 
 use crate::database::Database;
 
-const MIGRATIONS: [&str; 2] = [
+const MIGRATIONS: [&str; 3] = [
     // 1
     "DEFINE TABLE plugin SCHEMALESS;
      DEFINE TABLE workspace SCHEMALESS;
@@ -18,6 +18,8 @@ const MIGRATIONS: [&str; 2] = [
      DEFINE TABLE credential SCHEMALESS;
      DEFINE TABLE approval SCHEMALESS;
      DEFINE TABLE journal SCHEMALESS;",
+    // 3
+    "DEFINE TABLE usage SCHEMALESS;",
 ];
 
 /// The format of a data folder is the number of steps that it has been through.

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tenon_types::model::{Budget, Model};
 use tenon_types::view::ApprovalStatus;
 use tenon_types::{
-    CanaryShare, Digest, Error, Grant, Member, Mount, Origin, PluginName, Policy, Quota, Result,
+    BudgetName, ModelName, Service, CanaryShare, Digest, Error, Grant, Member, Mount, Origin, PluginName, Policy, Quota, Result,
     Role, SecretName, SecretTerms, Signer, Timestamp, UserName, WorkspaceId, WorkspaceName,
 };
 
@@ -36,6 +37,8 @@ pub struct VersionRecord {
     #[serde(default)]
     pub description: String,
     #[serde(default)]
+    pub services: Vec<Service>,
+    #[serde(default)]
     pub signer: Signer,
     pub size: u64,
     pub installed_at: String,
@@ -60,6 +63,10 @@ pub struct WorkspaceRecord {
     /// By a tool's name, or a glob pattern.
     #[serde(default)]
     pub policy: BTreeMap<String, Policy>,
+    #[serde(default)]
+    pub models: BTreeMap<ModelName, Model>,
+    #[serde(default)]
+    pub budgets: BTreeMap<BudgetName, Budget>,
 }
 
 /// A plugin as one workspace enables it.

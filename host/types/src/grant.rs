@@ -35,6 +35,8 @@ pub struct Grant {
     pub secrets: BTreeMap<String, SecretName>,
     /// Glob patterns of the other tools that the plugin may call.
     pub tools: Vec<String>,
+    /// Glob patterns of the models that it may ask.
+    pub models: Vec<String>,
     /// Glob patterns of the plugin's own tools that the workspace offers. Empty, all of them.
     pub only: Vec<String>,
     pub timeout_ms: Option<u64>,
@@ -75,6 +77,7 @@ impl Grant {
     pub fn extend(&mut self, more: Self) {
         extend_unique(&mut self.hosts, more.hosts);
         extend_unique(&mut self.tools, more.tools);
+        extend_unique(&mut self.models, more.models);
         extend_unique(&mut self.only, more.only);
         // A variable is a setting or a secret, whichever was given last.
         self.config.retain(|key, _| !more.secrets.contains_key(key));
@@ -116,7 +119,7 @@ impl Grant {
     }
 
     pub fn validate(&self) -> Result<()> {
-        let lists = [self.hosts.len(), self.config.len(), self.tools.len(), self.only.len()];
+        let lists = [self.hosts.len(), self.config.len(), self.tools.len(), self.models.len(), self.only.len()];
         let config: usize = self.config.iter().map(|(key, value)| key.len() + value.len()).sum();
         let bad_setting = self.config.keys().chain(self.secrets.keys()).find(|key| {
             key.is_empty()
@@ -192,6 +195,7 @@ impl Grant {
         flags.extend(self.dotenv.then(|| "--allow-dotenv".into()));
         flags.extend(self.git_write.then(|| "--allow-git-write".into()));
         flags.extend(self.tools.iter().map(|tool| flag("allow-tool", tool)));
+        flags.extend(self.models.iter().map(|model| flag("allow-model", model)));
         flags.extend(
             self.config.iter().map(|(key, value)| flag("config", &format!("{key}={value}"))),
         );

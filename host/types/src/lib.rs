@@ -10,6 +10,7 @@ mod host_pattern;
 pub mod json;
 pub mod limits;
 mod manifest;
+pub mod model;
 mod names;
 pub mod network;
 mod origin;
@@ -33,9 +34,9 @@ pub use error::{Code, Error, Reason, Result};
 pub use grant::{Access, Folder, Grant, Mount};
 pub use host_pattern::HostPattern;
 pub use manifest::{
-    Capabilities, FilesRequest, Manifest, NetworkRequest, SecretRequest, Setting, ToolsRequest,
+    Capabilities, FilesRequest, Manifest, NamesRequest, NetworkRequest, SecretRequest, Service, Setting,
 };
-pub use names::{PluginName, SecretName, WorkspaceId, WorkspaceName};
+pub use names::{BudgetName, ModelName, PluginName, SecretName, WorkspaceId, WorkspaceName};
 pub use origin::{Origin, Wanted};
 pub use people::{Actor, Member, UserName};
 pub use policy::Policy;

@@ -35,6 +35,9 @@ pub const ROOT_CALLS: u32 = 896;
 /// Instances kept for nested calls, which never queue behind their own parents.
 pub const NESTED_RESERVE: u32 = 128;
 
+/// Requests to models on the whole host. Each holds an instance for as long as its stream lasts.
+pub const MODEL_STREAMS: u32 = 4096;
+
 /// The limits that `tenon serve` sets for the whole host.
 #[derive(Clone, Copy, Debug)]
 pub struct HostLimits {

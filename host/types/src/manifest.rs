@@ -27,6 +27,9 @@ pub struct Manifest {
     /// By the variable that it reads the placeholder from.
     #[serde(default)]
     pub secrets: BTreeMap<SecretName, SecretRequest>,
+    /// Those that a provider usually speaks to. The first is a model's default.
+    #[serde(default)]
+    pub services: Vec<Service>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -34,7 +37,8 @@ pub struct Manifest {
 pub struct Capabilities {
     pub network: Option<NetworkRequest>,
     pub files: Option<FilesRequest>,
-    pub tools: Option<ToolsRequest>,
+    pub tools: Option<NamesRequest>,
+    pub models: Option<NamesRequest>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -53,7 +57,7 @@ pub struct FilesRequest {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
-pub struct ToolsRequest {
+pub struct NamesRequest {
     pub names: Vec<String>,
     pub reason: String,
 }
@@ -71,6 +75,15 @@ pub struct Setting {
 pub struct SecretRequest {
     pub description: String,
     pub required: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Service {
+    pub name: String,
+    pub base_url: String,
+    /// The environment variable that usually holds its key.
+    pub key: Option<SecretName>,
 }
 
 impl Manifest {
@@ -114,7 +127,7 @@ impl Manifest {
         fn lacking<T: Clone + PartialEq>(asked: &[T], granted: &[T]) -> Vec<T> {
             asked.iter().filter(|item| !granted.contains(item)).cloned().collect()
         }
-        let Capabilities { network, files, tools } = &self.capabilities;
+        let Capabilities { network, files, tools, models } = &self.capabilities;
         let setting = |key: &str| {
             grant.config.get(key).or(self.config.get(key)?.default.as_ref()).map(String::as_str)
         };
@@ -133,6 +146,9 @@ impl Manifest {
                 &*asked.reason,
             )
         });
+        let models = models.iter().map(|asked| {
+            (Grant { models: lacking(&asked.names, &grant.models), ..Grant::default() }, &*asked.reason)
+        });
         let secrets = self.secrets.iter().filter(|(name, _)| !grant.secrets.contains_key(&***name));
         let secrets = secrets.map(|(name, asked)| {
             let secrets = [(name.to_string(), name.clone())].into();
@@ -140,7 +156,7 @@ impl Manifest {
         });
         network
             .chain(files)
-            .chain(tools)
+            .chain(tools).chain(models)
             .chain(secrets)
             .filter(|(more, _)| *more != Grant::default())
             .collect()

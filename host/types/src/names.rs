@@ -83,6 +83,21 @@ name!(
         && is_word(&text.to_ascii_lowercase(), 64, "-_")
 );
 
+name!(
+    /// Wide enough for a vendor's own id, so that a client need not be changed.
+    ModelName,
+    "model name",
+    "up to 128 letters, digits and `._-:/@`, starting with a letter or digit",
+    |text| is_word(&text.to_ascii_lowercase(), 128, "._-:/@")
+);
+
+name!(
+    BudgetName,
+    "budget name",
+    "up to 63 lower-case letters, digits, `-` and `_`, starting with a letter or digit",
+    |text| is_word(text, 63, "-_")
+);
+
 fn is_word(text: &str, longest: usize, punctuation: &str) -> bool {
     let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     text.len() <= longest

@@ -22,12 +22,12 @@ use tower_service::Service;
 
 pub use self::site::Sites;
 pub(crate) use self::throttle::{Address, Throttle};
-use crate::App;
 use crate::extract::Upload;
 use crate::failure::Failure;
 use crate::mcp::ENVELOPE;
 use crate::routes::RESOURCE_METADATA;
 use crate::short_cut::ShortCut;
+use crate::{App, openai};
 
 const HEALTH_PATHS: [&str; 2] = ["/healthz", "/readyz"];
 const PUBLIC_PATHS: [&str; 3] = ["/openapi.json", "/v1/login", "/oauth/callback"];
@@ -150,6 +150,9 @@ impl Guard {
     /// A 401 tells an MCP client where to learn how to sign in.
     fn refuse(&self, head: &Parts, body: Body, error: Error) -> Response {
         drop(Upload::new(body));
+        if openai::is_its_path(head.uri.path()) {
+            return openai::Refusal::from(error).into_response();
+        }
         let has_advice = error.code == Code::Unauthorized && self.app.kernel.issuer().is_some();
         let mut response = Failure::from(error).into_response();
         let endpoint =

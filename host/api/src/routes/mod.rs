@@ -4,6 +4,7 @@
 mod files;
 mod grants;
 mod host;
+mod models;
 mod plans;
 mod plugins;
 mod policy;
@@ -35,7 +36,7 @@ pub(crate) struct InWorkspace {
 }
 
 /// A body that is not JSON.
-struct Binary;
+pub(crate) struct Binary;
 
 impl ToSchema for Binary {}
 
@@ -61,6 +62,7 @@ pub(crate) fn all() -> Routes {
         policy::routes,
         records::routes,
         plans::routes,
+        models::routes,
     ]
     .into_iter()
     .fold(Routes::new(), |all, routes| all.merge(routes()))

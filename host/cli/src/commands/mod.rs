@@ -1,11 +1,13 @@
 //! One module for each command, or family of commands.
 
 mod approvals;
+mod budget;
 mod call;
 pub(crate) mod enable;
 mod files;
 mod logs;
 pub(crate) mod mcp;
+mod model;
 mod plan;
 pub(crate) mod plugin;
 mod policy;
@@ -14,6 +16,7 @@ mod run;
 mod secret;
 mod serve;
 mod token;
+mod usage;
 mod user;
 mod workspace;
 
@@ -47,6 +50,14 @@ pub(crate) enum Command {
     Tools(call::Tools),
     /// Call a tool, and print its result as JSON
     Call(call::Call),
+    /// Add, list, test and remove a workspace's models
+    #[command(subcommand)]
+    Model(model::Model),
+    /// Show what models were used for, and what that cost
+    Usage(usage::Usage),
+    /// Bound what models may cost in a day or a month
+    #[command(subcommand)]
+    Budget(budget::Budget),
     /// List, download, upload and delete a workspace's files
     #[command(subcommand)]
     Files(files::Files),
@@ -117,6 +128,9 @@ impl Command {
             Self::Grants => enable::list(&client()?).await,
             Self::Tools(command) => command.run(&client()?).await,
             Self::Call(command) => command.run(&client()?).await,
+            Self::Model(command) => command.run(&client()?).await,
+            Self::Usage(command) => command.run(&client()?).await,
+            Self::Budget(command) => command.run(&client()?).await,
             Self::Files(command) => command.run(&client()?).await,
             Self::Workspace(command) => command.run(&client()?).await,
             Self::Token(command) => command.run(&client()?).await,

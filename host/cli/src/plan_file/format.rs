@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use tenon_types::OAuth;
+use tenon_types::model::{Budget, Model};
 
 pub(super) use crate::toml_file::Scalar;
 
@@ -41,6 +42,8 @@ table!(Workspace {
     policy: BTreeMap<String, String>,
     secrets: BTreeMap<String, Secret>,
     plugins: BTreeMap<String, Binding>,
+    models: BTreeMap<String, Model>,
+    budgets: BTreeMap<String, Budget>,
 });
 
 table!(Quota {
@@ -68,6 +71,7 @@ table!(Binding {
     allow_dotenv: bool,
     allow_git_write: bool,
     allow_tools: Vec<String>,
+    allow_models: Vec<String>,
     secrets: Vec<String>,
     only: Vec<String>,
     timeout: Option<Scalar>,

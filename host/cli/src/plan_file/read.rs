@@ -101,7 +101,7 @@ fn workspace(
     folder: &Path,
     current: Option<&PlannedWorkspace>,
 ) -> Result<PlannedWorkspace> {
-    let format::Workspace { mount, quota: limits, members, policy, secrets, plugins } = table;
+    let format::Workspace { mount, quota: limits, members, policy, secrets, plugins, models, budgets } = table;
     let mount = value("mount", mount, |text| mount_parts(&folder.join(text).to_string_lossy()))?;
     let rule = |(tools, policy): (String, String)| match policy.parse() {
         Ok(policy) => Ok((tools, policy)),
@@ -116,6 +116,8 @@ fn workspace(
             secret(table, current.and_then(|current| current.secrets.get(name)))
         })?,
         plugins: entries("plugins", plugins, |_, table| binding(table, folder))?,
+        models: entries("models", models, |_, model| Ok(model))?,
+        budgets: entries("budgets", budgets, |_, budget| Ok(budget))?,
     })
 }
 
@@ -174,6 +176,7 @@ fn binding(table: format::Binding, folder: &Path) -> Result<PlannedBinding> {
         allow_dotenv: table.allow_dotenv,
         allow_git_write: table.allow_git_write,
         allow_tool: table.allow_tools,
+        allow_model: table.allow_models,
         config: table.config.into_iter().map(|(key, value)| (key, value.0)).collect(),
         secret: values("secrets", table.secrets, grant_flags::secret)?,
         only: table.only,

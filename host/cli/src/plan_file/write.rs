@@ -64,6 +64,8 @@ fn workspace(
             format::Secret { value, hosts: texts(hosts), header, query, personal, oauth }
         }),
         plugins: table(planned.plugins, |_, planned| binding(planned)),
+        models: table(planned.models, |_, model| model),
+        budgets: table(planned.budgets, |_, budget| budget),
     }
 }
 
@@ -105,6 +107,7 @@ fn binding(PlannedBinding { plugin, grant, pin }: PlannedBinding) -> format::Bin
         allow_dotenv: grant.dotenv,
         allow_git_write: grant.git_write,
         allow_tools: grant.tools,
+        allow_models: grant.models,
         only: grant.only,
         timeout: grant.timeout_ms.map(time),
         memory: grant.memory_bytes.map(size),

@@ -177,7 +177,7 @@ impl Kernel {
         name: &WorkspaceName,
         planned: &PlannedWorkspace,
     ) -> Result<Vec<String>> {
-        let PlannedWorkspace { mount, quota, members, policy, secrets, plugins } = planned;
+        let PlannedWorkspace { mount, quota, members, policy, secrets, plugins, models, budgets } = planned;
         let mount = self.checked(mount.clone()).map_err(|error| error.at(&["mount"]))?;
         match change.next.workspaces.get(name) {
             None => self.add_workspace(change, name, mount)?,
@@ -203,6 +203,14 @@ impl Kernel {
             change
                 .settle_secret(principal, name, secret, wanted)
                 .map_err(|it| it.at(&["secrets", secret]))?;
+        }
+        for (model, wanted) in models {
+            let set = self.set_model_in(change, principal, name, model, wanted.clone()).await;
+            set.map_err(|error| error.at(&["models", model]))?;
+        }
+        change.workspace(name)?.check_fallbacks()?;
+        for (budget, wanted) in budgets {
+            change.set_budget(name, budget, Some(wanted.clone())).map_err(|it| it.at(&["budgets", budget]))?;
         }
         let (mut warnings, mut listings) = (Vec::new(), Listings::default());
         for (binding, PlannedBinding { plugin, grant, pin }) in plugins {
@@ -255,6 +263,12 @@ impl Change {
             let Some(found) = self.next.workspaces.get(name).cloned() else { continue };
             for binding in found.bindings.keys().filter(|it| !planned.plugins.contains_key(*it)) {
                 self.disable(name, binding)?;
+            }
+            for model in found.record.models.keys().filter(|it| !planned.models.contains_key(*it)) {
+                self.remove_model(name, model)?;
+            }
+            for budget in found.record.budgets.keys().filter(|it| !planned.budgets.contains_key(*it)) {
+                self.set_budget(name, budget, None)?;
             }
             for secret in found.secrets.keys().filter(|it| !planned.secrets.contains_key(*it)) {
                 self.delete_secret(name, secret)?;

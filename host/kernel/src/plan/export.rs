@@ -72,5 +72,7 @@ fn set_up(Workspace { record, secrets, bindings, .. }: &Workspace) -> PlannedWor
         policy: record.policy.clone(),
         secrets: secrets.collect(),
         plugins: plugins.collect(),
+        models: record.models.clone(),
+        budgets: record.budgets.clone(),
     }
 }

@@ -105,7 +105,7 @@ impl Kernel {
         }
     }
 
-    /// Returns once every call that has ended is on disk.
+    /// Returns once every call that has ended is on disk, with what it has cost.
     pub(crate) async fn flush_records(self: &Arc<Self>) -> Result<()> {
         let kernel = self.clone();
         detached(async move {
@@ -129,7 +129,7 @@ impl Kernel {
             }
             queue.lock().backlog -= std::mem::take(bytes);
             written.notify_waiters();
-            Ok(())
+            kernel.save_usage().await
         })
         .await
     }

@@ -6,7 +6,7 @@ use std::time::Instant;
 use tenon_runtime::{Footprint, Traces};
 use tenon_types::text::{excerpt, truncate};
 use tenon_types::view::CallFacts;
-use tenon_types::{LogLine, Outcome, json};
+use tenon_types::{Error, LogLine, Outcome, json};
 
 use crate::call::Nesting;
 use crate::canary::Drawn;
@@ -48,12 +48,18 @@ impl<'a> Underway<'a> {
     }
 
     pub(crate) fn end(&mut self, Outcome { result, logs }: &Outcome) {
-        self.facts.outcome = match result {
-            Ok(_) => "ok".into(),
-            Err(error) => error.reason.map_or_else(|| error.code.name(), json::variant_name),
-        };
-        self.facts.error =
-            result.as_ref().err().map(|it| truncate(&it.message, LONGEST_ERROR).into());
+        let code = |error: &Error| error.reason.map_or_else(|| error.code.name(), json::variant_name);
+        self.end_as(result.as_ref().err().map(|error| (code(error), &*error.message)));
+        self.keep_logs(logs);
+    }
+
+    /// A failure is its code and its message.
+    pub(crate) fn end_as(&mut self, failure: Option<(String, impl AsRef<str>)>) {
+        self.facts.error = failure.as_ref().map(|(_, it)| truncate(it.as_ref(), LONGEST_ERROR).into());
+        self.facts.outcome = failure.map_or_else(|| "ok".into(), |(code, _)| code);
+    }
+
+    pub(crate) fn keep_logs(&mut self, logs: &[LogLine]) {
         let mut bytes = 0;
         let fits = |line: &&LogLine| {
             let is_newest = bytes == 0;

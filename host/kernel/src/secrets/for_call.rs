@@ -10,19 +10,25 @@ use parking_lot::Mutex;
 use tenon_egress::{Checked, Scrubber, SecretValue};
 use tenon_store::BindingRecord;
 use tenon_types::{
-    Code, Digest, Error, Outcome, PLACEHOLDER, Part, PluginName, Result, SecretName, WorkspaceId,
+    Code, Digest, Error, ModelName, Outcome, PLACEHOLDER, Part, PluginName, Result, SecretName, WorkspaceId,
 };
 
 use super::oauth::Session;
 use super::{Secret, Source};
 use crate::snapshot::Workspace;
-use crate::{Kernel, Principal};
+use crate::{Kernel, Principal, random};
 
 /// What one grant's guest holds in place of each of its secrets.
 #[derive(Clone)]
 pub(crate) struct Placeholders {
-    binding: PluginName,
-    by_secret: Arc<BTreeMap<SecretName, String>>,
+    holder: Holder,
+by_secret: Arc<BTreeMap<SecretName, String>>,
+}
+
+#[derive(Clone)]
+enum Holder {
+Binding(PluginName),
+Model(ModelName),
 }
 
 pub(crate) struct CallSecrets {
@@ -50,12 +56,30 @@ impl Placeholders {
             (name.clone(), format!("{PLACEHOLDER}{}", &digits[..32]))
         };
         Self {
-            binding: plugin.clone(),
+            holder: Holder::Binding(plugin.clone()),
             by_secret: Arc::new(grant.secrets.values().map(placeholder).collect()),
         }
     }
 
-    /// By the variables that the guest reads.
+    pub(crate) fn of_model(model: &ModelName, secret: Option<&SecretName>) -> Result<Self> {
+let placeholder = format!("{PLACEHOLDER}{}", hex::encode(random::<16>()?));
+let by_secret = Arc::new(secret.map(|name| (name.clone(), placeholder)).into_iter().collect());
+Ok(Self { holder: Holder::Model(model.clone()), by_secret })
+}
+
+/// For a model, which has one secret at most.
+pub(crate) fn only(&self) -> Option<String> {
+self.by_secret.values().next().cloned()
+}
+
+fn is_granted(&self, workspace: &Workspace, secret: &SecretName) -> bool {
+match &self.holder {
+Holder::Binding(name) => workspace.bindings.get(name).is_some_and(|it| it.record.grant.secrets.values().any(|it| it == secret)),
+Holder::Model(name) => workspace.record.models.get(name).is_some_and(|it| it.secret.as_ref() == Some(secret)),
+}
+}
+
+/// By the variables that the guest reads.
     pub(crate) fn variables(
         &self,
         record: &BindingRecord,
@@ -160,10 +184,9 @@ impl tenon_runtime::Secrets for CallSecrets {
     async fn fill(&self, request: &mut Checked) -> Result<Vec<Error>> {
         let workspace = self.kernel.snapshot.load().still(&self.workspace)?.clone();
         let mut withheld = Vec::new();
-        let granted =
-            workspace.bindings.get(&self.placeholders.binding).map(|it| &it.record.grant.secrets);
+        
         for (name, placeholder) in self.placeholders.by_secret.iter() {
-            if !granted.is_some_and(|granted| granted.values().any(|other| other == name)) {
+            if !self.placeholders.is_granted(&workspace, name) {
                 return Err(Error::forbidden(format!("the secret `{name}` is no longer granted")));
             }
             let (secret, source) = workspace.secret_for(name, &self.who)?;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
+use tenon_types::model::{Answer, ModelError, Question};
 use tenon_types::text::truncate;
 use tenon_types::{Error, Progress, Result};
 use wasmtime::component::{HasSelf, Linker};
@@ -30,7 +31,11 @@ pub trait Host: Send + Sync {
 
     async fn call_tool(&self, tool: &str, arguments: &[u8]) -> Result<Value>;
 
-    fn key_values(&self) -> &dyn KeyValues;
+    async fn ask_model(&self, _model: &str, _: Question) -> Result<Answer, ModelError> {
+        Err(Error::forbidden("only a tool's call can use models").into())
+    }
+
+    fn key_values(&self) -> Option<&dyn KeyValues>;
 
     /// `None` where the grant has none.
     fn secrets(&self) -> Option<Arc<dyn Secrets>>;

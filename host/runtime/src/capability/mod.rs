@@ -7,6 +7,7 @@ mod host;
 mod http;
 mod keyvalue;
 mod logging;
+mod models;
 mod upload;
 mod wasi;
 
@@ -32,6 +33,8 @@ pub(crate) fn link_all(engine: &Engine) -> wasmtime::Result<Linker<State>> {
         config::link,
         logging::link,
         host::link,
+        models::link,
+        crate::provider::link,
     ] {
         link(&mut linker)?;
     }

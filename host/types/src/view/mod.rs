@@ -1,6 +1,7 @@
 //! What operators ask of the host and are told by it. These types are the public JSON.
 
 mod identity;
+mod models;
 mod plan;
 mod plugins;
 mod records;
@@ -8,6 +9,7 @@ mod secrets;
 mod workspaces;
 
 pub use identity::*;
+pub use models::*;
 pub use plan::*;
 pub use plugins::*;
 pub use records::*;

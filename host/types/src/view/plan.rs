@@ -6,8 +6,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Event, NewSecret, UserChange};
+use crate::model::{Budget, Model};
 use crate::{
-    Digest, Grant, Member, Mount, Origin, PluginName, Policy, Quota, Role, SecretName, Signer,
+    BudgetName, ModelName, Digest, Grant, Member, Mount, Origin, PluginName, Policy, Quota, Role, SecretName, Signer,
     UserName, WorkspaceName,
 };
 
@@ -43,6 +44,8 @@ pub struct PlannedWorkspace {
     /// One with no value keeps the value that it has, if its terms stay the same.
     pub secrets: BTreeMap<SecretName, NewSecret>,
     pub plugins: BTreeMap<PluginName, PlannedBinding>,
+    pub models: BTreeMap<ModelName, Model>,
+    pub budgets: BTreeMap<BudgetName, Budget>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]

@@ -7,7 +7,7 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::{
-    CanaryShare, Digest, Grant, Manifest, Origin, PluginName, Signer, ToolSpec, WorkspaceName,
+    CanaryShare, Digest, Grant, Manifest, Origin, PluginName, Service, Signer, ToolSpec, WorkspaceName,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -17,6 +17,8 @@ pub struct PluginSummary {
     pub digest: Digest,
     pub description: String,
     pub built_in: bool,
+    /// From a provider's manifest.
+    pub services: Vec<Service>,
     /// Who has to sign its next version.
     pub signer: Signer,
     pub origin: Option<Origin>,

@@ -1,0 +1,148 @@
+//! Budgets: set by an admin, and checked as each attempt reserves its likely cost.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tenon_types::model::{Budget, ModelError, Money, Spent, UsageRow};
+use tenon_types::text::excerpt;
+use tenon_types::{BudgetName, Error, Result, WorkspaceName};
+
+use super::Account;
+use super::account::{Books, Payer};
+use crate::change::Change;
+use crate::snapshot::Workspace;
+use crate::{Action, Kernel, Principal, detached};
+
+const MOST_BUDGETS: usize = 256;
+
+/// Dropping it charges what `used` then holds, so a cancelled attempt is charged too.
+pub(super) struct Reservation {
+    pub(super) used: UsageRow,
+    /// One for each budget that only warns, and has been reached.
+    pub(super) warnings: Vec<String>,
+    kernel: Arc<Kernel>,
+    account: Arc<Account>,
+    payer: Payer,
+    amount: Money,
+}
+
+#[derive(Default)]
+struct Findings {
+    is_bounded: bool,
+    warnings: Vec<String>,
+}
+
+impl Kernel {
+    pub(super) async fn reserve(
+        self: &Arc<Self>,
+        workspace: &Workspace,
+        payer: Payer,
+        likely_cost: Money,
+    ) -> Result<Reservation, ModelError> {
+        let account = workspace.live.account.clone();
+        account.open(&self.store).await?;
+        let reserved = account.change(self, |books| {
+            let findings = check(books, &workspace.record.budgets, &payer, likely_cost)?;
+            let amount = if findings.is_bounded { likely_cost } else { Money::ZERO };
+            books.reserve(&payer, amount);
+            Ok::<_, ModelError>((amount, findings.warnings))
+        });
+        let (amount, warnings) = reserved.transpose()?.unwrap_or_default();
+        let (kernel, used) = (self.clone(), UsageRow::default());
+        let reservation = Reservation { used, warnings, kernel, account: account.clone(), payer, amount };
+        // On disk first, or crashes would be a way to spend without bound.
+        if amount > Money::ZERO {
+            let kernel = self.clone();
+            detached(async move { account.save(&kernel).await }).await?;
+        }
+        Ok(reservation)
+    }
+
+    pub async fn budgets(&self, principal: &Principal, workspace: &str) -> Result<Vec<Spent>> {
+        let workspace = self.snapshot.load().authorise(principal, workspace, Action::ReadRecords)?.clone();
+        let books = workspace.live.account.open(&self.store).await?.lock();
+        let spent = |(name, budget): (&BudgetName, &Budget)| Spent {
+            name: name.to_string(),
+            budget: budget.clone(),
+            spent: books.most_spent(budget),
+        };
+        Ok(workspace.record.budgets.iter().map(spent).collect())
+    }
+
+    /// `None` removes it.
+    pub async fn set_budget(
+        self: &Arc<Self>,
+        principal: &Principal,
+        workspace: &str,
+        name: &str,
+        budget: Option<Budget>,
+    ) -> Result<()> {
+        let mut change = self.begin_now(principal.actor()).await;
+        let workspace = change.authorise(principal, workspace, Action::Manage)?;
+        change.set_budget(&workspace, &name.parse()?, budget)?;
+        change.commit().await.map(drop)
+    }
+}
+
+fn check(
+    books: &Books,
+    budgets: &BTreeMap<BudgetName, Budget>,
+    payer: &Payer,
+    likely_cost: Money,
+) -> Result<Findings, ModelError> {
+    let mut findings = Findings::default();
+    for (name, budget) in budgets {
+        let Some(spent) = books.spent_by(payer, budget) else { continue };
+        if budget.warn {
+            let reached = || format!("the budget `{name}` has been reached: {spent} of {}", budget.limit);
+            findings.warnings.extend((spent >= budget.limit).then(reached));
+        } else if spent + likely_cost > budget.limit {
+            return Err(ModelError::OverBudget(format!(
+                "the budget `{name}` is {budget}; {spent} is spent or reserved, and this request \
+                 may cost {likely_cost}\nhint: ask for fewer output tokens, or raise it with `tenon budget set`"
+            )));
+        }
+        findings.is_bounded |= !budget.warn;
+    }
+    Ok(findings)
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.account.change(&self.kernel, |books| books.settle(&self.payer, self.amount, &self.used));
+    }
+}
+
+impl Change {
+    pub(crate) fn set_budget(
+        &mut self,
+        workspace: &WorkspaceName,
+        name: &BudgetName,
+        budget: Option<Budget>,
+    ) -> Result<()> {
+        let found = self.workspace(workspace)?;
+        let before = found.record.budgets.get(name).cloned();
+        match &budget {
+            None if before.is_none() => {
+                return Err(Error::not_found(format!("there is no budget `{}`", excerpt(name))));
+            }
+            Some(_) if before.is_none() && found.record.budgets.len() >= MOST_BUDGETS => {
+                return Err(Error::conflict(format!("a workspace has at most {MOST_BUDGETS} budgets")));
+            }
+            Some(budget) => {
+                budget.validate()?;
+                budget.model.iter().try_for_each(|model| found.route(model).map(drop))?;
+            }
+            None => {}
+        }
+        if before != budget {
+            let action = if budget.is_some() { "budget.set" } else { "budget.remove" };
+            self.note_in(workspace, action, name)?.between(before.as_ref(), budget.as_ref());
+            self.edit_record(workspace, |record| match budget {
+                Some(budget) => record.budgets.insert(name.clone(), budget),
+                None => record.budgets.remove(name),
+            })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,59 @@
+//! Token counts with no tokeniser: for a reservation, and where a vendor gives none.
+
+use tenon_types::model::{Content, Format, Media, Question, Tokens};
+
+const BYTES_PER_TOKEN: usize = 4;
+const TOKENS_PER_IMAGE: usize = 1500;
+/// Speech at 32 kbit/s.
+const AUDIO_BYTES_PER_SECOND: f64 = 4000.0;
+const TOKENS_PER_SECOND: f64 = 32.0;
+/// For a request with no cap of its own.
+const LIKELY_OUTPUT: u32 = 4096;
+
+pub(super) fn tokens_in(bytes: usize) -> u64 {
+    bytes.div_ceil(BYTES_PER_TOKEN) as u64
+}
+
+pub(super) fn input(question: &Question) -> Tokens {
+    let bytes = match question {
+        Question::Chat(chat) => {
+            let parts = chat.messages.iter().flat_map(|message| &message.parts);
+            let tools = chat.tools.iter().map(|it| it.name.len() + it.description.len() + it.schema.len());
+            let format = if let Format::JsonSchema { schema, .. } = &chat.format { schema.len() } else { 0 };
+            parts.map(|part| weight(&part.content)).chain(tools).sum::<usize>() + format
+        }
+        Question::Embed { texts, .. } => texts.iter().map(String::len).sum(),
+        Question::Speak(speak) => speak.text.len(),
+        Question::Transcribe(transcribe) => {
+            let seconds = transcribe.audio.data.len() as f64 / AUDIO_BYTES_PER_SECOND;
+            return Tokens { input: (seconds * TOKENS_PER_SECOND) as u64, seconds, ..Tokens::default() };
+        }
+    };
+    Tokens { input: tokens_in(bytes), ..Tokens::default() }
+}
+
+/// The most that it is likely to take.
+pub(super) fn whole(question: &Question, input: Tokens) -> Tokens {
+    let output = match question {
+        Question::Chat(chat) => chat.max_output_tokens.unwrap_or(LIKELY_OUTPUT),
+        Question::Speak(_) | Question::Transcribe(_) => LIKELY_OUTPUT,
+        Question::Embed { .. } => 0,
+    };
+    Tokens { output: output.into(), ..input }
+}
+
+/// In bytes of text that would cost as much.
+fn weight(content: &Content) -> usize {
+    let image = TOKENS_PER_IMAGE * BYTES_PER_TOKEN;
+    let file = |media: &Media| match media.mime_type.starts_with("image/") {
+        true => image,
+        false => image.max(media.data.len() / 16),
+    };
+    match content {
+        Content::Text(text) | Content::Reasoning(text) | Content::Refusal(text) => text.len(),
+        Content::Media(media) => file(media),
+        Content::ImageUrl(_) => image,
+        Content::ToolCall(call) => call.name.len() + call.arguments.len(),
+        Content::ToolResult(result) => result.text.len() + result.media.iter().map(file).sum::<usize>(),
+    }
+}

@@ -1,0 +1,178 @@
+//! Calls the exports of `tenon:provider`.
+
+mod convert;
+
+use std::sync::Arc;
+
+use tenon_types::model::{Answer, Event, Fault, Question, Tokens};
+use tenon_types::{Code, Error, Outcome, Result};
+use wasmtime::Store;
+use wasmtime::component::{HasSelf, InstancePre, Linker, Resource};
+
+use self::bindings::exports::tenon::provider::{chat, embed, speak, transcribe};
+use self::bindings::tenon::provider::types;
+use crate::failure::Failure;
+use crate::instance::{Habit, State};
+use crate::{Host, Runtime, Sandbox};
+
+mod bindings {
+    wasmtime::component::bindgen!({
+        path: "../../wit/provider",
+        inline: "
+            package tenon:runtime;
+
+            world provider {
+                export tenon:provider/chat@0.1.0;
+                export tenon:provider/embed@0.1.0;
+                export tenon:provider/transcribe@0.1.0;
+                export tenon:provider/speak@0.1.0;
+            }
+        ",
+        world: "tenon:runtime/provider",
+        with: { "tenon:provider/types.sink": super::Outlet },
+        imports: { "tenon:provider/types.[method]sink.push": async | trappable, default: trappable },
+        exports: { default: async },
+    });
+}
+
+/// Where a reply goes while it arrives.
+#[async_trait::async_trait]
+pub trait Sink: Send + Sync {
+    /// An error stops the guest.
+    async fn push(&self, events: Vec<Event>) -> Result<()>;
+}
+
+pub struct Outlet(Arc<dyn Sink>);
+
+/// One request to a vendor.
+pub struct Inquiry {
+    pub base_url: String,
+    pub model: String,
+    pub placeholder: Option<String>,
+    pub options: Vec<(String, String)>,
+    pub question: Question,
+    pub streamed: bool,
+    pub sink: Arc<dyn Sink>,
+    /// Marks the opaque data of the reply.
+    pub giver: String,
+}
+
+pub type Verdict = Result<(Answer, Option<Tokens>), Fault>;
+
+/// A component's exports of `tenon:provider`. Clones share them.
+#[derive(Clone)]
+pub struct Provider(Arc<Exports>);
+
+struct Exports {
+    runtime: Arc<Runtime>,
+    component: InstancePre<State>,
+    chat: Option<chat::GuestIndices>,
+    embed: Option<embed::GuestIndices>,
+    transcribe: Option<transcribe::GuestIndices>,
+    speak: Option<speak::GuestIndices>,
+}
+
+pub(crate) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
+    types::add_to_linker::<_, HasSelf<State>>(linker, |state| state)
+}
+
+impl types::Host for State {}
+
+impl types::HostSink for State {
+    async fn push(&mut self, sink: Resource<Outlet>, events: Vec<types::Event>) -> wasmtime::Result<()> {
+        let sink = self.table.get(&sink)?.0.clone();
+        Ok(sink.push(events.into_iter().map(Into::into).collect()).await?)
+    }
+
+    fn drop(&mut self, sink: Resource<Outlet>) -> wasmtime::Result<()> {
+        Ok(self.table.delete(sink).map(drop)?)
+    }
+}
+
+impl Provider {
+    pub(crate) fn find(runtime: &Arc<Runtime>, linked: &InstancePre<State>) -> Result<Option<Self>> {
+        let exports = Exports {
+            runtime: runtime.clone(),
+            component: linked.clone(),
+            chat: export(linked, "chat", chat::GuestIndices::new)?,
+            embed: export(linked, "embed", embed::GuestIndices::new)?,
+            transcribe: export(linked, "transcribe", transcribe::GuestIndices::new)?,
+            speak: export(linked, "speak", speak::GuestIndices::new)?,
+        };
+        Ok(Some(Self(Arc::new(exports))).filter(|provider| !provider.abilities().is_empty()))
+    }
+
+    pub fn abilities(&self) -> Vec<&'static str> {
+        let Exports { chat, embed, transcribe, speak, .. } = &*self.0;
+        let chat = chat.as_ref().map(|_| "chat");
+        let (embed, speak) = (embed.as_ref().map(|_| "embed"), speak.as_ref().map(|_| "speak"));
+        [chat, embed, transcribe.as_ref().map(|_| "transcribe"), speak].into_iter().flatten().collect()
+    }
+
+    /// Dropping the future stops the guest, and with it the request.
+    pub async fn ask(
+        &self,
+        sandbox: Arc<Sandbox>,
+        host: Box<dyn Host>,
+        inquiry: Inquiry,
+    ) -> Outcome<Verdict> {
+        let exports = self.0.clone();
+        let call = move |store| async move { exports.call(store, inquiry).await };
+        self.0.runtime.run(sandbox, Some(host), &Habit::default(), call).await
+    }
+}
+
+fn export<T>(
+    linked: &InstancePre<State>,
+    interface: &str,
+    find: impl FnOnce(&InstancePre<State>) -> wasmtime::Result<T>,
+) -> Result<Option<T>> {
+    let (outline, wanted) = (linked.component().component_type(), format!("tenon:provider/{interface}@"));
+    let name = outline.exports(linked.engine()).map(|(name, _)| name).find(|it| it.starts_with(&wanted));
+    let found = name.map(|name| {
+        find(linked).map_err(|cause| {
+            let message = format!("the export `{name}` is not one that this host knows: {cause:#}");
+            Error::new(Code::InvalidComponent, message)
+                .hint("build the plugin against the contracts in this release's wit/ folder")
+        })
+    });
+    found.transpose()
+}
+
+impl Exports {
+    async fn call(&self, mut store: Store<State>, inquiry: Inquiry) -> Result<Verdict, Failure> {
+        let Inquiry { base_url, model, placeholder: key, options, question, streamed, sink, giver } =
+            inquiry;
+        let to = types::Endpoint { base_url, model, key, options };
+        let lacks = |what: &str| Error::invalid(format!("its provider cannot {what}"));
+        let instance = self.component.instantiate_async(&mut store).await?;
+        let sink = store.data_mut().table.push(Outlet(sink)).map_err(wasmtime::Error::from)?;
+        let verdict = match question {
+            Question::Chat(chat) => {
+                let guest = self.chat.as_ref().ok_or_else(|| lacks("chat"))?;
+                let (guest, request) = (guest.load(&mut store, &instance)?, convert::chat(chat, streamed));
+                let reply = guest.call_chat(&mut store, &to, &request, sink).await?;
+                reply.map(|it| (convert::chat_reply(it.parts, it.finish, &giver), it.usage))
+            }
+            Question::Embed { texts, dimensions } => {
+                let guest = self.embed.as_ref().ok_or_else(|| lacks("embed"))?;
+                let request = embed::Request { texts, dimensions, extra: None };
+                let reply = guest.load(&mut store, &instance)?.call_embed(&mut store, &to, &request).await?;
+                reply.map(|it| (Answer::Vectors(it.vectors), it.usage))
+            }
+            Question::Transcribe(audio) => {
+                let guest = self.transcribe.as_ref().ok_or_else(|| lacks("transcribe"))?;
+                let (guest, request) = (guest.load(&mut store, &instance)?, convert::transcribe(audio, streamed));
+                let reply = guest.call_transcribe(&mut store, &to, &request, sink).await?;
+                reply.map(|mut it| (it.usage.take(), it)).map(|(usage, it)| (it.into(), usage))
+            }
+            Question::Speak(text) => {
+                let guest = self.speak.as_ref().ok_or_else(|| lacks("speak"))?;
+                let guest = guest.load(&mut store, &instance)?;
+                let reply = guest.call_speak(&mut store, &to, &text.into(), sink).await?;
+                reply.map(|it| (Answer::Spoken, it.usage))
+            }
+        };
+        Ok(verdict.map(|(answer, usage)| (answer, usage.map(Into::into))).map_err(Into::into))
+    }
+}

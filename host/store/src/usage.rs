@@ -1,0 +1,59 @@
+//! What models have been used for. A row's id is `[workspace, day, key]`, so a span of days is a range.
+
+use serde::{Deserialize, Serialize};
+use surrealdb::types::{Array, RecordId, SurrealValue, Value};
+use tenon_types::model::{Money, UsageRow};
+use tenon_types::{Error, Result, WorkspaceId};
+
+use crate::Write;
+use crate::database::Database;
+
+const ROWS_PER_DELETE: i64 = 500;
+/// `..` sorts after every string.
+const RANGE: &str = "usage:[$workspace, $first]..[$workspace, $last, ..]";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct UsageRecord {
+    pub row: UsageRow,
+    /// By the calls that were running. After a crash it counts as spent.
+    pub reserved: Money,
+}
+
+impl UsageRecord {
+    pub fn charge_reserved(&mut self) {
+        self.row.cost += std::mem::take(&mut self.reserved);
+    }
+
+    pub fn save(&self, workspace: &WorkspaceId) -> Write {
+        let UsageRow { day, person, token, model, .. } = &self.row;
+        let key = serde_json::json!([person, token, model]).to_string();
+        let id = [workspace.to_string(), day.clone().unwrap_or_default(), key];
+        let id = RecordId::new("usage", Array::from(id.map(SurrealValue::into_value).to_vec()));
+        Write { id, document: Value::None }.with_document(self)
+    }
+}
+
+pub(crate) async fn read(
+    database: &Database,
+    workspace: &WorkspaceId,
+    days: [&str; 2],
+    most: usize,
+) -> Result<Vec<UsageRecord>> {
+    let select = format!("SELECT VALUE document FROM {RANGE} LIMIT {most}");
+    let documents = database.run(&select, variables(workspace, days)).await?;
+    serde_json::from_value(documents).map_err(|cause| Error::internal("read the usage", cause))
+}
+
+pub(crate) async fn delete_all(database: &Database, workspace: &WorkspaceId) -> Result<()> {
+    let delete = format!(
+        "LET $ids = SELECT VALUE id FROM {RANGE} LIMIT {ROWS_PER_DELETE}; DELETE $ids; $ids.len()"
+    );
+    let all = variables(workspace, ["", "~"]);
+    while database.run::<i64>(&delete, all.clone()).await? == ROWS_PER_DELETE {}
+    Ok(())
+}
+
+fn variables(workspace: &WorkspaceId, [first, last]: [&str; 2]) -> Vec<(&'static str, Value)> {
+    let texts = [("workspace", &**workspace), ("first", first), ("last", last)];
+    texts.map(|(name, text)| (name, text.to_owned().into_value())).into()
+}

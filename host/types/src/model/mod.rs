@@ -1,0 +1,14 @@
+//! Models: how one is set up, what is asked of it, and what that costs. The requests and replies
+//! mirror wit/provider, which documents their fields.
+
+mod budget;
+mod chat;
+mod exchange;
+mod money;
+mod settings;
+
+pub use budget::{Budget, Period, Spent, UsageRow};
+pub use chat::*;
+pub use exchange::*;
+pub use money::{Money, Prices};
+pub use settings::{Defaults, Model};

@@ -1,0 +1,9 @@
+//! Models, through the real providers, against scripted vendors.
+
+mod endpoint;
+mod failures;
+mod history;
+mod set_up;
+mod spending;
+mod streams;
+mod vendor;
