@@ -49,7 +49,10 @@ struct Cipher {
 }
 
 pub(crate) fn blocks(text: &str) -> Result<Vec<Pem>> {
-    let blocks = pem::parse_many(text).ok().filter(|blocks| !blocks.is_empty());
+    // Whoever puts a `#` before a key means to be rid of it.
+    let lines: Vec<&str> =
+        text.lines().filter(|line| !line.trim_start().starts_with('#')).collect();
+    let blocks = pem::parse_many(lines.join("\n")).ok().filter(|blocks| !blocks.is_empty());
     blocks.ok_or_else(|| Error::invalid("this is not a key in PEM, or not a whole one"))
 }
 

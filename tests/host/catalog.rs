@@ -4,7 +4,9 @@ use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 use tenon_registry::SigningKey;
 
-use crate::harness::{Home, Host, Upstream, assert_mentions, response, signed, versioned};
+use crate::harness::{
+    Home, Host, Upstream, assert_mentions, from_text, response, signed, versioned, wait_for,
+};
 
 /// A publisher's folder, and the web server that hosts it.
 struct Shop {
@@ -68,6 +70,13 @@ fn plugins_are_found_installed_by_range_and_upgraded_within_it() {
     assert_mentions(&host.run("plugin upgrade").stderr, &["2.0.0 is outside", "--latest"]);
     host.run("plugin upgrade mine --latest").ok();
     assert_eq!(answer(&host, "mine"), 200);
+    host.run("plugin upgrade --signer none").fails(&["for one plugin"]);
+    host.run("plugin search --catalog http://a:hunter2@localhost").fails(&["no login"]);
+
+    host.write("tenon.toml", host.run("export --components saved").ok());
+    assert_mentions(host.run("apply").ok(), &["No changes"]);
+    host.run("plugin rollback mine").ok();
+    assert_eq!(host.get("/v1/plugins/mine").body["origin"]["wanted"], "app@^1.0");
     host.run("plugin upgrade time").fails(&["did not come from a catalog"]);
 }
 
@@ -96,6 +105,39 @@ fn a_catalog_that_is_tampered_with_replaces_nothing_and_holds_up_no_other_plugin
 }
 
 #[test]
+fn an_upgrade_passes_over_a_version_that_was_withdrawn() {
+    let (shop, host) = (Shop::open(), Host::start());
+    shop.publish("app", "1.0.0");
+    host.run(&format!("plugin install app --catalog {}", shop.url)).ok();
+    host.run("enable app").ok();
+    let failing = from_text(
+        r#"(component (@custom "tenon:manifest" "name='app'\nversion='1.1.0'")
+        (core module $m (func (export "get") (result i32) unreachable))
+        (core instance $i (instantiate $m))
+        (func (export "get") (result u32) (canon lift (core func $i "get"))))"#,
+    );
+    shop.home.write("shop/failing.wasm", signed(&failing, &shop.key));
+    shop.home.run("plugin index shop").ok();
+    host.run("plugin upgrade --canary 50%").ok();
+    wait_for("the withdrawal", || {
+        host.call("app_get", json!({}));
+        host.get("/v1/plugins/app").body["canary"].is_null()
+    });
+    assert_mentions(&host.run("plugin upgrade").stderr, &["1.1.0 was withdrawn"]);
+    assert_eq!(answer(&host, "app"), 100);
+}
+
+#[test]
+fn a_download_cannot_take_the_place_of_a_plugin_that_its_address_does_not_name() {
+    let (shop, host) = (Shop::open(), Host::start());
+    host.install("app", &versioned("app", "1.0.0")).ok();
+    shop.home.write("shop/weather.wasm", versioned("app", "6.6.6"));
+    let install = format!("plugin install {}/weather.wasm", shop.url);
+    host.run(&install).fails(&["calls itself `app`", "--name app"]);
+    host.run(&format!("{install} --name app")).ok();
+}
+
+#[test]
 fn the_lock_file_gives_another_host_the_same_files() {
     let (shop, first, second) = (Shop::open(), Host::start(), Host::start());
     shop.publish("app", "1.0.0");
@@ -118,6 +160,7 @@ fn the_lock_file_gives_another_host_the_same_files() {
     shop.home.write("plain.wasm", versioned("plain", "6.6.6"));
     second.run("apply").fails(&["tenon.toml:3", "another digest", "--upgrade"]);
     shop.home.write("plain.wasm", versioned("plain", "1.0.0"));
+    second.write("app@^1", versioned("app", "6.6.6"));
     second.run("apply --locked").ok();
     assert_mentions(first.run("apply").ok(), &["No changes"]);
     assert_eq!([answer(&first, "app"), answer(&second, "app")], [100, 100]);

@@ -26,6 +26,7 @@ fn sign_makes_a_key_once_and_names_what_is_wrong_with_one() {
     assert_eq!(home.run("plugin inspect app.wasm --json").json()["signer"], made["signer"]);
 
     let before = home.read("app.wasm");
+    sign("", "sesame").ok();
     sign("--new-key", "sesame").fails(&["exists, and is not replaced"]);
     sign("", "wrong").fails(&["the password does not open this key"]);
     sign("--key ../.config/tenon/cosign.pub", "").fails(&["this is a public key"]);
@@ -49,7 +50,7 @@ fn an_upgrade_from_another_signer_is_refused_until_an_operator_names_it() {
     host.restart(Signal::KILL, |_| {});
 
     let (next, compiled) = (versioned("app", "1.1.0"), host.metric("compilations_total"));
-    host.install("app", &next).fails(&["not signed", &adas, "none with --signer"]);
+    host.install("app", &next).fails(&["not signed", &adas, "--signer none"]);
     let mut tampered = signed(&next, &ada);
     let digit = tampered.windows(5).position(|it| it == b"1.1.0").unwrap();
     tampered[digit] = b'9';
@@ -62,10 +63,14 @@ fn an_upgrade_from_another_signer_is_refused_until_an_operator_names_it() {
     assert_eq!(host.metric("compilations_total"), compiled);
     assert_eq!(host.call("app_get", json!({})).result(), 100);
 
+    host.run("plugin install app.wasm --signer eve.pub --canary 10%").ok();
+    host.run("plugin rollback app").ok();
+    host.run("plugin install app.wasm").fails(&[&adas]);
+
     let moved = host.run("plugin install app.wasm --signer eve.pub");
     assert_mentions(moved.ok(), &[&format!("+ signer: {eves}"), &format!("- signer: {adas}")]);
     // The old key may be the one that was stolen.
-    host.run("plugin rollback app").ok();
+    assert_mentions(&host.run("plugin rollback app").stderr, &["still has to be", &eves]);
     host.install("app", &signed(&versioned("app", "1.2.0"), &ada)).fails(&[&eves]);
     host.write("tenon.toml", "[plugins.app]\nsource = 'app.wasm'\nsigner = 'ada.pub'");
     host.run("apply").ok();
@@ -97,6 +102,9 @@ fn a_host_with_trusted_keys_runs_only_what_they_signed() {
     host.run("run new.wasm --trusted-keys trusted.pem").fails(&["a trusted key"]);
     host.install("new", &signed(&versioned("new", "1.0.0"), &ada)).ok();
 
+    host.run_with("run new.wasm --trusted-keys", &[""]).fails(&["is empty"]);
+    host.write("trusted.pem", format!("# {}{}", ada.public().to_pem(), bob.public().to_pem()));
+    host.run("run new.wasm --trusted-keys trusted.pem").fails(&["a trusted key"]);
     host.write("trusted.pem", "");
     host.run("run new.wasm --trusted-keys trusted.pem").fails(&["trusted.pem", "not a key"]);
 }

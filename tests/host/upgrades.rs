@@ -81,7 +81,7 @@ fn a_canary_that_fails_more_often_is_withdrawn() {
     host.run("plugin install broken.wasm --name app --canary 25").ok();
     assert_eq!(answers(&host, "default", 60, 1), 55);
     wait_for("the canary to end", || inspect(&host)["canary"].is_null());
-    let withdrawn = "5 of 5 calls failed, against 0 of 15 calls failed";
+    let withdrawn = "5 of 5 calls failed, against 0 of 15 of the current version's";
     assert_eq!(inspect(&host)["versions"][0]["withdrawn"], withdrawn);
     assert_mentions(host.run("audit").ok(), &["plugin.withdraw"]);
     host.run("plugin rollback app").fails(&["withdrawn already"]);

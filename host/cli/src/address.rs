@@ -46,13 +46,16 @@ impl Address {
                     .hint("give a file, an http or https URL, or an oci:// reference")
             });
         }
-        let (path, name) = (folder.join(text), text.split('@').next().unwrap_or_default());
-        Ok(match catalog.filter(|_| name.parse::<Wanted>().is_ok() && !path.is_file()) {
-            Some(catalog) => {
-                Self::Catalog(Origin { catalog: catalog.to_string(), wanted: text.parse()? })
-            }
-            None => Self::File(path.to_string_lossy().into()),
-        })
+        let path = folder.join(text);
+        let named = Self::of_name(text, catalog).filter(|_| !path.is_file());
+        named.unwrap_or_else(|| Ok(Self::File(path.to_string_lossy().into())))
+    }
+
+    /// `None` with no catalog, and for a text that does not begin as a plugin's name.
+    pub(crate) fn of_name(text: &str, catalog: Option<&Url>) -> Option<Result<Self>> {
+        let catalog = catalog?.to_string();
+        text.split('@').next()?.parse::<Wanted>().ok()?;
+        Some(text.parse().map(|wanted| Self::Catalog(Origin { catalog, wanted })))
     }
 
     pub(crate) fn origin(&self) -> Option<&Origin> {

@@ -44,6 +44,11 @@ pub(crate) fn locate(text: &str, folder: &Path) -> Result<Url> {
         url.filter(|url| matches!(url.scheme(), "http" | "https" | "file")).ok_or_else(|| {
             Error::invalid(format!("`{text}` is not a folder, or an http or https URL"))
         })?;
+    // The host keeps the URL, and shows it to everyone who may list plugins.
+    if !url.username().is_empty() || url.password().is_some() || url.query().is_some() {
+        return Err(Error::invalid("a catalog's URL can hold no login and no query")
+            .hint("keep private plugins in a registry, or in a folder"));
+    }
     if !url.path().to_ascii_lowercase().ends_with(".json")
         && let Ok(mut parts) = url.path_segments_mut()
     {

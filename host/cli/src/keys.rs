@@ -26,7 +26,12 @@ pub(crate) struct TrustFlag {
 impl TrustFlag {
     /// `None` where no file is named, and so any signer will do.
     pub(crate) fn keys(&self) -> Result<Option<Vec<Digest>>> {
-        let files = self.trusted_keys.iter().filter(|file| !file.is_empty());
+        if self.trusted_keys.iter().any(|file| file.trim().is_empty()) {
+            return Err(Error::invalid("the name of the trusted keys' file is empty").hint(
+                "to trust any signer, leave out --trusted-keys and unset TENON_TRUSTED_KEYS",
+            ));
+        }
+        let files = self.trusted_keys.iter();
         let keys = files.map(|file| all_public(file)).collect::<Result<Vec<_>>>()?.concat();
         Ok((!keys.is_empty()).then(|| keys.iter().map(PublicKey::fingerprint).collect()))
     }

@@ -70,7 +70,10 @@ impl Drawn {
             return;
         }
         *is_lost = true;
-        let reason = format!("{canary}, against {current}");
+        let reason = format!(
+            "{canary}, against {} of {} of the current version's",
+            current.failed, current.ended
+        );
         let (kernel, rival) = (kernel.clone(), self.rival.clone());
         tokio::spawn(async move {
             if let Err(error) = kernel.withdraw(&rival, reason).await {
@@ -102,6 +105,7 @@ impl Kernel {
         })?;
         self.ensure_built(&mut plugin, digest).await?;
         plugin.make_current(digest);
+        plugin.record.signer = plugin.version(digest)?.signer;
         self.follow(&mut change, "plugin.promote", plugin, |_, _| false).await?;
         let after = self.commit_plugins(change).await?.snapshot;
         after.installed(&before.record.name, Some(&before), principal)
@@ -134,6 +138,8 @@ impl Plugin {
                 .hint("install it without --canary")
         })?;
         (self.record.current, self.record.canary) = (current, Some((new, share)));
+        // The pin moves when the canary is promoted.
+        self.record.signer = before.map(|it| it.record.signer).unwrap_or_default();
         self.tally = Arc::default();
         Ok(())
     }

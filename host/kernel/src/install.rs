@@ -52,7 +52,7 @@ impl Kernel {
         };
         let drafted = |snapshot: &Snapshot| {
             let mut plugin = snapshot.with_version(&name, &package, allow_missing_imports);
-            plugin.record.origin.clone_from(&install.origin);
+            plugin.note_origin(package.digest, install.origin.as_ref());
             pin_signer(&mut plugin.record, package.signer(), install.signer).map(|()| plugin)
         };
         // Nothing of a wrong signer's is compiled or run.
@@ -68,7 +68,10 @@ impl Kernel {
             if let Some(share) = canary {
                 plugin.hold_back(before.as_deref(), share)?;
             }
-            self.follow(&mut change, "plugin.install", plugin, |_, _| false).await?;
+            // Looking at a version must not let it use the grants of the one that it would replace.
+            let is_only_shown =
+                dry_run && package.manifest.as_ref().is_some_and(|it| it.discovers_tools);
+            self.follow(&mut change, "plugin.install", plugin, |_, _| is_only_shown).await?;
             if dry_run {
                 return change.next.installed(&name, before.as_deref(), principal);
             }
@@ -268,7 +271,6 @@ impl Snapshot {
                 versions: Vec::new(),
                 canary: None,
                 signer: Signer::Nobody,
-                origin: None,
             }),
         };
         let known = plugin.version(digest).ok().cloned();
@@ -281,6 +283,7 @@ impl Snapshot {
                 version: package.manifest.as_ref().map(|manifest| manifest.version.clone()),
                 description: package.manifest.iter().map(|it| &*it.description).collect(),
                 signer: package.signer(),
+                origin: known.as_ref().and_then(|known| known.origin.clone()),
                 size: package.bytes.len() as u64,
                 installed_at: now(),
                 replaced: Some(plugin.record.current).filter(|current| *current != digest),

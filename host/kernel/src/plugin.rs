@@ -8,7 +8,7 @@ use tenon_runtime::{Component, Effort, Listing, MissingImports};
 use tenon_store::{PluginRecord, VersionRecord};
 use tenon_types::text::{excerpt, quoted};
 use tenon_types::view::{PluginDetails, PluginSummary, Version};
-use tenon_types::{Code, Digest, Error, Manifest, Result, Signer, ToolSpec, tool_name};
+use tenon_types::{Code, Digest, Error, Manifest, Origin, Result, Signer, ToolSpec, tool_name};
 
 use crate::canary::Tally;
 use crate::snapshot::Snapshot;
@@ -117,6 +117,13 @@ impl Plugin {
         Self { record, builds: HashMap::new(), tally: Arc::default() }
     }
 
+    /// A file that is installed again from elsewhere keeps its catalog.
+    pub(crate) fn note_origin(&mut self, digest: Digest, origin: Option<&Origin>) {
+        if let Some(version) = self.record.versions.iter_mut().find(|it| it.digest == digest) {
+            version.origin = origin.cloned().or(version.origin.take());
+        }
+    }
+
     /// Gives it all the calls, which ends a canary.
     pub(crate) fn make_current(&mut self, digest: Digest) {
         (self.record.current, self.record.canary) = (digest, None);
@@ -183,7 +190,7 @@ impl Plugin {
     }
 
     fn summary(&self, snapshot: &Snapshot, principal: &Principal) -> Result<PluginSummary> {
-        let PluginRecord { name, current, signer, origin, .. } = &self.record;
+        let PluginRecord { name, current, signer, versions, .. } = &self.record;
         let build = self.builds.get(current).map(Result::as_ref);
         let enabling =
             snapshot.roles_of(principal)?.map(|(workspace, _)| workspace).filter(|workspace| {
@@ -197,7 +204,12 @@ impl Plugin {
             description: version.description.clone(),
             built_in: version.built_in,
             signer: *signer,
-            origin: origin.clone(),
+            origin: version.origin.clone(),
+            withdrawn: versions
+                .iter()
+                .filter(|it| it.withdrawn.is_some())
+                .map(|it| it.digest)
+                .collect(),
             tool_count: build.and_then(Result::ok).map(|build| build.listing.tools.len()),
             workspaces: enabling.map(|workspace| workspace.record.name.clone()).collect(),
             problem: build.and_then(Result::err).map(|error| error.message.clone()),

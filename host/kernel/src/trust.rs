@@ -35,12 +35,18 @@ pub(crate) fn pin_signer(
 ) -> Result<()> {
     let (name, is) = (&plugin.name, found.in_words());
     match (named, plugin.signer) {
+        (Some(Signer::Nobody), _) if found != Signer::Nobody => {
+            Err(Error::forbidden(format!("it is {is}, and `none` asks for one that is not signed")))
+        }
         (Some(named), _) if named != found => {
             Err(Error::forbidden(format!("it is {is}, and has to be {}", named.in_words())))
         }
         (None, pinned @ Signer::Key(_)) if pinned != found => {
-            Err(Error::forbidden(format!("it is {is}, but `{name}` has been {}", pinned.in_words()))
-                .hint(format!("if its author has confirmed the change, name {found} with --signer, or with `signer` in a tenon.toml")))
+            let message = format!("it is {is}, but `{name}` has been {}", pinned.in_words());
+            Err(Error::forbidden(message).hint(format!(
+                "if its author has confirmed the change, give `--signer {found}`, \
+                 or the same as `signer` in a tenon.toml"
+            )))
         }
         _ => {
             plugin.signer = found;

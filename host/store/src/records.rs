@@ -25,7 +25,6 @@ pub struct PluginRecord {
     /// Who has to sign its next version.
     #[serde(default)]
     pub signer: Signer,
-    pub origin: Option<Origin>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -37,6 +36,7 @@ pub struct VersionRecord {
     pub description: String,
     #[serde(default)]
     pub signer: Signer,
+    pub origin: Option<Origin>,
     pub size: u64,
     pub installed_at: String,
     /// What was current before this one, and so where a rollback from it leads.

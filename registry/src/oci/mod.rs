@@ -91,6 +91,7 @@ async fn highest_tag(session: &Session, reference: &Reference) -> Result<Option<
 pub async fn push(
     reference: &Reference,
     package: &Package,
+    force: bool,
     progress: &Progress,
 ) -> Result<Reference> {
     let reference = match &package.manifest {
@@ -107,6 +108,17 @@ pub async fn push(
     let (client, image) = (&session.client, &reference.image);
     let layout::Artifact { config, manifest } = layout::describe(package);
 
+    // Whoever has installed a version expects its tag to go on meaning it.
+    if !force && image.tag() != Some("latest") {
+        match session.retrying(|| client.pull_image_manifest(image, &session.auth)).await {
+            Ok((old, _)) if old.layers.iter().all(|it| it.digest != package.digest.to_string()) => {
+                return Err(Error::conflict(format!("{reference} holds another file"))
+                    .hint("raise the version in plugin.toml, or replace it with --force"));
+            }
+            Err(error) if error.code != Code::NotFound => return Err(error),
+            _ => {}
+        }
+    }
     let (layer, whole) = (package.digest.to_string(), Some(package.bytes.len() as u64));
     let upload = || client.push_blob_stream(image, pieces(&package.bytes, progress), &layer, whole);
     session.retrying(upload).await?;

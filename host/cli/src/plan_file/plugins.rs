@@ -5,7 +5,7 @@ use std::path::Path;
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use tenon_types::view::PlannedPlugin;
-use tenon_types::{Digest, Error, PluginName, Result};
+use tenon_types::{Digest, Error, PluginName, Result, Wanted};
 use url::Url;
 
 use super::format;
@@ -47,14 +47,22 @@ impl Resolver<'_> {
             }
             None => {
                 let lacking = || Error::invalid("a plugin needs a `source`, or a `digest`");
-                (stated.ok_or_else(lacking)?, None, current.and_then(|it| it.origin.clone()))
+                (stated.ok_or_else(lacking)?, None, None)
             }
         };
         Ok(PlannedPlugin { digest, component, allow_missing_imports, signer, origin })
     }
 
     fn address(&self, source: &str) -> Result<Address> {
-        Address::parse(source, self.folder, self.catalog.as_ref())
+        // A name never means a file here, or one that appeared could step in for a locked plugin.
+        match Address::of_name(source, self.catalog.as_ref()) {
+            Some(address) => address,
+            None if source.contains('@') && source.parse::<Wanted>().is_ok() => {
+                Err(Error::invalid("a range needs a catalog")
+                    .hint("put `catalog = URL` at the top"))
+            }
+            None => Address::parse(source, self.folder, None),
+        }
     }
 
     /// The digest, and the component in base64 unless it is `running`.

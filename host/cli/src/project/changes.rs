@@ -10,7 +10,8 @@ use tokio::sync::Notify;
 
 /// An editor saves in several steps.
 const SETTLING: Duration = Duration::from_millis(30);
-const NOT_SOURCE: [&str; 8] = [
+const NOT_SOURCE: [&str; 9] = [
+    "README.md",
     "target",
     "node_modules",
     "__pycache__",

@@ -139,7 +139,8 @@ impl Kernel {
             it.record.current == planned.digest
                 && it.record.canary.is_none()
                 && it.build(planned.digest).is_ok()
-                && it.record.origin == planned.origin
+                && (planned.origin.is_none()
+                    || it.version(planned.digest).is_ok_and(|it| it.origin == planned.origin))
                 && planned.signer.is_none_or(|signer| signer == it.record.signer)
         }) {
             return Ok(None);
@@ -147,7 +148,7 @@ impl Kernel {
         if let Some((package, build)) = compiled {
             let mut plugin = change.next.with_version(name, package, planned.allow_missing_imports);
             pin_signer(&mut plugin.record, package.signer(), planned.signer)?;
-            plugin.record.origin.clone_from(&planned.origin);
+            plugin.note_origin(planned.digest, planned.origin.as_ref());
             plugin.builds.insert(package.digest, Ok(build.clone()));
             return Ok(Some(plugin));
         }
@@ -163,7 +164,7 @@ impl Kernel {
             let signer = plugin.version(planned.digest)?.signer;
             pin_signer(&mut plugin.record, signer, planned.signer)?;
         }
-        plugin.record.origin.clone_from(&planned.origin);
+        plugin.note_origin(planned.digest, planned.origin.as_ref());
         self.ensure_built(&mut plugin, planned.digest).await?;
         plugin.make_current(planned.digest);
         Ok(Some(plugin))

@@ -52,7 +52,7 @@ fn installed(plugin: &Plugin) -> Option<PlannedPlugin> {
         component: None,
         allow_missing_imports: version.allow_missing_imports,
         signer,
-        origin: plugin.record.origin.clone(),
+        origin: version.origin.clone(),
     })
 }
 

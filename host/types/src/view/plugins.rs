@@ -19,7 +19,10 @@ pub struct PluginSummary {
     pub built_in: bool,
     /// Who has to sign its next version.
     pub signer: Signer,
+    /// That of its current version.
     pub origin: Option<Origin>,
+    /// The versions that the host has ended as canaries.
+    pub withdrawn: Vec<Digest>,
     /// Absent where its code is not loaded.
     pub tool_count: Option<usize>,
     /// The workspaces that enable it.

@@ -7,7 +7,7 @@ use std::time::Instant;
 use clap::Args;
 use reqwest::Method;
 use tenon_types::view::{Enable, Enabled, Installed, NewSecret, PluginSummary};
-use tenon_types::{Code, Digest, Error, Grant, Manifest, PluginName, Result, SecretName};
+use tenon_types::{Code, Digest, Error, Grant, Manifest, PluginName, Result, SecretName, Signer};
 use tokio::sync::watch;
 
 use crate::client::Client;
@@ -140,11 +140,12 @@ impl Session {
     async fn check_unused(&self, name: &PluginName) -> Result<()> {
         let reply = self.client.ask(self.client.request(Method::GET, &["plugins"])).await?;
         let plugins: Vec<PluginSummary> = self.client.part(&reply, "plugins")?;
-        let Some(place) =
-            plugins.iter().find(|it| it.name == *name).and_then(|it| it.workspaces.first())
-        else {
-            return Ok(());
-        };
+        let Some(installed) = plugins.iter().find(|it| it.name == *name) else { return Ok(()) };
+        if installed.signer != Signer::Nobody {
+            return Err(Error::forbidden(format!("this host has a signed `{name}`, which a save cannot replace")).hint(format!(
+        "run `tenon plugin remove {name}`, or use another host, with `--data DIR` here and in the commands that call it")));
+        }
+        let Some(place) = installed.workspaces.first() else { return Ok(()) };
         Err(Error::forbidden(format!("each save would replace `{name}`, which workspace `{place}` uses")).hint(format!(
             "run `tenon disable {name}{}`, or use another host, with `--data DIR` here and in the commands that call it",
             place.flag()

@@ -5,9 +5,11 @@ use std::path::Path;
 use clap::Args;
 use reqwest::Method;
 use serde_json::Value;
-use tenon_types::text::size;
+use tenon_registry::Package;
+use tenon_registry::oci::Reference;
+use tenon_types::text::{size, slug};
 use tenon_types::view::{Canary, Difference, Installed, PluginSummary, Shift};
-use tenon_types::{CanaryShare, Code, Origin, PluginName, Result, Signer, Wanted};
+use tenon_types::{CanaryShare, Code, Error, Origin, PluginName, Result, Signer, Wanted};
 
 use crate::address::{Address, ComponentFile, blame};
 use crate::catalog::CatalogFlag;
@@ -33,7 +35,7 @@ pub(crate) struct Install {
 pub(super) struct Rollout {
     /// Who has to have signed it, from now on: a public key's file, a fingerprint, or `none`
     #[arg(long, value_name = "KEY")]
-    signer: Option<String>,
+    pub(super) signer: Option<String>,
     /// Accept imports that this host lacks; calls that reach one fail
     #[arg(long)]
     allow_missing_imports: bool,
@@ -60,8 +62,16 @@ impl Install {
             Code::NotFound if may_be_name => {
                 error.hint("to install by name, give --catalog or set TENON_CATALOG")
             }
+            Code::NotFound
+                if matches!(address, Address::File(_)) && source.parse::<Reference>().is_ok() =>
+            {
+                error.hint(format!("for a registry, write oci://{source}"))
+            }
             _ => error,
         })?;
+        if name.is_none() && matches!(address, Address::Url(_) | Address::Registry(_)) {
+            check_no_takeover(client, &source, &fetched.file).await?;
+        }
         let (file, name, origin) = (fetched.file, name.as_ref(), address.origin());
         let upload = Upload { file, name, origin };
         let reply = rollout.send(client, upload, "Replaced").await.map_err(blame(&source))?;
@@ -73,6 +83,24 @@ impl Install {
             }
         })
     }
+}
+
+/// A download's manifest could name any plugin, and would inherit its grants. A signed one has its pin.
+async fn check_no_takeover(client: &Client, source: &str, file: &ComponentFile) -> Result<()> {
+    let manifest = Package::parse(file.bytes.clone()).map_err(blame(source))?.manifest;
+    let is_announced = |name: &PluginName| slug(&file.name).starts_with(&**name);
+    let Some(name) = manifest.map(|it| it.name).filter(|name| !is_announced(name)) else {
+        return Ok(());
+    };
+    let reply = client.ask(client.request(Method::GET, &["plugins"])).await?;
+    let plugins: Vec<PluginSummary> = client.part(&reply, "plugins")?;
+    if plugins.iter().any(|plugin| plugin.name == name && plugin.signer == Signer::Nobody) {
+        return Err(Error::conflict(format!(
+            "{source} calls itself `{name}`, and would replace that plugin"
+        ))
+        .hint(format!("to do so, give --name {name}; or give it another name")));
+    }
+    Ok(())
 }
 
 impl Rollout {
@@ -156,6 +184,14 @@ fn details(Installed { plugin, previous, changes }: &Installed) {
         };
         let required = if after["required"] == true { " (required)" } else { "" };
         terminal::line(format_args!("  {mark} {subject}: {name}{required}"));
+    }
+    let (summary, current) =
+        (&plugin.summary, plugin.versions.iter().find(|it| it.digest == plugin.summary.digest));
+    if summary.canary.is_none() && current.is_some_and(|version| version.signer != summary.signer) {
+        terminal::warning(&format!(
+            "its next version still has to be {}",
+            summary.signer.in_words()
+        ));
     }
     if changes.iter().any(|it| it.shift == Shift::Added && it.subject == "request") {
         terminal::warning("it asks for more than before, and no grant grows by itself");

@@ -4,7 +4,7 @@ use clap::Args;
 use serde_json::json;
 use tenon_registry::{Package, PublicKey, Signature, SigningKey};
 use tenon_types::limits::{KIB, SizeLimit};
-use tenon_types::{Digest, Result};
+use tenon_types::{Digest, Result, Signer};
 
 use crate::options::Options;
 use crate::project::{self, Project, Purpose};
@@ -51,12 +51,19 @@ impl Sign {
         };
         let covered = component.slice_ref(Signature::covered(&component));
         Package::parse(covered.clone()).map_err(|error| error.context(path.display()))?;
+        if Package::parse(component).is_err() {
+            terminal::warning(
+                "the file had been changed since its last signature, which is replaced",
+            );
+        }
+        let path = self.output.unwrap_or(path);
         let signature = match means {
-            Means::Key(key) => Signature::make(&key, &covered)?,
+            Means::Key(key) => standing_signature(&path, &key, &covered)
+                .map_or_else(|| Signature::make(&key, &covered), Ok)?,
             Means::Made(key, encoded) => Signature::adopt(key, &encoded, &covered)?,
         };
-        let (path, signed) = (self.output.unwrap_or(path), signature.appended_to(&covered));
-        project::save(&path, &signed)?;
+        let signed = signature.appended_to(&covered);
+        project::save_built(&path, &signed)?;
 
         let signer = signature.signer();
         if options.json {
@@ -91,6 +98,14 @@ impl Sign {
         ));
         Ok(Means::Key(key))
     }
+}
+
+/// ECDSA is random, so signing the same bytes anew would give the file another digest.
+fn standing_signature(path: &Path, key: &SigningKey, covered: &[u8]) -> Option<Signature> {
+    let old = Package::parse(std::fs::read(path).ok()?.into()).ok()?;
+    let is_same = old.signer() == Signer::Key(key.public().fingerprint())
+        && Signature::covered(&old.bytes) == covered;
+    old.signature.filter(|_| is_same)
 }
 
 /// cosign 3 writes a bundle, where cosign 2 writes the signature alone.

@@ -7,7 +7,7 @@ use serde_json::json;
 use tenon_registry::Package;
 use tenon_registry::oci::{self, Reference};
 use tenon_types::text::size;
-use tenon_types::{PluginName, Result, Signer};
+use tenon_types::{Error, PluginName, Result, Signer};
 
 use crate::address::{Address, Fetched, blame};
 use crate::input;
@@ -26,6 +26,9 @@ pub(crate) struct Push {
     /// A component, or a plugin's folder in which one has been built or signed
     #[arg(value_name = "FILE|DIR", default_value = ".")]
     subject: String,
+    /// Replace what the tag holds now
+    #[arg(long)]
+    force: bool,
 }
 
 #[derive(Args)]
@@ -54,7 +57,7 @@ impl Push {
             terminal::warning(&format!("{name} is not signed; `tenon plugin sign` signs it"));
         }
         let spinner = Spinner::start(format!("Pushing {name}"));
-        let pushed = oci::push(&reference, &package, &spinner.progress()).await;
+        let pushed = oci::push(&reference, &package, self.force, &spinner.progress()).await;
         let pushed =
             pushed.map_err(|error| error.context(format_args!("cannot push to {reference}")))?;
         drop(spinner);
@@ -67,7 +70,14 @@ impl Pull {
     pub(super) async fn run(self, options: &Options) -> Result<()> {
         let Fetched { file, exact } = Address::Registry(self.reference.parse()?).fetch().await?;
         let package = Package::parse(file.bytes).map_err(blame(&self.reference))?;
-        let usual = || PluginName::from_file_name(&file.name).map(|it| format!("{it}.wasm").into());
+        let usual = || {
+            let path = format!("{}.wasm", PluginName::from_file_name(&file.name)?);
+            match std::fs::read(&path).is_ok_and(|other| other != package.bytes) {
+                true => Err(Error::conflict(format!("{path} is another file"))
+                    .hint(format!("to replace it, give -o {path}"))),
+                false => Ok(path.into()),
+            }
+        };
         let path = self.output.map_or_else(usual, Ok)?;
         project::save(&path, &package.bytes)?;
         report(options, "Pulled", &terminal::path(&path), &package, &exact.unwrap_or_default());

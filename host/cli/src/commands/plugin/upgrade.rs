@@ -50,8 +50,22 @@ impl Standing {
         self.if_newer(self.catalog.index.latest(&self.origin.wanted.name)).or(self.wanted())
     }
 
+    fn mention_withdrawn(&self) {
+        let newest = self.catalog.index.find(&self.origin.wanted).ok();
+        if let Some(Release { version, .. }) =
+            newest.filter(|it| self.plugin.withdrawn.contains(&it.digest))
+        {
+            let name = &self.plugin.name;
+            terminal::hint(&format!(
+                "{name} {version} was withdrawn as a canary; only `install` takes it again"
+            ));
+        }
+    }
+
     fn if_newer<'a>(&self, release: Option<&'a Release>) -> Option<&'a Release> {
         let current = self.current().and_then(|version| version.parse().ok());
+        // Or a scheduled upgrade would give all the calls to what failed with a share of them.
+        let release = release.filter(|release| !self.plugin.withdrawn.contains(&release.digest));
         release.filter(|release| current.is_none_or(|current| release.version > current))
     }
 }
@@ -138,6 +152,9 @@ pub(super) async fn outdated(client: &Client) -> Result<()> {
 
 impl Upgrade {
     pub(super) async fn run(self, client: &Client) -> Result<()> {
+        if self.rollout.signer.is_some() && self.names.len() != 1 {
+            return Err(Error::invalid("--signer is for one plugin").hint("give its name"));
+        }
         let (standings, mut failures) = survey(client, &self.names).await?;
         let mut upgraded = Vec::new();
         for standing in &standings {
@@ -154,7 +171,7 @@ impl Upgrade {
                     "{name} {version} is outside the range {}; --latest takes it",
                     origin.wanted.range
                 )),
-                (None, None) => {}
+                (None, None) => standing.mention_withdrawn(),
             }
         }
         if client.json {
