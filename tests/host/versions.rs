@@ -24,6 +24,32 @@ fn with_app() -> Host {
 }
 
 #[test]
+fn a_quick_install_keeps_its_limits_and_falls_back_where_it_cannot_compile() {
+    let host = Host::start();
+    let install = |name: &str, component: Vec<u8>| {
+        let request =
+            host.request(reqwest::Method::POST, &format!("/v1/plugins?quick=true&name={name}"));
+        assert_eq!(request.body(component).send().unwrap().status(), 200);
+        host.run(&format!("enable {name} --timeout 200ms")).ok();
+        host.metric("compilations_total")
+    };
+    let with_body = |body: &str| {
+        let unique = fastrand::u64(..);
+        crate::harness::from_text(&format!(
+            r#"(component (@custom "unique" "{unique}")
+            (core module $m (func $one (result i32) i32.const 1) (func (export "get") (result i32) {body}))
+            (core instance $i (instantiate $m))
+            (func (export "get") (result u32) (canon lift (core func $i "get"))))"#
+        ))
+    };
+    let before = host.metric("compilations_total");
+    assert_eq!(install("spin", with_body("(loop (br 0)) i32.const 0")), before);
+    host.call("spin_get", json!({})).fails(422, &["timeout"]);
+    assert_eq!(install("tail", with_body("return_call $one")), before + 1);
+    assert_eq!(host.call("tail_get", json!({})).result(), 1);
+}
+
+#[test]
 fn a_plugin_is_replaced_under_load_without_one_failed_call() {
     let host = with_app();
     let (done, newest) = (AtomicBool::new(false), AtomicU64::new(0));

@@ -13,7 +13,7 @@ use tokio::task::spawn_blocking;
 use wasmtime::Engine;
 use wasmtime::component::Component;
 
-use crate::compiler::{self, Effort};
+use crate::compiler;
 use crate::engine::Layout;
 
 pub(crate) struct Cache {
@@ -46,6 +46,10 @@ impl Cache {
         })
     }
 
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
     pub(crate) fn compilations(&self) -> u64 {
         self.compilations.load(Ordering::Relaxed)
     }
@@ -58,7 +62,6 @@ impl Cache {
         &self,
         digest: Digest,
         component: &[u8],
-        effort: Effort,
     ) -> Result<Component> {
         if let Ok(loaded) = self.load(self.path(digest)).await {
             return Ok(loaded);
@@ -71,7 +74,7 @@ impl Cache {
             |cause| Error::internal(format_args!("write to {}", self.folder.display()), cause);
         let code = NamedTempFile::new_in(&self.folder).map_err(unwritable)?;
         let reopen = || code.reopen().map_err(unwritable);
-        compiler::compile(component, self.layout, effort, reopen()?).await?;
+        compiler::compile(component, self.layout, reopen()?).await?;
         self.compilations.fetch_add(1, Ordering::Relaxed);
         let loaded = self.load(code.path().into()).await.map_err(|cause| {
             Error::new(
@@ -79,7 +82,8 @@ impl Cache {
                 format!("the component cannot run on this host: {cause:#}"),
             )
         })?;
-        if effort == Effort::Full {
+        // The next save would replace it.
+        if self.layout != Layout::Quick {
             tokio::fs::File::from(reopen()?).sync_all().await.map_err(unwritable)?;
             code.persist(self.path(digest)).map_err(|failed| unwritable(failed.error))?;
         }

@@ -12,39 +12,22 @@ use tenon_types::text::{size, truncate};
 use tenon_types::{Code, Error, Result};
 use tokio::io::AsyncWriteExt;
 use tokio::process::Command;
-use wasmtime::{Engine, OptLevel, RegallocAlgorithm};
+use wasmtime::Engine;
 
 use crate::engine::Layout;
 
-/// The binary must answer this subcommand by passing its arguments to [`compile_standard_input`].
+/// The binary must answer this subcommand by passing its one argument to [`compile_standard_input`].
 pub const COMPILE_COMMAND: &str = "compile-component";
 
 const ADDRESS_SPACE: u64 = 8 * GIB;
 const LONGEST: Duration = Duration::from_secs(10 * 60);
 
-const QUICK: &str = "quick";
-
-#[derive(Clone, Copy, Default, PartialEq)]
-pub enum Effort {
-    #[default]
-    Full,
-    /// For a version that the next save replaces. Its code is ready sooner, runs slower, and is
-    /// not kept.
-    Quick,
-}
-
 /// The parent's half: writes the machine code of `component` to `output`.
-pub(crate) async fn compile(
-    component: &[u8],
-    layout: Layout,
-    effort: Effort,
-    output: File,
-) -> Result<()> {
+pub(crate) async fn compile(component: &[u8], layout: Layout, output: File) -> Result<()> {
     let broken = |cause| Error::internal("run the compiler", cause);
     let mut child = Command::new(this_program().map_err(broken)?)
         .arg0("tenon")
         .args([COMPILE_COMMAND, layout.name()])
-        .args((effort == Effort::Quick).then_some(QUICK))
         .env_clear()
         .stdin(Stdio::piped())
         .stdout(output)
@@ -87,9 +70,8 @@ fn this_program() -> io::Result<PathBuf> {
 
 /// The child's half: reads a component on standard input and writes machine code to standard
 /// output. The caller prints an error to standard error and exits with 1.
-pub fn compile_standard_input(arguments: &[String]) -> Result<()> {
-    let is_given = |word: &str| arguments.iter().any(|argument| argument == word);
-    let layout = Layout::ALL.into_iter().find(|known| is_given(known.name()));
+pub fn compile_standard_input(layout: &str) -> Result<()> {
+    let layout = Layout::ALL.into_iter().find(|known| known.name() == layout);
     let layout = layout.ok_or_else(|| Error::invalid("unknown memory layout"))?;
     let most =
         getrlimit(Resource::As).current.map_or(ADDRESS_SPACE, |limit| limit.min(ADDRESS_SPACE));
@@ -101,13 +83,8 @@ pub fn compile_standard_input(arguments: &[String]) -> Result<()> {
     io::stdin()
         .read_to_end(&mut component)
         .map_err(|cause| Error::internal("read the component", cause))?;
-    let mut config = layout.config();
-    if is_given(QUICK) {
-        config.cranelift_opt_level(OptLevel::None);
-        config.cranelift_regalloc_algorithm(RegallocAlgorithm::SinglePass);
-    }
-    let engine =
-        Engine::new(&config).map_err(|cause| Error::internal("start the compiler", cause))?;
+    let engine = Engine::new(&layout.config())
+        .map_err(|cause| Error::internal("start the compiler", cause))?;
     let code = engine.precompile_component(&component).map_err(|cause| {
         Error::new(
             Code::InvalidComponent,

@@ -3,7 +3,7 @@
 use std::num::NonZeroUsize;
 
 use tenon_types::limits::{KIB, LARGEST_CALL_MEMORY, MIB, NESTED_RESERVE, ROOT_CALLS};
-use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig};
+use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Strategy};
 
 /// Every call that the kernel admits, and a few `list`s beside them.
 const INSTANCES: u32 = ROOT_CALLS + NESTED_RESERVE + 16;
@@ -15,22 +15,25 @@ pub(crate) const TABLES_PER_CALL: u32 = 32;
 /// An interpreter's function table has about 10,000.
 pub(crate) const TABLE_ELEMENTS: usize = 200_000;
 
-/// How guest memory is laid out. Machine code is compiled for one or the other.
+/// How guest memory is laid out. Machine code is compiled for one of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Layout {
     /// 4 GiB of address space for each memory, so that the code needs no bounds checks.
     Pooled,
     /// For machines that cannot reserve the pool's terabytes of address space.
     Compact,
+    /// Compact, and from Winch, which compiles ten times sooner into slower code.
+    Quick,
 }
 
 impl Layout {
-    pub(crate) const ALL: [Self; 2] = [Self::Pooled, Self::Compact];
+    pub(crate) const ALL: [Self; 3] = [Self::Pooled, Self::Compact, Self::Quick];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Pooled => "pooled",
             Self::Compact => "compact",
+            Self::Quick => "quick",
         }
     }
 
@@ -40,7 +43,10 @@ impl Layout {
         config.epoch_interruption(true);
         // A panic takes a dozen for itself.
         config.wasm_backtrace_max_frames(NonZeroUsize::new(32));
-        if self == Self::Compact {
+        if self == Self::Quick {
+            config.strategy(Strategy::Winch);
+        }
+        if self != Self::Pooled {
             config
                 .memory_reservation(0)
                 .memory_reservation_for_growth(16 * MIB)

@@ -27,11 +27,11 @@ mod shape;
 mod share;
 
 pub use capability::{Host, KeyValues, Secrets};
-pub use compiler::{COMPILE_COMMAND, Effort, compile_standard_input};
+pub use compiler::{COMPILE_COMMAND, compile_standard_input};
 pub use component::{Component, Listing};
 pub use exports::Tool;
 pub use footprint::{Footprint, Traces};
 pub use imports::MissingImports;
-pub use runtime::Runtime;
+pub use runtime::{Effort, Runtime};
 pub use sandbox::{Remedy, Sandbox, Storage, Tenant};
 pub use share::{Holding, Pool, Share};

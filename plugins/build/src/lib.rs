@@ -68,25 +68,22 @@ fn compile(
     target_dir: &Path,
     packages: &[&str],
 ) -> Result<Vec<PathBuf>> {
-    // Without `--package`, cargo would build the host for WebAssembly.
-    if packages.is_empty() {
-        return Ok(Vec::new());
-    }
     let target_dir = std::path::absolute(target_dir)?;
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    environment::forget_outer_build(&mut cargo);
-    cargo
-        .current_dir(workspace)
-        .env("CARGO_TARGET_DIR", &target_dir)
-        .env("CARGO_BUILD_BUILD_DIR", &target_dir)
-        .args(["build", "--locked", "--profile", PROFILE])
-        .args(packages.iter().flat_map(|package| ["--package", package]));
-    target.configure(&mut cargo);
-    run(&mut cargo).with_context(|| format!("cannot build {}", packages.join(", ")))?;
-
     let artifacts = target_dir.join(target.triple()).join(PROFILE);
-    let component = |package: &&str| artifacts.join(format!("{}.wasm", package.replace('-', "_")));
-    Ok(packages.iter().map(component).collect())
+    // One at a time, or each would carry the features that the others ask of a library.
+    let component = |package: &&str| {
+        let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+        environment::forget_outer_build(&mut cargo);
+        cargo
+            .current_dir(workspace)
+            .env("CARGO_TARGET_DIR", &target_dir)
+            .env("CARGO_BUILD_BUILD_DIR", &target_dir)
+            .args(["build", "--locked", "--profile", PROFILE, "--package", package]);
+        target.configure(&mut cargo);
+        run(&mut cargo).with_context(|| format!("cannot build {package}"))?;
+        Ok(artifacts.join(format!("{}.wasm", package.replace('-', "_"))))
+    };
+    packages.iter().map(component).collect()
 }
 
 /// Cargo tells a build script only `<target dir>[/<triple>]/<profile>/build/…/out`.

@@ -83,7 +83,7 @@ pub(crate) enum Command {
     /// Print the host's set-up as a tenon.toml
     Export(plan::Export),
     #[command(name = COMPILE_COMMAND, hide = true)]
-    Compile { settings: Vec<String> },
+    Compile { layout: String },
 }
 
 impl Command {
@@ -131,13 +131,13 @@ impl Command {
             Self::Audit(command) => command.run(options).await,
             Self::Apply(command) => command.run(&client()?).await,
             Self::Export(command) => command.run(&client()?).await,
-            Self::Compile { settings } => compile(&settings),
+            Self::Compile { layout } => compile(&layout),
         }
     }
 }
 
 /// The host reads this process's standard error as the cause, so it gets no `error:` before it.
-fn compile(settings: &[String]) -> ! {
-    let compiled = compile_standard_input(settings).inspect_err(|error| terminal::remark(error));
+fn compile(layout: &str) -> ! {
+    let compiled = compile_standard_input(layout).inspect_err(|error| terminal::remark(error));
     std::process::exit(compiled.is_err().into())
 }

@@ -9,7 +9,7 @@ use tenon_types::{Error, Result};
 use tokio::sync::Notify;
 
 /// An editor saves in several steps.
-const SETTLING: Duration = Duration::from_millis(30);
+const SETTLING: Duration = Duration::from_millis(10);
 const NOT_SOURCE: [&str; 9] = [
     "README.md",
     "target",
