@@ -3,7 +3,9 @@
 use std::num::NonZeroUsize;
 
 use tenon_types::limits::{KIB, LARGEST_CALL_MEMORY, MIB, NESTED_RESERVE, ROOT_CALLS};
-use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Strategy};
+use wasmtime::{
+    Config, Enabled, Engine, OptLevel, PoolingAllocationConfig, RegallocAlgorithm, Strategy,
+};
 
 /// Every call that the kernel admits, and a few `list`s beside them.
 const INSTANCES: u32 = ROOT_CALLS + NESTED_RESERVE + 16;
@@ -22,7 +24,7 @@ pub(crate) enum Layout {
     Pooled,
     /// For machines that cannot reserve the pool's terabytes of address space.
     Compact,
-    /// Compact, and from Winch, which compiles ten times sooner into slower code.
+    /// Compact, and from Winch, which compiles several times sooner, into slower code.
     Quick,
 }
 
@@ -45,6 +47,9 @@ impl Layout {
         config.wasm_backtrace_max_frames(NonZeroUsize::new(32));
         if self == Self::Quick {
             config.strategy(Strategy::Winch);
+            // Cranelift still compiles its trampolines.
+            config.cranelift_opt_level(OptLevel::None);
+            config.cranelift_regalloc_algorithm(RegallocAlgorithm::SinglePass);
         }
         if self != Self::Pooled {
             config
