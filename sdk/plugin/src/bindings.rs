@@ -14,6 +14,7 @@ wit_bindgen::generate!({
         package tenon:sdk;
 
         world plugin {
+            import tenon:host/models@0.1.0;
             import tenon:host/progress@0.1.0;
             import tenon:host/tools@0.1.0;
             import wasi:config/store@0.2.0-rc.1;

@@ -26,6 +26,7 @@ mod failure;
 pub mod http;
 pub mod kv;
 pub mod log;
+pub mod models;
 pub mod progress;
 mod registry;
 mod reply;
