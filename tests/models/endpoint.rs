@@ -23,7 +23,12 @@ fn what_cannot_be_asked_is_refused_in_openais_shape_before_any_vendor_sees_it() 
         refused.fails(status, &[complaint]);
         assert_eq!(refused.body["error"]["type"], "invalid_request_error");
     }
-    post(&host, "W/openai/responses", &json!({"model": "m", "input": "Hi", "previous_response_id": "a"})).fails(400, &["nothing is stored"]);
+    post(
+        &host,
+        "W/openai/responses",
+        &json!({"model": "m", "input": "Hi", "previous_response_id": "a"}),
+    )
+    .fails(400, &["nothing is stored"]);
     Reply::to(host.anonymous(Method::POST, CHAT)).fails(401, &["invalid_api_key"]);
     assert_eq!(vendor.count(), 0);
     assert_eq!(text(&chat(&host, json!({"n": 1, "seed": 7, "stop": null}))), "Hello");
@@ -32,9 +37,16 @@ fn what_cannot_be_asked_is_refused_in_openais_shape_before_any_vendor_sees_it() 
 
 #[test]
 fn vectors_come_in_the_encoding_that_was_asked_for() {
-    let vendor = Vendor::answering([object(200, json!({"data": [{"index": 0, "embedding": [1.0, 0.1]}]}))]);
+    let vendor =
+        Vendor::answering([object(200, json!({"data": [{"index": 0, "embedding": [1.0, 0.1]}]}))]);
     let host = host_of("openai", &vendor.server, "--retries 0");
-    let embed = |input, format| post(&host, "W/openai/embeddings", &json!({"model": "m", "input": input, "encoding_format": format}));
+    let embed = |input, format| {
+        post(
+            &host,
+            "W/openai/embeddings",
+            &json!({"model": "m", "input": input, "encoding_format": format}),
+        )
+    };
     assert_eq!(embed(json!("a"), "float").body["data"][0]["embedding"], json!([1.0, 0.1]));
     assert_eq!(embed(json!(["a"]), "base64").body["data"][0]["embedding"], "AACAP83MzD0=");
     embed(json!([1, 2]), "float").fails(400, &["a list of texts"]);
@@ -47,16 +59,37 @@ fn vectors_come_in_the_encoding_that_was_asked_for() {
 #[test]
 fn audio_passes_both_ways() {
     let transcript = json!({"text": "Hi", "segments": [{"start": 0, "end": 1.5, "text": "Hi"}], "usage": {"type": "duration", "seconds": 30}});
-    let vendor = Vendor::answering([object(200, transcript), response(200, &[("content-type", "audio/wav")], "RIFF")]);
+    let vendor = Vendor::answering([
+        object(200, transcript),
+        response(200, &[("content-type", "audio/wav")], "RIFF"),
+    ]);
     let host = host_of("openai", &vendor.server, "--price minute=2 --voice ada");
-    let field = |name: &str, value: &str| format!("--b\r\ncontent-disposition: form-data; name={name}\r\n\r\n{value}\r\n");
-    let form = [field("\"model\"", "m"), field("\"response_format\"", "srt"), field("\"file\"; filename=\"a.wav\"", "RIFF")];
-    let request = host.request(Method::POST, "W/openai/audio/transcriptions").header("content-type", "multipart/form-data; boundary=b");
-    assert_eq!(Reply::to(request.body(form.concat() + "--b--\r\n")).text, "1\n00:00:00,000 --> 00:00:01,500\nHi\n\n");
+    let field = |name: &str, value: &str| {
+        format!("--b\r\ncontent-disposition: form-data; name={name}\r\n\r\n{value}\r\n")
+    };
+    let form = [
+        field("\"model\"", "m"),
+        field("\"response_format\"", "srt"),
+        field("\"file\"; filename=\"a.wav\"", "RIFF"),
+    ];
+    let request = host
+        .request(Method::POST, "W/openai/audio/transcriptions")
+        .header("content-type", "multipart/form-data; boundary=b");
+    assert_eq!(
+        Reply::to(request.body(form.concat() + "--b--\r\n")).text,
+        "1\n00:00:00,000 --> 00:00:01,500\nHi\n\n"
+    );
     assert_mentions(&String::from_utf8_lossy(&vendor.request().body), &["a.wav", "RIFF"]);
     assert_eq!(host.get("W/usage").body["rows"][0]["cost"], 1.0);
 
-    let spoken = post(&host, "W/openai/audio/speech", &json!({"model": "m", "input": "Hi", "response_format": "wav"}));
-    assert_eq!((&*spoken.text, spoken.headers["content-type"].to_str().unwrap()), ("RIFF", "audio/wav"));
+    let spoken = post(
+        &host,
+        "W/openai/audio/speech",
+        &json!({"model": "m", "input": "Hi", "response_format": "wav"}),
+    );
+    assert_eq!(
+        (&*spoken.text, spoken.headers["content-type"].to_str().unwrap()),
+        ("RIFF", "audio/wav")
+    );
     assert_eq!(vendor.body()["voice"], "ada");
 }

@@ -12,10 +12,22 @@ fn what_may_pass_is_tried_again_and_what_will_not_is_not() {
         (failing(429, "rate_limit_exceeded", AT_ONCE), 3, 429, "rate_limit_exceeded"),
         (failing(503, "server_is_overloaded", AT_ONCE), 3, 503, "server_is_overloaded"),
         (failing(500, "", &never), 1, 503, "server_is_overloaded"),
-        (failing(429, "rate_limit_exceeded", &[("retry-after", "600")]), 1, 429, "rate_limit_exceeded"),
+        (
+            failing(429, "rate_limit_exceeded", &[("retry-after", "600")]),
+            1,
+            429,
+            "rate_limit_exceeded",
+        ),
         (failing(429, "insufficient_quota", &[]), 1, 429, "insufficient_quota"),
         (failing(400, "context_length_exceeded", &[]), 1, 400, "context_length_exceeded"),
-        (events(&[json!({"error": {"code": 400, "message": "This model's maximum context length is 8"}})]), 1, 400, "context_length_exceeded"),
+        (
+            events(&[
+                json!({"error": {"code": 400, "message": "This model's maximum context length is 8"}}),
+            ]),
+            1,
+            400,
+            "context_length_exceeded",
+        ),
     ];
     let host = crate::harness::Host::start();
     for (reply, attempts, status, code) in cases {
@@ -23,15 +35,27 @@ fn what_may_pass_is_tried_again_and_what_will_not_is_not() {
         add(&host, "m", "openai", &vendor.server, "");
         let refused = chat(&host, json!({"stream": true}));
         refused.fails(status, &[code]);
-        assert_eq!((vendor.count(), refused.headers["x-should-retry"].to_str().unwrap()), (attempts, "false"), "{code}");
+        assert_eq!(
+            (vendor.count(), refused.headers["x-should-retry"].to_str().unwrap()),
+            (attempts, "false"),
+            "{code}"
+        );
     }
 }
 
 #[test]
 fn an_overload_under_a_200_goes_to_the_fallback_and_a_bad_request_does_not() {
-    let overloaded = events(&[json!({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}})]);
-    let refusal = object(400, json!({"type": "error", "error": {"type": "invalid_request_error", "message": "wrong"}}));
-    let (first, spare) = (Vendor::answering([overloaded.clone(), overloaded, refusal]), Vendor::answering([saying("Spare")]));
+    let overloaded = events(&[
+        json!({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}),
+    ]);
+    let refusal = object(
+        400,
+        json!({"type": "error", "error": {"type": "invalid_request_error", "message": "wrong"}}),
+    );
+    let (first, spare) = (
+        Vendor::answering([overloaded.clone(), overloaded, refusal]),
+        Vendor::answering([saying("Spare")]),
+    );
     let host = crate::harness::Host::start();
     add(&host, "spare", "openai", &spare.server, "");
     add(&host, "m", "anthropic", &first.server, "--retries 1 --fallback spare");
@@ -48,11 +72,15 @@ fn output_that_was_sent_is_never_repeated() {
     let vendor = Vendor::answering([events(&[delta(json!({"content": "Half"}), None)])]);
     let host = host_of("openai", &vendor.server, "--retries 1");
     let reply = chat(&host, json!({"stream": true}));
-    assert_eq!(chunks(&reply).iter().map(|it| it["error"]["code"].as_str()).collect::<Vec<_>>(), [None, Some("cut_off")]);
+    assert_eq!(
+        chunks(&reply).iter().map(|it| it["error"]["code"].as_str()).collect::<Vec<_>>(),
+        [None, Some("cut_off")]
+    );
     assert!(!reply.text.contains("[DONE]"));
     assert_eq!(vendor.count(), 1);
 
-    let reply = post(&host, "W/openai/responses", &json!({"model": "m", "input": "Hi", "stream": true}));
+    let reply =
+        post(&host, "W/openai/responses", &json!({"model": "m", "input": "Hi", "stream": true}));
     assert_eq!(chunks(&reply).last().unwrap()["response"]["status"], "failed");
     chat(&host, json!({})).fails(502, &["cut_off"]);
     assert_eq!(vendor.count(), 3);

@@ -10,8 +10,12 @@ const KEY: &str = "sk-0123456789abcdef";
 #[test]
 fn a_provider_uses_the_key_and_nobody_sees_it() {
     let echo = json!({"error": {"message": format!("Incorrect API key provided: {KEY}")}});
-    let (vendor, mut host) = (Vendor::answering([saying("Hello"), object(401, echo)]), Host::start());
-    let line = format!("model add m --provider openai --model id --base-url {} --secret KEY", vendor.server.url("/v1"));
+    let (vendor, mut host) =
+        (Vendor::answering([saying("Hello"), object(401, echo)]), Host::start());
+    let line = format!(
+        "model add m --provider openai --model id --base-url {} --secret KEY",
+        vendor.server.url("/v1")
+    );
     host.run(&line).fails(&[&format!("tenon secret set KEY --host {}", vendor.server.address)]);
     host.pipe("secret set KEY --host example.com", KEY.as_bytes()).ok();
     host.run(&line).fails(&["is not bound to"]);
@@ -21,7 +25,10 @@ fn a_provider_uses_the_key_and_nobody_sees_it() {
 
     assert_eq!(host.run("model test m").ok(), "Hello\n");
     let sent = vendor.request();
-    assert_eq!((&*sent.path, sent.header("authorization")), ("/v1/chat/completions", &*format!("Bearer {KEY}")));
+    assert_eq!(
+        (&*sent.path, sent.header("authorization")),
+        ("/v1/chat/completions", &*format!("Bearer {KEY}"))
+    );
     let refused = chat(&host, json!({}));
     refused.fails(502, &["upstream_auth", "[redacted]"]);
     assert_eq!(host.entries("logs")[0]["tool"], "model:m");
@@ -31,7 +38,9 @@ fn a_provider_uses_the_key_and_nobody_sees_it() {
 #[test]
 fn a_model_is_checked_as_it_is_added_and_travels_in_a_plan() {
     let (host, other) = (Host::start(), Host::start());
-    let added = host.run("model add big/one:8b --provider anthropic --model id --price input=$3 --json").json();
+    let added = host
+        .run("model add big/one:8b --provider anthropic --model id --price input=$3 --json")
+        .json();
     assert_eq!(added["settings"]["base_url"], "https://api.anthropic.com");
     for (flags, complaint) in [
         ("--provider time", "not a provider"),
@@ -45,15 +54,20 @@ fn a_model_is_checked_as_it_is_added_and_travels_in_a_plan() {
     }
     let admin = host.new_token("--role admin");
     let local = json!({"provider": "openai", "model": "id", "base_url": "http://localhost:1"});
-    Reply::to(host.anonymous(Method::PUT, "W/models/m").bearer_auth(admin).json(&local)).fails(403, &["private address"]);
+    Reply::to(host.anonymous(Method::PUT, "W/models/m").bearer_auth(admin).json(&local))
+        .fails(403, &["private address"]);
 
-    host.run("model add a --provider gemini --model id --fallback big/one:8b --temperature 0.5").ok();
+    host.run("model add a --provider gemini --model id --fallback big/one:8b --temperature 0.5")
+        .ok();
     host.run("budget set each --daily 2.5 --person *").ok();
     host.run("model remove big/one:8b").fails(&["`a` would fall back"]);
     other.write("tenon.toml", host.run("export").ok());
     other.run("apply").ok();
     assert_mentions(other.run("apply").ok(), &["No changes"]);
-    assert_eq!(["W/models", "W/budgets"].map(|it| other.get(it).body), ["W/models", "W/budgets"].map(|it| host.get(it).body));
+    assert_eq!(
+        ["W/models", "W/budgets"].map(|it| other.get(it).body),
+        ["W/models", "W/budgets"].map(|it| host.get(it).body)
+    );
 }
 
 #[test]
@@ -68,8 +82,13 @@ fn a_plugin_and_a_narrow_token_reach_only_the_models_listed() {
 
     for (tools, statuses) in [("probe_ask", [403, 422]), ("probe_ask --tool model:m", [200, 200])] {
         let token = host.new_token(&format!("--role member --tool {tools}"));
-        let status = |(path, body)| Reply::to(host.anonymous(Method::POST, path).bearer_auth(&token).json(&body)).status;
-        assert_eq!([(CHAT, greeting(json!({}))), ("W/tools/probe_ask", ask.clone())].map(status), statuses);
+        let status = |(path, body)| {
+            Reply::to(host.anonymous(Method::POST, path).bearer_auth(&token).json(&body)).status
+        };
+        assert_eq!(
+            [(CHAT, greeting(json!({}))), ("W/tools/probe_ask", ask.clone())].map(status),
+            statuses
+        );
     }
     assert_eq!(vendor.count(), 3);
 }
@@ -77,11 +96,18 @@ fn a_plugin_and_a_narrow_token_reach_only_the_models_listed() {
 #[test]
 fn detect_stores_a_key_for_its_own_vendor_only_when_told() {
     let host = Host::start();
-    let detect = |flags: &str| Ran::of(host.command(&format!("model detect --no-local {flags}")).env("ANTHROPIC_API_KEY", KEY));
+    let detect = |flags: &str| {
+        Ran::of(
+            host.command(&format!("model detect --no-local {flags}")).env("ANTHROPIC_API_KEY", KEY),
+        )
+    };
     assert_mentions(detect("").ok(), &["--yes stores it", "--provider anthropic"]);
     assert_eq!(host.get("W/secrets").body["secrets"], json!([]));
     assert!(!detect("--yes").ok().contains(KEY));
-    assert_eq!(host.get("W/secrets").body["secrets"][0]["terms"]["hosts"], json!(["api.anthropic.com"]));
+    assert_eq!(
+        host.get("W/secrets").body["secrets"][0]["terms"]["hosts"],
+        json!(["api.anthropic.com"])
+    );
 
     let local = Vendor::answering([object(200, json!({"data": [{"id": "llama3:8b"}]}))]);
     let found = host.run(&format!("model detect --local {}", local.server.url("/v1")));

@@ -11,8 +11,16 @@ use crate::harness::{Host, wait_for};
 pub(super) fn begin(host: &Host, more: Value) -> TcpStream {
     let (address, body) = (host.url.trim_start_matches("http://"), greeting(more).to_string());
     let mut client = TcpStream::connect(address).unwrap();
-    let head = format!("host: {address}\r\nauthorization: Bearer {}\r\ncontent-length: {}", host.token, body.len());
-    write!(client, "POST /v1/workspaces/default/openai/chat/completions HTTP/1.1\r\n{head}\r\n\r\n{body}").unwrap();
+    let head = format!(
+        "host: {address}\r\nauthorization: Bearer {}\r\ncontent-length: {}",
+        host.token,
+        body.len()
+    );
+    write!(
+        client,
+        "POST /v1/workspaces/default/openai/chat/completions HTTP/1.1\r\n{head}\r\n\r\n{body}"
+    )
+    .unwrap();
     client
 }
 
@@ -41,7 +49,10 @@ fn a_client_that_leaves_cancels_the_request_and_is_still_charged() {
     }
     let total = || host.get("W/usage").body["rows"][0].take();
     wait_for("the three to be charged", || total()["requests"] == 3);
-    assert_eq!(["estimated", "input_tokens", "output_tokens"].map(|key| total()[key].take()), [3, 3, 2]);
+    assert_eq!(
+        ["estimated", "input_tokens", "output_tokens"].map(|key| total()[key].take()),
+        [3, 3, 2]
+    );
     assert!(host.entries("logs").iter().all(|entry| entry["outcome"] == "cancelled"));
 }
 
@@ -57,10 +68,16 @@ fn a_stream_outlasts_a_swap_of_its_provider_and_ends_with_its_model() {
         (client, vendor)
     };
     let (mut client, mut vendor) = open();
-    let component = host.request(Method::GET, "/v1/plugins/openai/component").send().unwrap().bytes().unwrap();
+    let component =
+        host.request(Method::GET, "/v1/plugins/openai/component").send().unwrap().bytes().unwrap();
     host.write("next.wasm", [&component[..], &[0, 2, 1, b'x']].concat());
     host.run("plugin install next.wasm --name openai").ok();
-    write!(vendor, "{}data: [DONE]\n\n", event_text(&[delta(json!({"content": "After"}), Some("stop"))])).unwrap();
+    write!(
+        vendor,
+        "{}data: [DONE]\n\n",
+        event_text(&[delta(json!({"content": "After"}), Some("stop"))])
+    )
+    .unwrap();
     read_until(&mut client, "After");
     read_until(&mut client, "[DONE]");
 

@@ -21,7 +21,8 @@ impl Vendor {
     /// Gives each reply in turn, and the last from then on.
     pub(super) fn answering(replies: impl Into<Vec<Vec<u8>>>) -> Self {
         let (replies, turn) = (replies.into(), AtomicUsize::new(0));
-        let next = move |_: &Received| replies[turn.fetch_add(1, SeqCst).min(replies.len() - 1)].clone();
+        let next =
+            move |_: &Received| replies[turn.fetch_add(1, SeqCst).min(replies.len() - 1)].clone();
         let (server, requests) = Upstream::recording(next);
         Self { server, requests }
     }
@@ -45,10 +46,13 @@ pub(super) fn manual() -> (Upstream, Receiver<TcpStream>) {
     let (keep, kept) = channel();
     let server = Upstream::listen(move |stream| {
         let mut reader = BufReader::new(&stream);
-        let head: Vec<String> = reader.by_ref().lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
+        let head: Vec<String> =
+            reader.by_ref().lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
         match head.iter().find_map(|line| line.strip_prefix("content-length: ")) {
             Some(length) => reader.read_exact(&mut vec![0; length.parse().unwrap()])?,
-            None => while reader.by_ref().lines().next().transpose()?.is_some_and(|line| line != "0") {},
+            None => {
+                while reader.by_ref().lines().next().transpose()?.is_some_and(|line| line != "0") {}
+            }
         }
         keep.send(stream).map_err(std::io::Error::other)
     });
@@ -62,7 +66,10 @@ pub(super) fn begin_stream(stream: &mut TcpStream, first: &[Value]) {
 
 pub(super) fn event_text(events: &[Value]) -> String {
     let named = |event: &Value| event["type"].as_str().map(|name| format!("event: {name}\n"));
-    events.iter().map(|event| format!("{}data: {event}\n\n", named(event).unwrap_or_default())).collect()
+    events
+        .iter()
+        .map(|event| format!("{}data: {event}\n\n", named(event).unwrap_or_default()))
+        .collect()
 }
 
 pub(super) fn events(events: &[Value]) -> Vec<u8> {
@@ -90,7 +97,10 @@ pub(super) fn failing(status: u16, code: &str, headers: &[(&str, &str)]) -> Vec<
 
 pub(super) fn add(host: &Host, name: &str, provider: &str, server: &Upstream, flags: &str) {
     let url = server.url(if provider.starts_with("openai") { "/v1" } else { "" });
-    host.run(&format!("model add {name} --provider {provider} --model id --base-url {url} {flags}")).ok();
+    host.run(&format!(
+        "model add {name} --provider {provider} --model id --base-url {url} {flags}"
+    ))
+    .ok();
 }
 
 /// A host whose model `m` is `vendor`'s.

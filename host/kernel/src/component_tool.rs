@@ -15,8 +15,8 @@ use tenon_types::{Code, Error, Grant, Outcome, Progress, Result, WorkspaceId, js
 use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::{Ask, Call};
 use crate::call::{Caller, Nesting, ToolSource};
+use crate::{Ask, Call};
 
 const NESTED_CALLS_PER_ROOT: usize = 64;
 
@@ -131,11 +131,14 @@ impl Host for RunningCall {
         let Surroundings { workspace, may_ask, .. } = &*self.surroundings;
         if !may_ask.is_match(model) {
             let needs = Grant { models: vec![excerpt(model).into()], ..Grant::default() };
-            return Err(self.deny(format!("the model `{}` is not granted", excerpt(model)), &needs).into());
+            return Err(self
+                .deny(format!("the model `{}` is not granted", excerpt(model)), &needs)
+                .into());
         }
         let (kernel, principal) = (self.caller.kernel.clone(), self.caller.principal.clone());
         kernel.snapshot.load().still(workspace)?;
-        let (workspace, model, nesting) = (workspace.name(), model.to_owned(), self.one_level_down()?);
+        let (workspace, model, nesting) =
+            (workspace.name(), model.to_owned(), self.one_level_down()?);
         let nested = async move {
             let ask = Ask { workspace: &workspace, model: &model, question, events: None };
             kernel.ask_model_within(&principal, ask, Some(&nesting)).await

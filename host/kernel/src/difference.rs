@@ -70,7 +70,13 @@ fn add_requests(facts: &mut Facts, manifest: &Manifest) {
     let files = files.iter().map(|it| format!("to {} files", it.access));
     let tools = tools.iter().flat_map(|it| &it.names).map(|tool| format!("to call {tool}"));
     let models = models.iter().flat_map(|it| &it.names).map(|model| format!("the model {model}"));
-    facts.extend(hosts.chain(files).chain(tools).chain(models).map(|asked| (("request", asked), Value::Null)));
+    facts.extend(
+        hosts
+            .chain(files)
+            .chain(tools)
+            .chain(models)
+            .map(|asked| (("request", asked), Value::Null)),
+    );
     if manifest.discovers_tools {
         facts.insert(("request", "to discover its tools".into()), Value::Null);
     }

@@ -158,8 +158,10 @@ impl Kernel {
         }
         if let Some((workspace, model)) = change.next.models_of(name).next() {
             let place = &workspace.record.name;
-            return Err(Error::conflict(format!("`{name}` is the provider of `{model}` in workspace `{place}`"))
-                .hint(format!("first run `tenon model remove {model}{}`", place.flag())));
+            return Err(Error::conflict(format!(
+                "`{name}` is the provider of `{model}` in workspace `{place}`"
+            ))
+            .hint(format!("first run `tenon model remove {model}{}`", place.flag())));
         }
         let mut disabled_in = Vec::new();
         for (workspace, binding) in self.snapshot.load_full().bindings_of(name) {
@@ -213,7 +215,9 @@ impl Kernel {
             };
             if let Some(fault) = fault {
                 let place = &workspace.record.name;
-                return Err(Error::conflict(format!("{fault}, and `{model}` in workspace `{place}` uses it")));
+                return Err(Error::conflict(format!(
+                    "{fault}, and `{model}` in workspace `{place}` uses it"
+                )));
             }
         }
         let replaced = before.plugins.get(&name).map(|plugin| plugin.label()).transpose()?;

@@ -7,8 +7,8 @@ use tenon_store::{ApprovalRecord, PluginRecord, UserRecord, WorkspaceRecord};
 use tenon_types::text::{excerpt, nearest, shell_word};
 use tenon_types::view::WorkspaceSummary;
 use tenon_types::{
-    Digest, Error, ModelName, PluginName, Policy, Result, SecretName, ToolSpec, UserName, WorkspaceId,
-    WorkspaceName,
+    Digest, Error, ModelName, PluginName, Policy, Result, SecretName, ToolSpec, UserName,
+    WorkspaceId, WorkspaceName,
 };
 
 use crate::Principal;

@@ -151,7 +151,7 @@ impl Kernel {
             let is_dormant = plugin.shipped() == Some(plugin.record.current)
                 && plugin.record.canary.is_none()
                 && stored.bindings_of(name).next().is_none()
-&& stored.models_of(name).next().is_none();
+                && stored.models_of(name).next().is_none();
             for digest in stored.versions_in_use(&plugin.record).into_iter().filter(|_| !is_dormant)
             {
                 if !self.runtime.is_compiled(digest) {

@@ -2,7 +2,9 @@
 
 use std::num::NonZeroUsize;
 
-use tenon_types::limits::{KIB, LARGEST_CALL_MEMORY, MIB, MODEL_STREAMS, NESTED_RESERVE, ROOT_CALLS};
+use tenon_types::limits::{
+    KIB, LARGEST_CALL_MEMORY, MIB, MODEL_STREAMS, NESTED_RESERVE, ROOT_CALLS,
+};
 use wasmtime::{
     Config, Enabled, Engine, OptLevel, PoolingAllocationConfig, RegallocAlgorithm, Strategy,
 };

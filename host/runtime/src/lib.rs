@@ -33,7 +33,7 @@ pub use component::{Component, Listing};
 pub use exports::Tool;
 pub use footprint::{Footprint, Traces};
 pub use imports::MissingImports;
-pub use provider::{Inquiry, Provider, Sink};
+pub use provider::{Inquiry, Provider, Sink, Verdict};
 pub use runtime::{Effort, Runtime};
 pub use sandbox::{Remedy, Sandbox, Storage, Tenant};
 pub use share::{Holding, Pool, Share};

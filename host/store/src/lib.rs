@@ -100,7 +100,12 @@ impl Store {
     }
 
     /// The rows of the days from the first to the last, each as `YYYY-MM-DD` or the start of that.
-    pub async fn usage(&self, workspace: &WorkspaceId, days: [&str; 2], most: usize) -> Result<Vec<UsageRecord>> {
+    pub async fn usage(
+        &self,
+        workspace: &WorkspaceId,
+        days: [&str; 2],
+        most: usize,
+    ) -> Result<Vec<UsageRecord>> {
         usage::read(&self.database, workspace, days, most).await
     }
 

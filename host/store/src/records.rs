@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use tenon_types::model::{Budget, Model};
 use tenon_types::view::ApprovalStatus;
 use tenon_types::{
-    BudgetName, ModelName, Service, CanaryShare, Digest, Error, Grant, Member, Mount, Origin, PluginName, Policy, Quota, Result,
-    Role, SecretName, SecretTerms, Signer, Timestamp, UserName, WorkspaceId, WorkspaceName,
+    BudgetName, CanaryShare, Digest, Error, Grant, Member, ModelName, Mount, Origin, PluginName,
+    Policy, Quota, Result, Role, SecretName, SecretTerms, Service, Signer, Timestamp, UserName,
+    WorkspaceId, WorkspaceName,
 };
 
 use crate::Write;

@@ -119,7 +119,13 @@ impl Grant {
     }
 
     pub fn validate(&self) -> Result<()> {
-        let lists = [self.hosts.len(), self.config.len(), self.tools.len(), self.models.len(), self.only.len()];
+        let lists = [
+            self.hosts.len(),
+            self.config.len(),
+            self.tools.len(),
+            self.models.len(),
+            self.only.len(),
+        ];
         let config: usize = self.config.iter().map(|(key, value)| key.len() + value.len()).sum();
         let bad_setting = self.config.keys().chain(self.secrets.keys()).find(|key| {
             key.is_empty()

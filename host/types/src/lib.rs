@@ -34,7 +34,8 @@ pub use error::{Code, Error, Reason, Result};
 pub use grant::{Access, Folder, Grant, Mount};
 pub use host_pattern::HostPattern;
 pub use manifest::{
-    Capabilities, FilesRequest, Manifest, NamesRequest, NetworkRequest, SecretRequest, Service, Setting,
+    Capabilities, FilesRequest, Manifest, NamesRequest, NetworkRequest, SecretRequest, Service,
+    Setting,
 };
 pub use names::{BudgetName, ModelName, PluginName, SecretName, WorkspaceId, WorkspaceName};
 pub use origin::{Origin, Wanted};

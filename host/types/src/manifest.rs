@@ -147,7 +147,10 @@ impl Manifest {
             )
         });
         let models = models.iter().map(|asked| {
-            (Grant { models: lacking(&asked.names, &grant.models), ..Grant::default() }, &*asked.reason)
+            (
+                Grant { models: lacking(&asked.names, &grant.models), ..Grant::default() },
+                &*asked.reason,
+            )
         });
         let secrets = self.secrets.iter().filter(|(name, _)| !grant.secrets.contains_key(&***name));
         let secrets = secrets.map(|(name, asked)| {
@@ -156,7 +159,8 @@ impl Manifest {
         });
         network
             .chain(files)
-            .chain(tools).chain(models)
+            .chain(tools)
+            .chain(models)
             .chain(secrets)
             .filter(|(more, _)| *more != Grant::default())
             .collect()

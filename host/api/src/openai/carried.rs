@@ -16,8 +16,13 @@ pub(super) fn pack(parts: &[Part]) -> Option<String> {
 
 /// The turn as it was, unless the client has since edited what it sees of it.
 pub(super) fn restore(packed: Option<&str>, seen: Vec<Part>) -> Vec<Part> {
-    let unpack = || serde_json::from_slice::<Vec<Part>>(&BASE64.decode(packed?.strip_prefix(PREFIX)?).ok()?).ok();
-    let Some(mut whole) = unpack().filter(|whole| outline(whole) == outline(&seen)) else { return seen };
+    let unpack = || {
+        serde_json::from_slice::<Vec<Part>>(&BASE64.decode(packed?.strip_prefix(PREFIX)?).ok()?)
+            .ok()
+    };
+    let Some(mut whole) = unpack().filter(|whole| outline(whole) == outline(&seen)) else {
+        return seen;
+    };
     if let Some(last) = whole.last_mut() {
         last.cache = seen.iter().any(|part| part.cache);
     }
@@ -28,7 +33,10 @@ pub(super) fn restore(packed: Option<&str>, seen: Vec<Part>) -> Vec<Part> {
 fn outline(parts: &[Part]) -> (String, Vec<(&str, &str, Option<Value>)>) {
     let text: String = parts.iter().filter_map(Part::text).collect();
     let calls = parts.iter().filter_map(Part::call);
-    (text.trim().into(), calls.map(|it| (&*it.id, &*it.name, serde_json::from_str(&it.arguments).ok())).collect())
+    (
+        text.trim().into(),
+        calls.map(|it| (&*it.id, &*it.name, serde_json::from_str(&it.arguments).ok())).collect(),
+    )
 }
 
 #[cfg(test)]

@@ -50,14 +50,17 @@ fn part(mut part: Value) -> Result<Part> {
             Value::String(text) => Some(std::mem::take(text)),
             _ => None,
         });
-        let key = pointers.first().copied().unwrap_or_default().trim_start_matches('/').replace('/', ".");
+        let key =
+            pointers.first().copied().unwrap_or_default().trim_start_matches('/').replace('/', ".");
         found.ok_or_else(|| Error::invalid(format!("a part of the type `{kind}` needs `{key}`")))
     };
     let content = match kind.as_str() {
         "text" | "input_text" | "output_text" => Content::Text(text(&["/text"])?),
         "refusal" => Content::Refusal(text(&["/refusal"])?),
         "image_url" | "input_image" => match text(&["/image_url", "/image_url/url"])? {
-            url if url.starts_with("https://") || url.starts_with("http://") => Content::ImageUrl(url),
+            url if url.starts_with("https://") || url.starts_with("http://") => {
+                Content::ImageUrl(url)
+            }
             url => Content::Media(from_data_url(&url, None)?),
         },
         "input_audio" => {
@@ -65,13 +68,22 @@ fn part(mut part: Value) -> Result<Part> {
                 "mp3" => "audio/mpeg".into(),
                 format => format!("audio/{format}"),
             };
-            Content::Media(Media { mime_type, data: decode(&text(&["/input_audio/data"])?)?, name: None })
+            Content::Media(Media {
+                mime_type,
+                data: decode(&text(&["/input_audio/data"])?)?,
+                name: None,
+            })
         }
         "file" | "input_file" => {
             let name = text(&["/filename", "/file/filename"]).ok();
             Content::Media(from_data_url(&text(&["/file_data", "/file/file_data"])?, name)?)
         }
-        _ => return Err(Error::invalid(format!("parts of the type `{}` are not supported", excerpt(&kind)))),
+        _ => {
+            return Err(Error::invalid(format!(
+                "parts of the type `{}` are not supported",
+                excerpt(&kind)
+            )));
+        }
     };
     Ok(Part { content, opaque: None, cache })
 }

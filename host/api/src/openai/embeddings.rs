@@ -59,13 +59,19 @@ enum Vector {
     post, path = "/v1/workspaces/{workspace}/openai/embeddings", tag = "openai", params(InWorkspace),
     request_body = Object, responses((status = 200, description = "One for each text", body = Object)),
 )]
-pub(super) async fn embed(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspace>, body: Upload) -> Reply<Response> {
+pub(super) async fn embed(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+    body: Upload,
+) -> Reply<Response> {
     let exchange = Exchange::begin(app, who, at.workspace)?;
     let Request { model, input, dimensions, encoding_format } = exchange.read(body).await?;
     let texts = match input {
         Value::String(text) => vec![text],
         several => serde_json::from_value(several).map_err(|_| {
-            Error::invalid("`input` is a text or a list of texts").hint("tokens mean nothing to another vendor's model")
+            Error::invalid("`input` is a text or a list of texts")
+                .hint("tokens mean nothing to another vendor's model")
         })?,
     };
     let embedding = |(index, numbers): (usize, Vec<f32>)| {

@@ -41,10 +41,16 @@ impl Refusal {
             ModelError::Provider(fault) => match fault.kind {
                 // A 401 would tell the client that its own token is wrong.
                 FaultKind::Auth => (StatusCode::BAD_GATEWAY, Some("upstream_auth")),
-                FaultKind::RateLimit => (StatusCode::TOO_MANY_REQUESTS, Some("rate_limit_exceeded")),
+                FaultKind::RateLimit => {
+                    (StatusCode::TOO_MANY_REQUESTS, Some("rate_limit_exceeded"))
+                }
                 FaultKind::Quota => quota,
-                FaultKind::Overload => (StatusCode::SERVICE_UNAVAILABLE, Some("server_is_overloaded")),
-                FaultKind::ContextOverflow => (StatusCode::BAD_REQUEST, Some("context_length_exceeded")),
+                FaultKind::Overload => {
+                    (StatusCode::SERVICE_UNAVAILABLE, Some("server_is_overloaded"))
+                }
+                FaultKind::ContextOverflow => {
+                    (StatusCode::BAD_REQUEST, Some("context_length_exceeded"))
+                }
                 FaultKind::Refusal => (StatusCode::BAD_REQUEST, Some("content_filter")),
                 FaultKind::BadRequest => (StatusCode::BAD_REQUEST, None),
                 FaultKind::CutOff | FaultKind::Unreachable => (StatusCode::BAD_GATEWAY, None),
@@ -64,7 +70,8 @@ impl Refusal {
             _ => "invalid_request_error",
         };
         let code = code.map_or_else(|| self.0.code(), Into::into);
-        let mut object = json!({ "message": self.0.message(), "type": kind, "param": null, "code": code });
+        let mut object =
+            json!({ "message": self.0.message(), "type": kind, "param": null, "code": code });
         if let ModelError::Provider(fault) = &self.0 {
             object["upstream_status"] = fault.status.into();
         }
@@ -74,17 +81,24 @@ impl Refusal {
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let mut response = (self.class().0, Json(json!({ "error": self.object() }))).into_response();
+        let mut response =
+            (self.class().0, Json(json!({ "error": self.object() }))).into_response();
         let (is_final, wait) = match &self.0 {
             // The host has made the retries that the model is set up for.
-            ModelError::Provider(fault) => (true, fault.retry_after.map(|it| it.as_secs_f64().ceil() as u64)),
+            ModelError::Provider(fault) => {
+                (true, fault.retry_after.map(|it| it.as_secs_f64().ceil() as u64))
+            }
             ModelError::OverBudget(_) => (true, None),
-            ModelError::Host(error) => (error.code == Code::ToolFailed, error.retry_after.map(Into::into)),
+            ModelError::Host(error) => {
+                (error.code == Code::ToolFailed, error.retry_after.map(Into::into))
+            }
         };
         let is_anonymous = response.status() == StatusCode::UNAUTHORIZED;
         let headers = response.headers_mut();
         headers.extend(wait.map(|wait| (header::RETRY_AFTER, wait.into())));
-        headers.extend(is_anonymous.then(|| (header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))));
+        headers.extend(
+            is_anonymous.then(|| (header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
+        );
         if is_final {
             headers.insert("x-should-retry", HeaderValue::from_static("false"));
         }

@@ -52,8 +52,16 @@ impl Exchange {
         Ok(body.json(limit).await?)
     }
 
-    async fn ask(&self, model: &str, question: Question, events: Option<mpsc::Sender<Vec<Event>>>) -> Result<Answered, ModelError> {
-        self.app.kernel.ask_model(&self.who, Ask { workspace: &self.workspace, model, question, events }).await
+    async fn ask(
+        &self,
+        model: &str,
+        question: Question,
+        events: Option<mpsc::Sender<Vec<Event>>>,
+    ) -> Result<Answered, ModelError> {
+        self.app
+            .kernel
+            .ask_model(&self.who, Ask { workspace: &self.workspace, model, question, events })
+            .await
     }
 
     pub(super) async fn whole<R: IntoResponse>(
@@ -121,7 +129,10 @@ fn encode(
             }
             Err(error) => Encoder::fail(encoder, Refusal(error), &mut out),
         };
-        Some((if is_said { Ok(out.into()) } else { Err(Error::invalid("the reply broke off")) }, None))
+        Some((
+            if is_said { Ok(out.into()) } else { Err(Error::invalid("the reply broke off")) },
+            None,
+        ))
     };
     stream::unfold(state, next).fuse()
 }

@@ -55,7 +55,11 @@ struct OfModel {
     get, path = "/v1/workspaces/{workspace}/openai/models", tag = "openai", params(InWorkspace),
     responses((status = 200, description = "As OpenAI lists them", body = Object)),
 )]
-async fn list_openai_models(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspace>) -> Reply<Json<Value>> {
+async fn list_openai_models(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+) -> Reply<Json<Value>> {
     let names = app.kernel.model_names(&who, &at.workspace)?;
     let models: Vec<Value> = names.iter().map(|name| describe(name, &at.workspace)).collect();
     Ok(Json(json!({ "object": "list", "data": models })))
@@ -66,10 +70,16 @@ async fn list_openai_models(State(app): Shared, Who(who): Who, Path(at): Path<In
     get, path = "/v1/workspaces/{workspace}/openai/models/{*model}", tag = "openai", params(OfModel),
     responses((status = 200, description = "As OpenAI shows it", body = Object)),
 )]
-async fn get_openai_model(State(app): Shared, Who(who): Who, Path(at): Path<OfModel>) -> Reply<Json<Value>> {
+async fn get_openai_model(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfModel>,
+) -> Reply<Json<Value>> {
     match app.kernel.model_names(&who, &at.workspace)?.iter().any(|name| **name == at.model) {
         true => Ok(Json(describe(&at.model, &at.workspace))),
-        false => Err(Error::not_found(format!("there is no model `{}`", excerpt(&at.model))).into()),
+        false => {
+            Err(Error::not_found(format!("there is no model `{}`", excerpt(&at.model))).into())
+        }
     }
 }
 

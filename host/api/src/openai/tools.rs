@@ -25,8 +25,11 @@ fn open(mut value: Value) -> Result<(String, Definition)> {
 
 pub(super) fn tools(given: Option<Vec<Value>>) -> Result<Vec<Tool>> {
     let tool = |value| match open(value)? {
-        (kind, Definition { name: Some(name), description, parameters, strict }) if kind == "function" => {
-            let schema = parameters.unwrap_or_else(|| json!({ "type": "object", "properties": {} }));
+        (kind, Definition { name: Some(name), description, parameters, strict })
+            if kind == "function" =>
+        {
+            let schema =
+                parameters.unwrap_or_else(|| json!({ "type": "object", "properties": {} }));
             Ok(Tool {
                 name,
                 description: description.unwrap_or_default(),
@@ -35,7 +38,10 @@ pub(super) fn tools(given: Option<Vec<Value>>) -> Result<Vec<Tool>> {
             })
         }
         (kind, _) if kind == "function" => Err(Error::invalid("a function needs a name")),
-        (kind, _) => Err(Error::invalid(format!("only functions are supported, and not `{}`", excerpt(&kind)))),
+        (kind, _) => Err(Error::invalid(format!(
+            "only functions are supported, and not `{}`",
+            excerpt(&kind)
+        ))),
     };
     given.into_iter().flatten().map(tool).collect::<Result<_>>().map_err(|it| it.context("tools"))
 }
@@ -56,7 +62,8 @@ pub(super) fn format(given: Value) -> Result<Format> {
     if given.is_null() {
         return Ok(Format::Text);
     }
-    let (kind, Definition { name, parameters, strict, .. }) = open(given).map_err(|it| it.context("the format"))?;
+    let (kind, Definition { name, parameters, strict, .. }) =
+        open(given).map_err(|it| it.context("the format"))?;
     match (kind.as_str(), parameters) {
         ("text", _) => Ok(Format::Text),
         ("json_object", _) => Ok(Format::JsonObject),
@@ -65,7 +72,9 @@ pub(super) fn format(given: Value) -> Result<Format> {
             schema: schema.to_string(),
             strict: strict.unwrap_or(false),
         }),
-        _ => Err(Error::invalid("a format is `text`, `json_object`, or `json_schema` with its schema")),
+        _ => Err(Error::invalid(
+            "a format is `text`, `json_object`, or `json_schema` with its schema",
+        )),
     }
 }
 

@@ -42,7 +42,11 @@ struct Models {
     get, path = "/v1/workspaces/{workspace}/models", tag = "models", params(InWorkspace),
     responses((status = 200, description = "By name", body = Models)),
 )]
-async fn list_models(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspace>) -> Reply<Json<Models>> {
+async fn list_models(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+) -> Reply<Json<Models>> {
     Ok(Json(Models { models: app.kernel.models(&who, &at.workspace).await? }))
 }
 
@@ -53,7 +57,12 @@ async fn list_models(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspa
     put, path = "/v1/workspaces/{workspace}/models/{name}", tag = "models", params(Named), request_body = Model,
     responses((status = 200, description = "In use from the next request on", body = ModelSummary)),
 )]
-async fn set_model(State(app): Shared, Who(who): Who, Path(at): Path<Named>, JsonBody(model): JsonBody<Model>) -> Reply<Json<ModelSummary>> {
+async fn set_model(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<Named>,
+    JsonBody(model): JsonBody<Model>,
+) -> Reply<Json<ModelSummary>> {
     Ok(Json(app.kernel.set_model(&who, &at.workspace, &at.name, model).await?))
 }
 
@@ -62,7 +71,11 @@ async fn set_model(State(app): Shared, Who(who): Who, Path(at): Path<Named>, Jso
     delete, path = "/v1/workspaces/{workspace}/models/{name}", tag = "models", params(Named),
     responses((status = 204, description = "Removed")),
 )]
-async fn remove_model(State(app): Shared, Who(who): Who, Path(at): Path<Named>) -> Reply<StatusCode> {
+async fn remove_model(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<Named>,
+) -> Reply<StatusCode> {
     app.kernel.remove_model(&who, &at.workspace, &at.name).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -112,7 +125,11 @@ struct Budgets {
     get, path = "/v1/workspaces/{workspace}/budgets", tag = "models", params(InWorkspace),
     responses((status = 200, description = "By name", body = Budgets)),
 )]
-async fn list_budgets(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspace>) -> Reply<Json<Budgets>> {
+async fn list_budgets(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+) -> Reply<Json<Budgets>> {
     Ok(Json(Budgets { budgets: app.kernel.budgets(&who, &at.workspace).await? }))
 }
 
@@ -121,7 +138,12 @@ async fn list_budgets(State(app): Shared, Who(who): Who, Path(at): Path<InWorksp
     put, path = "/v1/workspaces/{workspace}/budgets/{name}", tag = "models", params(Named), request_body = Budget,
     responses((status = 204, description = "In force from the next request on")),
 )]
-async fn set_budget(State(app): Shared, Who(who): Who, Path(at): Path<Named>, JsonBody(budget): JsonBody<Budget>) -> Reply<StatusCode> {
+async fn set_budget(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<Named>,
+    JsonBody(budget): JsonBody<Budget>,
+) -> Reply<StatusCode> {
     app.kernel.set_budget(&who, &at.workspace, &at.name, Some(budget)).await?;
     Ok(StatusCode::NO_CONTENT)
 }
@@ -131,7 +153,11 @@ async fn set_budget(State(app): Shared, Who(who): Who, Path(at): Path<Named>, Js
     delete, path = "/v1/workspaces/{workspace}/budgets/{name}", tag = "models", params(Named),
     responses((status = 204, description = "Removed")),
 )]
-async fn remove_budget(State(app): Shared, Who(who): Who, Path(at): Path<Named>) -> Reply<StatusCode> {
+async fn remove_budget(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<Named>,
+) -> Reply<StatusCode> {
     app.kernel.set_budget(&who, &at.workspace, &at.name, None).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -50,9 +50,13 @@ impl Budget {
                 let period = if daily.is_some() { Period::Daily } else { Period::Monthly };
                 let limit = daily.or(monthly).unwrap_or_default();
                 let budget = model::Budget { limit, period, warn, person, token, model };
-                client.send(client.in_workspace(Method::PUT, &["budgets", &name]).json(&budget)).await?;
+                client
+                    .send(client.in_workspace(Method::PUT, &["budgets", &name]).json(&budget))
+                    .await?;
                 warn_of_free_models(client, &budget).await?;
-                client.show(&json!(budget), "", |it: model::Budget| terminal::line(format_args!("{name} is now {it}")))
+                client.show(&json!(budget), "", |it: model::Budget| {
+                    terminal::line(format_args!("{name} is now {it}"))
+                })
             }
             Self::List => {
                 let reply = client.ask(client.in_workspace(Method::GET, &["budgets"])).await?;
@@ -61,12 +65,18 @@ impl Budget {
                         let mark = if spent >= budget.limit { "reached" } else { "" };
                         [name, budget.to_string(), spent.to_string(), mark.into()]
                     };
-                    terminal::table_or("No budgets.", ["BUDGET", "LIMIT", "SPENT", ""], budgets.into_iter().map(row));
+                    terminal::table_or(
+                        "No budgets.",
+                        ["BUDGET", "LIMIT", "SPENT", ""],
+                        budgets.into_iter().map(row),
+                    );
                 })
             }
             Self::Remove { name } => {
                 client.send(client.in_workspace(Method::DELETE, &["budgets", &name])).await?;
-                client.show(&json!({ "removed": name }), "removed", |name: String| terminal::line(format_args!("Removed {name}")))
+                client.show(&json!({ "removed": name }), "removed", |name: String| {
+                    terminal::line(format_args!("Removed {name}"))
+                })
             }
         }
     }
@@ -75,10 +85,14 @@ impl Budget {
 async fn warn_of_free_models(client: &Client, budget: &model::Budget) -> Result<()> {
     let reply = client.ask(client.in_workspace(Method::GET, &["models"])).await?;
     let mut models: Vec<ModelSummary> = client.part(&reply, "models")?;
-    models.retain(|it| it.settings.prices.is_none() && budget.model.as_ref().is_none_or(|own| *own == it.name));
+    models.retain(|it| {
+        it.settings.prices.is_none() && budget.model.as_ref().is_none_or(|own| *own == it.name)
+    });
     if !models.is_empty() {
         let names = terminal::list(models.iter().map(|model| &model.name));
-        terminal::warning(&format!("a model with no --price costs nothing, so this does not bound {names}"));
+        terminal::warning(&format!(
+            "a model with no --price costs nothing, so this does not bound {names}"
+        ));
     }
     Ok(())
 }

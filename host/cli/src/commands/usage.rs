@@ -27,14 +27,16 @@ pub(crate) struct Usage {
 
 impl Usage {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
-        let keys = KEYS.map(|key| self.by.iter().any(|it| it.eq_ignore_ascii_case(key)).then_some(key));
+        let keys =
+            KEYS.map(|key| self.by.iter().any(|it| it.eq_ignore_ascii_case(key)).then_some(key));
         let by: Vec<&str> = keys.into_iter().flatten().collect();
         let request = (client.in_workspace(Method::GET, &["usage"]))
             .query(&[("since", self.since), ("until", self.until)])
             .query(&[("by", by.join(","))]);
         let reply = client.ask(request).await?;
         if self.csv {
-            return csv(client.part(&reply, "rows")?).map(|text| terminal::document(text.trim_end()));
+            return csv(client.part(&reply, "rows")?)
+                .map(|text| terminal::document(text.trim_end()));
         }
         client.show(&reply, "rows", |rows: Vec<UsageRow>| table(&rows, keys))
     }
@@ -44,17 +46,26 @@ fn table(rows: &[UsageRow], keys: [Option<&str>; 4]) {
     let cells = |it: &UsageRow| {
         let names = [&it.day, &it.person, &it.token, &it.model].into_iter().zip(keys);
         let names = names.filter(|(_, key)| key.is_some()).map(|(name, _)| terminal::list(name));
-        let counts = [it.requests, it.failures, it.input_tokens, it.cache_read_tokens, it.output_tokens];
-        names.chain(counts.map(|count| count.to_string())).chain([it.cost.to_string()]).collect::<Vec<_>>()
+        let counts =
+            [it.requests, it.failures, it.input_tokens, it.cache_read_tokens, it.output_tokens];
+        names
+            .chain(counts.map(|count| count.to_string()))
+            .chain([it.cost.to_string()])
+            .collect::<Vec<_>>()
     };
     if rows.is_empty() {
         return terminal::remark("No model was used on those days");
     }
-    let header = keys.into_iter().flatten().chain(["requests", "failed", "input", "cached", "output", "cost"]);
+    let header = keys
+        .into_iter()
+        .flatten()
+        .chain(["requests", "failed", "input", "cached", "output", "cost"]);
     terminal::wide_table(header.map(str::to_uppercase), rows.iter().map(cells));
     if let guessed @ 1.. = rows.iter().map(|row| row.estimated).sum::<u64>() {
         let requests = terminal::count(guessed as usize, "request");
-        terminal::remark(format_args!("The tokens of {requests} are estimated, since the vendor gave no count"));
+        terminal::remark(format_args!(
+            "The tokens of {requests} are estimated, since the vendor gave no count"
+        ));
     }
 }
 
@@ -62,9 +73,14 @@ fn csv(rows: Vec<UsageRow>) -> Result<String> {
     let failed = |cause: &dyn std::fmt::Display| Error::internal("write CSV", cause);
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
     let columns = serde_json::json!(UsageRow::default());
-    writer.write_record(columns.as_object().into_iter().flat_map(|it| it.keys())).map_err(|it| failed(&it))?;
+    writer
+        .write_record(columns.as_object().into_iter().flat_map(|it| it.keys()))
+        .map_err(|it| failed(&it))?;
     for mut row in rows {
-        [&mut row.person, &mut row.token, &mut row.model].into_iter().flatten().for_each(keep_as_text);
+        [&mut row.person, &mut row.token, &mut row.model]
+            .into_iter()
+            .flatten()
+            .for_each(keep_as_text);
         writer.serialize(row).map_err(|it| failed(&it))?;
     }
     String::from_utf8(writer.into_inner().map_err(|it| failed(&it))?).map_err(|it| failed(&it))

@@ -101,7 +101,16 @@ fn workspace(
     folder: &Path,
     current: Option<&PlannedWorkspace>,
 ) -> Result<PlannedWorkspace> {
-    let format::Workspace { mount, quota: limits, members, policy, secrets, plugins, models, budgets } = table;
+    let format::Workspace {
+        mount,
+        quota: limits,
+        members,
+        policy,
+        secrets,
+        plugins,
+        models,
+        budgets,
+    } = table;
     let mount = value("mount", mount, |text| mount_parts(&folder.join(text).to_string_lossy()))?;
     let rule = |(tools, policy): (String, String)| match policy.parse() {
         Ok(policy) => Ok((tools, policy)),

@@ -68,16 +68,24 @@ impl Payer {
     }
 
     fn scopes(&self) -> impl Iterator<Item = Scope> + use<> {
-        let own = [Scope::Workspace, Scope::Person(self.person.clone()), Scope::Model(self.model.clone())];
+        let own = [
+            Scope::Workspace,
+            Scope::Person(self.person.clone()),
+            Scope::Model(self.model.clone()),
+        ];
         own.into_iter().chain(self.token.clone().map(Scope::Token))
     }
 }
 
 impl Scope {
     fn is_under(&self, budget: &Budget) -> bool {
-        let is = |wanted: &Option<String>, own: &str| wanted.as_ref().is_some_and(|it| it == own || it == "*");
+        let is = |wanted: &Option<String>, own: &str| {
+            wanted.as_ref().is_some_and(|it| it == own || it == "*")
+        };
         match self {
-            Self::Workspace => budget.person.is_none() && budget.token.is_none() && budget.model.is_none(),
+            Self::Workspace => {
+                budget.person.is_none() && budget.token.is_none() && budget.model.is_none()
+            }
             Self::Person(person) => is(&budget.person, person),
             Self::Token(token) => is(&budget.token, token),
             Self::Model(model) => budget.model.as_deref() == Some(model),
@@ -99,7 +107,11 @@ impl Books {
 
     pub(super) fn most_spent(&self, budget: &Budget) -> Money {
         let totals = self.totals(&day_of(Timestamp::now()), budget.period).into_iter().flatten();
-        totals.filter(|(scope, _)| scope.is_under(budget)).map(|(_, it)| *it).max().unwrap_or_default()
+        totals
+            .filter(|(scope, _)| scope.is_under(budget))
+            .map(|(_, it)| *it)
+            .max()
+            .unwrap_or_default()
     }
 
     pub(super) fn reserve(&mut self, payer: &Payer, amount: Money) {
@@ -117,7 +129,8 @@ impl Books {
     fn row(&mut self, payer: &Payer) -> &mut UsageRecord {
         self.changed.insert(payer.clone());
         self.rows.entry(payer.clone()).or_insert_with(|| {
-            let [day, person, model] = [&payer.day, &payer.person, &payer.model].map(|it| Some(it.to_string()));
+            let [day, person, model] =
+                [&payer.day, &payer.person, &payer.model].map(|it| Some(it.to_string()));
             let token = payer.token.as_deref().map(Into::into);
             let row = UsageRow { day, person, token, model, ..UsageRow::default() };
             UsageRecord { row, reserved: Money::ZERO }
@@ -159,7 +172,9 @@ impl Account {
     pub(super) async fn open(&self, store: &Store) -> Result<&Mutex<Books>> {
         let read = || async {
             let (mut books, first) = (Books::default(), first_kept_day());
-            for mut record in store.usage(&self.workspace, [&first[..MONTH], "~"], i32::MAX as usize).await? {
+            for mut record in
+                store.usage(&self.workspace, [&first[..MONTH], "~"], i32::MAX as usize).await?
+            {
                 let payer = Payer::of(&record.row);
                 record.charge_reserved();
                 books.adjust(&payer, Money::ZERO, record.row.cost);
@@ -172,7 +187,11 @@ impl Account {
     }
 
     /// For an account that has been opened.
-    pub(super) fn change<T>(self: &Arc<Self>, kernel: &Kernel, change: impl FnOnce(&mut Books) -> T) -> Option<T> {
+    pub(super) fn change<T>(
+        self: &Arc<Self>,
+        kernel: &Kernel,
+        change: impl FnOnce(&mut Books) -> T,
+    ) -> Option<T> {
         let changed = change(&mut self.books.get()?.lock());
         kernel.unsaved.lock().entry(self.workspace.clone()).or_insert_with(|| self.clone());
         Some(changed)
@@ -180,7 +199,9 @@ impl Account {
 
     /// Those who wait here together share one write.
     pub(super) async fn save(&self, kernel: &Kernel) -> Result<()> {
-        let (_turn, Some(books)) = (self.writing.lock().await, self.books.get()) else { return Ok(()) };
+        let (_turn, Some(books)) = (self.writing.lock().await, self.books.get()) else {
+            return Ok(());
+        };
         let (changed, writes) = {
             let books = &mut *books.lock();
             books.forget_the_past();

@@ -47,7 +47,11 @@ pub struct Answered {
 
 impl Kernel {
     /// Dropping the future cancels the request, which is still charged.
-    pub async fn ask_model(self: &Arc<Self>, principal: &Principal, ask: Ask<'_>) -> Result<Answered, ModelError> {
+    pub async fn ask_model(
+        self: &Arc<Self>,
+        principal: &Principal,
+        ask: Ask<'_>,
+    ) -> Result<Answered, ModelError> {
         self.ask_model_within(principal, ask, None).await
     }
 
@@ -62,7 +66,10 @@ impl Kernel {
         let (mut record, live) = {
             let snapshot = self.snapshot.load();
             let (workspace, _) = snapshot.enter(principal, ask.workspace)?;
-            (Underway::new(self, workspace, principal, &as_tool(ask.model), nesting), workspace.live.clone())
+            (
+                Underway::new(self, workspace, principal, &as_tool(ask.model), nesting),
+                workspace.live.clone(),
+            )
         };
         let name = ask.model;
         let answered = async {
@@ -71,7 +78,8 @@ impl Kernel {
             if nesting.is_none() {
                 live.gate.check_rate()?;
             }
-            let _place = take_place(&self.model_streams, &live.model_streams, "requests to models")?;
+            let _place =
+                take_place(&self.model_streams, &live.model_streams, "requests to models")?;
             tokio::select! {
                 biased;
                 answered = self.try_each(principal, &live, &routes, ask, &mut record) => answered,
@@ -84,10 +92,19 @@ impl Kernel {
     }
 
     /// The model and its fallbacks, if `principal` may ask it now.
-    fn routes_for(&self, principal: &Principal, live: &Live, name: &str) -> Result<Vec<Arc<Route>>> {
+    fn routes_for(
+        &self,
+        principal: &Principal,
+        live: &Live,
+        name: &str,
+    ) -> Result<Vec<Arc<Route>>> {
         let snapshot = self.snapshot.load();
         let workspace = snapshot.still(&live.id)?;
-        snapshot.standing(principal, Some(workspace))?.check(principal, Some(workspace), Action::Call)?;
+        snapshot.standing(principal, Some(workspace))?.check(
+            principal,
+            Some(workspace),
+            Action::Call,
+        )?;
         if !principal.reaches(&as_tool(name)) {
             return Err(Error::forbidden("this token is not for that model")
                 .hint("a token for some tools only needs `model:NAME` among them"));
@@ -115,17 +132,30 @@ impl Kernel {
         Ask { mut question, events, .. }: Ask<'_>,
         record: &mut Underway<'_>,
     ) -> Result<Answered, ModelError> {
-        let renamed = if let Question::Chat(chat) = &mut question { history::tidy(chat) } else { Default::default() };
+        let renamed = if let Question::Chat(chat) = &mut question {
+            history::tidy(chat)
+        } else {
+            Default::default()
+        };
         let outlet = Arc::new(Outlet::new(events, renamed, self.limits.payload));
         let mut first_failure = None;
         for route in routes {
-            let attempt = Attempt { kernel: self, principal, live, route, question: &question, outlet: &outlet };
+            let attempt = Attempt {
+                kernel: self,
+                principal,
+                live,
+                route,
+                question: &question,
+                outlet: &outlet,
+            };
             let mut pauses = PAUSES.with_max_times(route.settings.retries() as usize).build();
             let mut earlier = None;
             let failure = loop {
                 let failure = match attempt.run(record, earlier.take()).await {
                     Ok(answered) => return Ok(answered),
-                    Err(failure) if outlet.has_sent() || is_the_requests_own(&failure) => return Err(failure),
+                    Err(failure) if outlet.has_sent() || is_the_requests_own(&failure) => {
+                        return Err(failure);
+                    }
                     Err(failure) => failure,
                 };
                 match pauses.next().and_then(|usual| pause_after(&failure, usual)) {
@@ -146,8 +176,12 @@ fn check(question: &Question) -> Result<()> {
         Question::Embed { texts, .. } if !(1..=MOST_TEXTS).contains(&texts.len()) => {
             format!("give 1 to {MOST_TEXTS} texts to embed")
         }
-        Question::Embed { texts, .. } if texts.iter().any(String::is_empty) => "a text to embed is empty".into(),
-        Question::Speak(speak) if speak.text.trim().is_empty() => "there is no text to speak".into(),
+        Question::Embed { texts, .. } if texts.iter().any(String::is_empty) => {
+            "a text to embed is empty".into()
+        }
+        Question::Speak(speak) if speak.text.trim().is_empty() => {
+            "there is no text to speak".into()
+        }
         Question::Transcribe(it) if it.audio.data.is_empty() => "the audio file is empty".into(),
         _ => return Ok(()),
     };
@@ -158,7 +192,11 @@ fn check(question: &Question) -> Result<()> {
 fn is_the_requests_own(failure: &ModelError) -> bool {
     matches!(
         failure,
-        ModelError::Provider(Fault { kind: FaultKind::BadRequest | FaultKind::Refusal, should_retry: None | Some(false), .. })
+        ModelError::Provider(Fault {
+            kind: FaultKind::BadRequest | FaultKind::Refusal,
+            should_retry: None | Some(false),
+            ..
+        })
     )
 }
 

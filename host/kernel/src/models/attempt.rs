@@ -61,7 +61,11 @@ struct Bill<'a> {
 
 impl Attempt<'_> {
     /// `earlier` is why the attempt before this one failed, which says more than a breaker does.
-    pub(super) async fn run(&self, record: &mut Underway<'_>, earlier: Option<ModelError>) -> Result<Answered, ModelError> {
+    pub(super) async fn run(
+        &self,
+        record: &mut Underway<'_>,
+        earlier: Option<ModelError>,
+    ) -> Result<Answered, ModelError> {
         let &Self { kernel, principal, live, route, outlet, .. } = self;
         let Model { provider, model, options, prices, .. } = &route.settings;
         let (provider, workspace) = {
@@ -73,14 +77,20 @@ impl Attempt<'_> {
         let secrets = CallSecrets::gather(kernel, &workspace, principal, &route.placeholders)?;
         record.secrets.clone_from(&secrets);
         if let Err(wait) = route.breaker.admit(Instant::now()) {
-            let message = format!("`{}` is resting, after {FAILURES_TO_OPEN} failures in a row", route.name);
-            let resting = Fault { retry_after: Some(wait), should_retry: Some(false), ..Fault::new(FaultKind::Overload, message) };
+            let message =
+                format!("`{}` is resting, after {FAILURES_TO_OPEN} failures in a row", route.name);
+            let resting = Fault {
+                retry_after: Some(wait),
+                should_retry: Some(false),
+                ..Fault::new(FaultKind::Overload, message)
+            };
             return Err(earlier.unwrap_or(ModelError::Provider(resting)));
         }
 
         let (input, prices) = (estimate::input(self.question), prices.unwrap_or_default());
         let question = self.fitted(input.input);
-        let (payer, likely) = (Payer::today(principal.actor(), &route.name), estimate::whole(&question, input));
+        let (payer, likely) =
+            (Payer::today(principal.actor(), &route.name), estimate::whole(&question, input));
         let reservation = kernel.reserve(&workspace, payer, prices.of(&likely)).await?;
         drop(workspace);
         *outlet.seen.lock() = Seen::default();
@@ -95,7 +105,10 @@ impl Attempt<'_> {
             sink: outlet.clone(),
             giver: route.giver.clone(),
         };
-        let host = Box::new(ProviderHost { secrets: secrets.clone(), footprint: record.footprint.clone() });
+        let host = Box::new(ProviderHost {
+            secrets: secrets.clone(),
+            footprint: record.footprint.clone(),
+        });
         let Outcome { result, mut logs } = provider.ask(route.sandbox.clone(), host, inquiry).await;
         let scrubber = secrets.map(|secrets| secrets.scrubber()).unwrap_or_default();
         logs.iter_mut().for_each(|line| scrubber.text(&mut line.message));
@@ -103,10 +116,12 @@ impl Attempt<'_> {
 
         let verdict = match result {
             Ok(verdict) => verdict.and_then(|it| self.check(it)).map_err(ModelError::Provider),
-            Err(error) if error.reason == Some(Reason::Timeout) => Err(ModelError::Provider(Fault {
-                should_retry: Some(false),
-                ..Fault::new(FaultKind::CutOff, error.with_hint())
-            })),
+            Err(error) if error.reason == Some(Reason::Timeout) => {
+                Err(ModelError::Provider(Fault {
+                    should_retry: Some(false),
+                    ..Fault::new(FaultKind::CutOff, error.with_hint())
+                }))
+            }
             Err(error) => Err(error.context(format_args!("the model `{}`", route.name)).into()),
         };
         bill.has_failed = verdict.is_err();
@@ -114,11 +129,14 @@ impl Attempt<'_> {
             if let ModelError::Provider(fault) = &mut failure {
                 use FaultKind::{CutOff, Overload, Unreachable};
                 // A caller can bring about neither of these, and so cannot shut others out.
-                let is_down = matches!(fault.kind, Overload | CutOff | Unreachable) && fault.should_retry != Some(false);
+                let is_down = matches!(fault.kind, Overload | CutOff | Unreachable)
+                    && fault.should_retry != Some(false);
                 route.breaker.note(is_down, Instant::now());
                 // WASI's codes carry no text, so the host has logged why the request failed.
-                let cause = logs.iter().rfind(|it| it.level == LogLevel::Warn && fault.kind == Unreachable);
-                fault.message = format!("{}: {}", route.name, cause.map_or(&fault.message, |it| &it.message));
+                let cause =
+                    logs.iter().rfind(|it| it.level == LogLevel::Warn && fault.kind == Unreachable);
+                fault.message =
+                    format!("{}: {}", route.name, cause.map_or(&fault.message, |it| &it.message));
                 scrubber.text(&mut fault.message);
             }
             failure
@@ -143,20 +161,27 @@ impl Attempt<'_> {
 
     /// With the model's defaults, a cap that fits its context, and no other vendor's opaque data.
     fn fitted(&self, input_tokens: u64) -> Question {
-        let (mut question, Model { defaults, context, .. }) = (self.question.clone(), &self.route.settings);
+        let (mut question, Model { defaults, context, .. }) =
+            (self.question.clone(), &self.route.settings);
         match &mut question {
             Question::Chat(chat) => {
-                let room = context.and_then(|all| u64::from(all).checked_sub(input_tokens)).filter(|room| *room > 0);
+                let room = context
+                    .and_then(|all| u64::from(all).checked_sub(input_tokens))
+                    .filter(|room| *room > 0);
                 let cap = chat.max_output_tokens.or(defaults.max_output_tokens);
-                chat.max_output_tokens = cap.map(|cap| room.map_or(cap, |room| cap.min(room as u32)));
+                chat.max_output_tokens =
+                    cap.map(|cap| room.map_or(cap, |room| cap.min(room as u32)));
                 chat.temperature = chat.temperature.or(defaults.temperature);
                 chat.top_p = chat.top_p.or(defaults.top_p);
-                chat.reasoning_effort = chat.reasoning_effort.take().or_else(|| defaults.reasoning_effort.clone());
+                chat.reasoning_effort =
+                    chat.reasoning_effort.take().or_else(|| defaults.reasoning_effort.clone());
                 for part in chat.messages.iter_mut().flat_map(|message| &mut message.parts) {
                     part.opaque.take_if(|opaque| opaque.giver != self.route.giver);
                 }
             }
-            Question::Speak(speak) => speak.voice = speak.voice.take().or_else(|| defaults.voice.clone()),
+            Question::Speak(speak) => {
+                speak.voice = speak.voice.take().or_else(|| defaults.voice.clone())
+            }
             Question::Embed { .. } | Question::Transcribe(_) => {}
         }
         question
@@ -164,7 +189,9 @@ impl Attempt<'_> {
 
     fn check(&self, verdict: (Answer, Option<Tokens>)) -> Result<(Answer, Option<Tokens>), Fault> {
         match (self.question, &verdict.0) {
-            (Question::Embed { texts, .. }, Answer::Vectors(vectors)) if texts.len() != vectors.len() => {
+            (Question::Embed { texts, .. }, Answer::Vectors(vectors))
+                if texts.len() != vectors.len() =>
+            {
                 let message = format!("{} vectors came for {} texts", vectors.len(), texts.len());
                 Err(Fault::new(FaultKind::Overload, message))
             }
@@ -229,7 +256,9 @@ impl Drop for Bill<'_> {
         let guess = Tokens { output: estimate::tokens_in(seen.text_bytes), ..self.input };
         let (tokens, is_estimated) = match seen.tokens {
             // A count from the start of a stream that broke off lacks most of the output.
-            Some(early) if early.output < guess.output / 4 => (Tokens { output: guess.output, ..early }, true),
+            Some(early) if early.output < guess.output / 4 => {
+                (Tokens { output: guess.output, ..early }, true)
+            }
             Some(tokens) => (tokens, false),
             None if self.has_failed && seen.is_silent() => (Tokens::default(), false),
             None => (guess, true),

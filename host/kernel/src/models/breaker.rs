@@ -29,7 +29,8 @@ impl Breaker {
 
     pub(super) fn note(&self, has_failed: bool, now: Instant) {
         let mut state = self.0.lock();
-        state.failures_in_a_row = if has_failed { state.failures_in_a_row.saturating_add(1) } else { 0 };
+        state.failures_in_a_row =
+            if has_failed { state.failures_in_a_row.saturating_add(1) } else { 0 };
         state.rests_until = (state.failures_in_a_row >= FAILURES_TO_OPEN).then(|| now + REST);
     }
 

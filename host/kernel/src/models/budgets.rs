@@ -49,7 +49,8 @@ impl Kernel {
         });
         let (amount, warnings) = reserved.transpose()?.unwrap_or_default();
         let (kernel, used) = (self.clone(), UsageRow::default());
-        let reservation = Reservation { used, warnings, kernel, account: account.clone(), payer, amount };
+        let reservation =
+            Reservation { used, warnings, kernel, account: account.clone(), payer, amount };
         // On disk first, or crashes would be a way to spend without bound.
         if amount > Money::ZERO {
             let kernel = self.clone();
@@ -59,7 +60,8 @@ impl Kernel {
     }
 
     pub async fn budgets(&self, principal: &Principal, workspace: &str) -> Result<Vec<Spent>> {
-        let workspace = self.snapshot.load().authorise(principal, workspace, Action::ReadRecords)?.clone();
+        let workspace =
+            self.snapshot.load().authorise(principal, workspace, Action::ReadRecords)?.clone();
         let books = workspace.live.account.open(&self.store).await?.lock();
         let spent = |(name, budget): (&BudgetName, &Budget)| Spent {
             name: name.to_string(),
@@ -94,7 +96,8 @@ fn check(
     for (name, budget) in budgets {
         let Some(spent) = books.spent_by(payer, budget) else { continue };
         if budget.warn {
-            let reached = || format!("the budget `{name}` has been reached: {spent} of {}", budget.limit);
+            let reached =
+                || format!("the budget `{name}` has been reached: {spent} of {}", budget.limit);
             findings.warnings.extend((spent >= budget.limit).then(reached));
         } else if spent + likely_cost > budget.limit {
             return Err(ModelError::OverBudget(format!(
@@ -109,7 +112,8 @@ fn check(
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        self.account.change(&self.kernel, |books| books.settle(&self.payer, self.amount, &self.used));
+        self.account
+            .change(&self.kernel, |books| books.settle(&self.payer, self.amount, &self.used));
     }
 }
 
@@ -127,7 +131,9 @@ impl Change {
                 return Err(Error::not_found(format!("there is no budget `{}`", excerpt(name))));
             }
             Some(_) if before.is_none() && found.record.budgets.len() >= MOST_BUDGETS => {
-                return Err(Error::conflict(format!("a workspace has at most {MOST_BUDGETS} budgets")));
+                return Err(Error::conflict(format!(
+                    "a workspace has at most {MOST_BUDGETS} budgets"
+                )));
             }
             Some(budget) => {
                 budget.validate()?;

@@ -18,15 +18,21 @@ pub(super) fn input(question: &Question) -> Tokens {
     let bytes = match question {
         Question::Chat(chat) => {
             let parts = chat.messages.iter().flat_map(|message| &message.parts);
-            let tools = chat.tools.iter().map(|it| it.name.len() + it.description.len() + it.schema.len());
-            let format = if let Format::JsonSchema { schema, .. } = &chat.format { schema.len() } else { 0 };
+            let tools =
+                chat.tools.iter().map(|it| it.name.len() + it.description.len() + it.schema.len());
+            let format =
+                if let Format::JsonSchema { schema, .. } = &chat.format { schema.len() } else { 0 };
             parts.map(|part| weight(&part.content)).chain(tools).sum::<usize>() + format
         }
         Question::Embed { texts, .. } => texts.iter().map(String::len).sum(),
         Question::Speak(speak) => speak.text.len(),
         Question::Transcribe(transcribe) => {
             let seconds = transcribe.audio.data.len() as f64 / AUDIO_BYTES_PER_SECOND;
-            return Tokens { input: (seconds * TOKENS_PER_SECOND) as u64, seconds, ..Tokens::default() };
+            return Tokens {
+                input: (seconds * TOKENS_PER_SECOND) as u64,
+                seconds,
+                ..Tokens::default()
+            };
         }
     };
     Tokens { input: tokens_in(bytes), ..Tokens::default() }
@@ -54,6 +60,8 @@ fn weight(content: &Content) -> usize {
         Content::Media(media) => file(media),
         Content::ImageUrl(_) => image,
         Content::ToolCall(call) => call.name.len() + call.arguments.len(),
-        Content::ToolResult(result) => result.text.len() + result.media.iter().map(file).sum::<usize>(),
+        Content::ToolResult(result) => {
+            result.text.len() + result.media.iter().map(file).sum::<usize>()
+        }
     }
 }

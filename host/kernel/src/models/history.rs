@@ -16,10 +16,13 @@ pub(super) struct Renamed(HashMap<String, String>);
 
 impl Renamed {
     fn make_safe(&mut self, name: &mut String) {
-        if is_plain(name, LONGEST_NAME) && !name.starts_with(|c: char| c.is_ascii_digit() || c == '-') {
+        if is_plain(name, LONGEST_NAME)
+            && !name.starts_with(|c: char| c.is_ascii_digit() || c == '-')
+        {
             return;
         }
-        let stem: String = name.chars().map(|c| if is_safe(c) { c } else { '_' }).take(48).collect();
+        let stem: String =
+            name.chars().map(|c| if is_safe(c) { c } else { '_' }).take(48).collect();
         let safe = format!("_{stem}_{}", Digest::of(&*name).short());
         self.0.insert(safe.clone(), std::mem::replace(name, safe));
     }
@@ -45,15 +48,18 @@ pub(super) fn tidy(chat: &mut Chat) -> Renamed {
     if let ToolChoice::Named(name) = &mut chat.tool_choice {
         renamed.make_safe(name);
     }
-    let (mut used, mut rest) = (HashSet::new(), std::mem::take(&mut chat.messages).into_iter().peekable());
+    let (mut used, mut rest) =
+        (HashSet::new(), std::mem::take(&mut chat.messages).into_iter().peekable());
     while let Some(mut message) = rest.next() {
-        let has_calls = message.speaker == Speaker::Assistant && message.parts.iter().any(|it| it.call().is_some());
+        let has_calls = message.speaker == Speaker::Assistant
+            && message.parts.iter().any(|it| it.call().is_some());
         if !has_calls {
             chat.messages.push(without_results(message));
             continue;
         }
         let mut replies: Vec<Message> =
-            std::iter::from_fn(|| rest.next_if(|next| next.speaker != Speaker::Assistant)).collect();
+            std::iter::from_fn(|| rest.next_if(|next| next.speaker != Speaker::Assistant))
+                .collect();
         let (mut given, mut results) = (take_results(&mut replies), Vec::new());
         let mut answered = HashSet::new();
         for part in &mut message.parts {
@@ -62,7 +68,10 @@ pub(super) fn tidy(chat: &mut Chat) -> Renamed {
             answered.insert(call.id.clone());
             renamed.make_safe(&mut call.name);
             if !is_plain(&call.id, LONGEST_ID) || used.contains(&call.id) {
-                call.id = format!("call_{}", &Digest::of(format!("{} {}", used.len(), call.id)).hex()[..24]);
+                call.id = format!(
+                    "call_{}",
+                    &Digest::of(format!("{} {}", used.len(), call.id)).hex()[..24]
+                );
             }
             used.insert(call.id.clone());
             if let Content::ToolResult(result) = &mut result.content {
@@ -71,7 +80,8 @@ pub(super) fn tidy(chat: &mut Chat) -> Renamed {
             results.push(result);
         }
         // A second result for one call is dropped. One for no call is kept, as text.
-        let mut strays: Vec<_> = given.into_iter().filter(|(id, _)| !answered.contains(id)).collect();
+        let mut strays: Vec<_> =
+            given.into_iter().filter(|(id, _)| !answered.contains(id)).collect();
         strays.sort_by(|one, other| one.0.cmp(&other.0));
         results.extend(strays.into_iter().flat_map(|(_, parts)| parts).flat_map(as_text));
         chat.messages.extend([message, Message { speaker: Speaker::User, parts: results }]);
@@ -95,7 +105,12 @@ fn take_results(messages: &mut [Message]) -> HashMap<String, Vec<Part>> {
 }
 
 fn no_result() -> Part {
-    Content::ToolResult(ToolResult { text: NO_RESULT.into(), is_error: true, ..ToolResult::default() }).into()
+    Content::ToolResult(ToolResult {
+        text: NO_RESULT.into(),
+        is_error: true,
+        ..ToolResult::default()
+    })
+    .into()
 }
 
 /// For results whose call has been trimmed away.
@@ -104,7 +119,9 @@ fn without_results(message: Message) -> Message {
 }
 
 fn as_text(part: Part) -> Vec<Part> {
-    let Content::ToolResult(ToolResult { text, media, .. }) = part.content else { return vec![part] };
+    let Content::ToolResult(ToolResult { text, media, .. }) = part.content else {
+        return vec![part];
+    };
     let text = Content::Text(format!("An earlier tool call gave: {text}"));
     [text].into_iter().chain(media.into_iter().map(Content::Media)).map(Into::into).collect()
 }
@@ -118,12 +135,17 @@ mod tests {
     fn conversation(random: &mut fastrand::Rng) -> Vec<Message> {
         let ids = ["a", "b", "", "call_0123456789-0123456789-0123456789-0123", "é.1"];
         let mut message = || {
-            let speaker = random.choice([Speaker::System, Speaker::User, Speaker::Assistant]).unwrap();
+            let speaker =
+                random.choice([Speaker::System, Speaker::User, Speaker::Assistant]).unwrap();
             let mut part = || {
                 let id = random.choice(ids).unwrap().to_owned();
                 Part::from(match (speaker, random.bool()) {
-                    (Speaker::Assistant, true) => Content::ToolCall(ToolCall { name: id.clone(), id, arguments: "{}".into() }),
-                    (Speaker::User, true) => Content::ToolResult(ToolResult { call_id: id, ..ToolResult::default() }),
+                    (Speaker::Assistant, true) => {
+                        Content::ToolCall(ToolCall { name: id.clone(), id, arguments: "{}".into() })
+                    }
+                    (Speaker::User, true) => {
+                        Content::ToolResult(ToolResult { call_id: id, ..ToolResult::default() })
+                    }
                     _ => Content::Text(id),
                 })
             };
@@ -143,7 +165,8 @@ mod tests {
         let mut random = fastrand::Rng::with_seed(11);
         for _ in 0..2000 {
             let messages = conversation(&mut random);
-            let (whole, mut seen, mut open) = (tidied(&messages), HashSet::new(), Vec::<&String>::new());
+            let (whole, mut seen, mut open) =
+                (tidied(&messages), HashSet::new(), Vec::<&String>::new());
             for message in &whole {
                 let results = message.parts.iter().filter_map(|part| match &part.content {
                     Content::ToolResult(result) => Some(&result.call_id),
@@ -151,7 +174,9 @@ mod tests {
                 });
                 assert_eq!(results.collect::<Vec<_>>(), open);
                 let calls = || message.parts.iter().filter_map(Part::call);
-                assert!(calls().all(|it| is_plain(&it.id, 40) && is_plain(&it.name, 64) && seen.insert(&it.id)));
+                assert!(calls().all(|it| is_plain(&it.id, 40)
+                    && is_plain(&it.name, 64)
+                    && seen.insert(&it.id)));
                 open = calls().map(|call| &call.id).collect();
             }
             assert!(open.is_empty());

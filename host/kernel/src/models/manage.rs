@@ -17,7 +17,11 @@ use crate::{Action, Kernel, Principal};
 const MOST_MODELS: usize = 256;
 
 impl Kernel {
-    pub async fn models(&self, principal: &Principal, workspace: &str) -> Result<Vec<ModelSummary>> {
+    pub async fn models(
+        &self,
+        principal: &Principal,
+        workspace: &str,
+    ) -> Result<Vec<ModelSummary>> {
         let snapshot = self.loaded().await;
         let routes = snapshot.authorise(principal, workspace, Action::View)?.routes.values();
         Ok(routes.map(|route| route.summary(&snapshot)).collect())
@@ -57,14 +61,16 @@ impl Kernel {
         name: &ModelName,
         mut model: Model,
     ) -> Result<()> {
-        let mut plugin = change.next.plugin(&model.provider).map_err(|it| it.at(&["provider"]))?.clone();
+        let mut plugin =
+            change.next.plugin(&model.provider).map_err(|it| it.at(&["provider"]))?.clone();
         self.wake(Arc::make_mut(&mut plugin)).await;
         change.next.plugins.insert(model.provider.clone(), plugin.clone());
         change.next.provider(&model.provider).map_err(|it| it.at(&["provider"]))?;
         if model.base_url.is_none() {
             let manifest = plugin.build(plugin.record.current)?.manifest.as_ref();
             let usual = manifest.and_then(|it| it.services.first()).ok_or_else(|| {
-                Error::invalid(format!("`{}` has no usual URL", model.provider)).hint("give --base-url")
+                Error::invalid(format!("`{}` has no usual URL", model.provider))
+                    .hint("give --base-url")
             })?;
             model.base_url = Some(usual.base_url.clone());
         }
@@ -83,7 +89,9 @@ impl Kernel {
         found.check_secret_of(&model).map_err(|it| it.at(&["secret"]))?;
 
         if before != Some(&model) {
-            change.note_in(workspace, "model.add", name)?.between(before.map(in_words), Some(in_words(&model)));
+            change
+                .note_in(workspace, "model.add", name)?
+                .between(before.map(in_words), Some(in_words(&model)));
             let route = Route::new(name, &model, &found.live.tenant)?;
             change.workspace_mut(workspace)?.routes.insert(name.clone(), route);
             change.edit_record(workspace, |record| record.models.insert(name.clone(), model))?;
@@ -92,7 +100,12 @@ impl Kernel {
     }
 
     /// Stops its requests.
-    pub async fn remove_model(self: &Arc<Self>, principal: &Principal, workspace: &str, name: &str) -> Result<()> {
+    pub async fn remove_model(
+        self: &Arc<Self>,
+        principal: &Principal,
+        workspace: &str,
+        name: &str,
+    ) -> Result<()> {
         let mut change = self.begin_now(principal.actor()).await;
         let workspace = change.authorise(principal, workspace, Action::Manage)?;
         change.remove_model(&workspace, name)?;
@@ -122,7 +135,10 @@ impl Workspace {
                 return Err(Error::conflict(format!(
                     "`{name}` would fall back to `{unfit}`, which would not be another model here"
                 ))
-                .hint(format!("a fallback has to be added first and removed last; there would be [{}]", quoted(others.take(20))))
+                .hint(format!(
+                    "a fallback has to be added first and removed last; there would be [{}]",
+                    quoted(others.take(20))
+                ))
                 .at(&["models", name, "fallbacks"]));
             }
         }
@@ -132,19 +148,32 @@ impl Workspace {
     /// Egress would withhold it anyway, but only the vendor's 401 would then tell.
     fn check_secret_of(&self, model: &Model) -> Result<()> {
         let (Some(name), url) = (&model.secret, model.url()?) else { return Ok(()) };
-        let (Some(host), Some(port)) = (url.host().map(|it| it.to_owned()), url.port_or_known_default()) else {
+        let (Some(host), Some(port)) =
+            (url.host().map(|it| it.to_owned()), url.port_or_known_default())
+        else {
             return Ok(());
         };
         let is_encrypted = url.scheme() == "https";
         let set = || {
-            let plain = if is_encrypted || tenon_types::network::is_loopback(&host) { "" } else { "http://" };
+            let plain = if is_encrypted || tenon_types::network::is_loopback(&host) {
+                ""
+            } else {
+                "http://"
+            };
             let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
-            format!("run `tenon secret set {name} --host {plain}{host}{port}{}`", self.record.name.flag())
+            format!(
+                "run `tenon secret set {name} --host {plain}{host}{port}{}`",
+                self.record.name.flag()
+            )
         };
         let terms = &self.secret(name).map_err(|error| error.hint(set()))?.record.terms;
         match terms.hosts.iter().any(|bound| bound.allows(&host, port, is_encrypted)) {
             true => Ok(()),
-            false => Err(Error::invalid(format!("the secret `{name}` is not bound to {}", url.origin().ascii_serialization())).hint(set())),
+            false => Err(Error::invalid(format!(
+                "the secret `{name}` is not bound to {}",
+                url.origin().ascii_serialization()
+            ))
+            .hint(set())),
         }
     }
 }
@@ -157,7 +186,10 @@ impl Route {
             name: self.name.clone(),
             settings: self.settings.clone(),
             abilities: provider.iter().flat_map(|it| it.abilities()).map(Into::into).collect(),
-            problem: provider.err().map(|it| it.message).or_else(|| self.breaker.is_open().then(resting)),
+            problem: provider
+                .err()
+                .map(|it| it.message)
+                .or_else(|| self.breaker.is_open().then(resting)),
         }
     }
 }

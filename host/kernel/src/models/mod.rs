@@ -84,7 +84,8 @@ impl Snapshot {
         plugin: &'a PluginName,
     ) -> impl Iterator<Item = (&'a Arc<Workspace>, &'a ModelName)> {
         self.workspaces.values().flat_map(move |workspace| {
-            let models = workspace.record.models.iter().filter(move |(_, it)| it.provider == *plugin);
+            let models =
+                workspace.record.models.iter().filter(move |(_, it)| it.provider == *plugin);
             models.map(move |(name, _)| (workspace, name))
         })
     }

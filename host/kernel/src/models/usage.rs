@@ -30,7 +30,13 @@ impl Kernel {
         workspace: &str,
         UsageQuery { since, until, by }: UsageQuery,
     ) -> Result<Vec<UsageRow>> {
-        let id = self.snapshot.load().authorise(principal, workspace, Action::ReadOwnRecords)?.record.id.clone();
+        let id = self
+            .snapshot
+            .load()
+            .authorise(principal, workspace, Action::ReadOwnRecords)?
+            .record
+            .id
+            .clone();
         let sees_all = self.authorise(principal, workspace, Action::ReadRecords).is_ok();
         if let Some(unknown) = by.iter().find(|group| !GROUPS.contains(&group.as_str())) {
             return Err(Error::invalid(format!("usage is not summed by `{}`", excerpt(unknown)))
@@ -41,8 +47,11 @@ impl Kernel {
         let last = until.map_or_else(|| "~".into(), day_of);
         let records = self.store.usage(&id, [&first, &last], MOST_ROWS + 1).await?;
         if records.len() > MOST_ROWS {
-            return Err(Error::new(Code::TooLarge, format!("those days have over {MOST_ROWS} rows"))
-                .hint("ask for fewer, with --since and --until"));
+            return Err(Error::new(
+                Code::TooLarge,
+                format!("those days have over {MOST_ROWS} rows"),
+            )
+            .hint("ask for fewer, with --since and --until"));
         }
         let mut sums = BTreeMap::<_, UsageRow>::new();
         for mut record in records {

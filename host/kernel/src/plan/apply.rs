@@ -178,7 +178,8 @@ impl Kernel {
         name: &WorkspaceName,
         planned: &PlannedWorkspace,
     ) -> Result<Vec<String>> {
-        let PlannedWorkspace { mount, quota, members, policy, secrets, plugins, models, budgets } = planned;
+        let PlannedWorkspace { mount, quota, members, policy, secrets, plugins, models, budgets } =
+            planned;
         let mount = self.checked(mount.clone()).map_err(|error| error.at(&["mount"]))?;
         match change.next.workspaces.get(name) {
             None => self.add_workspace(change, name, mount)?,
@@ -211,7 +212,9 @@ impl Kernel {
         }
         change.workspace(name)?.check_fallbacks()?;
         for (budget, wanted) in budgets {
-            change.set_budget(name, budget, Some(wanted.clone())).map_err(|it| it.at(&["budgets", budget]))?;
+            change
+                .set_budget(name, budget, Some(wanted.clone()))
+                .map_err(|it| it.at(&["budgets", budget]))?;
         }
         let (mut warnings, mut listings) = (Vec::new(), Listings::default());
         for (binding, PlannedBinding { plugin, grant, pin }) in plugins {
@@ -268,7 +271,9 @@ impl Change {
             for model in found.record.models.keys().filter(|it| !planned.models.contains_key(*it)) {
                 self.remove_model(name, model)?;
             }
-            for budget in found.record.budgets.keys().filter(|it| !planned.budgets.contains_key(*it)) {
+            for budget in
+                found.record.budgets.keys().filter(|it| !planned.budgets.contains_key(*it))
+            {
                 self.set_budget(name, budget, None)?;
             }
             for secret in found.secrets.keys().filter(|it| !planned.secrets.contains_key(*it)) {

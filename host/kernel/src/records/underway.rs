@@ -48,14 +48,16 @@ impl<'a> Underway<'a> {
     }
 
     pub(crate) fn end(&mut self, Outcome { result, logs }: &Outcome) {
-        let code = |error: &Error| error.reason.map_or_else(|| error.code.name(), json::variant_name);
+        let code =
+            |error: &Error| error.reason.map_or_else(|| error.code.name(), json::variant_name);
         self.end_as(result.as_ref().err().map(|error| (code(error), &*error.message)));
         self.keep_logs(logs);
     }
 
     /// A failure is its code and its message.
     pub(crate) fn end_as(&mut self, failure: Option<(String, impl AsRef<str>)>) {
-        self.facts.error = failure.as_ref().map(|(_, it)| truncate(it.as_ref(), LONGEST_ERROR).into());
+        self.facts.error =
+            failure.as_ref().map(|(_, it)| truncate(it.as_ref(), LONGEST_ERROR).into());
         self.facts.outcome = failure.map_or_else(|| "ok".into(), |(code, _)| code);
     }
 

@@ -10,7 +10,8 @@ use parking_lot::Mutex;
 use tenon_egress::{Checked, Scrubber, SecretValue};
 use tenon_store::BindingRecord;
 use tenon_types::{
-    Code, Digest, Error, ModelName, Outcome, PLACEHOLDER, Part, PluginName, Result, SecretName, WorkspaceId,
+    Code, Digest, Error, ModelName, Outcome, PLACEHOLDER, Part, PluginName, Result, SecretName,
+    WorkspaceId,
 };
 
 use super::oauth::Session;
@@ -22,13 +23,13 @@ use crate::{Kernel, Principal, random};
 #[derive(Clone)]
 pub(crate) struct Placeholders {
     holder: Holder,
-by_secret: Arc<BTreeMap<SecretName, String>>,
+    by_secret: Arc<BTreeMap<SecretName, String>>,
 }
 
 #[derive(Clone)]
 enum Holder {
-Binding(PluginName),
-Model(ModelName),
+    Binding(PluginName),
+    Model(ModelName),
 }
 
 pub(crate) struct CallSecrets {
@@ -62,24 +63,32 @@ impl Placeholders {
     }
 
     pub(crate) fn of_model(model: &ModelName, secret: Option<&SecretName>) -> Result<Self> {
-let placeholder = format!("{PLACEHOLDER}{}", hex::encode(random::<16>()?));
-let by_secret = Arc::new(secret.map(|name| (name.clone(), placeholder)).into_iter().collect());
-Ok(Self { holder: Holder::Model(model.clone()), by_secret })
-}
+        let placeholder = format!("{PLACEHOLDER}{}", hex::encode(random::<16>()?));
+        let by_secret =
+            Arc::new(secret.map(|name| (name.clone(), placeholder)).into_iter().collect());
+        Ok(Self { holder: Holder::Model(model.clone()), by_secret })
+    }
 
-/// For a model, which has one secret at most.
-pub(crate) fn only(&self) -> Option<String> {
-self.by_secret.values().next().cloned()
-}
+    /// For a model, which has one secret at most.
+    pub(crate) fn only(&self) -> Option<String> {
+        self.by_secret.values().next().cloned()
+    }
 
-fn is_granted(&self, workspace: &Workspace, secret: &SecretName) -> bool {
-match &self.holder {
-Holder::Binding(name) => workspace.bindings.get(name).is_some_and(|it| it.record.grant.secrets.values().any(|it| it == secret)),
-Holder::Model(name) => workspace.record.models.get(name).is_some_and(|it| it.secret.as_ref() == Some(secret)),
-}
-}
+    fn is_granted(&self, workspace: &Workspace, secret: &SecretName) -> bool {
+        match &self.holder {
+            Holder::Binding(name) => workspace
+                .bindings
+                .get(name)
+                .is_some_and(|it| it.record.grant.secrets.values().any(|it| it == secret)),
+            Holder::Model(name) => workspace
+                .record
+                .models
+                .get(name)
+                .is_some_and(|it| it.secret.as_ref() == Some(secret)),
+        }
+    }
 
-/// By the variables that the guest reads.
+    /// By the variables that the guest reads.
     pub(crate) fn variables(
         &self,
         record: &BindingRecord,
@@ -184,7 +193,7 @@ impl tenon_runtime::Secrets for CallSecrets {
     async fn fill(&self, request: &mut Checked) -> Result<Vec<Error>> {
         let workspace = self.kernel.snapshot.load().still(&self.workspace)?.clone();
         let mut withheld = Vec::new();
-        
+
         for (name, placeholder) in self.placeholders.by_secret.iter() {
             if !self.placeholders.is_granted(&workspace, name) {
                 return Err(Error::forbidden(format!("the secret `{name}` is no longer granted")));

@@ -78,7 +78,8 @@ fn check_keys<'a>(mut keys: impl ExactSizeIterator<Item = &'a String>) -> Result
 
 impl State {
     fn bucket(&mut self, bucket: &Resource<Bucket>) -> Result<(&dyn KeyValues, &str)> {
-        let storage = self.host.as_ref().and_then(|host| host.key_values()).ok_or(Error::AccessDenied)?;
+        let storage =
+            self.host.as_ref().and_then(|host| host.key_values()).ok_or(Error::AccessDenied)?;
         Ok((storage, &self.table.get(bucket).map_err(|_| Error::NoSuchStore)?.0))
     }
 

@@ -24,13 +24,19 @@ impl State {
     async fn ask(&mut self, model: &str, question: Question) -> Result<Answer, ModelError> {
         match &self.host {
             Some(host) => host.ask_model(model, question).await,
-            None => Err(Error::forbidden("a plugin cannot use models while it lists its tools").into()),
+            None => {
+                Err(Error::forbidden("a plugin cannot use models while it lists its tools").into())
+            }
         }
     }
 }
 
 impl models::Host for State {
-    async fn chat(&mut self, model: String, prompt: models::Prompt) -> Result<models::Answer, models::Error> {
+    async fn chat(
+        &mut self,
+        model: String,
+        prompt: models::Prompt,
+    ) -> Result<models::Answer, models::Error> {
         let message = |models::Message { role, text }| Message {
             speaker: match role {
                 Role::System => Speaker::System,
@@ -47,12 +53,21 @@ impl models::Host for State {
             temperature: prompt.temperature,
             ..Chat::default()
         };
-        let reply = self.ask(&model, Question::Chat(chat)).await?.into_chat()?;
+        let reply =
+            self.ask(&model, Question::Chat(chat)).await?.into_chat().map_err(ModelError::from)?;
         Ok(models::Answer { text: reply.text(), finish: variant_name(reply.finish), extra: None })
     }
 
-    async fn embed(&mut self, model: String, texts: Vec<String>) -> Result<Vec<Vec<f32>>, models::Error> {
-        Ok(self.ask(&model, Question::Embed { texts, dimensions: None }).await?.into_vectors()?)
+    async fn embed(
+        &mut self,
+        model: String,
+        texts: Vec<String>,
+    ) -> Result<Vec<Vec<f32>>, models::Error> {
+        Ok(self
+            .ask(&model, Question::Embed { texts, dimensions: None })
+            .await?
+            .into_vectors()
+            .map_err(ModelError::from)?)
     }
 }
 

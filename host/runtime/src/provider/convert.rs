@@ -121,7 +121,8 @@ pub(super) fn transcribe(request: model::Transcribe, streamed: bool) -> transcri
 
 impl From<transcribe::Reply> for Answer {
     fn from(transcribe::Reply { text, language, segments, .. }: transcribe::Reply) -> Self {
-        let segment = |transcribe::Segment { start, end, text }| model::Segment { start, end, text };
+        let segment =
+            |transcribe::Segment { start, end, text }| model::Segment { start, end, text };
         let segments = segments.into_iter().map(segment).collect();
         Self::Transcript(model::Transcript { text, language, segments })
     }

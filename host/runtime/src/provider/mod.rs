@@ -42,6 +42,7 @@ pub trait Sink: Send + Sync {
     async fn push(&self, events: Vec<Event>) -> Result<()>;
 }
 
+#[expect(unreachable_pub, reason = "the bindings re-export it")]
 pub struct Outlet(Arc<dyn Sink>);
 
 /// One request to a vendor.
@@ -79,7 +80,11 @@ pub(crate) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
 impl types::Host for State {}
 
 impl types::HostSink for State {
-    async fn push(&mut self, sink: Resource<Outlet>, events: Vec<types::Event>) -> wasmtime::Result<()> {
+    async fn push(
+        &mut self,
+        sink: Resource<Outlet>,
+        events: Vec<types::Event>,
+    ) -> wasmtime::Result<()> {
         let sink = self.table.get(&sink)?.0.clone();
         Ok(sink.push(events.into_iter().map(Into::into).collect()).await?)
     }
@@ -90,7 +95,10 @@ impl types::HostSink for State {
 }
 
 impl Provider {
-    pub(crate) fn find(runtime: &Arc<Runtime>, linked: &InstancePre<State>) -> Result<Option<Self>> {
+    pub(crate) fn find(
+        runtime: &Arc<Runtime>,
+        linked: &InstancePre<State>,
+    ) -> Result<Option<Self>> {
         let exports = Exports {
             runtime: runtime.clone(),
             component: linked.clone(),
@@ -106,7 +114,10 @@ impl Provider {
         let Exports { chat, embed, transcribe, speak, .. } = &*self.0;
         let chat = chat.as_ref().map(|_| "chat");
         let (embed, speak) = (embed.as_ref().map(|_| "embed"), speak.as_ref().map(|_| "speak"));
-        [chat, embed, transcribe.as_ref().map(|_| "transcribe"), speak].into_iter().flatten().collect()
+        [chat, embed, transcribe.as_ref().map(|_| "transcribe"), speak]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 
     /// Dropping the future stops the guest, and with it the request.
@@ -127,8 +138,10 @@ fn export<T>(
     interface: &str,
     find: impl FnOnce(&InstancePre<State>) -> wasmtime::Result<T>,
 ) -> Result<Option<T>> {
-    let (outline, wanted) = (linked.component().component_type(), format!("tenon:provider/{interface}@"));
-    let name = outline.exports(linked.engine()).map(|(name, _)| name).find(|it| it.starts_with(&wanted));
+    let (outline, wanted) =
+        (linked.component().component_type(), format!("tenon:provider/{interface}@"));
+    let name =
+        outline.exports(linked.engine()).map(|(name, _)| name).find(|it| it.starts_with(&wanted));
     let found = name.map(|name| {
         find(linked).map_err(|cause| {
             let message = format!("the export `{name}` is not one that this host knows: {cause:#}");
@@ -150,19 +163,24 @@ impl Exports {
         let verdict = match question {
             Question::Chat(chat) => {
                 let guest = self.chat.as_ref().ok_or_else(|| lacks("chat"))?;
-                let (guest, request) = (guest.load(&mut store, &instance)?, convert::chat(chat, streamed));
+                let (guest, request) =
+                    (guest.load(&mut store, &instance)?, convert::chat(chat, streamed));
                 let reply = guest.call_chat(&mut store, &to, &request, sink).await?;
                 reply.map(|it| (convert::chat_reply(it.parts, it.finish, &giver), it.usage))
             }
             Question::Embed { texts, dimensions } => {
                 let guest = self.embed.as_ref().ok_or_else(|| lacks("embed"))?;
                 let request = embed::Request { texts, dimensions, extra: None };
-                let reply = guest.load(&mut store, &instance)?.call_embed(&mut store, &to, &request).await?;
+                let reply = guest
+                    .load(&mut store, &instance)?
+                    .call_embed(&mut store, &to, &request)
+                    .await?;
                 reply.map(|it| (Answer::Vectors(it.vectors), it.usage))
             }
             Question::Transcribe(audio) => {
                 let guest = self.transcribe.as_ref().ok_or_else(|| lacks("transcribe"))?;
-                let (guest, request) = (guest.load(&mut store, &instance)?, convert::transcribe(audio, streamed));
+                let (guest, request) =
+                    (guest.load(&mut store, &instance)?, convert::transcribe(audio, streamed));
                 let reply = guest.call_transcribe(&mut store, &to, &request, sink).await?;
                 reply.map(|mut it| (it.usage.take(), it)).map(|(usage, it)| (it.into(), usage))
             }

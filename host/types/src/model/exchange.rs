@@ -161,7 +161,11 @@ impl Answer {
     }
 
     pub fn into_transcript(self) -> Result<Transcript> {
-        if let Self::Transcript(transcript) = self { Ok(transcript) } else { Err(of_another_kind()) }
+        if let Self::Transcript(transcript) = self {
+            Ok(transcript)
+        } else {
+            Err(of_another_kind())
+        }
     }
 
     /// What a stream of it would have been.

@@ -12,8 +12,9 @@ use crate::{Error, Result};
 const BILLION: f64 = 1e9;
 
 /// In whatever currency the prices are. It counts billionths, so that sums do not drift.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[derive(Serialize, Deserialize, ToSchema)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema,
+)]
 #[serde(try_from = "f64", into = "f64")]
 #[schema(value_type = f64)]
 pub struct Money(u64);
@@ -43,7 +44,9 @@ impl Prices {
             (self.output, tokens.output as f64 / 1e6),
             (self.minute.unwrap_or_default(), tokens.seconds / 60.0),
         ];
-        Money(charges.iter().map(|(price, units)| price.0 as f64 * units).sum::<f64>().round() as u64)
+        Money(
+            charges.iter().map(|(price, units)| price.0 as f64 * units).sum::<f64>().round() as u64
+        )
     }
 }
 
@@ -73,7 +76,8 @@ impl FromStr for Money {
 
     fn from_str(text: &str) -> Result<Self> {
         let amount = text.trim().trim_matches(['$', '€', '£']).trim().parse::<f64>();
-        let wrong = |_| Error::invalid(format!("`{}` is not an amount such as 2.50", excerpt(text)));
+        let wrong =
+            |_| Error::invalid(format!("`{}` is not an amount such as 2.50", excerpt(text)));
         amount.map_err(wrong)?.try_into()
     }
 }
@@ -114,9 +118,13 @@ mod tests {
     fn an_amount_survives_json_and_is_shown_without_noise() {
         let mut random = fastrand::Rng::with_seed(1);
         for money in (0..5000).map(|_| Money(random.u64(..10_u64.pow(15)))) {
-            assert_eq!(serde_json::from_str::<Money>(&serde_json::json!(money).to_string()).unwrap(), money);
+            assert_eq!(
+                serde_json::from_str::<Money>(&serde_json::json!(money).to_string()).unwrap(),
+                money
+            );
         }
-        let shown = ["$10", "0.5", " 0.000125 €"].map(|it| it.parse::<Money>().unwrap().to_string());
+        let shown =
+            ["$10", "0.5", " 0.000125 €"].map(|it| it.parse::<Money>().unwrap().to_string());
         assert_eq!(shown, ["10.00", "0.50", "0.000125"]);
         assert!(["-1", "NaN", "inf", "1,50", ""].iter().all(|it| it.parse::<Money>().is_err()));
     }

@@ -106,7 +106,8 @@ impl Model {
     pub fn validate(&self) -> Result<()> {
         let Defaults { reasoning_effort, voice, temperature, top_p, .. } = &self.defaults;
         let options = self.options.iter().flat_map(|(key, value)| [key, value]);
-        let mut texts = options.chain([&self.model]).chain(reasoning_effort).chain(voice).chain(&self.base_url);
+        let mut texts =
+            options.chain([&self.model]).chain(reasoning_effort).chain(voice).chain(&self.base_url);
         let fault = if self.model.trim().is_empty() {
             "the vendor's id of the model is empty".into()
         } else if let Some(long) = texts.find(|text| text.len() > LONGEST_TEXT) {

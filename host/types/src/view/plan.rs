@@ -8,8 +8,8 @@ use utoipa::ToSchema;
 use super::{Event, NewSecret, UserChange};
 use crate::model::{Budget, Model};
 use crate::{
-    BudgetName, ModelName, Digest, Grant, Member, Mount, Origin, PluginName, Policy, Quota, Role, SecretName, Signer,
-    UserName, WorkspaceName,
+    BudgetName, Digest, Grant, Member, ModelName, Mount, Origin, PluginName, Policy, Quota, Role,
+    SecretName, Signer, UserName, WorkspaceName,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]

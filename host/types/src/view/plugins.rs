@@ -7,7 +7,8 @@ use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::{
-    CanaryShare, Digest, Grant, Manifest, Origin, PluginName, Service, Signer, ToolSpec, WorkspaceName,
+    CanaryShare, Digest, Grant, Manifest, Origin, PluginName, Service, Signer, ToolSpec,
+    WorkspaceName,
 };
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -49,13 +49,23 @@ enum Delivery {
     request_body = Object,
     responses((status = 200, description = "The sound, as it comes", body = inline(Binary), content_type = "audio/*")),
 )]
-pub(crate) async fn speak(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspace>, body: Upload) -> Reply<Response> {
+pub(crate) async fn speak(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+    body: Upload,
+) -> Reply<Response> {
     let exchange = Exchange::begin(app, who, at.workspace)?;
-    let Request { model, input, voice, response_format, speed, instructions, stream_format } = exchange.read(body).await?;
+    let Request { model, input, voice, response_format, speed, instructions, stream_format } =
+        exchange.read(body).await?;
     let format = response_format.unwrap_or_else(|| "mp3".into());
-    let (_, media_type) = FORMATS.into_iter().find(|(known, _)| *known == format).ok_or_else(|| {
-        Error::invalid(format!("`response_format` is one of {}", quoted(FORMATS.map(|(name, _)| name))))
-    })?;
+    let (_, media_type) =
+        FORMATS.into_iter().find(|(known, _)| *known == format).ok_or_else(|| {
+            Error::invalid(format!(
+                "`response_format` is one of {}",
+                quoted(FORMATS.map(|(name, _)| name))
+            ))
+        })?;
     let voice = voice.as_str().or(voice["id"].as_str()).map(Into::into);
     let question = Question::Speak(Speak { text: input, voice, format, speed, instructions });
     let delivery = stream_format.unwrap_or(Delivery::Audio);

@@ -1,7 +1,11 @@
 use tenon_types::model::Segment;
 
 pub(super) fn srt(segments: &[Segment]) -> String {
-    segments.iter().zip(1..).map(|(segment, number)| format!("{number}\n{}", cue(segment, ','))).collect()
+    segments
+        .iter()
+        .zip(1..)
+        .map(|(segment, number)| format!("{number}\n{}", cue(segment, ',')))
+        .collect()
 }
 
 pub(super) fn vtt(segments: &[Segment]) -> String {
@@ -16,7 +20,13 @@ pub(super) fn vtt(segments: &[Segment]) -> String {
 fn cue(Segment { start, end, text }: &Segment, point: char) -> String {
     let [start, end] = [start, end].map(|seconds| {
         let ms = (seconds * 1000.0).round() as u64;
-        format!("{:02}:{:02}:{:02}{point}{:03}", ms / 3_600_000, ms / 60_000 % 60, ms / 1000 % 60, ms % 1000)
+        format!(
+            "{:02}:{:02}:{:02}{point}{:03}",
+            ms / 3_600_000,
+            ms / 60_000 % 60,
+            ms / 1000 % 60,
+            ms % 1000
+        )
     });
     let text = text.split_whitespace().collect::<Vec<_>>().join(" ").replace("-->", "→");
     format!("{start} --> {end}\n{text}\n\n")

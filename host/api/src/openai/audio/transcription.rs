@@ -20,7 +20,8 @@ use crate::openai::exchange::{EVENT_STREAM, Encoder, Exchange, write_event};
 use crate::routes::InWorkspace;
 
 /// OpenAI's own 25 MB, and the other fields.
-const LIMIT: SizeLimit = SizeLimit { what: "a form with an audio file", bytes: 26 * MIB, flag: None };
+const LIMIT: SizeLimit =
+    SizeLimit { what: "a form with an audio file", bytes: 26 * MIB, flag: None };
 const MOST_FIELDS: usize = 64;
 /// With whether it needs the times of segments.
 const FORMATS: [(&str, bool); 5] =
@@ -43,9 +44,13 @@ pub(crate) async fn transcribe(
     let (audio, mut fields) = read_form(&headers, body).await?;
     let model = fields.remove("model").ok_or_else(|| Error::invalid("the form has no `model`"))?;
     let format = fields.get("response_format").map_or("json", String::as_str);
-    let (format, timed) = FORMATS.into_iter().find(|(known, _)| *known == format).ok_or_else(|| {
-        Error::invalid(format!("`response_format` is one of {}", quoted(FORMATS.map(|(name, _)| name))))
-    })?;
+    let (format, timed) =
+        FORMATS.into_iter().find(|(known, _)| *known == format).ok_or_else(|| {
+            Error::invalid(format!(
+                "`response_format` is one of {}",
+                quoted(FORMATS.map(|(name, _)| name))
+            ))
+        })?;
     let (language, prompt) = (fields.remove("language"), fields.remove("prompt"));
     let question = Question::Transcribe(Transcribe { audio, language, prompt, timed });
     if fields.get("stream").is_some_and(|it| it.eq_ignore_ascii_case("true")) {
@@ -59,7 +64,8 @@ async fn read_form(headers: &HeaderMap, body: Upload) -> Result<(Media, HashMap<
     let media_type = headers.get(header::CONTENT_TYPE).and_then(|it| it.to_str().ok());
     let boundary = multer::parse_boundary(media_type.unwrap_or_default()).map_err(wrong)?;
     let whole = futures::stream::iter([Ok::<_, Infallible>(body.whole(LIMIT).await?)]);
-    let (mut form, mut audio, mut fields) = (multer::Multipart::new(whole, boundary), None, HashMap::new());
+    let (mut form, mut audio, mut fields) =
+        (multer::Multipart::new(whole, boundary), None, HashMap::new());
     for _ in 0..MOST_FIELDS {
         let Some(field) = form.next_field().await.map_err(wrong)? else {
             return Ok((audio.ok_or_else(|| Error::invalid("the form has no `file`"))?, fields));
@@ -71,7 +77,8 @@ async fn read_form(headers: &HeaderMap, body: Upload) -> Result<(Media, HashMap<
         }
         let name = field.file_name().map(String::from);
         let given = field.content_type().filter(|it| it.type_() != "application").cloned();
-        let guessed = || mime_guess::from_path(name.as_deref().unwrap_or_default()).first_or_octet_stream();
+        let guessed =
+            || mime_guess::from_path(name.as_deref().unwrap_or_default()).first_or_octet_stream();
         let mime_type = given.unwrap_or_else(guessed).essence_str().into();
         audio = Some(Media { mime_type, data: field.bytes().await.map_err(wrong)?.into(), name });
     }
@@ -87,15 +94,20 @@ fn respond(Answered { answer, tokens, .. }: Answered, format: &str) -> Reply<Res
     Ok(match format {
         "text" => (text + "\n").into_response(),
         "srt" | "vtt" if segments.is_empty() && !text.is_empty() => {
-            return Err(Error::invalid("this model gives no times, so ask for `json` or `text`").into());
+            return Err(
+                Error::invalid("this model gives no times, so ask for `json` or `text`").into()
+            );
         }
         "srt" => subtitles::srt(&segments).into_response(),
         "vtt" => subtitles::vtt(&segments).into_response(),
         "verbose_json" => {
             let heard = tokens.map(|it| it.seconds).filter(|seconds| *seconds > 0.0);
-            let numbered = segments.iter().zip(0..).map(|(it, id)| json!({ "id": id, "start": it.start, "end": it.end, "text": it.text }));
+            let numbered = segments.iter().zip(0..).map(
+                |(it, id)| json!({ "id": id, "start": it.start, "end": it.end, "text": it.text }),
+            );
             reply["language"] = language.unwrap_or_default().into();
-            reply["duration"] = heard.or(segments.last().map(|it| it.end)).unwrap_or_default().into();
+            reply["duration"] =
+                heard.or(segments.last().map(|it| it.end)).unwrap_or_default().into();
             reply["segments"] = numbered.collect::<Value>();
             Json(reply).into_response()
         }
@@ -115,7 +127,11 @@ impl Encoder for Deltas {
     fn end(self, Answered { answer, tokens, .. }: Answered, out: &mut Vec<u8>) {
         if let Answer::Transcript(Transcript { text, .. }) = answer {
             let usage = tokens.map(super::usage);
-            write_event(out, None, &json!({ "type": "transcript.text.done", "text": text, "usage": usage }));
+            write_event(
+                out,
+                None,
+                &json!({ "type": "transcript.text.done", "text": text, "usage": usage }),
+            );
         }
     }
 

@@ -20,7 +20,12 @@ use crate::routes::InWorkspace;
     request_body = Object,
     responses((status = 200, description = "A completion, or with `stream` its chunks", content((Object = "application/json"), (String = "text/event-stream")))),
 )]
-pub(super) async fn complete_chat(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspace>, body: Upload) -> Reply<Response> {
+pub(super) async fn complete_chat(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+    body: Upload,
+) -> Reply<Response> {
     let exchange = Exchange::begin(app, who, at.workspace)?;
     let request: Request = exchange.read(body).await?;
     let (model, is_streamed) = (request.model.clone(), request.stream == Some(true));

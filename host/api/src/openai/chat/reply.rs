@@ -9,7 +9,8 @@ use crate::openai::{carried, new_id, now};
 pub(super) fn completion(Answered { answer, tokens, model, .. }: Answered) -> Reply<Value> {
     let reply = answer.into_chat()?;
     let joined = |pick: fn(&Content) -> Option<&String>| {
-        let text: String = reply.parts.iter().filter_map(|part| Some(pick(&part.content)?.as_str())).collect();
+        let text: String =
+            reply.parts.iter().filter_map(|part| Some(pick(&part.content)?.as_str())).collect();
         Some(text).filter(|text| !text.is_empty())
     };
     let refusal = joined(|it| if let Content::Refusal(text) = it { Some(text) } else { None });
@@ -17,13 +18,15 @@ pub(super) fn completion(Answered { answer, tokens, model, .. }: Answered) -> Re
     let calls: Vec<Value> = (reply.parts.iter().filter_map(Part::call))
         .map(|it| json!({ "id": it.id, "type": "function", "function": { "name": it.name, "arguments": it.arguments } }))
         .collect();
-    let text = Some(reply.text()).filter(|text| !text.is_empty() || calls.is_empty() && refusal.is_none());
+    let text =
+        Some(reply.text()).filter(|text| !text.is_empty() || calls.is_empty() && refusal.is_none());
     let mut message = json!({ "role": "assistant", "content": text, "refusal": refusal });
     add(&mut message, "reasoning_content", reasoning);
     add(&mut message, "tool_calls", Some(calls).filter(|calls| !calls.is_empty()));
     add(&mut message, "provider_data", carried::pack(&reply.parts));
 
-    let mut choice = json!({ "index": 0, "logprobs": null, "finish_reason": finish_reason(&reply) });
+    let mut choice =
+        json!({ "index": 0, "logprobs": null, "finish_reason": finish_reason(&reply) });
     choice["message"] = message;
     let mut completion = envelope("chat.completion", &model);
     completion["choices"] = vec![choice].into();
@@ -47,7 +50,8 @@ impl Chunks {
         if !std::mem::replace(&mut self.has_begun, true) {
             delta["role"] = "assistant".into();
         }
-        self.chunk["choices"] = json!([{ "index": 0, "delta": delta, "finish_reason": finish_reason }]);
+        self.chunk["choices"] =
+            json!([{ "index": 0, "delta": delta, "finish_reason": finish_reason }]);
         write_event(out, None, &self.chunk);
     }
 }
@@ -106,7 +110,11 @@ fn finish_reason(reply: &ChatReply) -> &'static str {
         Finish::ToolCalls => "tool_calls",
         Finish::Length => "length",
         // OpenAI's clients raise an error at `content_filter`, and would never show the words.
-        Finish::Refusal if reply.parts.iter().any(|it| matches!(it.content, Content::Refusal(_))) => "stop",
+        Finish::Refusal
+            if reply.parts.iter().any(|it| matches!(it.content, Content::Refusal(_))) =>
+        {
+            "stop"
+        }
         Finish::Refusal => "content_filter",
     }
 }

@@ -72,10 +72,14 @@ impl TryFrom<Request> for Chat {
         request.rest.retain(|_, value| !value.is_null());
         for (key, harmless) in UNSUPPORTED {
             if request.rest.remove(key).is_some_and(|value| harmless.parse().ok() != Some(value)) {
-                return Err(Error::invalid(format!("`{key}` is not supported, other than as {harmless}")));
+                return Err(Error::invalid(format!(
+                    "`{key}` is not supported, other than as {harmless}"
+                )));
             }
         }
-        let message = |(turn, index): (Turn, usize)| turn.read().map_err(|it| it.context(format_args!("messages[{index}]")));
+        let message = |(turn, index): (Turn, usize)| {
+            turn.read().map_err(|it| it.context(format_args!("messages[{index}]")))
+        };
         Ok(Self {
             messages: request.messages.into_iter().zip(0..).map(message).collect::<Result<_>>()?,
             tools: tools::tools(request.tools)?,
@@ -88,7 +92,8 @@ impl TryFrom<Request> for Chat {
             stop: match request.stop {
                 Value::Null => Vec::new(),
                 Value::String(one) => vec![one],
-                several => serde_json::from_value(several).map_err(|_| Error::invalid("`stop` is a text or a list of them"))?,
+                several => serde_json::from_value(several)
+                    .map_err(|_| Error::invalid("`stop` is a text or a list of them"))?,
             },
             reasoning_effort: request.reasoning_effort,
             extra: request.rest,
@@ -99,8 +104,13 @@ impl TryFrom<Request> for Chat {
 impl Turn {
     fn read(self) -> Result<Message> {
         if self.role == "tool" {
-            let id = self.tool_call_id.ok_or_else(|| Error::invalid("a tool's message needs `tool_call_id`"))?;
-            return Ok(Message { speaker: Speaker::User, parts: vec![content::tool_result(id, self.content)?] });
+            let id = self
+                .tool_call_id
+                .ok_or_else(|| Error::invalid("a tool's message needs `tool_call_id`"))?;
+            return Ok(Message {
+                speaker: Speaker::User,
+                parts: vec![content::tool_result(id, self.content)?],
+            });
         }
         let (speaker, said) = (content::speaker(&self.role)?, content::parts(self.content)?);
         if speaker != Speaker::Assistant {
@@ -108,7 +118,11 @@ impl Turn {
         }
         let reasoning = self.reasoning_content.or(self.reasoning).map(Content::Reasoning);
         let calls = self.tool_calls.into_iter().flatten().map(|Call { id, function }| {
-            Content::ToolCall(ToolCall { id, name: function.name, arguments: tools::arguments(function.arguments) })
+            Content::ToolCall(ToolCall {
+                id,
+                name: function.name,
+                arguments: tools::arguments(function.arguments),
+            })
         });
         let after = self.refusal.map(Content::Refusal).into_iter().chain(calls).map(Part::from);
         let parts = reasoning.map(Part::from).into_iter().chain(said).chain(after).collect();

@@ -43,7 +43,11 @@ impl Item {
     pub(super) fn spelling(&self) -> Spelling {
         let content = Some(("content_part", "content_index"));
         let (text_events, text_key, part) = match self.kind {
-            Kind::Reasoning => ("reasoning_summary_text", "text", Some(("reasoning_summary_part", "summary_index"))),
+            Kind::Reasoning => (
+                "reasoning_summary_text",
+                "text",
+                Some(("reasoning_summary_part", "summary_index")),
+            ),
             Kind::Text => ("output_text", "text", content),
             Kind::Refusal => ("refusal", "refusal", content),
             Kind::Call { .. } => ("function_call_arguments", "arguments", None),

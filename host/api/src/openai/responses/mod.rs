@@ -21,7 +21,12 @@ use crate::routes::InWorkspace;
     request_body = Object,
     responses((status = 200, description = "A response, or with `stream` its events", content((Object = "application/json"), (String = "text/event-stream")))),
 )]
-pub(super) async fn create_response(State(app): Shared, Who(who): Who, Path(at): Path<InWorkspace>, body: Upload) -> Reply<Response> {
+pub(super) async fn create_response(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+    body: Upload,
+) -> Reply<Response> {
     let exchange = Exchange::begin(app, who, at.workspace)?;
     let request: Request = exchange.read(body).await?;
     let (model, is_streamed) = (request.model.clone(), request.stream == Some(true));

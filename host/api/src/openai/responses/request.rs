@@ -60,7 +60,7 @@ impl Request {
             "model": self.model,
             "instructions": self.instructions,
             "tools": self.tools.as_deref().unwrap_or_default(),
-            "tool_choice": if self.tool_choice.is_null() { &Value::from("auto") } else { &self.tool_choice },
+            "tool_choice": if self.tool_choice.is_null() { "auto".into() } else { self.tool_choice.clone() },
             "parallel_tool_calls": self.parallel_tool_calls.unwrap_or(true),
             "text": self.text,
             "reasoning": self.reasoning,
@@ -77,8 +77,13 @@ impl TryFrom<Request> for Chat {
     type Error = Error;
 
     fn try_from(request: Request) -> Result<Self> {
-        let Request { previous_response_id: previous, conversation, prompt, background, .. } = &request;
-        if previous.is_some() || conversation.is_some() || prompt.is_some() || *background == Some(true) {
+        let Request { previous_response_id: previous, conversation, prompt, background, .. } =
+            &request;
+        if previous.is_some()
+            || conversation.is_some()
+            || prompt.is_some()
+            || *background == Some(true)
+        {
             return Err(Error::invalid("nothing is stored here, so `previous_response_id`, `conversation`, `prompt` and `background` cannot be used")
                 .hint("send the earlier output items as part of `input`"));
         }
@@ -110,20 +115,33 @@ impl TryFrom<Request> for Chat {
 
 impl History {
     fn read(&mut self, item: Value) -> Result<()> {
-        let item: Item = serde_json::from_value(item).map_err(|it| Error::invalid(it.to_string()))?;
+        let item: Item =
+            serde_json::from_value(item).map_err(|it| Error::invalid(it.to_string()))?;
         match item.r#type.as_deref().unwrap_or("message") {
             "message" => self.add(content::speaker(&item.role)?, content::parts(item.content)?),
-            "function_call_output" => self.add(Speaker::User, vec![content::tool_result(item.call_id, item.output)?]),
+            "function_call_output" => {
+                self.add(Speaker::User, vec![content::tool_result(item.call_id, item.output)?])
+            }
             "function_call" => {
-                let call = ToolCall { id: item.call_id, name: item.name, arguments: tools::arguments(item.arguments) };
+                let call = ToolCall {
+                    id: item.call_id,
+                    name: item.name,
+                    arguments: tools::arguments(item.arguments),
+                };
                 self.turn.push(Content::ToolCall(call).into());
             }
             "reasoning" => {
-                let text: String = item.summary.iter().filter_map(|it| it["text"].as_str()).collect();
+                let text: String =
+                    item.summary.iter().filter_map(|it| it["text"].as_str()).collect();
                 self.turn.extend((!text.is_empty()).then(|| Content::Reasoning(text).into()));
                 self.packed = item.encrypted_content.or(self.packed.take());
             }
-            other => return Err(Error::invalid(format!("items of the type `{}` are not supported", excerpt(other)))),
+            other => {
+                return Err(Error::invalid(format!(
+                    "items of the type `{}` are not supported",
+                    excerpt(other)
+                )));
+            }
         }
         Ok(())
     }
@@ -138,6 +156,7 @@ impl History {
 
     fn end_turn(&mut self) {
         let parts = carried::restore(self.packed.take().as_deref(), std::mem::take(&mut self.turn));
-        self.messages.extend((!parts.is_empty()).then_some(Message { speaker: Speaker::Assistant, parts }));
+        self.messages
+            .extend((!parts.is_empty()).then_some(Message { speaker: Speaker::Assistant, parts }));
     }
 }

@@ -39,7 +39,8 @@ impl Progress {
             return;
         }
         let openings = ["created", "in_progress"].into_iter().filter(|_| self.sent == 0);
-        let openings: Vec<_> = openings.map(|name| (name, json!({ "response": self.response }))).collect();
+        let openings: Vec<_> =
+            openings.map(|name| (name, json!({ "response": self.response }))).collect();
         for (name, fields) in openings.into_iter().chain([(name, fields)]) {
             let name = if name == "error" { name.into() } else { format!("response.{name}") };
             let mut event = json!({ "type": name, "sequence_number": self.sent });
@@ -64,7 +65,11 @@ impl Progress {
 
     fn open(&mut self, kind: Kind, out: &mut Vec<u8>) -> usize {
         let (at, item) = (self.items.len(), Item::new(kind));
-        self.write("output_item.added", json!({ "output_index": at, "item": item.to_json(false) }), out);
+        self.write(
+            "output_item.added",
+            json!({ "output_index": at, "item": item.to_json(false) }),
+            out,
+        );
         self.items.push(item);
         at
     }
@@ -72,7 +77,12 @@ impl Progress {
     fn grow(&mut self, at: usize, delta: &str, out: &mut Vec<u8>) {
         let Spelling { text_events, part, .. } = self.items[at].spelling();
         if let Some((part, _)) = part.filter(|_| self.items[at].text.is_empty()) {
-            self.write_within(at, &format!("{part}.added"), json!({ "part": self.items[at].part() }), out);
+            self.write_within(
+                at,
+                &format!("{part}.added"),
+                json!({ "part": self.items[at].part() }),
+                out,
+            );
         }
         self.items[at].text += delta;
         self.write_within(at, &format!("{text_events}.delta"), json!({ "delta": delta }), out);
@@ -116,11 +126,14 @@ impl Progress {
         (0..self.items.len()).for_each(|at| self.close(at, out));
         let reason = match reply.finish {
             Finish::Length => Some("max_output_tokens"),
-            Finish::Refusal if self.items.iter().all(|item| item.kind != Kind::Refusal) => Some("content_filter"),
+            Finish::Refusal if self.items.iter().all(|item| item.kind != Kind::Refusal) => {
+                Some("content_filter")
+            }
             Finish::Stop | Finish::ToolCalls | Finish::Refusal => None,
         };
         let details = reason.map(|reason| json!({ "reason": reason }));
-        let ending = json!({ "model": model, "incomplete_details": details, "usage": tokens.map(usage) });
+        let ending =
+            json!({ "model": model, "incomplete_details": details, "usage": tokens.map(usage) });
         self.conclude(if reason.is_some() { "incomplete" } else { "completed" }, ending, out);
     }
 
@@ -140,10 +153,19 @@ impl Encoder for Progress {
             Event::Text(text) => (Kind::Text, text),
             Event::Reasoning(text) => (Kind::Reasoning, text),
             Event::Refusal(text) => (Kind::Refusal, text),
-            Event::CallStart { index, id, name } => return _ = self.open(Kind::Call { index, id, name }, out),
+            Event::CallStart { index, id, name } => {
+                self.open(Kind::Call { index, id, name }, out);
+                return;
+            }
             Event::CallArguments { index: own, piece } => {
-                let is_its = |item: &Item| matches!(item.kind, Kind::Call { index, .. } if index == own);
-                return self.items.iter().rposition(is_its).into_iter().for_each(|at| self.grow(at, &piece, out));
+                let is_its =
+                    |item: &Item| matches!(item.kind, Kind::Call { index, .. } if index == own);
+                return self
+                    .items
+                    .iter()
+                    .rposition(is_its)
+                    .into_iter()
+                    .for_each(|at| self.grow(at, &piece, out));
             }
             Event::Audio(_) | Event::Usage(_) => return,
         };

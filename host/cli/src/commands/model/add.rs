@@ -69,7 +69,8 @@ struct DefaultFlags {
 
 impl Add {
     pub(super) async fn run(self, client: &Client) -> Result<()> {
-        let DefaultFlags { max_output_tokens, temperature, top_p, reasoning_effort, voice } = self.defaults;
+        let DefaultFlags { max_output_tokens, temperature, top_p, reasoning_effort, voice } =
+            self.defaults;
         let model = Model {
             provider: self.provider,
             model: self.model,

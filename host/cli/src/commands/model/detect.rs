@@ -38,12 +38,16 @@ struct Found {
 
 impl Detect {
     pub(super) async fn run(self, client: &Client) -> Result<()> {
-        let plugins: Vec<PluginSummary> = client.part(&client.ask(client.request(Method::GET, &["plugins"])).await?, "plugins")?;
-        let secrets: Vec<SecretSummary> = client.part(&client.ask(client.in_workspace(Method::GET, &["secrets"])).await?, "secrets")?;
+        let plugins: Vec<PluginSummary> = client
+            .part(&client.ask(client.request(Method::GET, &["plugins"])).await?, "plugins")?;
+        let secrets: Vec<SecretSummary> = client
+            .part(&client.ask(client.in_workspace(Method::GET, &["secrets"])).await?, "secrets")?;
         let mut stored: Vec<SecretName> = secrets.into_iter().map(|secret| secret.name).collect();
         let mut found = Vec::new();
         // Another plugin's manifest could name any variable, and any host to bind it to.
-        for PluginSummary { name: provider, services, .. } in plugins.into_iter().filter(|it| it.built_in) {
+        for PluginSummary { name: provider, services, .. } in
+            plugins.into_iter().filter(|it| it.built_in)
+        {
             for mut service in services {
                 if let (None, Some(url)) = (&service.key, &self.local) {
                     // One is enough, since they would all be the same.
@@ -73,16 +77,27 @@ impl Detect {
         if client.json {
             terminal::json(&json!({ "found": found }));
         } else if found.is_empty() {
-            terminal::remark("Found no vendor's key in the environment, and no server on this machine");
+            terminal::remark(
+                "Found no vendor's key in the environment, and no server on this machine",
+            );
         } else {
             found.iter().for_each(|found| found.print(&client.workspace.flag()));
         }
         Ok(())
     }
 
-    async fn store(&self, client: &Client, name: &SecretName, value: Concealed, url: &Url) -> Result<bool> {
+    async fn store(
+        &self,
+        client: &Client,
+        name: &SecretName,
+        value: Concealed,
+        url: &Url,
+    ) -> Result<bool> {
         let host = url.host_str().unwrap_or_default();
-        if !self.yes && terminal::confirm(&format!("Store {name} as a secret, for {host} alone?")) != Some(true) {
+        if !self.yes
+            && terminal::confirm(&format!("Store {name} as a secret, for {host} alone?"))
+                != Some(true)
+        {
             return Ok(false);
         }
         let terms = SecretTerms { hosts: vec![host.parse()?], ..SecretTerms::default() };
@@ -95,7 +110,8 @@ impl Detect {
 async fn local_models(url: &Url) -> Option<Vec<String>> {
     url.host().filter(network::is_loopback)?;
     let request = http::Request::get(format!("{}/models", url.as_str().trim_end_matches('/')));
-    let response = tenon_egress::ask(request.body(Default::default()).ok()?, Reach::Anywhere).await.ok()?;
+    let response =
+        tenon_egress::ask(request.body(Default::default()).ok()?, Reach::Anywhere).await.ok()?;
     let list: Value = serde_json::from_slice(response.body()).ok()?;
     let ids = list.get("data")?.as_array().into_iter().flatten().filter_map(|it| it["id"].as_str());
     Some(ids.take(20).map(Into::into).collect())
@@ -107,7 +123,9 @@ impl Found {
         terminal::line(match key {
             Some(key) if *is_stored => format!("{name}: the secret {key} is set"),
             Some(key) => format!("{name}: {key} is in the environment, and --yes stores it"),
-            None => format!("{name}: running here, with {}", terminal::count(models.len(), "model")),
+            None => {
+                format!("{name}: running here, with {}", terminal::count(models.len(), "model"))
+            }
         });
         let secret = key.as_ref().map(|key| format!(" --secret {key}")).unwrap_or_default();
         let named = models.iter().map(|id| (shell_word(id), shell_word(id)));

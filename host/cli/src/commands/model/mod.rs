@@ -39,7 +39,9 @@ impl Model {
             Self::Remove { name } => {
                 client.send(client.in_workspace(Method::DELETE, &["models", &name])).await?;
                 let removed = serde_json::json!({ "removed": name });
-                client.show(&removed, "removed", |name: String| terminal::line(format_args!("Removed {name}")))
+                client.show(&removed, "removed", |name: String| {
+                    terminal::line(format_args!("Removed {name}"))
+                })
             }
         }
     }
@@ -58,7 +60,11 @@ fn list(models: &[ModelSummary]) {
         ]
     };
     let header = ["MODEL", "PROVIDER", "ID", "PRICE", "FALLBACKS", "SECRET", "URL"];
-    terminal::table_or("No models. `tenon model detect` looks for some", header, models.iter().map(row));
+    terminal::table_or(
+        "No models. `tenon model detect` looks for some",
+        header,
+        models.iter().map(row),
+    );
     for (name, problem) in models.iter().filter_map(|it| Some((&it.name, it.problem.as_ref()?))) {
         terminal::warning(&format!("{name}: {problem}"));
     }
