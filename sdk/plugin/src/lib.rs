@@ -23,7 +23,6 @@
 mod bindings;
 pub mod config;
 mod failure;
-pub mod http;
 pub mod kv;
 pub mod log;
 pub mod progress;
@@ -35,6 +34,7 @@ mod toolset;
 pub mod workspace;
 
 pub use anyhow::{Context, Error, Result, anyhow, bail, ensure};
+pub use tenon_plugin_base::{http, manifest};
 /// Makes a documented function a tool.
 ///
 /// The doc comment is the tool's description. Each parameter is a key of its arguments and may
@@ -55,20 +55,6 @@ pub use {schemars, serde, serde_json};
 pub use crate::failure::InvalidArguments;
 pub use crate::reply::{Media, Reply};
 pub use crate::toolset::{Definition, Toolset};
-
-/// Embeds the `plugin.toml` beside the crate's `Cargo.toml` in the component.
-#[macro_export]
-macro_rules! manifest {
-    () => {
-        const _: () = {
-            const SOURCE: &[u8] =
-                include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/plugin.toml"));
-
-            #[cfg_attr(target_family = "wasm", unsafe(link_section = "tenon:manifest"))]
-            static MANIFEST: [u8; SOURCE.len()] = *SOURCE.first_chunk().unwrap();
-        };
-    };
-}
 
 /// What the code that `#[tool]` and `toolset!` write refers to.
 #[doc(hidden)]

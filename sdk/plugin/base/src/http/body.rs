@@ -47,6 +47,17 @@ impl Body {
         serde_json::from_slice(&self.bytes()?).context("the response is not the expected JSON")
     }
 
+    /// What has arrived, once anything has, and at most 64 KiB. Nothing at the end of the body.
+    pub fn chunk(&mut self) -> Result<Option<Vec<u8>>, Error> {
+        let chunk = self.next_chunk(CHUNK).map_err(|code| Error::new(&self.uri, code))?;
+        Ok((!chunk.is_empty()).then_some(chunk))
+    }
+
+    /// Replaces the deadline of the request.
+    pub fn set_deadline(&mut self, deadline: Deadline) {
+        self.deadline = Some(deadline);
+    }
+
     /// Empty at the end of the body.
     fn next_chunk(&self, most: usize) -> Result<Vec<u8>, ErrorCode> {
         loop {

@@ -1,0 +1,20 @@
+//! What the SDKs for tools and for providers both offer.
+//!
+//! They are two crates because whatever links `tenon-plugin` exports `tenon:tool`. A feature could
+//! not prevent that, since cargo unites the features of all plugins in one build.
+
+pub mod http;
+
+/// Embeds the `plugin.toml` beside the crate's `Cargo.toml` in the component.
+#[macro_export]
+macro_rules! manifest {
+    () => {
+        const _: () = {
+            const SOURCE: &[u8] =
+                include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/plugin.toml"));
+
+            #[cfg_attr(target_family = "wasm", unsafe(link_section = "tenon:manifest"))]
+            static MANIFEST: [u8; SOURCE.len()] = *SOURCE.first_chunk().unwrap();
+        };
+    };
+}
