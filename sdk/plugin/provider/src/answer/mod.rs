@@ -1,13 +1,14 @@
 //! Assembles a reply from its pieces, and notes the events that tell of them.
 
+mod finish;
+
 use std::hash::{BuildHasher, RandomState};
 use std::mem;
 use std::time::SystemTime;
 
-use serde::de::IgnoredAny;
 use serde_json::Value;
 
-use crate::chat::{Content, Finish, Part, Reply, ToolCall};
+use crate::chat::{Content, Part, ToolCall};
 use crate::{CallPiece, CallStart, Event, Failure, Result, Usage};
 
 const LARGEST_ANSWER: usize = 32 << 20;
@@ -170,45 +171,6 @@ impl Answer {
         Ok(())
     }
 
-    /// The parts decide between `stop`, `tool-calls` and `refusal`, which vendors mix up.
-    pub(crate) fn finish(&mut self, said: Finish) -> Result<Reply> {
-        let interrupted = matches!(said, Finish::Length | Finish::Refusal);
-        for slot in self.calls.clone() {
-            self.close_call(slot, interrupted)?;
-        }
-        let mut parts = mem::take(&mut self.parts);
-        parts.retain_mut(|part| {
-            part.opaque.is_some() || text_of(&mut part.content).is_none_or(|text| !text.is_empty())
-        });
-        let has = |kind: fn(&Content) -> bool| parts.iter().any(|part| kind(&part.content));
-        let finish = match said {
-            _ if interrupted => said,
-            _ if has(|it| matches!(it, Content::ToolCall(_))) => Finish::ToolCalls,
-            _ if has(|it| matches!(it, Content::Refusal(_))) => Finish::Refusal,
-            _ => Finish::Stop,
-        };
-        Ok(Reply { parts, finish, usage: self.usage.take(), extra: None })
-    }
-
-    fn close_call(&mut self, slot: Slot, interrupted: bool) -> Result<()> {
-        let Content::ToolCall(call) = &self.parts[slot.0].content else { return Ok(()) };
-        let arguments = call.arguments.trim();
-        // No arguments are an empty object, unless the model was stopped before it could give any.
-        let is_blank = arguments.is_empty() && !(interrupted && self.calls.last() == Some(&slot));
-        let is_object =
-            arguments.starts_with('{') && serde_json::from_str::<IgnoredAny>(arguments).is_ok();
-        if call.name.is_empty() || !(is_blank || is_object) {
-            if !interrupted {
-                let name = &call.name;
-                return Err(Failure::botched(format!("the model's call of `{name}` is malformed")));
-            }
-            self.discard(slot);
-        } else if is_blank {
-            self.append(slot, "{}");
-        }
-        Ok(())
-    }
-
     fn continue_last(&mut self, blank: Content, piece: &str) -> Option<Slot> {
         if piece.is_empty() {
             return None;
@@ -237,6 +199,7 @@ fn text_of(content: &mut Content) -> Option<&mut String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::chat::Finish;
 
     #[test]
     fn an_answer_has_limits_on_its_size_and_its_parts() {
