@@ -1,0 +1,61 @@
+//! A signature of the newer models covers the system text, the tools and all earlier messages.
+//! Only the vendor can tell whether one still holds, so thinking is dropped once it has said no.
+
+use serde_json::Value;
+use tenon_plugin_provider::{Failure, FailureKind, Result};
+
+use crate::request::is_thinking;
+
+const COMPLAINTS: [&str; 2] = ["bound to a different conversation", "Invalid `signature`"];
+
+pub(crate) fn send<T>(mut body: Value, mut post: impl FnMut(&Value) -> Result<T>) -> Result<T> {
+    match post(&body) {
+        Err(failure) if is_complaint(&failure) && drop_thinking(&mut body) => post(&body),
+        outcome => outcome,
+    }
+}
+
+fn is_complaint(failure: &Failure) -> bool {
+    failure.kind == FailureKind::BadRequest
+        && COMPLAINTS.iter().any(|it| failure.message.contains(it))
+}
+
+/// Says whether there was any.
+fn drop_thinking(body: &mut Value) -> bool {
+    let Value::Array(messages) = &mut body["messages"] else { return false };
+    let mut dropped = false;
+    messages.retain_mut(|message| {
+        let Value::Array(blocks) = &mut message["content"] else { return true };
+        dropped |= blocks.iter().any(is_thinking);
+        blocks.retain(|block| !is_thinking(block));
+        !blocks.is_empty()
+    });
+    dropped
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    /// The messages of each attempt, against a server that always says this.
+    fn attempts(complaint: &str) -> Vec<Value> {
+        let mixed = json!({"content": [{"type": "thinking"}, {"type": "text"}]});
+        let body = json!({"messages": [mixed, {"content": [{"type": "redacted_thinking"}]}]});
+        let mut sent = Vec::new();
+        let outcome: Result<()> = send(body, |body| {
+            sent.push(body["messages"].clone());
+            Err(Failure::bad_request(complaint))
+        });
+        assert_eq!(outcome.unwrap_err().message, complaint);
+        sent
+    }
+
+    #[test]
+    fn thinking_whose_prefix_changed_is_dropped_for_one_more_attempt() {
+        let sent = attempts("The block is bound to a different conversation.");
+        assert_eq!(sent[1..], [json!([{"content": [{"type": "text"}]}])]);
+        assert_eq!(attempts("No such model.").len(), 1);
+    }
+}
