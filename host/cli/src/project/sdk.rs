@@ -17,7 +17,13 @@ pub(super) fn files_in(folder: &str) -> impl Iterator<Item = (&'static str, &'st
 
 pub(super) fn provide(project: &Path, language: Language) -> Result<()> {
     let parts: &[&str] = match language {
-        Language::Rust => &["sdk/plugin/Cargo.toml", "sdk/plugin/src/", "sdk/plugin/macros/"],
+        Language::Rust => &[
+            "sdk/plugin/Cargo.toml",
+            "sdk/plugin/src/",
+            "sdk/plugin/base/",
+            "sdk/plugin/macros/",
+            "sdk/plugin/provider/",
+        ],
         Language::Python => &["sdk/plugin/python/"],
         Language::TypeScript => &["sdk/plugin/typescript/"],
     };
@@ -41,6 +47,7 @@ fn cargo_workspace() -> Result<String> {
         return Err(Error::internal("provide the SDK", "its workspace is not embedded"));
     };
     workspace.remove("default-members");
-    workspace.insert("members".into(), vec!["sdk/plugin", "sdk/plugin/macros"].into());
+    let members = vec!["sdk/plugin", "sdk/plugin/base", "sdk/plugin/macros", "sdk/plugin/provider"];
+    workspace.insert("members".into(), members.into());
     Ok(Table::from_iter([("workspace".into(), workspace.into())]).to_string())
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Args, ValueEnum};
 use serde_json::json;
 use tenon_types::text::size;
-use tenon_types::{Digest, PluginName, Result};
+use tenon_types::{Digest, Error, PluginName, Result};
 
 use crate::options::Options;
 use crate::project::{self, Built, Language, Project, Purpose};
@@ -26,6 +26,21 @@ pub(crate) struct New {
 #[derive(Clone, Copy, ValueEnum)]
 enum Kind {
     Tool,
+    Provider,
+}
+
+impl Kind {
+    fn templates(self, language: Language) -> Result<&'static [&'static str]> {
+        match (self, language) {
+            (Self::Tool, Language::Rust) => Ok(&["rust", "all"]),
+            (Self::Tool, Language::Python) => Ok(&["python", "all"]),
+            (Self::Tool, Language::TypeScript) => Ok(&["ts", "all"]),
+            (Self::Provider, Language::Rust) => Ok(&["provider"]),
+            (Self::Provider, _) => {
+                Err(Error::invalid("only Rust has an SDK for providers").hint("use `--lang rust`"))
+            }
+        }
+    }
 }
 
 #[derive(Args)]
@@ -40,13 +55,17 @@ pub(crate) struct Build {
 
 impl New {
     pub(super) fn run(self, options: &Options) -> Result<()> {
-        let Self { name, lang, kind: Kind::Tool } = self;
-        project::create(Path::new(&*name), &name, lang)?;
+        let Self { name, lang, kind } = self;
+        project::create(Path::new(&*name), &name, lang, kind.templates(lang)?)?;
         if options.json {
             terminal::json(&json!({ "created": name }));
         } else {
             terminal::line(format_args!("Created the plugin {name}"));
-            terminal::hint(&format!("to try it, run `cd {name} && tenon plugin test`"));
+            let next = match kind {
+                Kind::Tool => "test",
+                Kind::Provider => "build",
+            };
+            terminal::hint(&format!("to try it, run `cd {name} && tenon plugin {next}`"));
         }
         Ok(())
     }
