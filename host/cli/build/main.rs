@@ -11,5 +11,9 @@ fn main() -> anyhow::Result<()> {
         "tenon-web-search",
         "tenon-openapi",
         "tenon-documents",
+        "tenon-openai",
+        "tenon-openai-responses",
+        "tenon-anthropic",
+        "tenon-gemini",
     ])
 }

@@ -28,6 +28,10 @@ pub(crate) fn all() -> Result<Vec<BuiltIn>> {
         embedded!("tenon-web-search", None),
         embedded!("tenon-openapi", None),
         embedded!("tenon-documents", None),
+        embedded!("tenon-openai", None),
+        embedded!("tenon-openai-responses", None),
+        embedded!("tenon-anthropic", None),
+        embedded!("tenon-gemini", None),
     ])
 }
 
