@@ -1,7 +1,7 @@
 use serde_json::json;
 
 use super::vendor::*;
-use crate::harness::assert_mentions;
+use crate::harness::{Host, assert_mentions, response};
 
 const AT_ONCE: &[(&str, &str)] = &[("retry-after-ms", "1")];
 
@@ -29,7 +29,7 @@ fn what_may_pass_is_tried_again_and_what_will_not_is_not() {
             "context_length_exceeded",
         ),
     ];
-    let host = crate::harness::Host::start();
+    let host = Host::start();
     for (reply, attempts, status, code) in cases {
         let vendor = Vendor::answering([reply]);
         add(&host, "m", "openai", &vendor.server, "");
@@ -53,10 +53,10 @@ fn an_overload_under_a_200_goes_to_the_fallback_and_a_bad_request_does_not() {
         json!({"type": "error", "error": {"type": "invalid_request_error", "message": "wrong"}}),
     );
     let (first, spare) = (
-        Vendor::answering([overloaded.clone(), overloaded, refusal]),
+        Vendor::answering([overloaded.clone(), overloaded, refusal, response(404, &[], "retired")]),
         Vendor::answering([saying("Spare")]),
     );
-    let host = crate::harness::Host::start();
+    let host = Host::start();
     add(&host, "spare", "openai", &spare.server, "");
     add(&host, "m", "anthropic", &first.server, "--retries 1 --fallback spare");
 
@@ -64,7 +64,8 @@ fn an_overload_under_a_200_goes_to_the_fallback_and_a_bad_request_does_not() {
     assert_eq!(chunks[0]["choices"][0]["delta"]["content"], "Spare");
     assert_eq!(chunks.last().unwrap()["model"], "spare");
     chat(&host, json!({})).fails(400, &["wrong"]);
-    assert_eq!((first.count(), spare.count()), (3, 1));
+    assert_eq!(text(&chat(&host, json!({}))), "Spare");
+    assert_eq!((first.count(), spare.count()), (4, 2));
 }
 
 #[test]

@@ -60,7 +60,13 @@ fn a_model_is_checked_as_it_is_added_and_travels_in_a_plan() {
     host.run("model add a --provider gemini --model id --fallback big/one:8b --temperature 0.5")
         .ok();
     host.run("budget set each --daily 2.5 --person *").ok();
-    host.run("model remove big/one:8b").fails(&["`a` would fall back"]);
+    host.run("budget set own --daily 1 --model a").ok();
+    host.run("model remove a").fails(&["the budget `own`"]);
+    host.run("budget set x --daily 1 --person nobody").fails(&["no such person"]);
+    let pasted = host.run(&format!("budget set x --daily 1 --token {}", host.token));
+    pasted.fails(&["no token has that id"]);
+    assert!(!pasted.stderr.contains(&host.token));
+    host.run("model remove big/one:8b").fails(&["`a` falls back to it"]);
     other.write("tenon.toml", host.run("export").ok());
     other.run("apply").ok();
     assert_mentions(other.run("apply").ok(), &["No changes"]);

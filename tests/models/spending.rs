@@ -48,6 +48,13 @@ fn running_requests_hold_their_share_of_a_budget_even_through_a_crash() {
     drop(running);
     chat(&host, json!({})).fails(429, &["2.00 is spent"]);
     assert_eq!(server.connections(), 2);
+
+    host.run("budget set cap --daily 3.5").ok();
+    chat(&host, json!({"n_predict": 99999})).fails(400, &["under a budget, `n_predict`"]);
+    let (client, mut vendor) = (begin(&host, json!({"seed": 1})), connections.recv().unwrap());
+    drop(client);
+    let _ = std::io::Read::read_to_end(&mut vendor, &mut Vec::new());
+    chat(&host, json!({})).fails(429, &["3.00 is spent"]);
 }
 
 #[test]
@@ -65,6 +72,8 @@ fn a_budget_is_for_whom_it_names_and_may_only_warn() {
     ask(&ada).fails(429, &["`each`"]);
     assert_mentions(ask(&bob).headers["x-tenon-warning"].to_str().unwrap(), &["`all`"]);
     assert_mentions(host.run("budget list").ok(), &["2.00", "reached"]);
+    let id = host.get("W/usage?by=token").body["rows"][0]["token"].take();
+    host.run(&format!("budget set one --monthly 99 --token {}", id.as_str().unwrap())).ok();
     host.run("budget remove each").ok();
     assert_eq!(text(&ask(&ada)), "Hello");
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use axum::Router;
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use http::{Method, Uri, header};
 use tenon_types::text::excerpt;
 use tenon_types::{Code, Error};
@@ -14,7 +14,7 @@ use utoipa_axum::routes;
 
 use crate::failure::Failure;
 use crate::guard::needs_no_token;
-use crate::{App, mcp, routes};
+use crate::{App, mcp, openai, routes};
 
 #[derive(utoipa::OpenApi)]
 #[openapi(
@@ -32,7 +32,7 @@ fn described_routes() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(document))
         .merge(routes::all())
         .merge(mcp::routes())
-        .merge(crate::openai::routes())
+        .merge(openai::routes())
 }
 
 /// This document.
@@ -69,10 +69,15 @@ fn finish(mut document: OpenApi) -> OpenApi {
     document
 }
 
-async fn no_route(uri: Uri) -> Failure {
-    Error::not_found(format!("there is no route {}", excerpt(uri.path())))
-        .hint("/openapi.json lists the routes")
-        .into()
+async fn no_route(uri: Uri) -> Response {
+    let error = Error::not_found(format!("there is no route {}", excerpt(uri.path())));
+    match openai::is_its_path(uri.path()) || uri.path().ends_with("/chat/completions") {
+        true => {
+            openai::Refusal::from(error.hint("the base URL ends in /v1/workspaces/NAME/openai"))
+                .into_response()
+        }
+        false => Failure::from(error.hint("/openapi.json lists the routes")).into_response(),
+    }
 }
 
 async fn no_method(method: Method, uri: Uri) -> Failure {

@@ -154,3 +154,11 @@ def test_a_clone_builds_and_the_doc_comments_of_its_own_wit_are_kept(tmp_path: P
     assert "Gives the answer." in author.ok("run hi.wasm")
     author.edit("wit/hi.wit", "func()", "fun()")
     assert "hi.wit:4" in author.fails("plugin build")
+
+
+def test_dev_leaves_a_signed_plugin_alone(publisher: Author) -> None:
+    publisher.ok("plugin sign hello.wasm --new-key")
+    with publisher.host():
+        publisher.ok("plugin install hello.wasm")
+        publisher.new("hello", "rust")
+        assert "tenon plugin remove hello" in publisher.fails("plugin dev")

@@ -3,7 +3,7 @@
 
 use base64::Engine as _;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tenon_types::model::Part;
 
 const PREFIX: &str = "tenon1.";
@@ -30,13 +30,12 @@ pub(super) fn restore(packed: Option<&str>, seen: Vec<Part>) -> Vec<Part> {
 }
 
 /// Clients trim texts, and write arguments anew.
-fn outline(parts: &[Part]) -> (String, Vec<(&str, &str, Option<Value>)>) {
+fn outline(parts: &[Part]) -> Value {
     let text: String = parts.iter().filter_map(Part::text).collect();
     let calls = parts.iter().filter_map(Part::call);
-    (
-        text.trim().into(),
-        calls.map(|it| (&*it.id, &*it.name, serde_json::from_str(&it.arguments).ok())).collect(),
-    )
+    let calls: Value =
+        calls.map(|it| json!([it.id, it.name, it.arguments.parse::<Value>().ok()])).collect();
+    json!({ "text": text.trim(), "calls": calls })
 }
 
 #[cfg(test)]
@@ -59,7 +58,7 @@ mod tests {
             let mut damaged = packed.clone().into_bytes();
             damaged[random.usize(..packed.len())] = random.alphanumeric() as u8;
             let restored = restore(str::from_utf8(&damaged).ok(), vec![text("Hi")]);
-            assert_eq!(outline(&restored).0, "Hi");
+            assert_eq!(outline(&restored)["text"], "Hi");
         }
     }
 }

@@ -159,7 +159,7 @@ impl Books {
     }
 }
 
-/// A request may take eleven attempts of a day each, but each attempt finds its own day.
+/// An attempt lasts a day at most.
 fn first_kept_day() -> String {
     day_of(Timestamp::now() - std::time::Duration::from_secs(2 * 24 * 60 * 60))
 }

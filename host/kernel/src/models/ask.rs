@@ -172,6 +172,9 @@ impl Kernel {
 
 fn check(question: &Question) -> Result<()> {
     let fault = match question {
+        Question::Chat(chat) if chat.max_output_tokens == Some(0) => {
+            "the cap on the output is 0".into()
+        }
         Question::Chat(chat) if chat.messages.is_empty() => "there is no message".into(),
         Question::Embed { texts, .. } if !(1..=MOST_TEXTS).contains(&texts.len()) => {
             format!("give 1 to {MOST_TEXTS} texts to embed")
@@ -190,14 +193,13 @@ fn check(question: &Question) -> Result<()> {
 
 /// No other model would do better, or should be asked to.
 fn is_the_requests_own(failure: &ModelError) -> bool {
-    matches!(
-        failure,
-        ModelError::Provider(Fault {
-            kind: FaultKind::BadRequest | FaultKind::Refusal,
-            should_retry: None | Some(false),
-            ..
-        })
-    )
+    let ModelError::Provider(Fault { kind, status, should_retry, .. }) = failure else {
+        return false;
+    };
+    // A 404 is of a model that has been retired, or of a wrong URL.
+    matches!(kind, FaultKind::BadRequest | FaultKind::Refusal)
+        && *status != Some(404)
+        && *should_retry != Some(true)
 }
 
 fn pause_after(failure: &ModelError, usual: Duration) -> Option<Duration> {

@@ -7,7 +7,8 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tenon_runtime::{Footprint, Host, Inquiry, KeyValues, Secrets, Sink};
 use tenon_types::model::{
-    Answer, Content, Event, Fault, FaultKind, Model, ModelError, Prices, Question, Tokens, UsageRow,
+    Answer, Content, Event, Fault, FaultKind, Model, ModelError, Money, Prices, Question, Tokens,
+    UsageRow,
 };
 use tenon_types::text::size;
 use tenon_types::{Error, LogLevel, Outcome, Progress, Reason, Result};
@@ -57,6 +58,8 @@ struct Bill<'a> {
     prices: Prices,
     input: Tokens,
     has_failed: bool,
+    /// The vendor has said its last word, and is not still working for nobody.
+    has_ended: bool,
 }
 
 impl Attempt<'_> {
@@ -76,7 +79,8 @@ impl Attempt<'_> {
         };
         let secrets = CallSecrets::gather(kernel, &workspace, principal, &route.placeholders)?;
         record.secrets.clone_from(&secrets);
-        if let Err(wait) = route.breaker.admit(Instant::now()) {
+        let who = &principal.actor().who;
+        if let Err(wait) = route.breaker.admit(who, Instant::now()) {
             let message =
                 format!("`{}` is resting, after {FAILURES_TO_OPEN} failures in a row", route.name);
             let resting = Fault {
@@ -94,7 +98,11 @@ impl Attempt<'_> {
         let reservation = kernel.reserve(&workspace, payer, prices.of(&likely)).await?;
         drop(workspace);
         *outlet.seen.lock() = Seen::default();
-        let mut bill = Bill { reservation, outlet, prices, input, has_failed: false };
+        if reservation.is_bounded {
+            estimate::check_foreseeable(&question)?;
+        }
+        let mut bill =
+            Bill { reservation, outlet, prices, input, has_failed: false, has_ended: false };
         let inquiry = Inquiry {
             base_url: route.base_url.clone(),
             model: model.clone(),
@@ -114,6 +122,7 @@ impl Attempt<'_> {
         logs.iter_mut().for_each(|line| scrubber.text(&mut line.message));
         record.keep_logs(&logs);
 
+        bill.has_ended = !result.as_ref().is_err_and(|error| error.reason == Some(Reason::Timeout));
         let verdict = match result {
             Ok(verdict) => verdict.and_then(|it| self.check(it)).map_err(ModelError::Provider),
             Err(error) if error.reason == Some(Reason::Timeout) => {
@@ -128,20 +137,24 @@ impl Attempt<'_> {
         let (mut answer, tokens) = verdict.map_err(|mut failure| {
             if let ModelError::Provider(fault) = &mut failure {
                 use FaultKind::{CutOff, Overload, Unreachable};
-                // A caller can bring about neither of these, and so cannot shut others out.
+
                 let is_down = matches!(fault.kind, Overload | CutOff | Unreachable)
                     && fault.should_retry != Some(false);
-                route.breaker.note(is_down, Instant::now());
+                route.breaker.note(who, is_down, Instant::now());
                 // WASI's codes carry no text, so the host has logged why the request failed.
                 let cause =
                     logs.iter().rfind(|it| it.level == LogLevel::Warn && fault.kind == Unreachable);
                 fault.message =
                     format!("{}: {}", route.name, cause.map_or(&fault.message, |it| &it.message));
+                if fault.status == Some(404) {
+                    fault.message +=
+                        "\nhint: check the model's id and base URL, which `tenon model list` shows";
+                }
                 scrubber.text(&mut fault.message);
             }
             failure
         })?;
-        route.breaker.note(false, Instant::now());
+        route.breaker.note(who, false, Instant::now());
 
         if outlet.seen.lock().is_silent() {
             outlet.push(answer.events()).await?;
@@ -260,9 +273,18 @@ impl Drop for Bill<'_> {
                 (Tokens { output: guess.output, ..early }, true)
             }
             Some(tokens) => (tokens, false),
-            None if self.has_failed && seen.is_silent() => (Tokens::default(), false),
+            None if self.has_failed && self.has_ended && seen.is_silent() => {
+                (Tokens::default(), false)
+            }
             None => (guess, true),
         };
+        // With no stream, nothing tells how far the vendor has come, or that it stops.
+        let is_unknown = !self.has_ended && seen.tokens.is_none() && self.outlet.events.is_none();
+        let cost = self.prices.of(&tokens).max(if is_unknown {
+            self.reservation.amount
+        } else {
+            Money::ZERO
+        });
         self.reservation.used = UsageRow {
             requests: 1,
             failures: self.has_failed.into(),
@@ -273,7 +295,7 @@ impl Drop for Bill<'_> {
             output_tokens: tokens.output,
             reasoning_tokens: tokens.reasoning,
             seconds: tokens.seconds,
-            cost: self.prices.of(&tokens),
+            cost,
             ..UsageRow::default()
         };
     }

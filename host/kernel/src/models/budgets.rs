@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tenon_types::model::{Budget, ModelError, Money, Spent, UsageRow};
 use tenon_types::text::excerpt;
-use tenon_types::{BudgetName, Error, Result, WorkspaceName};
+use tenon_types::{Actor, BudgetName, Error, Result, WorkspaceName};
 
 use super::Account;
 use super::account::{Books, Payer};
@@ -20,10 +20,12 @@ pub(super) struct Reservation {
     pub(super) used: UsageRow,
     /// One for each budget that only warns, and has been reached.
     pub(super) warnings: Vec<String>,
+    /// A budget that blocks is over it.
+    pub(super) is_bounded: bool,
+    pub(super) amount: Money,
     kernel: Arc<Kernel>,
     account: Arc<Account>,
     payer: Payer,
-    amount: Money,
 }
 
 #[derive(Default)]
@@ -45,12 +47,19 @@ impl Kernel {
             let findings = check(books, &workspace.record.budgets, &payer, likely_cost)?;
             let amount = if findings.is_bounded { likely_cost } else { Money::ZERO };
             books.reserve(&payer, amount);
-            Ok::<_, ModelError>((amount, findings.warnings))
+            Ok::<_, ModelError>((amount, findings))
         });
-        let (amount, warnings) = reserved.transpose()?.unwrap_or_default();
+        let (amount, Findings { is_bounded, warnings }) = reserved.transpose()?.unwrap_or_default();
         let (kernel, used) = (self.clone(), UsageRow::default());
-        let reservation =
-            Reservation { used, warnings, kernel, account: account.clone(), payer, amount };
+        let reservation = Reservation {
+            used,
+            warnings,
+            is_bounded,
+            kernel,
+            account: account.clone(),
+            payer,
+            amount,
+        };
         // On disk first, or crashes would be a way to spend without bound.
         if amount > Money::ZERO {
             let kernel = self.clone();
@@ -118,6 +127,29 @@ impl Drop for Reservation {
 }
 
 impl Change {
+    /// A budget for nobody would seem to be in force. No message repeats a value, which may be a token.
+    fn check_subject(&self, workspace: &Workspace, budget: &Budget) -> Result<()> {
+        budget.validate()?;
+        budget.model.iter().try_for_each(|model| workspace.route(model).map(drop))?;
+        let is_token = |id: &str| self.next.tokens.keys().any(|hash| hash.short() == id);
+        let is_person = |who: &str| {
+            who.contains(':')
+                || *who == *Actor::administrator().who
+                || self.next.users.keys().any(|name| **name == *who)
+        };
+        match (budget.token.as_deref(), budget.person.as_deref()) {
+            (Some(id), _) if id != "*" && !is_token(id) => {
+                Err(Error::not_found("no token has that id")
+                    .hint("`tenon token list` shows the ids"))
+            }
+            (_, Some(who)) if who != "*" && !is_person(who) => {
+                Err(Error::not_found("there is no such person")
+                    .hint("`tenon usage --by person` shows how they are named"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub(crate) fn set_budget(
         &mut self,
         workspace: &WorkspaceName,
@@ -135,11 +167,8 @@ impl Change {
                     "a workspace has at most {MOST_BUDGETS} budgets"
                 )));
             }
-            Some(budget) => {
-                budget.validate()?;
-                budget.model.iter().try_for_each(|model| found.route(model).map(drop))?;
-            }
-            None => {}
+            Some(budget) if before.as_ref() != Some(budget) => self.check_subject(found, budget)?,
+            _ => {}
         }
         if before != budget {
             let action = if budget.is_some() { "budget.set" } else { "budget.remove" };

@@ -1,14 +1,54 @@
 //! Token counts with no tokeniser: for a reservation, and where a vendor gives none.
 
 use tenon_types::model::{Content, Format, Media, Question, Tokens};
+use tenon_types::text::excerpt;
+use tenon_types::{Error, Result};
 
 const BYTES_PER_TOKEN: usize = 4;
 const TOKENS_PER_IMAGE: usize = 1500;
 /// Speech at 32 kbit/s.
 const AUDIO_BYTES_PER_SECOND: f64 = 4000.0;
+const SPOKEN_BYTES_PER_SECOND: f64 = 15.0;
 const TOKENS_PER_SECOND: f64 = 32.0;
 /// For a request with no cap of its own.
 const LIKELY_OUTPUT: u32 = 4096;
+
+/// Of a client's other fields, those that change no price. Others lift a cap, or buy a dearer service.
+const FREE_FIELDS: [&str; 13] = [
+    "seed",
+    "frequency_penalty",
+    "presence_penalty",
+    "repetition_penalty",
+    "logit_bias",
+    "top_k",
+    "min_p",
+    "verbosity",
+    "user",
+    "safety_identifier",
+    "prompt_cache_key",
+    "metadata",
+    "store",
+];
+
+pub(super) fn check_foreseeable(question: &Question) -> Result<()> {
+    let Question::Chat(chat) = question else { return Ok(()) };
+    match chat.extra.keys().find(|key| !FREE_FIELDS.contains(&key.as_str())) {
+        Some(key) => Err(Error::invalid(format!(
+            "under a budget, `{}` cannot be sent, since its cost is unknown",
+            excerpt(key)
+        ))),
+        None => Ok(()),
+    }
+}
+
+/// Bytes a second, from the usual header, within what speech has.
+fn wav_rate(audio: &[u8]) -> Option<f64> {
+    let rate = audio.get(28..32).filter(|_| audio[8..16] == *b"WAVEfmt ")?;
+    Some(
+        f64::from(u32::from_le_bytes(rate.try_into().ok()?))
+            .clamp(AUDIO_BYTES_PER_SECOND, 192_000.0),
+    )
+}
 
 pub(super) fn tokens_in(bytes: usize) -> u64 {
     bytes.div_ceil(BYTES_PER_TOKEN) as u64
@@ -25,9 +65,14 @@ pub(super) fn input(question: &Question) -> Tokens {
             parts.map(|part| weight(&part.content)).chain(tools).sum::<usize>() + format
         }
         Question::Embed { texts, .. } => texts.iter().map(String::len).sum(),
-        Question::Speak(speak) => speak.text.len(),
+        Question::Speak(speak) => {
+            let (input, seconds) =
+                (tokens_in(speak.text.len()), speak.text.len() as f64 / SPOKEN_BYTES_PER_SECOND);
+            return Tokens { input, seconds, ..Tokens::default() };
+        }
         Question::Transcribe(transcribe) => {
-            let seconds = transcribe.audio.data.len() as f64 / AUDIO_BYTES_PER_SECOND;
+            let audio = &transcribe.audio.data;
+            let seconds = audio.len() as f64 / wav_rate(audio).unwrap_or(AUDIO_BYTES_PER_SECOND);
             return Tokens {
                 input: (seconds * TOKENS_PER_SECOND) as u64,
                 seconds,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tenon_types::model::Model;
-use tenon_types::text::quoted;
+
 use tenon_types::view::ModelSummary;
 use tenon_types::{Error, Grant, ModelName, Result, WorkspaceName};
 
@@ -108,8 +108,18 @@ impl Kernel {
     ) -> Result<()> {
         let mut change = self.begin_now(principal.actor()).await;
         let workspace = change.authorise(principal, workspace, Action::Manage)?;
+        let record = &change.workspace(&workspace)?.record;
+        let models =
+            record.models.iter().filter(|(_, it)| it.fallbacks.iter().any(|it| **it == *name));
+        let budgets = record.budgets.iter().filter(|(_, it)| it.model.as_deref() == Some(name));
+        let models = models.map(|(user, _)| format!("`{user}` falls back to it"));
+        if let Some(need) =
+            models.chain(budgets.map(|(user, _)| format!("the budget `{user}` is for it"))).next()
+        {
+            return Err(Error::conflict(format!("cannot remove `{name}`, since {need}"))
+                .hint("change or remove that first"));
+        }
         change.remove_model(&workspace, name)?;
-        change.workspace(&workspace)?.check_fallbacks()?;
         change.commit().await.map(drop)
     }
 }
@@ -131,15 +141,9 @@ impl Workspace {
         for (name, model) in &self.record.models {
             let is_unfit = |it: &&ModelName| *it == name || !self.record.models.contains_key(*it);
             if let Some(unfit) = model.fallbacks.iter().find(is_unfit) {
-                let others = self.record.models.keys().filter(|it| *it != name).map(|it| &**it);
-                return Err(Error::conflict(format!(
-                    "`{name}` would fall back to `{unfit}`, which would not be another model here"
-                ))
-                .hint(format!(
-                    "a fallback has to be added first and removed last; there would be [{}]",
-                    quoted(others.take(20))
-                ))
-                .at(&["models", name, "fallbacks"]));
+                return Err(Error::conflict(format!("`{name}` cannot fall back to `{unfit}`"))
+                    .hint("a fallback has to be another model of the workspace")
+                    .at(&["models", name, "fallbacks"]));
             }
         }
         Ok(())

@@ -86,7 +86,12 @@ impl Add {
             timeout_ms: self.timeout.map(|time| time.as_millis().try_into().unwrap_or(u64::MAX)),
         };
         let request = client.in_workspace(Method::PUT, &["models", &self.name]).json(&model);
-        client.show(&client.ask(request).await?, "", |ModelSummary { name, settings, .. }| {
+        let reply = client.ask(request).await?;
+        let budgets = client.ask(client.in_workspace(Method::GET, &["budgets"])).await?;
+        if model.prices.is_none() && !budgets["budgets"][0].is_null() {
+            terminal::warning("with no --price it costs nothing, and no budget bounds it");
+        }
+        client.show(&reply, "", |ModelSummary { name, settings, .. }| {
             let (flag, url) = (client.workspace.flag(), settings.base_url.unwrap_or_default());
             terminal::line(format_args!("{name} is now {} at {url}", settings.model));
             if settings.secret.is_none() && url.starts_with("https:") {

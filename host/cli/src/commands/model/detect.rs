@@ -18,7 +18,7 @@ pub(crate) struct Detect {
     /// Store the keys that it finds, without asking
     #[arg(short, long)]
     yes: bool,
-    /// Look for a local server there, and not on its usual port
+    /// Look for a local server at this base URL, which usually ends in /v1
     #[arg(long, value_name = "URL")]
     local: Option<Url>,
     /// Look for no local server
@@ -78,7 +78,7 @@ impl Detect {
             terminal::json(&json!({ "found": found }));
         } else if found.is_empty() {
             terminal::remark(
-                "Found no vendor's key in the environment, and no server on this machine",
+                "Found no vendor's key in the environment, and no local server that lists models",
             );
         } else {
             found.iter().for_each(|found| found.print(&client.workspace.flag()));
