@@ -1,0 +1,75 @@
+"""A vendor on loopback that gives recorded replies and keeps the requests."""
+
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from email.message import Message
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+from recordings import Exchange
+
+
+@dataclass(frozen=True)
+class Request:
+    path: str
+    headers: Message
+    body: bytes
+
+    def json(self) -> Any:
+        return json.loads(self.body)
+
+
+class Replay(ThreadingHTTPServer):
+    exchange: Exchange
+    bytewise: bool
+    requests: list[Request]
+
+    def __init__(self) -> None:
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.address = f"127.0.0.1:{self.server_port}"
+
+    def play(self, exchange: Exchange, *, bytewise: bool) -> None:
+        self.exchange, self.bytewise, self.requests = exchange, bytewise, []
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+    server: Replay
+
+    def do_POST(self) -> None:
+        self.server.requests.append(Request(self.path, self.headers, self.read_body()))
+        exchange = self.server.exchange
+        body = exchange.body.encode()
+        self.send_response(exchange.status)
+        for name, value in exchange.headers.items():
+            self.send_header(name, value)
+        if self.server.bytewise:
+            # TCP may join writes, but each chunk reaches an HTTP client as a piece of its own.
+            self.send_header("Transfer-Encoding", "chunked")
+            writes = [b"1\r\n%c\r\n" % byte for byte in body] + [b"0\r\n\r\n"]
+        else:
+            self.send_header("Content-Length", str(len(body)))
+            writes = [body]
+        self.end_headers()
+        for write in writes:
+            self.wfile.write(write)
+
+    def read_body(self) -> bytes:
+        if length := self.headers["Content-Length"]:
+            return self.rfile.read(int(length))
+        body = b""
+        while size := int(self.rfile.readline(), 16):
+            body += self.rfile.read(size)
+            self.rfile.readline()
+        self.rfile.readline()
+        return body
+
+    def handle(self) -> None:
+        # A provider may hang up as soon as it has read the last event, or an error.
+        with suppress(ConnectionError):
+            super().handle()
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Says nothing: a failing test shows what matters."""
