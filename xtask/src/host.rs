@@ -2,17 +2,17 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
-use std::io::{Read as _, Write as _};
-use std::net::TcpStream;
+use std::io::{Seek as _, Write as _};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde_json::Value;
 use tempfile::TempDir;
 
 use crate::process::{Background, CommandExt as _, wait_for};
+use crate::server::answers;
 use crate::workspace::Workspace;
 
 /// A first start compiles the built-in plugins, which takes a dev build a while.
@@ -46,7 +46,7 @@ impl Host {
             if let Some(status) = process.0.try_wait()? {
                 bail!("the host ended with {status}:\n{}", fs::read_to_string(&log_path)?);
             }
-            Ok(installation.url().filter(|url| is_ready(url).unwrap_or(false)))
+            Ok(installation.url().filter(|url| answers(url, "/readyz")))
         })?;
         let token = installation.tenon().args(["token", "create", "--role", "member"]).read()?;
         Ok(Self { url, token, process, installation })
@@ -61,6 +61,16 @@ impl Host {
     pub(crate) fn add_plugin(&self, name: &str, component: &Path) -> Result<()> {
         self.tenon().args(["plugin", "install", "--name", name]).arg(component).read()?;
         self.tenon().args(["enable", name, "--yes"]).read()?;
+        Ok(())
+    }
+
+    /// Keeps `value` in the workspace `default`, for requests to `origin` alone.
+    pub(crate) fn set_secret(&self, name: &str, value: &str, origin: &str) -> Result<()> {
+        let mut input = tempfile::tempfile()?;
+        input.write_all(value.as_bytes())?;
+        input.rewind()?;
+        let host = origin.trim_start_matches("http://");
+        self.tenon().args(["secret", "set", name, "--host", host]).stdin(input).read()?;
         Ok(())
     }
 
@@ -102,14 +112,4 @@ impl Installation {
         let announcement: Value = serde_json::from_slice(&announcement).ok()?;
         announcement["url"].as_str().map(str::to_owned)
     }
-}
-
-fn is_ready(url: &str) -> Result<bool> {
-    let address = url.strip_prefix("http://").context("not an HTTP address")?;
-    let mut stream = TcpStream::connect(address)?;
-    stream.set_read_timeout(Some(Duration::from_secs(5)))?;
-    write!(stream, "GET /readyz HTTP/1.1\r\nHost: {address}\r\nConnection: close\r\n\r\n")?;
-    let mut reply = String::new();
-    stream.read_to_string(&mut reply)?;
-    Ok(reply.starts_with("HTTP/1.1 200"))
 }

@@ -1,15 +1,17 @@
 //! The suites of `tests/interop`. No two share a host.
 
+use std::env;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::Task;
 use crate::host::Host;
 use crate::process::{CommandExt as _, require};
-use crate::programs;
 use crate::scripts::Scripts;
+use crate::server::Server;
 use crate::workspace::Workspace;
+use crate::{llama, programs};
 
 pub(crate) const SUITES: &[Task] = &[
     Task { name: "mcp", about: "the official MCP clients and conformance suite", run: mcp },
@@ -24,6 +26,8 @@ pub(crate) const SUITES: &[Task] = &[
         about: "new to push in three languages, with a real registry, oras and cosign",
         run: authoring,
     },
+    Task { name: "recordings", about: "recorded replies of model vendors", run: recordings },
+    Task { name: "models", about: "the official OpenAI clients, and a real model", run: models },
     Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
 ];
 
@@ -81,6 +85,52 @@ fn authoring(workspace: &Workspace) -> Result<()> {
         .env("CARGO_TARGET_DIR", workspace.tools().join("authoring-target"))
         .env("TENON_CACHE", cache.path())
         .run()
+}
+
+/// The recordings are other people's, and are kept outside the repository.
+fn recordings(workspace: &Workspace) -> Result<()> {
+    let usual = workspace.root.join("../shared/recordings");
+    let folder = match env::var_os("TENON_RECORDINGS").map(PathBuf::from) {
+        Some(named) => named
+            .canonicalize()
+            .with_context(|| format!("TENON_RECORDINGS names {}", named.display()))?,
+        None if usual.is_dir() => usual,
+        None => {
+            eprintln!("skipped: {} is absent, and TENON_RECORDINGS is not set", usual.display());
+            return Ok(());
+        }
+    };
+    let scripts = Scripts::install(workspace, "tests/interop/recordings")?;
+    let host = Host::start(workspace, workspace.dev_host()?, "interop-recordings")?;
+    host.introduce_to(&mut scripts.command("pytest")).env("RECORDINGS", folder).run()
+}
+
+fn models(workspace: &Workspace) -> Result<()> {
+    const KEY: &str = "key-of-the-scripted-upstream";
+
+    let scripts = Scripts::install(workspace, "tests/interop/models")?;
+    let upstream = Server::announced_by(scripts.command("python").args(["upstream.py", KEY]))?;
+    let host = Host::start(workspace, workspace.dev_host()?, "interop-models")?;
+    host.set_secret("UPSTREAM_KEY", KEY, &upstream.origin)?;
+    let client = |program| {
+        let mut client = scripts.command(program);
+        host.introduce_to(&mut client).env("UPSTREAM_URL", &upstream.origin);
+        client
+    };
+
+    let typescript = client("node")
+        .args(["--test", "--test-concurrency=1", "--test-reporter=spec", "--test-timeout=300000"])
+        .run();
+    let python = client("pytest").arg("--ignore=test_real_model.py").run();
+    let real = if env::var_os("TENON_SKIP_REAL_MODEL").is_some_and(|value| value == "1") {
+        eprintln!("skipped: the real model, since TENON_SKIP_REAL_MODEL is 1");
+        Ok(())
+    } else {
+        llama::serve(workspace).and_then(|model| {
+            client("pytest").arg("test_real_model.py").env("REAL_MODEL_URL", &model.origin).run()
+        })
+    };
+    typescript.and(python).and(real)
 }
 
 /// The test that `cargo test` runs for a few rounds.

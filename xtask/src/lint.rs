@@ -7,8 +7,21 @@ use crate::scripts::Scripts;
 use crate::workspace::Workspace;
 
 /// Types are checked against the packages that each of these installs.
-const TYPESCRIPT: &[&str] = &["tests/bench/sdk", "tests/interop/identity", "tests/interop/mcp"];
-const PYTHON: &[&str] = &["tests/interop/authoring", "tests/interop/guests", "tests/interop/mcp"];
+const TYPESCRIPT: &[&str] = &[
+    "tests/bench/gateway/portkey",
+    "tests/bench/sdk",
+    "tests/interop/identity",
+    "tests/interop/mcp",
+    "tests/interop/models",
+];
+const PYTHON: &[&str] = &[
+    "tests/interop/authoring",
+    "tests/interop/guests",
+    "tests/interop/mcp",
+    "tests/interop/models",
+    "tests/interop/models/weights",
+    "tests/interop/recordings",
+];
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     let linters = Scripts::install(workspace, "xtask/linters")?;

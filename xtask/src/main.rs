@@ -6,10 +6,12 @@ mod bench;
 mod host;
 mod interop;
 mod lint;
+mod llama;
 mod node;
 mod process;
 mod programs;
 mod scripts;
+mod server;
 mod workspace;
 
 use std::process::ExitCode;
@@ -78,6 +80,8 @@ cargo xtask bench [NAME]...      measure a release build beside its baselines
 cargo xtask lint                 check the style and types of the Python and TypeScript
 
 Set TENON_BIN to use that binary in place of one built from this checkout.
+Set TENON_RECORDINGS to the folder of recordings, if that is not ../shared/recordings.
+Set TENON_SKIP_REAL_MODEL=1 to leave the real model out of `models`.
 ",
         list(interop::SUITES),
         list(bench::BENCHMARKS),

@@ -1,5 +1,6 @@
 //! Running other programs, with errors that say which one failed.
 
+use std::fs;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
@@ -74,6 +75,14 @@ impl Background {
     pub(crate) fn resident_bytes(&self) -> Result<u64> {
         let kib = Command::new("ps").args(["-o", "rss=", "-p", &self.pid()]).read()?;
         Ok(kib.parse::<u64>()? * 1024)
+    }
+
+    /// Its PSS, which counts a shared page in part. Only Linux keeps that figure.
+    pub(crate) fn proportional_bytes(&self) -> Result<u64> {
+        let path = format!("/proc/{}/smaps_rollup", self.pid());
+        let rollup = fs::read_to_string(&path).with_context(|| format!("cannot read {path}"))?;
+        let kib = rollup.lines().find_map(|line| line.strip_prefix("Pss:")?.strip_suffix("kB"));
+        Ok(kib.with_context(|| format!("no PSS in {path}"))?.trim().parse::<u64>()? * 1024)
     }
 
     fn pid(&self) -> String {

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use crate::process::{CommandExt as _, require};
 
 const OCI_CLIENTS: [&str; 2] = ["oras=1.2.3", "cosign=3.0.4"];
+const LLAMA_CPP: &str = "llama.cpp=9222=cpu*";
 const REGISTRY: &str = "docker-registry";
 
 /// The folder that holds `oras` and `cosign`.
@@ -23,6 +24,16 @@ pub(crate) fn oci_clients(tools: &Path) -> Result<PathBuf> {
         )?;
     }
     Ok(prefix.join("bin"))
+}
+
+pub(crate) fn llama_server(tools: &Path) -> Result<PathBuf> {
+    let prefix = tools.join(LLAMA_CPP.trim_end_matches('*'));
+    let server = prefix.join("bin/llama-server");
+    if !server.exists() {
+        let hint = "install micromamba, which fetches llama.cpp, or set TENON_SKIP_REAL_MODEL=1";
+        from_conda_forge(&prefix, &[LLAMA_CPP], hint)?;
+    }
+    Ok(server)
 }
 
 pub(crate) fn docker_registry(tools: &Path) -> Result<PathBuf> {

@@ -45,6 +45,14 @@ impl Workspace {
         Ok(self.target.join("debug/tenon"))
     }
 
+    /// The `tenon` that `TENON_BIN` names, or else the release build that all benchmarks share.
+    pub(crate) fn release_host(&self) -> Result<PathBuf> {
+        match binary_named_by("TENON_BIN")? {
+            Some(binary) => Ok(binary),
+            None => Ok(self.release_host_and_bare()?.0),
+        }
+    }
+
     /// `tenon` and its bare baseline, as `TENON_BIN` and `BARE_BIN` name them or built for release.
     pub(crate) fn release_host_and_bare(&self) -> Result<(PathBuf, PathBuf)> {
         let (tenon, bare) = (binary_named_by("TENON_BIN")?, binary_named_by("BARE_BIN")?);

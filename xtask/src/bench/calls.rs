@@ -1,11 +1,10 @@
 //! What a tool call costs: a word count through Tenon and through two baselines.
 //! docs/benchmarks.md has the method.
 
-use std::io::{BufRead as _, BufReader};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::Comparison;
@@ -13,8 +12,8 @@ use super::report::{Report, Target};
 use super::stdio::Session;
 use super::wrk::{Post, Wrk};
 use crate::host::Host;
-use crate::process::{Background, CommandExt as _};
 use crate::scripts::Scripts;
+use crate::server::Server;
 use crate::workspace::Workspace;
 
 const TOOL: &str = "words_count";
@@ -88,21 +87,12 @@ fn compare_on_http(
     host: &Host,
     baseline: &mut Command,
 ) -> Result<Comparison> {
-    let (_server, origin) = serve(baseline)?;
+    let baseline = Server::announced_by(baseline)?;
     Comparison::measure(
         what,
         || wrk.requests_per_second(&host.url, post),
-        || wrk.requests_per_second(&origin, post),
+        || wrk.requests_per_second(&baseline.origin, post),
     )
-}
-
-/// Starts a baseline, which prints its origin once it listens.
-fn serve(baseline: &mut Command) -> Result<(Background, String)> {
-    let mut server = baseline.stdout(Stdio::piped()).start()?;
-    let mut origin = String::new();
-    BufReader::new(server.0.stdout.as_mut().context("no output")?).read_line(&mut origin)?;
-    ensure!(!origin.is_empty(), "the baseline ended before it listened");
-    Ok((server, origin.trim().to_owned()))
 }
 
 fn idle_megabytes(host: &Host) -> Result<f64> {

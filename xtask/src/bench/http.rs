@@ -4,7 +4,7 @@ use std::io::{BufRead as _, BufReader, Read as _, Write as _};
 use std::net::TcpStream;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::host::Host;
 
@@ -21,7 +21,11 @@ pub(super) struct Connection(BufReader<TcpStream>);
 
 impl Connection {
     pub(super) fn to(host: &Host) -> Result<Self> {
-        let stream = TcpStream::connect(host.url.trim_start_matches("http://"))?;
+        Self::at(&host.url)
+    }
+
+    pub(super) fn at(origin: &str) -> Result<Self> {
+        let stream = TcpStream::connect(origin.trim_start_matches("http://"))?;
         stream.set_nodelay(true)?;
         stream.set_read_timeout(Some(Duration::from_secs(30)))?;
         Ok(Self(BufReader::new(stream)))
@@ -34,17 +38,61 @@ impl Connection {
     /// Gives the whole reply, which has to be a 200.
     pub(super) fn ask(&mut self, request: &str) -> Result<String> {
         self.send(request)?;
-        let mut reply = String::new();
-        while !reply.ends_with("\r\n\r\n") {
-            ensure!(self.0.read_line(&mut reply)? > 0, "the host closed the connection");
+        let mut reply = self.head()?;
+        match content_length(&reply) {
+            Some(length) => reply += &self.text(length)?,
+            None => reply += &self.remaining_chunks()?,
         }
-        let length =
-            reply.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-        self.0
-            .by_ref()
-            .take(length.context("a reply with no length")?)
-            .read_to_string(&mut reply)?;
         ensure!(reply.starts_with("HTTP/1.1 200"), "a wrong reply: {reply}");
         Ok(reply)
     }
+
+    /// Sends a request whose reply has to be a 200 that comes in chunks.
+    pub(super) fn begin(&mut self, request: &str) -> Result<()> {
+        self.send(request)?;
+        let head = self.head()?;
+        if let Some(length) = content_length(&head) {
+            bail!("a reply that is not a stream: {head}{}", self.text(length)?);
+        }
+        ensure!(head.starts_with("HTTP/1.1 200"), "a wrong reply: {head}");
+        Ok(())
+    }
+
+    /// Gives nothing at the end of the reply.
+    pub(super) fn chunk(&mut self) -> Result<Option<String>> {
+        let mut size = String::new();
+        self.line(&mut size)?;
+        let length = u64::from_str_radix(size.trim(), 16).context("a chunk with no size")?;
+        let chunk = self.text(length)?;
+        self.line(&mut size)?;
+        Ok((length > 0).then_some(chunk))
+    }
+
+    pub(super) fn remaining_chunks(&mut self) -> Result<String> {
+        std::iter::from_fn(|| self.chunk().transpose()).collect()
+    }
+
+    fn head(&mut self) -> Result<String> {
+        let mut head = String::new();
+        while !head.ends_with("\r\n\r\n") {
+            self.line(&mut head)?;
+        }
+        Ok(head)
+    }
+
+    fn line(&mut self, text: &mut String) -> Result<()> {
+        ensure!(self.0.read_line(text)? > 0, "the server closed the connection");
+        Ok(())
+    }
+
+    fn text(&mut self, length: u64) -> Result<String> {
+        let mut text = String::new();
+        self.0.by_ref().take(length).read_to_string(&mut text)?;
+        Ok(text)
+    }
+}
+
+fn content_length(head: &str) -> Option<u64> {
+    let mut headers = head.lines().filter_map(|line| line.split_once(": "));
+    headers.find(|(name, _)| name.eq_ignore_ascii_case("content-length"))?.1.parse().ok()
 }

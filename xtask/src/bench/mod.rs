@@ -1,6 +1,7 @@
 //! Benchmarks: Tenon and a baseline take turns on one machine, and the ratio is held to a target.
 
 mod calls;
+mod gateway;
 mod http;
 mod neighbours;
 mod reload;
@@ -22,6 +23,11 @@ pub(crate) const BENCHMARKS: &[Task] = &[
         name: "neighbours",
         about: "one workspace's latency while another's guests spin",
         run: neighbours::run,
+    },
+    Task {
+        name: "gateway",
+        about: "chat completions beside Portkey and LiteLLM, and 2,000 open streams",
+        run: gateway::run,
     },
     Task { name: "reload", about: "from saving a Rust file to the new answer", run: reload::run },
 ];

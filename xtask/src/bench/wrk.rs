@@ -10,12 +10,28 @@ use crate::process::{CommandExt as _, require};
 use crate::workspace::Workspace;
 
 /// A request to repeat.
+#[derive(Clone)]
 pub(super) struct Post {
     pub(super) path: String,
     pub(super) headers: Vec<String>,
     pub(super) body: Value,
     /// What every reply must hold, beside the status 200.
     pub(super) expected: String,
+}
+
+impl Post {
+    /// As wrk would send it to `origin`.
+    pub(super) fn text(&self, origin: &str) -> String {
+        let (host, body) = (origin.trim_start_matches("http://"), self.body.to_string());
+        let mut head = vec![
+            format!("POST {} HTTP/1.1", self.path),
+            format!("Host: {host}"),
+            "Content-Type: application/json".to_owned(),
+            format!("Content-Length: {}", body.len()),
+        ];
+        head.extend_from_slice(&self.headers);
+        format!("{}\r\n\r\n{body}", head.join("\r\n"))
+    }
 }
 
 pub(super) struct Wrk {
