@@ -57,10 +57,10 @@ def with_password(folder: Path) -> Iterator[Registry]:
 def with_tokens(folder: Path) -> Iterator[Registry]:
     """Under TLS. Anyone may pull from `public/`."""
     new = "openssl req -x509 -newkey rsa:2048 -nodes -subj"
+    signed = "-CA ca.pem -CAkey ca.key -addext basicConstraints=CA:FALSE"
     for line in [
         f"{new} /CN=authority -keyout ca.key -out ca.pem",
-        f"{new} /CN=registry -keyout tls.key -out tls.pem -CA ca.pem -CAkey ca.key"
-        " -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
+        f"{new} /CN=tls -keyout tls.key -out tls.pem {signed} -addext subjectAltName=IP:127.0.0.1",
     ]:
         subprocess.run(line.split(), cwd=folder, check=True, capture_output=True)
 

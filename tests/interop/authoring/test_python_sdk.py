@@ -282,7 +282,9 @@ def test_a_mistake_stops_the_build_in_a_few_lines(
     sdk: Author, tmp_path: Path, source: str, message: str
 ) -> None:
     (tmp_path / "plugin.py").write_text(f"from tenon_plugin import config, tool\n{source}\n")
-    done = python(sdk, sdk.folder / ".tenon/sdk/plugin/python/build.py", "out.wasm", within=Author(tmp_path))
+    done = python(
+        sdk, sdk.folder / ".tenon/sdk/plugin/python/build.py", "out.wasm", within=Author(tmp_path)
+    )
     assert done.returncode != 0
     assert message in done.stderr
     assert len(done.stderr.splitlines()) <= 10, done.stderr

@@ -50,7 +50,9 @@ def test_tenon_installs_what_oras_pushed(publisher: Author, registry: Registry, 
         assert publisher.call("hello_greet", {"name": "Ada"}) == "Hello, Ada!"
 
 
-def test_what_is_wrong_in_a_registry_replaces_nothing(publisher: Author, registry: Registry) -> None:
+def test_what_is_wrong_in_a_registry_replaces_nothing(
+    publisher: Author, registry: Registry
+) -> None:
     registry.log_in(publisher)
     name, file = f"{registry.address}/faults", publisher.folder / "hello.wasm"
     publisher.ok("plugin sign hello.wasm --new-key")

@@ -105,7 +105,9 @@ def test_fetch_sends_a_secret_that_the_plugin_never_holds(sdk: Author, server: s
 
 # A long body is still being written when the denial comes.
 @pytest.mark.parametrize("times", [1, 1_000_000])
-def test_a_denied_fetch_names_the_server_and_the_grant(sdk: Author, server: str, times: int) -> None:
+def test_a_denied_fetch_names_the_server_and_the_grant(
+    sdk: Author, server: str, times: int
+) -> None:
     error = sdk.run_tool("post", url=f"http://{server}/private", times=times)["error"]
     assert error["message"].startswith(f"the request to {server} failed")
     assert f"--allow-host {server}" in error["hint"]
