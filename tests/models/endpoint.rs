@@ -58,7 +58,7 @@ fn vectors_come_in_the_encoding_that_was_asked_for() {
 
 #[test]
 fn audio_passes_both_ways() {
-    let transcript = json!({"text": "Hi", "segments": [{"start": 0, "end": 1.5, "text": "Hi"}], "usage": {"type": "duration", "seconds": 30}});
+    let transcript = json!({"text": "Hi".repeat(40), "segments": [{"start": 0, "end": 1.5, "text": "Hi"}], "usage": {"type": "duration", "seconds": 30}});
     let vendor = Vendor::answering([
         object(200, transcript),
         response(200, &[("content-type", "audio/wav")], "RIFF"),
@@ -80,7 +80,8 @@ fn audio_passes_both_ways() {
         "1\n00:00:00,000 --> 00:00:01,500\nHi\n\n"
     );
     assert_mentions(&String::from_utf8_lossy(&vendor.request().body), &["a.wav", "RIFF"]);
-    assert_eq!(host.get("W/usage").body["rows"][0]["cost"], 1.0);
+    let row = host.get("W/usage").body["rows"][0].take();
+    assert_eq!(json!([row["cost"], row["output_tokens"], row["estimated"]]), json!([1.0, 0, 0]));
 
     let spoken = post(
         &host,

@@ -8,7 +8,8 @@ use tenon_types::model::{Answer, Event, Fault, FaultKind, ModelError, Question, 
 use tenon_types::{Error, ModelName, Result};
 use tokio::sync::mpsc;
 
-use super::attempt::{Attempt, Outlet};
+use super::attempt::Attempt;
+use super::outlet::Outlet;
 use super::{Route, as_tool, history};
 use crate::admission::take_place;
 use crate::call::Nesting;

@@ -3,28 +3,20 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use parking_lot::Mutex;
 use serde_json::Value;
-use tenon_runtime::{Footprint, Host, Inquiry, KeyValues, Secrets, Sink};
-use tenon_types::model::{
-    Answer, Content, Event, Fault, FaultKind, Model, ModelError, Money, Prices, Question, Tokens,
-    UsageRow,
-};
-use tenon_types::text::size;
-use tenon_types::{Error, LogLevel, Outcome, Progress, Reason, Result};
+use tenon_runtime::{Footprint, Host, Inquiry, KeyValues, Secrets, Verdict};
+use tenon_types::model::{Answer, Fault, FaultKind, Model, ModelError, Question, Tokens};
+use tenon_types::{Code, Error, LogLevel, LogLine, Outcome, Progress, Reason, Result};
 
 use super::account::Payer;
+use super::bill::Bill;
 use super::breaker::FAILURES_TO_OPEN;
-use super::budgets::Reservation;
-use super::history::Renamed;
-use super::{Answered, EventSink, Route, estimate};
+use super::outlet::Outlet;
+use super::{Answered, Route, estimate};
 use crate::live::Live;
 use crate::records::Underway;
 use crate::secrets::CallSecrets;
 use crate::{Kernel, Principal};
-
-/// Sound is larger than text.
-const AUDIO_ALLOWANCE: u64 = 16;
 
 pub(super) struct Attempt<'a> {
     pub(super) kernel: &'a Arc<Kernel>,
@@ -33,33 +25,6 @@ pub(super) struct Attempt<'a> {
     pub(super) route: &'a Route,
     pub(super) question: &'a Question,
     pub(super) outlet: &'a Arc<Outlet>,
-}
-
-/// Between a request's attempts and its caller.
-pub(super) struct Outlet {
-    events: Option<EventSink>,
-    renamed: Renamed,
-    largest: u64,
-    seen: Mutex<Seen>,
-}
-
-/// Of the attempt that is running.
-#[derive(Clone, Copy, Default)]
-struct Seen {
-    tokens: Option<Tokens>,
-    text_bytes: usize,
-    audio_bytes: usize,
-}
-
-/// Dropping it charges the attempt, however that ended.
-struct Bill<'a> {
-    reservation: Reservation,
-    outlet: &'a Outlet,
-    prices: Prices,
-    input: Tokens,
-    has_failed: bool,
-    /// The vendor has said its last word, and is not still working for nobody.
-    has_ended: bool,
 }
 
 impl Attempt<'_> {
@@ -74,22 +39,12 @@ impl Attempt<'_> {
         let (provider, workspace) = {
             let snapshot = kernel.snapshot.load();
             record.facts.digest = snapshot.plugins.get(provider).map(|it| it.record.current);
-            let lacking = |error| Error { code: tenon_types::Code::Conflict, ..error };
+            let lacking = |error| Error { code: Code::Conflict, ..error };
             (snapshot.provider(provider).map_err(lacking)?, snapshot.still(&live.id)?.clone())
         };
         let secrets = CallSecrets::gather(kernel, &workspace, principal, &route.placeholders)?;
         record.secrets.clone_from(&secrets);
-        let who = &principal.actor().who;
-        if let Err(wait) = route.breaker.admit(who, Instant::now()) {
-            let message =
-                format!("`{}` is resting, after {FAILURES_TO_OPEN} failures in a row", route.name);
-            let resting = Fault {
-                retry_after: Some(wait),
-                should_retry: Some(false),
-                ..Fault::new(FaultKind::Overload, message)
-            };
-            return Err(earlier.unwrap_or(ModelError::Provider(resting)));
-        }
+        self.pass_breaker().map_err(|resting| earlier.unwrap_or(resting))?;
 
         let (input, prices) = (estimate::input(self.question), prices.unwrap_or_default());
         let question = self.fitted(input.input);
@@ -97,7 +52,7 @@ impl Attempt<'_> {
             (Payer::today(principal.actor(), &route.name), estimate::whole(&question, input));
         let reservation = kernel.reserve(&workspace, payer, prices.of(&likely)).await?;
         drop(workspace);
-        *outlet.seen.lock() = Seen::default();
+        outlet.begin_attempt();
         if reservation.is_bounded {
             estimate::check_foreseeable(&question)?;
         }
@@ -109,7 +64,7 @@ impl Attempt<'_> {
             placeholder: route.placeholders.only(),
             options: options.clone().into_iter().collect(),
             question,
-            streamed: outlet.events.is_some(),
+            streamed: outlet.is_streamed(),
             sink: outlet.clone(),
             giver: route.giver.clone(),
         };
@@ -123,53 +78,61 @@ impl Attempt<'_> {
         record.keep_logs(&logs);
 
         bill.has_ended = !result.as_ref().is_err_and(|error| error.reason == Some(Reason::Timeout));
-        let verdict = match result {
-            Ok(verdict) => verdict.and_then(|it| self.check(it)).map_err(ModelError::Provider),
-            Err(error) if error.reason == Some(Reason::Timeout) => {
-                Err(ModelError::Provider(Fault {
-                    should_retry: Some(false),
-                    ..Fault::new(FaultKind::CutOff, error.with_hint())
-                }))
-            }
-            Err(error) => Err(error.context(format_args!("the model `{}`", route.name)).into()),
-        };
+        let mut verdict = self.judge(result, &logs);
+        if let Err(ModelError::Provider(fault)) = &mut verdict {
+            scrubber.text(&mut fault.message);
+        }
         bill.has_failed = verdict.is_err();
-        let (mut answer, tokens) = verdict.map_err(|mut failure| {
-            if let ModelError::Provider(fault) = &mut failure {
-                use FaultKind::{CutOff, Overload, Unreachable};
-
-                let is_down = matches!(fault.kind, Overload | CutOff | Unreachable)
-                    && fault.should_retry != Some(false);
-                route.breaker.note(who, is_down, Instant::now());
-                // WASI's codes carry no text, so the host has logged why the request failed.
-                let cause =
-                    logs.iter().rfind(|it| it.level == LogLevel::Warn && fault.kind == Unreachable);
-                fault.message =
-                    format!("{}: {}", route.name, cause.map_or(&fault.message, |it| &it.message));
-                if fault.status == Some(404) {
-                    fault.message +=
-                        "\nhint: check the model's id and base URL, which `tenon model list` shows";
-                }
-                scrubber.text(&mut fault.message);
-            }
-            failure
-        })?;
-        route.breaker.note(who, false, Instant::now());
-
-        if outlet.seen.lock().is_silent() {
-            outlet.push(answer.events()).await?;
-        }
-        let tokens = tokens.or(outlet.seen.lock().tokens);
-        outlet.seen.lock().tokens = tokens;
-        if let Answer::Chat(reply) = &mut answer {
-            for part in &mut reply.parts {
-                if let Content::ToolCall(call) = &mut part.content {
-                    outlet.renamed.restore(&mut call.name);
-                }
-            }
-        }
+        let (mut answer, tokens) = verdict?;
+        let tokens = outlet.finish(&mut answer, tokens).await?;
         let warnings = std::mem::take(&mut bill.reservation.warnings);
         Ok(Answered { answer, tokens, model: route.name.clone(), warnings })
+    }
+
+    fn pass_breaker(&self) -> Result<(), ModelError> {
+        let Route { name, breaker, .. } = self.route;
+        breaker.admit(&self.principal.actor().who, Instant::now()).map_err(|wait| {
+            let message =
+                format!("`{name}` is resting, after {FAILURES_TO_OPEN} failures in a row");
+            ModelError::Provider(Fault {
+                retry_after: Some(wait),
+                should_retry: Some(false),
+                ..Fault::new(FaultKind::Overload, message)
+            })
+        })
+    }
+
+    /// Tells the breaker how the vendor fared, and puts a failure in an operator's words.
+    fn judge(
+        &self,
+        result: Result<Verdict>,
+        logs: &[LogLine],
+    ) -> Result<(Answer, Option<Tokens>), ModelError> {
+        use FaultKind::{CutOff, Overload, Unreachable};
+        let Route { name, breaker, .. } = self.route;
+        let verdict = match result {
+            Ok(verdict) => verdict.and_then(|it| self.check(it)),
+            Err(error) if error.reason == Some(Reason::Timeout) => {
+                Err(Fault { should_retry: Some(false), ..Fault::new(CutOff, error.with_hint()) })
+            }
+            Err(error) => return Err(error.context(format_args!("the model `{name}`")).into()),
+        };
+        let is_down = verdict.as_ref().is_err_and(|fault| {
+            matches!(fault.kind, Overload | CutOff | Unreachable)
+                && fault.should_retry != Some(false)
+        });
+        breaker.note(&self.principal.actor().who, is_down, Instant::now());
+        verdict.map_err(|mut fault| {
+            // WASI's codes carry no text, so the host has logged why the request failed.
+            let cause =
+                logs.iter().rfind(|it| it.level == LogLevel::Warn && fault.kind == Unreachable);
+            fault.message = format!("{name}: {}", cause.map_or(&fault.message, |it| &it.message));
+            if fault.status == Some(404) {
+                fault.message +=
+                    "\nhint: check the model's id and base URL, which `tenon model list` shows";
+            }
+            ModelError::Provider(fault)
+        })
     }
 
     /// With the model's defaults, a cap that fits its context, and no other vendor's opaque data.
@@ -200,7 +163,7 @@ impl Attempt<'_> {
         question
     }
 
-    fn check(&self, verdict: (Answer, Option<Tokens>)) -> Result<(Answer, Option<Tokens>), Fault> {
+    fn check(&self, verdict: (Answer, Option<Tokens>)) -> Verdict {
         match (self.question, &verdict.0) {
             (Question::Embed { texts, .. }, Answer::Vectors(vectors))
                 if texts.len() != vectors.len() =>
@@ -210,94 +173,6 @@ impl Attempt<'_> {
             }
             _ => Ok(verdict),
         }
-    }
-}
-
-impl Seen {
-    fn is_silent(&self) -> bool {
-        self.text_bytes + self.audio_bytes == 0
-    }
-}
-
-impl Outlet {
-    pub(super) fn new(events: Option<EventSink>, renamed: Renamed, largest: u64) -> Self {
-        Self { events, renamed, largest, seen: Mutex::default() }
-    }
-
-    pub(super) fn has_sent(&self) -> bool {
-        self.events.is_some() && !self.seen.lock().is_silent()
-    }
-
-    fn count(&self, events: &mut Vec<Event>) -> Result<()> {
-        let mut seen = self.seen.lock();
-        events.retain_mut(|event| {
-            let bytes = event.size();
-            match event {
-                Event::Usage(tokens) => seen.tokens = Some(*tokens),
-                Event::Audio(_) => seen.audio_bytes += bytes,
-                Event::CallStart { name, .. } => {
-                    self.renamed.restore(name);
-                    seen.text_bytes += bytes;
-                }
-                _ => seen.text_bytes += bytes,
-            }
-            bytes > 0
-        });
-        if seen.text_bytes as u64 + seen.audio_bytes as u64 / AUDIO_ALLOWANCE > self.largest {
-            let message = format!("the reply is larger than the limit of {}", size(self.largest));
-            return Err(Error::tool_failed(Reason::ResultTooLarge, message));
-        }
-        Ok(())
-    }
-}
-
-#[async_trait::async_trait]
-impl Sink for Outlet {
-    async fn push(&self, mut events: Vec<Event>) -> Result<()> {
-        self.count(&mut events)?;
-        if let Some(sink) = self.events.as_ref().filter(|_| !events.is_empty()) {
-            // A reader that leaves also drops the request.
-            let _ = sink.send(events).await;
-        }
-        Ok(())
-    }
-}
-
-impl Drop for Bill<'_> {
-    fn drop(&mut self) {
-        let seen = *self.outlet.seen.lock();
-        let guess = Tokens { output: estimate::tokens_in(seen.text_bytes), ..self.input };
-        let (tokens, is_estimated) = match seen.tokens {
-            // A count from the start of a stream that broke off lacks most of the output.
-            Some(early) if early.output < guess.output / 4 => {
-                (Tokens { output: guess.output, ..early }, true)
-            }
-            Some(tokens) => (tokens, false),
-            None if self.has_failed && self.has_ended && seen.is_silent() => {
-                (Tokens::default(), false)
-            }
-            None => (guess, true),
-        };
-        // With no stream, nothing tells how far the vendor has come, or that it stops.
-        let is_unknown = !self.has_ended && seen.tokens.is_none() && self.outlet.events.is_none();
-        let cost = self.prices.of(&tokens).max(if is_unknown {
-            self.reservation.amount
-        } else {
-            Money::ZERO
-        });
-        self.reservation.used = UsageRow {
-            requests: 1,
-            failures: self.has_failed.into(),
-            estimated: is_estimated.into(),
-            input_tokens: tokens.input,
-            cache_read_tokens: tokens.cache_read,
-            cache_write_tokens: tokens.cache_write,
-            output_tokens: tokens.output,
-            reasoning_tokens: tokens.reasoning,
-            seconds: tokens.seconds,
-            cost,
-            ..UsageRow::default()
-        };
     }
 }
 

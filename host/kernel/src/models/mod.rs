@@ -3,11 +3,13 @@
 mod account;
 mod ask;
 mod attempt;
+mod bill;
 mod breaker;
 mod budgets;
 mod estimate;
 mod history;
 mod manage;
+mod outlet;
 mod usage;
 
 use std::sync::Arc;
