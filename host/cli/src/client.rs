@@ -7,6 +7,7 @@ use reqwest::{Method, RequestBuilder, Response};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tenon_kernel::DataFolder;
+use tenon_types::view::PluginSummary;
 use tenon_types::{Code, Error, Result, WorkspaceName, network};
 use url::Url;
 
@@ -98,6 +99,10 @@ impl Client {
 
     pub(crate) async fn ask(&self, request: RequestBuilder) -> Result<Value> {
         self.body(self.send(request).await?).await
+    }
+
+    pub(crate) async fn installed_plugins(&self) -> Result<Vec<PluginSummary>> {
+        self.part(&self.ask(self.request(Method::GET, &["plugins"])).await?, "plugins")
     }
 
     pub(crate) async fn body(&self, response: Response) -> Result<Value> {

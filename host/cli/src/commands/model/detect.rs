@@ -38,8 +38,7 @@ struct Found {
 
 impl Detect {
     pub(super) async fn run(self, client: &Client) -> Result<()> {
-        let plugins: Vec<PluginSummary> = client
-            .part(&client.ask(client.request(Method::GET, &["plugins"])).await?, "plugins")?;
+        let plugins = client.installed_plugins().await?;
         let secrets: Vec<SecretSummary> = client
             .part(&client.ask(client.in_workspace(Method::GET, &["secrets"])).await?, "secrets")?;
         let mut stored: Vec<SecretName> = secrets.into_iter().map(|secret| secret.name).collect();

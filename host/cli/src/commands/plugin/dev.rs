@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use clap::Args;
 use reqwest::Method;
-use tenon_types::view::{Enable, Enabled, Installed, NewSecret, PluginSummary};
+use tenon_types::view::{Enable, Enabled, Installed, NewSecret};
 use tenon_types::{Code, Digest, Error, Grant, Manifest, PluginName, Result, SecretName, Signer};
 use tokio::sync::watch;
 
@@ -138,8 +138,7 @@ impl Session {
 
     /// A plugin is installed for the whole host, and others may rely on it.
     async fn check_unused(&self, name: &PluginName) -> Result<()> {
-        let reply = self.client.ask(self.client.request(Method::GET, &["plugins"])).await?;
-        let plugins: Vec<PluginSummary> = self.client.part(&reply, "plugins")?;
+        let plugins = self.client.installed_plugins().await?;
         let Some(installed) = plugins.iter().find(|it| it.name == *name) else { return Ok(()) };
         if installed.signer != Signer::Nobody {
             return Err(Error::forbidden(format!("this host has a signed `{name}`, which a save cannot replace")).hint(format!(

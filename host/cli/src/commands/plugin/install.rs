@@ -92,8 +92,7 @@ async fn check_no_takeover(client: &Client, source: &str, file: &ComponentFile) 
     let Some(name) = manifest.map(|it| it.name).filter(|name| !is_announced(name)) else {
         return Ok(());
     };
-    let reply = client.ask(client.request(Method::GET, &["plugins"])).await?;
-    let plugins: Vec<PluginSummary> = client.part(&reply, "plugins")?;
+    let plugins = client.installed_plugins().await?;
     if plugins.iter().any(|plugin| plugin.name == name && plugin.signer == Signer::Nobody) {
         return Err(Error::conflict(format!(
             "{source} calls itself `{name}`, and would replace that plugin"

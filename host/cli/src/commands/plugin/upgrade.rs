@@ -5,7 +5,6 @@ use std::path::Path;
 use std::rc::Rc;
 
 use clap::Args;
-use reqwest::Method;
 use serde_json::{Value, json};
 use tenon_registry::catalog::Release;
 use tenon_types::view::PluginSummary;
@@ -87,8 +86,7 @@ impl Failures {
 }
 
 async fn survey(client: &Client, names: &[PluginName]) -> Result<(Vec<Standing>, Failures)> {
-    let reply = client.ask(client.request(Method::GET, &["plugins"])).await?;
-    let mut plugins: Vec<PluginSummary> = client.part(&reply, "plugins")?;
+    let mut plugins = client.installed_plugins().await?;
     for name in names {
         let plugin = plugins.iter().find(|plugin| plugin.name == *name);
         let plugin =
