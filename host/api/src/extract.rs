@@ -105,7 +105,12 @@ impl Upload {
     }
 
     pub(crate) async fn json<T: DeserializeOwned>(self, limit: SizeLimit) -> Result<T> {
-        let value = json::parse_arguments(&self.whole(limit).await?)?;
+        let body = self.whole(limit).await?;
+        if let Ok(read) = serde_json::from_slice(&body) {
+            return Ok(read);
+        }
+        // The slower way is more lenient, and says where the fault is.
+        let value = json::parse_arguments(&body)?;
         serde_path_to_error::deserialize(value)
             .map_err(|fault| Error::invalid(format!("the request's body is wrong: {fault}")))
     }

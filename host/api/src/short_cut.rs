@@ -1,4 +1,4 @@
-//! The two routes that carry calls skip the router, which would take a tenth of their time. Only a
+//! The routes that carry calls skip the router, which would take a tenth of their time. Only a
 //! request with nothing to decode comes this way, and it reaches the same code.
 
 use std::sync::Arc;
@@ -9,11 +9,12 @@ use http::request::Parts;
 use tenon_kernel::Principal;
 
 use crate::extract::Upload;
-use crate::{App, mcp, routes};
+use crate::{App, mcp, openai, routes};
 
 pub(crate) enum ShortCut<'a> {
     Tool { workspace: &'a str, tool: &'a str },
     Mcp { workspace: &'a str },
+    Chat { workspace: &'a str },
 }
 
 impl<'a> ShortCut<'a> {
@@ -25,6 +26,9 @@ impl<'a> ShortCut<'a> {
         match (parts.next()??, parts.next()??, parts.next(), parts.next()) {
             (workspace, "tools", Some(Some(tool)), None) => Some(Self::Tool { workspace, tool }),
             (workspace, "mcp", None, None) => Some(Self::Mcp { workspace }),
+            (workspace, "openai", Some(Some("chat")), Some(Some("completions"))) => {
+                parts.next().is_none().then_some(Self::Chat { workspace })
+            }
             _ => None,
         }
     }
@@ -39,6 +43,11 @@ impl<'a> ShortCut<'a> {
         match self {
             Self::Tool { workspace, tool } => {
                 routes::tools::call(app, who, (workspace, tool), false, body).await.into_response()
+            }
+            Self::Chat { workspace } => {
+                // Boxed, so that a tool's call does not carry the room for it.
+                let completing = openai::complete(app.clone(), who.clone(), workspace.into(), body);
+                Box::pin(completing).await.into_response()
             }
             Self::Mcp { workspace } => {
                 mcp::receive(app, who, workspace, head, body).await.into_response()

@@ -11,11 +11,12 @@ use tokio::net::TcpStream;
 use tower_service::Service as _;
 use url::{Host, Url};
 
-use crate::policy::{Policy, Target};
+use crate::policy::{Policy, Target, pattern_of};
 use crate::resolver::{CheckedConnector, Lookup, system_lookup};
 use crate::{Body, Checked, Error, secret, tls};
 
-const IDLE_CONNECTIONS_PER_HOST: usize = 16;
+/// As many as a workspace has calls at once. With fewer, a busy grant would keep reconnecting.
+const IDLE_CONNECTIONS_PER_HOST: usize = 256;
 const IDLE_TIME: Duration = Duration::from_secs(60);
 
 /// Without the link-local ranges, where a cloud keeps its metadata.
@@ -80,10 +81,11 @@ impl Client {
     ) -> Result<Response<Body>, Error> {
         let (request, scrubber) = request.into_parts();
         let sent = self.pool().request(request);
-        let response = tokio::time::timeout(timeouts.head.unwrap_or(Duration::MAX), sent)
-            .await
-            .map_err(|_| Error::Timeout)?
-            .map_err(|error| Error::from_chain(&error, error.is_connect()))?;
+        let response = match timeouts.head {
+            Some(longest) => tokio::time::timeout(longest, sent).await.or(Err(Error::Timeout))?,
+            None => sent.await,
+        };
+        let response = response.map_err(|error| Error::from_chain(&error, error.is_connect()))?;
         let response = response.map(|body| Body::new(body).longest_pause(timeouts.between_bytes));
         if scrubber.is_empty() { Ok(response) } else { secret::scrubbed(response, scrubber) }
     }
@@ -119,13 +121,8 @@ async fn reach_of(url: &Url) -> Vec<HostPattern> {
     };
     // A public name gains nothing by also listing a private address.
     let is_private = !addresses.iter().copied().any(network::is_public);
-    let own = addresses.into_iter().filter(|_| is_private).map(|address| {
-        let host = match address {
-            IpAddr::V4(address) => Host::Ipv4(address),
-            IpAddr::V6(address) => Host::Ipv6(address),
-        };
-        HostPattern::exactly(&host, url.port_or_known_default())
-    });
+    let own = addresses.into_iter().filter(|_| is_private);
+    let own = own.map(|address| pattern_of(address, url.port_or_known_default()));
     own.chain([HostPattern::PUBLIC_INTERNET]).collect()
 }
 

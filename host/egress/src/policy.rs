@@ -40,8 +40,10 @@ impl Target {
         };
         let host = Host::parse(authority.host()).map_err(|_| bad("has an invalid host"))?;
         // What a denial suggests must be a pattern for this host alone: not `*`, say.
-        let alone = HostPattern::exactly(&host, None);
-        if alone.to_string().parse().ok() != Some(alone) {
+        if let Host::Domain(_) = host
+            && let alone = HostPattern::exactly(&host, None)
+            && alone.to_string().parse().ok() != Some(alone)
+        {
             return Err(bad("has an invalid host"));
         }
         Ok(Self {
@@ -64,6 +66,14 @@ impl Target {
         parts.path_and_query.get_or_insert(http::uri::PathAndQuery::from_static("/"));
         Uri::from_parts(parts).map_err(|fault| bad(&fault))
     }
+}
+
+pub(crate) fn pattern_of(address: IpAddr, port: Option<u16>) -> HostPattern {
+    let host = match address {
+        IpAddr::V4(address) => Host::Ipv4(address),
+        IpAddr::V6(address) => Host::Ipv6(address),
+    };
+    HostPattern::exactly(&host, port)
 }
 
 impl Policy {
@@ -90,17 +100,11 @@ impl Policy {
         let passed: Vec<IpAddr> = found.iter().copied().filter(allowed).collect();
         match found.first() {
             None => Err(Error::Dns { name: name.into(), cause: "it has no address".into() }),
-            Some(&address) if passed.is_empty() => {
-                let host = match address {
-                    IpAddr::V4(address) => Host::Ipv4(address),
-                    IpAddr::V6(address) => Host::Ipv6(address),
-                };
-                Err(Error::PrivateAddress {
-                    name: name.into(),
-                    address,
-                    needs: HostPattern::exactly(&host, Some(port)),
-                })
-            }
+            Some(&address) if passed.is_empty() => Err(Error::PrivateAddress {
+                name: name.into(),
+                address,
+                needs: pattern_of(address, Some(port)),
+            }),
             Some(_) => Ok(passed),
         }
     }

@@ -194,20 +194,10 @@ impl Kernel {
             // Most calls end at their first poll, and so never subscribe.
             biased;
             outcome = running => outcome,
-            refusal = self.until_refused(principal, &live, tool) => return Err(refusal),
+            refusal = live.until_refused(|| self.recheck(principal, &live, tool)) => return Err(refusal),
         };
         secrets.inspect(|secrets| secrets.scrub(&mut outcome));
         Ok(outcome)
-    }
-
-    async fn until_refused(&self, principal: &Principal, live: &Live, tool: &str) -> Error {
-        let mut changed = live.changed.subscribe();
-        loop {
-            if let Err(refusal) = self.recheck(principal, live, tool) {
-                return refusal;
-            }
-            let _ = changed.changed().await;
-        }
     }
 
     /// A token that merely expires, and a plugin that is merely replaced, let a call finish.
@@ -230,7 +220,7 @@ impl Kernel {
     }
 }
 
-fn forbidden_by(policy: Policy, workspace: &Workspace, tool: &str) -> Error {
+pub(crate) fn forbidden_by(policy: Policy, workspace: &Workspace, tool: &str) -> Error {
     let error = match policy {
         Policy::Ask => Error::new(
             Code::ApprovalRequired,

@@ -6,7 +6,7 @@ use tenon_runtime::{Share, Tenant};
 use tenon_store::{Store, WorkspaceRecord};
 use tenon_types::limits::HostLimits;
 use tenon_types::view::Usage;
-use tenon_types::{Quota, Result, WorkspaceId, WorkspaceName};
+use tenon_types::{Error, Quota, Result, WorkspaceId, WorkspaceName};
 use tokio::sync::watch;
 
 use crate::admission::Gate;
@@ -51,6 +51,17 @@ impl Live {
         };
         live.adopt(record.quota);
         live
+    }
+
+    /// Repeats `check` whenever someone may have lost a right here.
+    pub(crate) async fn until_refused<T>(&self, check: impl Fn() -> Result<T>) -> Error {
+        let mut changed = self.changed.subscribe();
+        loop {
+            if let Err(refusal) = check() {
+                return refusal;
+            }
+            let _ = changed.changed().await;
+        }
     }
 
     pub(crate) fn adopt(&self, quota: Quota) {

@@ -13,6 +13,9 @@ use crate::patterns::globs;
 use crate::snapshot::Workspace;
 use crate::{Action, Kernel, Principal};
 
+/// What a model's name follows, where it stands among tools' names.
+pub(crate) const MODELS: &str = "model:";
+
 pub(crate) struct Rules {
     patterns: GlobSet,
     /// In the order of `patterns`, where a later one beats an earlier.
@@ -35,6 +38,16 @@ impl Rules {
         self.rule(tool).map_or(Policy::Allow, |(_, policy)| *policy)
     }
 
+    pub(crate) fn denies_model(&self, name: &str) -> bool {
+        self.model_rule(name).is_some_and(|(_, policy)| *policy == Policy::Deny)
+    }
+
+    /// Only a rule that begins with [`MODELS`] is about one, so `*` means every tool and no more.
+    fn model_rule(&self, name: &str) -> Option<&(String, Policy)> {
+        let matching = self.patterns.matches(name).into_iter();
+        self.rules.get(matching.filter(|at| self.rules[*at].0.starts_with(MODELS)).max()?)
+    }
+
     fn rule(&self, tool: &str) -> Option<&(String, Policy)> {
         if self.rules.is_empty() {
             return None;
@@ -48,7 +61,10 @@ impl Workspace {
         let names = self.offers().map(|offer| &offer.spec.name);
         let decides =
             names.filter(|name| self.rules.rule(name).is_some_and(|rule| rule.0 == tools));
-        Rule { tools: tools.into(), policy, decides: decides.cloned().collect() }
+        let models = self.routes.keys().map(|name| [MODELS, name].concat());
+        let models =
+            models.filter(|name| self.rules.model_rule(name).is_some_and(|it| it.0 == tools));
+        Rule { tools: tools.into(), policy, decides: decides.cloned().chain(models).collect() }
     }
 }
 
@@ -98,6 +114,10 @@ impl Change {
         tools: &str,
         policy: Option<Policy>,
     ) -> Result<()> {
+        if tools.starts_with(MODELS) && policy == Some(Policy::Ask) {
+            return Err(Error::invalid("a model can be allowed or denied, and not approved")
+                .hint("to bound what it costs, see `tenon budget set`"));
+        }
         let workspace = self.workspace_mut(name)?;
         let before = match policy {
             Some(policy) => workspace.record.policy.insert(tools.into(), policy),
@@ -105,6 +125,8 @@ impl Change {
         };
         if before != policy {
             workspace.rules = Arc::new(Rules::new(&workspace.record.policy)?);
+            let id = workspace.record.id.clone();
+            self.narrowed.push(Some(id));
             let action = if policy.is_some() { "policy.set" } else { "policy.remove" };
             self.note_in(name, action, tools)?.between(before, policy);
         }

@@ -98,6 +98,6 @@ fn pool() -> PoolingAllocationConfig {
         .table_keep_resident(64 * KIB as usize)
         .pagemap_scan(Enabled::Auto)
         // Bounds what stays resident after a burst.
-        .max_unused_warm_slots(32);
+        .max_unused_warm_slots(64);
     pool
 }

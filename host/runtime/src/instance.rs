@@ -59,8 +59,7 @@ impl Runtime {
         let call =
             tokio::time::timeout(ledger.sandbox.grant.timeout(), call(self.store(&ledger, host)));
         let expected_long = habit.runs_long.load(Relaxed);
-        let finished =
-            self.scheduler.run(call.boxed(), || expected_long || ledger.pace.is_long()).await;
+        let finished = self.scheduler.run(call.boxed(), ledger.clone(), expected_long).await;
         if ledger.pace.is_long() != expected_long {
             habit.runs_long.store(!expected_long, Relaxed);
         }

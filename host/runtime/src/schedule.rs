@@ -1,26 +1,28 @@
 //! Keeps busy guests away from the server's I/O, and shares the CPU between workspaces.
 //!
 //! Most calls end within microseconds, and handing one to another thread would cost more than the
-//! call. So a call starts on the thread that received it. If it is still computing two ticks later,
-//! it moves to threads of a lower priority, where each workspace gets an equal number of turns.
+//! call. So a call starts on the thread that received it. Once it has computed for a whole tick, it
+//! moves to threads of a lower priority, where each workspace gets an equal number of turns.
 
 use std::future::poll_fn;
 use std::io;
+use std::pin::Pin;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
-use std::task::Poll;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::task::{Context, Poll};
 use std::thread::{self, Thread};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use futures::future::BoxFuture;
 use tokio::runtime;
 use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
 use wasmtime::{Engine, EngineWeak, UpdateDeadline};
 
+use crate::ledger::Ledger;
+
 const TICK: Duration = Duration::from_millis(1);
-/// The first may come at any moment, so it takes a second to show that a call is long.
-const TICKS_BEFORE_MOVING: u32 = 2;
 const TICKS_PER_TURN: u64 = 2;
 /// A steady stream of short calls should not have to wake the ticker each time.
 const IDLE_TICKS_BEFORE_PARKING: u32 = 100;
@@ -39,27 +41,58 @@ fn cores() -> usize {
     thread::available_parallelism().map_or(1, usize::from)
 }
 
-/// How many ticks have found one call computing.
-#[derive(Default)]
-pub(crate) struct Pace(AtomicU32);
+/// How long one call has computed. Its waits, as for a server's answer, do not count.
+pub(crate) struct Pace {
+    began: Instant,
+    /// The nanoseconds since then in which it was not being polled.
+    waited: AtomicU64,
+    is_long: AtomicBool,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { began: Instant::now(), waited: 0.into(), is_long: false.into() }
+    }
+}
 
 impl Pace {
     pub(crate) fn is_long(&self) -> bool {
-        self.0.load(Relaxed) >= TICKS_BEFORE_MOVING
+        self.is_long.load(Relaxed)
     }
 
     /// What a guest does when a tick interrupts it.
     pub(crate) fn on_tick(&self, share: &CpuShare) -> UpdateDeadline {
-        self.0.fetch_add(1, Relaxed);
-        if !self.is_long() {
+        let waited = Duration::from_nanos(self.waited.load(Relaxed));
+        if !self.is_long() && self.began.elapsed() < waited + TICK {
             return UpdateDeadline::Continue(1);
         }
+        self.is_long.store(true, Relaxed);
         let places = share.0.clone();
         let wait_for_turn = async move {
             let _place = places.acquire().await;
             tokio::task::yield_now().await;
         };
         UpdateDeadline::YieldCustom(TICKS_PER_TURN, Box::pin(wait_for_turn))
+    }
+}
+
+/// Tells a call's [`Pace`] of its waits.
+struct Paced<T> {
+    call: BoxFuture<'static, T>,
+    ledger: Arc<Ledger>,
+    waits_since: Option<Instant>,
+}
+
+impl<T> Future for Paced<T> {
+    type Output = T;
+
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<T> {
+        if let Some(since) = self.waits_since {
+            self.ledger.pace.waited.fetch_add(since.elapsed().as_nanos() as u64, Relaxed);
+        }
+        let polled = self.call.poll_unpin(cx);
+        self.waits_since = polled.is_pending().then(Instant::now);
+        polled
     }
 }
 
@@ -94,26 +127,31 @@ impl Scheduler {
         })
     }
 
-    /// Drives `call` here until `is_long`, then on the threads for long calls. Dropping the future
+    /// Drives `call` here until it is long, then on the threads for long calls. Dropping the future
     /// cancels the call in either place.
     pub(crate) async fn run<T: Send + 'static>(
         &self,
-        mut call: BoxFuture<'static, T>,
-        is_long: impl Fn() -> bool,
+        call: BoxFuture<'static, T>,
+        ledger: Arc<Ledger>,
+        is_expected_long: bool,
     ) -> Result<T, tokio::task::JoinError> {
         let _ticking = self.keep_ticking();
+        let mut call = Paced { call, ledger, waits_since: None };
         let finished_here = poll_fn(|cx| {
-            if is_long() {
+            if is_expected_long {
                 return Poll::Ready(None);
             }
-            match call.as_mut().poll(cx) {
-                Poll::Pending if is_long() => Poll::Ready(None),
+            match call.poll_unpin(cx) {
+                Poll::Pending if call.ledger.pace.is_long() => Poll::Ready(None),
                 polled => polled.map(Some),
             }
         });
         match finished_here.await {
             Some(outcome) => Ok(outcome),
-            None => AbortOnDropHandle::new(self.long_calls.spawn(call)).await,
+            None => {
+                call.waits_since = Some(Instant::now());
+                AbortOnDropHandle::new(self.long_calls.spawn(call)).await
+            }
         }
     }
 

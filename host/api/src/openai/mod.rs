@@ -19,6 +19,7 @@ use tenon_types::{Error, Timestamp};
 use utoipa::IntoParams;
 use utoipa_axum::routes;
 
+pub(crate) use self::chat::complete;
 pub(crate) use self::error::Refusal;
 use self::error::Reply;
 use crate::Shared;

@@ -79,6 +79,9 @@ fn tokens(headers: &HeaderMap, name: header::HeaderName) -> impl Iterator<Item =
 
 fn scrub_headers(headers: HeaderMap, scrubber: &Scrubber) -> HeaderMap {
     let is_clean = |bytes: &[u8]| matches!(scrubber.bytes(bytes), Cow::Borrowed(_));
+    if headers.iter().all(|(name, value)| is_clean(name.as_ref()) && is_clean(value.as_ref())) {
+        return headers;
+    }
     let named_safely = headers.iter().filter(|(name, _)| is_clean(name.as_ref()));
     named_safely
         .filter_map(|(name, value)| {
@@ -114,14 +117,15 @@ impl Scan {
 
     /// Gives bytes only at the end: those that were held back.
     async fn receive(&mut self) -> Result<Bytes, Error> {
-        match self.body.frame().await.transpose()?.map(Frame::into_data) {
+        // Asking a body that is known to be whole would wait for the connection's task.
+        let frame = if self.body.is_end_stream() { None } else { self.body.frame().await };
+        match frame.transpose()?.map(Frame::into_data) {
             Some(Ok(piece)) => self.unread = piece,
             Some(Err(frame)) => self.trailers = frame.into_trailers().ok(),
             None => {
                 self.has_ended = true;
                 let last = self.gzip.take().map(MultiGzDecoder::finish).transpose();
-                let last = self.sieve.pour(&last.map_err(damaged)?.unwrap_or_default());
-                return Ok([last, self.sieve.rest()].concat().into());
+                return Ok(self.sieve.finish(&last.map_err(damaged)?.unwrap_or_default()));
             }
         }
         Ok(Bytes::new())
@@ -129,7 +133,13 @@ impl Scan {
 
     fn step(&mut self) -> Result<Bytes, Error> {
         let Some(gzip) = &mut self.gzip else {
-            return Ok(self.sieve.pour(&std::mem::take(&mut self.unread)));
+            let piece = std::mem::take(&mut self.unread);
+            self.has_ended = self.body.is_end_stream();
+            return Ok(if self.has_ended {
+                self.sieve.finish(&piece)
+            } else {
+                self.sieve.pour(&piece)
+            });
         };
         let compressed = self.unread.split_to(self.unread.len().min(COMPRESSED_STEP));
         gzip.write_all(&compressed).and_then(|()| gzip.flush()).map_err(damaged)?;

@@ -187,8 +187,14 @@ impl Sieve {
         clean.into()
     }
 
-    pub(super) fn rest(&mut self) -> Bytes {
-        std::mem::take(&mut self.held).into()
+    /// Gives all that is left, with the last piece.
+    pub(super) fn finish(&mut self, piece: &[u8]) -> Bytes {
+        let mut rest = std::mem::take(&mut self.held);
+        rest.extend(piece);
+        match self.scrubber.bytes(&rest) {
+            Cow::Owned(clean) => clean.into(),
+            Cow::Borrowed(_) => rest.into(),
+        }
     }
 }
 
@@ -254,7 +260,7 @@ mod tests {
             let mut sieve = Sieve::new(scrubber.clone());
             let pieces = text.as_bytes().chunks(random.usize(1..40));
             let mut poured: Vec<u8> = pieces.flat_map(|piece| sieve.pour(piece)).collect();
-            poured.extend(sieve.rest());
+            poured.extend(sieve.finish(&[]));
             assert_eq!(poured, *scrubber.bytes(text.as_bytes()));
         }
     }

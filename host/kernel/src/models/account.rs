@@ -52,7 +52,9 @@ pub(super) struct Books {
 
 /// `YYYY-MM-DD`, in UTC.
 pub(super) fn day_of(moment: Timestamp) -> String {
-    moment.to_the_second().chars().take(10).collect()
+    let mut day = moment.to_the_second();
+    day.truncate(10);
+    day
 }
 
 impl Payer {

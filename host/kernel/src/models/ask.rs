@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
 use tenon_types::model::{Answer, Event, Fault, FaultKind, ModelError, Question, Tokens};
-use tenon_types::{Error, ModelName, Result};
+use tenon_types::{Error, ModelName, Policy, Result};
 use tokio::sync::mpsc;
 
 use super::attempt::Attempt;
 use super::outlet::Outlet;
 use super::{Route, as_tool, history};
 use crate::admission::take_place;
-use crate::call::Nesting;
+use crate::call::{Nesting, forbidden_by};
 use crate::live::Live;
 use crate::records::Underway;
 use crate::{Action, Kernel, Principal};
@@ -84,7 +84,7 @@ impl Kernel {
             tokio::select! {
                 biased;
                 answered = self.try_each(principal, &live, &routes, ask, &mut record) => answered,
-                refusal = self.until_model_refused(principal, &live, name) => Err(refusal.into()),
+                refusal = live.until_refused(|| self.routes_for(principal, &live, name)) => Err(refusal.into()),
             }
         };
         let answered = answered.await;
@@ -111,18 +111,12 @@ impl Kernel {
                 .hint("a token for some tools only needs `model:NAME` among them"));
         }
         let first = workspace.route(name)?;
-        let fallbacks = first.settings.fallbacks.iter().filter_map(|it| workspace.routes.get(it));
-        Ok([first].into_iter().chain(fallbacks).cloned().collect())
-    }
-
-    async fn until_model_refused(&self, principal: &Principal, live: &Live, name: &str) -> Error {
-        let mut changed = live.changed.subscribe();
-        loop {
-            if let Err(refusal) = self.routes_for(principal, live, name) {
-                return refusal;
-            }
-            let _ = changed.changed().await;
+        if workspace.denies_model(name) {
+            return Err(forbidden_by(Policy::Deny, workspace, &as_tool(name)));
         }
+        let fallbacks = first.settings.fallbacks.iter().filter_map(|it| workspace.routes.get(it));
+        let fallbacks = fallbacks.filter(|it| !workspace.denies_model(&it.name));
+        Ok([first].into_iter().chain(fallbacks).cloned().collect())
     }
 
     async fn try_each(

@@ -123,7 +123,7 @@ impl Attempt<'_> {
         });
         breaker.note(&self.principal.actor().who, is_down, Instant::now());
         verdict.map_err(|mut fault| {
-            // WASI's codes carry no text, so the host has logged why the request failed.
+            // A provider on wasi:http gets only a code, but the host has logged the cause.
             let cause =
                 logs.iter().rfind(|it| it.level == LogLevel::Warn && fault.kind == Unreachable);
             fault.message = format!("{name}: {}", cause.map_or(&fault.message, |it| &it.message));

@@ -30,8 +30,10 @@ impl Kernel {
     /// Those that `principal` may name in a request.
     pub fn model_names(&self, principal: &Principal, workspace: &str) -> Result<Vec<ModelName>> {
         let snapshot = self.snapshot.load();
-        let names = snapshot.authorise(principal, workspace, Action::ListTools)?.routes.keys();
-        Ok(names.filter(|name| principal.reaches(&as_tool(name))).cloned().collect())
+        let workspace = snapshot.authorise(principal, workspace, Action::ListTools)?;
+        let is_open =
+            |name: &&ModelName| principal.reaches(&as_tool(name)) && !workspace.denies_model(name);
+        Ok(workspace.routes.keys().filter(is_open).cloned().collect())
     }
 
     /// Adds it, or replaces the one of that name. Requests in progress finish as they began.

@@ -23,6 +23,7 @@ pub(crate) use self::account::{Account, Unsaved};
 pub use self::ask::{Answered, Ask, EventSink};
 use self::breaker::Breaker;
 pub use self::usage::UsageQuery;
+use crate::policy::MODELS;
 use crate::secrets::Placeholders;
 use crate::snapshot::{Snapshot, Workspace};
 
@@ -58,6 +59,10 @@ impl Route {
 }
 
 impl Workspace {
+    fn denies_model(&self, name: &str) -> bool {
+        !self.record.policy.is_empty() && self.rules.denies_model(&as_tool(name))
+    }
+
     fn route(&self, name: &str) -> Result<&Arc<Route>> {
         self.routes.get(name).ok_or_else(|| {
             let (workspace, flag) = (&self.record.name, self.record.name.flag());
@@ -95,5 +100,5 @@ impl Snapshot {
 
 /// What records, and a token's list of tools, call a model.
 fn as_tool(model: &str) -> String {
-    format!("model:{model}")
+    [MODELS, model].concat()
 }

@@ -61,8 +61,12 @@ impl Outlet {
         answer: &mut Answer,
         tokens: Option<Tokens>,
     ) -> Result<Option<Tokens>> {
-        let unsent = if self.seen().is_silent() { answer.events() } else { Vec::new() };
-        self.push(tokens.map(Event::Usage).into_iter().chain(unsent).collect()).await?;
+        match (self.seen().is_silent(), self.is_streamed()) {
+            (true, true) => self.push(answer.events()).await?,
+            (true, false) => self.note(|seen| seen.text_bytes = answer.size())?,
+            (false, _) => {}
+        }
+        self.note(|seen| seen.tokens = tokens.or(seen.tokens))?;
         if let Answer::Chat(reply) = answer {
             for part in &mut reply.parts {
                 if let Content::ToolCall(call) = &mut part.content {
@@ -74,20 +78,26 @@ impl Outlet {
     }
 
     fn count(&self, events: &mut Vec<Event>) -> Result<()> {
-        let mut seen = self.seen.lock();
-        events.retain_mut(|event| {
-            let bytes = event.size();
-            match event {
-                Event::Usage(tokens) => seen.tokens = Some(*tokens),
-                Event::Audio(_) => seen.audio_bytes += bytes,
-                Event::CallStart { name, .. } => {
-                    self.renamed.restore(name);
-                    seen.text_bytes += bytes;
+        self.note(|seen| {
+            events.retain_mut(|event| {
+                let bytes = event.size();
+                match event {
+                    Event::Usage(tokens) => seen.tokens = Some(*tokens),
+                    Event::Audio(_) => seen.audio_bytes += bytes,
+                    Event::CallStart { name, .. } => {
+                        self.renamed.restore(name);
+                        seen.text_bytes += bytes;
+                    }
+                    _ => seen.text_bytes += bytes,
                 }
-                _ => seen.text_bytes += bytes,
-            }
-            bytes > 0
-        });
+                bytes > 0
+            });
+        })
+    }
+
+    fn note(&self, change: impl FnOnce(&mut Seen)) -> Result<()> {
+        let mut seen = self.seen.lock();
+        change(&mut seen);
         if seen.text_bytes as u64 + seen.audio_bytes as u64 / AUDIO_ALLOWANCE > self.largest {
             let message = format!("the reply is larger than the limit of {}", size(self.largest));
             return Err(Error::tool_failed(Reason::ResultTooLarge, message));

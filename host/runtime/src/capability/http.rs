@@ -1,19 +1,16 @@
-//! `wasi:http`: outgoing requests, all through egress.
+//! `wasi:http`: outgoing requests.
 
-use std::sync::Arc;
-
-use http::{Request, Response, StatusCode};
+use http::{Request, Response};
 use http_body_util::BodyExt;
-use tenon_egress::{Body, Checked, Error as EgressError, Tape, Timeouts};
-use tenon_types::{Grant, LogLevel};
+use tenon_egress::{Body, Error as EgressError, Timeouts};
 use wasmtime::component::Linker;
 use wasmtime_wasi_http::{
     Error, RequestOptions, WasiBody, WasiHttpCtxView, WasiHttpHooks, WasiHttpView,
 };
 
+use super::outbound::{Failed, Outbound};
 use super::upload::Upload;
 use crate::instance::State;
-use crate::ledger::Ledger;
 
 type Pending<T> = Box<dyn Future<Output = Result<T, Error>> + Send>;
 
@@ -27,22 +24,6 @@ impl WasiHttpView for State {
     }
 }
 
-/// The secrets of one call. The runtime never sees their values.
-#[async_trait::async_trait]
-pub trait Secrets: Send + Sync {
-    /// Swaps placeholders for values, and says of each that it had to leave why it did.
-    async fn fill(&self, request: &mut Checked) -> tenon_types::Result<Vec<tenon_types::Error>>;
-
-    /// The server at `destination` has answered 401.
-    fn were_refused(&self, destination: &str);
-}
-
-#[derive(Clone)]
-pub(crate) struct Outbound {
-    pub(crate) ledger: Arc<Ledger>,
-    pub(crate) secrets: Option<Arc<dyn Secrets>>,
-}
-
 impl WasiHttpHooks for Outbound {
     fn set_host_header(&mut self) -> bool {
         false
@@ -54,65 +35,14 @@ impl WasiHttpHooks for Outbound {
         options: Option<RequestOptions>,
         _: Pending<()>,
     ) -> Pending<(Response<WasiBody>, Pending<()>)> {
-        let request = request.map(Upload::new);
-        let sent = self.clone().send(request, options.map(timeouts).unwrap_or_default());
-        // The pool drives the connection, so there is nothing to hand over.
-        Box::new(async { Ok((sent.await?, Box::new(async { Ok(()) }) as Pending<()>)) })
-    }
-}
-
-impl Outbound {
-    async fn send(
-        self,
-        request: Request<Upload>,
-        timeouts: Timeouts,
-    ) -> Result<Response<WasiBody>, Error> {
-        let ledger = self.ledger.clone();
-        let failed = |error| for_guest(&ledger, error);
-        let mut request = ledger.sandbox.egress.check(request.map(Body::new)).map_err(failed)?;
-        let response = match &ledger.sandbox.tenant.tape {
-            None => self.exchange(request, timeouts).await?,
-            Some(tape) => {
-                let question = Tape::hear(&mut request).await.map_err(failed)?;
-                let played = tape.play(&question).map_err(failed)?;
-                match played {
-                    Some(played) => played,
-                    None => tape
-                        .record(question, self.exchange(request, timeouts).await?)
-                        .await
-                        .map_err(failed)?,
-                }
-            }
-        };
-        Ok(response.map(|body| body.map_err(move |error| for_guest(&ledger, error)).boxed_unsync()))
-    }
-
-    async fn exchange(
-        self,
-        mut request: Checked,
-        timeouts: Timeouts,
-    ) -> Result<Response<Body>, Error> {
-        let Self { ledger, secrets } = self;
-        if let Some(secrets) = &secrets {
-            let note = |error: &tenon_types::Error| {
-                ledger.deny_with(&error.message, error.hint.as_deref());
-            };
-            let withheld = secrets.fill(&mut request).await.inspect_err(note);
-            withheld.map_err(|_| Error::HttpRequestDenied)?.iter().for_each(note);
-        }
-        let destination = request.destination();
-        // Noted first, since the call may be cut off while it waits.
-        let is_new = ledger.footprint.reached(&destination);
-        let response = ledger.sandbox.egress.send(request, timeouts).await.map_err(|error| {
-            if is_new && error.needs().is_some() {
-                ledger.footprint.did_not_reach(&destination);
-            }
-            for_guest(&ledger, error)
-        })?;
-        if let Some(secrets) = secrets.filter(|_| response.status() == StatusCode::UNAUTHORIZED) {
-            secrets.were_refused(&destination);
-        }
-        Ok(response)
+        let (outbound, request) = (self.clone(), request.map(|body| Body::new(Upload::new(body))));
+        Box::new(async move {
+            let sent = outbound.send(request, options.map(timeouts).unwrap_or_default()).await;
+            let failed = move |error| code_of(outbound.failed(error));
+            let response = sent.map_err(code_of)?.map(|body| body.map_err(failed).boxed_unsync());
+            // The pool drives the connection, so there is nothing to hand over.
+            Ok((response, Box::new(async { Ok(()) }) as Pending<()>))
+        })
     }
 }
 
@@ -125,16 +55,9 @@ fn timeouts(options: RequestOptions) -> Timeouts {
     }
 }
 
-/// WASI's codes carry no text, so the full cause goes to the call's logs.
-fn for_guest(ledger: &Ledger, error: EgressError) -> Error {
-    match error.needs() {
-        Some(host) => ledger
-            .deny(&error.to_string(), &Grant { hosts: vec![host.clone()], ..Grant::default() }),
-        None if matches!(error, EgressError::BadRequest(_) | EgressError::Unscannable(_)) => {
-            ledger.deny_with(&error.to_string(), None)
-        }
-        None => ledger.log(LogLevel::Warn, &format!("an HTTP request failed: {error}")),
-    }
+/// WASI's codes carry no text, so only the call's logs have the full cause.
+fn code_of(failed: Failed) -> Error {
+    let Failed::Egress(error) = failed else { return Error::HttpRequestDenied };
     match error {
         EgressError::NotGranted { .. } => Error::HttpRequestDenied,
         EgressError::PrivateAddress { .. } => Error::DestinationIpProhibited,

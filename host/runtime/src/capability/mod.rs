@@ -5,9 +5,11 @@ mod config;
 mod files;
 mod host;
 mod http;
+mod http_client;
 mod keyvalue;
 mod logging;
 mod models;
+mod outbound;
 mod upload;
 mod wasi;
 
@@ -16,9 +18,9 @@ use wasmtime::component::Linker;
 
 pub(crate) use self::files::Temporaries;
 pub use self::host::Host;
-pub(crate) use self::http::Outbound;
-pub use self::http::Secrets;
 pub use self::keyvalue::KeyValues;
+pub(crate) use self::outbound::Outbound;
+pub use self::outbound::Secrets;
 use crate::instance::State;
 
 pub(crate) fn link_all(engine: &Engine) -> wasmtime::Result<Linker<State>> {
@@ -29,6 +31,7 @@ pub(crate) fn link_all(engine: &Engine) -> wasmtime::Result<Linker<State>> {
         wasi::link,
         files::link,
         http::link,
+        http_client::link,
         keyvalue::link,
         config::link,
         logging::link,

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Chat, ChatReply, Content, Media};
+use super::{Chat, ChatReply, Content, Media, Part};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -165,6 +165,20 @@ impl Answer {
             Ok(transcript)
         } else {
             Err(of_another_kind())
+        }
+    }
+
+    /// Of what [`events`](Self::events) would give.
+    pub fn size(&self) -> usize {
+        let of_part = |part: &Part| match &part.content {
+            Content::Text(text) | Content::Reasoning(text) | Content::Refusal(text) => text.len(),
+            Content::ToolCall(call) => call.id.len() + call.name.len() + call.arguments.len(),
+            Content::Media(_) | Content::ImageUrl(_) | Content::ToolResult(_) => 0,
+        };
+        match self {
+            Self::Chat(reply) => reply.parts.iter().map(of_part).sum(),
+            Self::Transcript(transcript) => transcript.text.len(),
+            Self::Vectors(_) | Self::Spoken => 0,
         }
     }
 

@@ -1,8 +1,14 @@
-//! The contract in wit/provider. Each world is generated apart, so that each can be exported apart.
+//! The contracts in wit/provider and wit/http. Each world is generated apart, so that each can be exported apart.
 
 #![allow(unsafe_code, unreachable_pub, reason = "generated")]
 
 pub use self::chat::tenon::provider::types;
+
+pub mod client {
+    pub use self::tenon::http::client::*;
+
+    wit_bindgen::generate!({ path: "../../../wit/http" });
+}
 
 pub mod chat {
     wit_bindgen::generate!({

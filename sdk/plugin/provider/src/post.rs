@@ -1,19 +1,16 @@
 //! The one exchange with the vendor.
 
-use std::io::Read;
 use std::iter;
-use std::time::Duration;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::bindings::client::{self, Incoming};
 use crate::chat::Reply;
-use crate::http::{self, Body, Deadline, ErrorCode};
+use crate::http::{HeaderName, HeaderValue};
 use crate::{Answer, Decoder, Endpoint, Failure, FailureKind, Result, Sink, decode, framing, json};
 
-const LARGEST_ERROR: u64 = 64 << 10;
-/// A connection is reused only if its body was read to the end, which follows the last event.
-const WAIT_FOR_END: Duration = Duration::from_millis(100);
+const LARGEST_ERROR: usize = 64 << 10;
 
 /// A request without its body.
 #[derive(Debug)]
@@ -45,48 +42,36 @@ impl Post {
 
     /// Any status but a success is a failure.
     pub fn send(&self, content_type: &str, body: Vec<u8>) -> Result<Response> {
-        let start = http::Request::post(&self.url).header("content-type", content_type);
-        let request = self.headers.iter().fold(start, |it, (name, value)| it.header(*name, value));
-        let request = request.body(body).map_err(|error| {
-            Failure::bad_request(format!("the model's address or options are not valid: {error}"))
-        })?;
-        let response = http::send(request).map_err(|error| {
-            let failure = Failure::new(FailureKind::Unreachable, format!("{error:#}"));
-            if error.downcast_ref().is_some_and(may_pass) { failure } else { failure.lasting() }
-        })?;
-        let (head, body) = response.into_parts();
-        if head.status.is_success() {
-            let content_type = head.headers.get("content-type").and_then(|it| it.to_str().ok());
-            return Ok(Response { content_type: content_type.unwrap_or_default().into(), body });
-        }
-        let mut explanation = Vec::new();
-        // The status says enough where the explanation breaks off.
-        let _ = body.take(LARGEST_ERROR).read_to_end(&mut explanation);
-        Err(Failure::from_http(head.status.as_u16(), &head.headers, &explanation))
+        let own = self.headers.iter().map(|(name, value)| (*name, value.as_str()));
+        let headers = iter::once(("content-type", content_type)).chain(own);
+        let headers = headers.map(|(name, value)| (name.into(), value.into())).collect();
+        let request =
+            client::Request { method: "POST".into(), url: self.url.clone(), headers, body };
+        let client::Response { status, content_type, rest } =
+            client::send(&request).map_err(|failure| broken(FailureKind::Unreachable, failure))?;
+        let response = Response { content_type, rest };
+        if (200..300).contains(&status) { Ok(response) } else { Err(response.refusal(status)) }
     }
 }
 
-fn may_pass(error: &http::Error) -> bool {
-    !matches!(
-        error.code,
-        ErrorCode::HttpRequestDenied
-            | ErrorCode::DestinationIpProhibited
-            | ErrorCode::HttpRequestBodySize(_)
-            | ErrorCode::TlsCertificateError
-    )
+fn broken(kind: FailureKind, client::Failure { message, may_pass }: client::Failure) -> Failure {
+    let failure = Failure::new(kind, message);
+    if may_pass { failure } else { failure.lasting() }
 }
 
 /// A successful response, whose body is yet to arrive.
 pub struct Response {
     pub content_type: String,
-    body: Body,
+    rest: Incoming,
 }
 
 impl Response {
     /// The body, one network read at a time.
     pub fn reads(&mut self) -> impl Iterator<Item = Result<Vec<u8>>> {
-        let cut_off = |error: http::Error| Failure::new(FailureKind::CutOff, error.to_string());
-        iter::from_fn(move || self.body.chunk().map_err(cut_off).transpose())
+        iter::from_fn(move || match self.rest.read() {
+            Ok(bytes) => (!bytes.is_empty()).then_some(Ok(bytes)),
+            Err(failure) => Some(Err(broken(FailureKind::CutOff, failure))),
+        })
     }
 
     /// Assembles the reply, and pushes its events as they arrive.
@@ -97,10 +82,7 @@ impl Response {
         sink: &Sink,
     ) -> Result<Reply> {
         let answer = Answer::new(streamed);
-        let reply = decode(&mut self.reads(), decoder, answer, &mut |events| sink.push(events))?;
-        self.body.set_deadline(Deadline::after(WAIT_FOR_END));
-        while let Ok(Some(_)) = self.body.chunk() {}
-        Ok(reply)
+        decode(&mut self.reads(), decoder, answer, &mut |events| sink.push(events))
     }
 
     /// Reads a body that is one document.
@@ -110,5 +92,21 @@ impl Response {
             framing::extend(&mut whole, &read?)?;
         }
         json::received(&String::from_utf8_lossy(&whole))
+    }
+
+    fn refusal(mut self, status: u16) -> Failure {
+        let mut explanation = Vec::new();
+        // The status says enough where the explanation breaks off.
+        for read in self.reads().map_while(Result::ok) {
+            explanation.extend(read);
+            if explanation.len() >= LARGEST_ERROR {
+                break;
+            }
+        }
+        let parse = |(name, value): (String, Vec<u8>)| {
+            HeaderName::try_from(name).ok().zip(HeaderValue::try_from(value).ok())
+        };
+        let headers = self.rest.headers().into_iter().filter_map(parse).collect();
+        Failure::from_http(status, &headers, &explanation)
     }
 }

@@ -1,3 +1,6 @@
+use axum::Json;
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
 use serde_json::{Value, json};
 use tenon_kernel::Answered;
 use tenon_types::model::{Answer, ChatReply, Content, Event, Finish, Part, Tokens};
@@ -6,7 +9,59 @@ use crate::openai::error::{Refusal, Reply};
 use crate::openai::exchange::{Encoder, write_event};
 use crate::openai::{carried, new_id, now};
 
-pub(super) fn completion(Answered { answer, tokens, model, .. }: Answered) -> Reply<Value> {
+#[derive(Serialize)]
+struct Completion<'a> {
+    id: String,
+    object: &'static str,
+    created: u64,
+    model: &'a str,
+    choices: [Choice; 1],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    usage: Option<Usage>,
+}
+
+#[derive(Serialize)]
+struct Choice {
+    index: u32,
+    logprobs: (),
+    finish_reason: &'static str,
+    message: Message,
+}
+
+#[derive(Serialize)]
+struct Message {
+    role: &'static str,
+    content: Option<String>,
+    refusal: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reasoning_content: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    tool_calls: Vec<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    provider_data: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Usage {
+    prompt_tokens: u64,
+    completion_tokens: u64,
+    total_tokens: u64,
+    prompt_tokens_details: PromptDetails,
+    completion_tokens_details: CompletionDetails,
+}
+
+#[derive(Serialize)]
+struct PromptDetails {
+    cached_tokens: u64,
+    cache_write_tokens: u64,
+}
+
+#[derive(Serialize)]
+struct CompletionDetails {
+    reasoning_tokens: u64,
+}
+
+pub(super) fn completion(Answered { answer, tokens, model, .. }: Answered) -> Reply<Response> {
     let reply = answer.into_chat()?;
     let joined = |pick: fn(&Content) -> Option<&String>| {
         let text: String =
@@ -20,18 +75,23 @@ pub(super) fn completion(Answered { answer, tokens, model, .. }: Answered) -> Re
         .collect();
     let text =
         Some(reply.text()).filter(|text| !text.is_empty() || calls.is_empty() && refusal.is_none());
-    let mut message = json!({ "role": "assistant", "content": text, "refusal": refusal });
-    add(&mut message, "reasoning_content", reasoning);
-    add(&mut message, "tool_calls", Some(calls).filter(|calls| !calls.is_empty()));
-    add(&mut message, "provider_data", carried::pack(&reply.parts));
-
-    let mut choice =
-        json!({ "index": 0, "logprobs": null, "finish_reason": finish_reason(&reply) });
-    choice["message"] = message;
-    let mut completion = envelope("chat.completion", &model);
-    completion["choices"] = vec![choice].into();
-    add(&mut completion, "usage", tokens.map(usage));
-    Ok(completion)
+    let message = Message {
+        role: "assistant",
+        content: text,
+        refusal,
+        reasoning_content: reasoning,
+        tool_calls: calls,
+        provider_data: carried::pack(&reply.parts),
+    };
+    let completion = Completion {
+        id: new_id("chatcmpl-"),
+        object: "chat.completion",
+        created: now(),
+        model: &model,
+        choices: [Choice { index: 0, logprobs: (), finish_reason: finish_reason(&reply), message }],
+        usage: tokens.map(usage),
+    };
+    Ok(Json(completion).into_response())
 }
 
 pub(super) struct Chunks {
@@ -43,7 +103,9 @@ pub(super) struct Chunks {
 
 impl Chunks {
     pub(super) fn new(model: &str, wants_usage: bool) -> Self {
-        Self { chunk: envelope("chat.completion.chunk", model), has_begun: false, wants_usage }
+        let (id, object) = (new_id("chatcmpl-"), "chat.completion.chunk");
+        let chunk = json!({ "id": id, "object": object, "created": now(), "model": model });
+        Self { chunk, has_begun: false, wants_usage }
     }
 
     fn write(&mut self, mut delta: Value, finish_reason: Option<&str>, out: &mut Vec<u8>) {
@@ -77,12 +139,12 @@ impl Encoder for Chunks {
     fn end(mut self, Answered { answer, tokens, model, .. }: Answered, out: &mut Vec<u8>) {
         self.chunk["model"] = json!(model);
         if let Answer::Chat(reply) = answer {
-            let mut delta = json!({});
-            add(&mut delta, "provider_data", carried::pack(&reply.parts));
+            let carried = carried::pack(&reply.parts);
+            let delta = carried.map_or_else(|| json!({}), |it| json!({ "provider_data": it }));
             self.write(delta, Some(finish_reason(&reply)), out);
         }
         if let Some(tokens) = tokens.filter(|_| self.wants_usage) {
-            (self.chunk["choices"], self.chunk["usage"]) = (json!([]), usage(tokens));
+            (self.chunk["choices"], self.chunk["usage"]) = (json!([]), json!(usage(tokens)));
             write_event(out, None, &self.chunk);
         }
         out.extend_from_slice(b"data: [DONE]\n\n");
@@ -91,16 +153,6 @@ impl Encoder for Chunks {
     fn fail(self, refusal: Refusal, out: &mut Vec<u8>) -> bool {
         write_event(out, None, &json!({ "error": refusal.object() }));
         true
-    }
-}
-
-fn envelope(object: &str, model: &str) -> Value {
-    json!({ "id": new_id("chatcmpl-"), "object": object, "created": now(), "model": model })
-}
-
-fn add(object: &mut Value, key: &str, value: Option<impl Into<Value>>) {
-    if let Some(value) = value {
-        object[key] = value.into();
     }
 }
 
@@ -119,12 +171,15 @@ fn finish_reason(reply: &ChatReply) -> &'static str {
     }
 }
 
-fn usage(tokens: Tokens) -> Value {
-    json!({
-        "prompt_tokens": tokens.input,
-        "completion_tokens": tokens.output,
-        "total_tokens": tokens.input + tokens.output,
-        "prompt_tokens_details": { "cached_tokens": tokens.cache_read, "cache_write_tokens": tokens.cache_write },
-        "completion_tokens_details": { "reasoning_tokens": tokens.reasoning },
-    })
+fn usage(tokens: Tokens) -> Usage {
+    Usage {
+        prompt_tokens: tokens.input,
+        completion_tokens: tokens.output,
+        total_tokens: tokens.input.saturating_add(tokens.output),
+        prompt_tokens_details: PromptDetails {
+            cached_tokens: tokens.cache_read,
+            cache_write_tokens: tokens.cache_write,
+        },
+        completion_tokens_details: CompletionDetails { reasoning_tokens: tokens.reasoning },
+    }
 }
