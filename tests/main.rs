@@ -2,6 +2,7 @@
 //! drives it as a user would.
 #![expect(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod agents;
 mod built_in;
 mod harness;
 mod host;

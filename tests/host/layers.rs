@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A crate may depend only on those before it.
-const LAYERS: [&str; 8] =
-    ["types", "egress", "registry", "store", "runtime", "kernel", "api", "cli"];
+const LAYERS: [&str; 9] =
+    ["types", "egress", "registry", "store", "runtime", "kernel", "agent", "api", "cli"];
 
 fn folder(layer: &str) -> PathBuf {
     let place = if layer == "registry" { "../registry" } else { layer };
@@ -51,9 +51,9 @@ fn each_heavy_library_has_one_user() {
 }
 
 #[test]
-fn only_the_kernel_can_run_a_guest_or_reach_the_database() {
+fn only_the_kernel_can_run_a_guest_and_no_transport_reaches_the_database() {
     assert_eq!(users_of("tenon-runtime"), ["kernel"]);
-    assert_eq!(users_of("tenon-store"), ["kernel"]);
+    assert_eq!(users_of("tenon-store"), ["kernel", "agent"]);
     assert_eq!(source(&folder("kernel").join("src")).matches("source.prepare(").count(), 1);
     assert!(!fs::read_to_string(folder("kernel").join("src/call.rs")).unwrap().contains(".store"));
 }
@@ -61,7 +61,7 @@ fn only_the_kernel_can_run_a_guest_or_reach_the_database() {
 #[test]
 fn only_egress_opens_connections_for_the_host() {
     assert_eq!(users_of("reqwest"), ["cli"]);
-    for layer in ["types", "registry", "store", "runtime", "kernel", "api"] {
+    for layer in ["types", "registry", "store", "runtime", "kernel", "agent", "api"] {
         let source = source(&folder(layer).join("src"));
         assert!(
             !source.contains("TcpStream::connect") && !source.contains("client::legacy"),
@@ -75,7 +75,7 @@ fn no_plugin_is_known_by_name_beneath_the_command_line() {
     for layer in &LAYERS[..LAYERS.len() - 1] {
         let source = source(&folder(layer).join("src"));
         assert!(
-            ["\"fetch", "\"time\"", "\"time_", "\"files_"]
+            ["\"fetch", "\"time\"", "\"time_", "\"files_", "\"plan\""]
                 .iter()
                 .all(|name| !source.contains(name)),
             "{layer}"

@@ -6,4 +6,4 @@ mod history;
 mod set_up;
 mod spending;
 mod streams;
-mod vendor;
+pub(crate) mod vendor;

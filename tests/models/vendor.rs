@@ -42,7 +42,7 @@ impl Vendor {
 }
 
 /// A vendor that leaves each connection to the test, once it has read the request.
-pub(super) fn manual() -> (Upstream, Receiver<TcpStream>) {
+pub(crate) fn manual() -> (Upstream, Receiver<TcpStream>) {
     let (keep, kept) = channel();
     let server = Upstream::listen(move |stream| {
         let mut reader = BufReader::new(&stream);
@@ -59,12 +59,12 @@ pub(super) fn manual() -> (Upstream, Receiver<TcpStream>) {
     (server, kept)
 }
 
-pub(super) fn begin_stream(stream: &mut TcpStream, first: &[Value]) {
+pub(crate) fn begin_stream(stream: &mut TcpStream, first: &[Value]) {
     let head = "HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\nconnection: close\r\n\r\n";
     stream.write_all(format!("{head}{}", event_text(first)).as_bytes()).unwrap();
 }
 
-pub(super) fn event_text(events: &[Value]) -> String {
+pub(crate) fn event_text(events: &[Value]) -> String {
     let named = |event: &Value| event["type"].as_str().map(|name| format!("event: {name}\n"));
     events
         .iter()
@@ -72,7 +72,7 @@ pub(super) fn event_text(events: &[Value]) -> String {
         .collect()
 }
 
-pub(super) fn events(events: &[Value]) -> Vec<u8> {
+pub(crate) fn events(events: &[Value]) -> Vec<u8> {
     response(200, &[("content-type", "text/event-stream")], event_text(events))
 }
 
@@ -80,22 +80,22 @@ pub(super) fn object(status: u16, body: Value) -> Vec<u8> {
     response(status, &[("content-type", "application/json")], body.to_string())
 }
 
-pub(super) fn delta(delta: Value, finish: Option<&str>) -> Value {
+pub(crate) fn delta(delta: Value, finish: Option<&str>) -> Value {
     json!({"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]})
 }
 
 /// With 1,000 tokens of input, of which 400 were cached, and 100 of output.
-pub(super) fn saying(text: &str) -> Vec<u8> {
+pub(crate) fn saying(text: &str) -> Vec<u8> {
     let usage = json!({"prompt_tokens": 1000, "completion_tokens": 100, "prompt_tokens_details": {"cached_tokens": 400}});
     let choice = json!({"index": 0, "message": {"role": "assistant", "content": text}, "finish_reason": "stop"});
     object(200, json!({"choices": [choice], "usage": usage}))
 }
 
-pub(super) fn failing(status: u16, code: &str, headers: &[(&str, &str)]) -> Vec<u8> {
+pub(crate) fn failing(status: u16, code: &str, headers: &[(&str, &str)]) -> Vec<u8> {
     response(status, headers, json!({"error": {"message": "no", "code": code}}).to_string())
 }
 
-pub(super) fn add(host: &Host, name: &str, provider: &str, server: &Upstream, flags: &str) {
+pub(crate) fn add(host: &Host, name: &str, provider: &str, server: &Upstream, flags: &str) {
     let url = server.url(if provider.starts_with("openai") { "/v1" } else { "" });
     host.run(&format!(
         "model add {name} --provider {provider} --model id --base-url {url} {flags}"
@@ -117,7 +117,7 @@ pub(super) fn greeting(more: Value) -> Value {
     body
 }
 
-pub(super) fn post(host: &Host, path: &str, body: &Value) -> Reply {
+pub(crate) fn post(host: &Host, path: &str, body: &Value) -> Reply {
     Reply::to(host.request(Method::POST, path).json(body))
 }
 
@@ -126,10 +126,10 @@ pub(super) fn chat(host: &Host, more: Value) -> Reply {
 }
 
 #[track_caller]
-pub(super) fn text(reply: &Reply) -> &str {
+pub(crate) fn text(reply: &Reply) -> &str {
     reply.body["choices"][0]["message"]["content"].as_str().expect(&reply.text)
 }
 
-pub(super) fn chunks(reply: &Reply) -> Vec<Value> {
+pub(crate) fn chunks(reply: &Reply) -> Vec<Value> {
     reply.text.lines().filter_map(|line| line.strip_prefix("data: ")?.parse().ok()).collect()
 }

@@ -16,6 +16,7 @@ mod tls;
 use std::sync::Arc;
 
 use http::{HeaderMap, header};
+use tenon_agent::Agents;
 use tenon_kernel::Kernel;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
@@ -28,6 +29,7 @@ pub use tls::Tls;
 /// What every handler can reach.
 struct App {
     kernel: Arc<Kernel>,
+    agents: Agents,
     public_url: Option<String>,
     sessions: mcp::Sessions,
     sign_ins: guard::Throttle,

@@ -15,18 +15,22 @@ input { border: 1px solid GrayText }
 button { margin-top: 1.5rem; border: 0; background: #2456c7; color: white; cursor: pointer }
 code { padding: .1rem .3rem; border-radius: .25rem; background: #8882; font-size: .9em }
 code span { display: inline-block }
+main:has(article) { max-width: 44rem; margin-block: 2.5rem }
+article { padding: .9rem 0; border-top: 1px solid #8884 }
+article div { white-space: pre-wrap }
+h2 { font-size: .85rem; margin: 0 0 .2rem; opacity: .75 }
 [role=alert] { padding: .55rem .7rem; border-left: 3px solid #d33; background: #d332 }
 ";
 
 pub(crate) struct Page {
     status: StatusCode,
-    title: &'static str,
+    title: String,
     html: String,
 }
 
 impl Page {
-    pub(crate) fn new(title: &'static str) -> Self {
-        Self { status: StatusCode::OK, title, html: String::new() }
+    pub(crate) fn new(title: &str) -> Self {
+        Self { status: StatusCode::OK, title: escape(title), html: String::new() }
     }
 
     /// A paragraph. What stands between backticks is set as code.
@@ -50,6 +54,18 @@ impl Page {
              <label for=again>The same again</label><input id=again name=again {password}>\
              <button>Set password</button></form>",
             escape(user)
+        );
+        self
+    }
+
+    /// One message of a conversation, as it was written.
+    pub(crate) fn turn(mut self, speaker: &str, text: &str, aside: Option<&str>) -> Self {
+        let aside =
+            aside.map(|aside| format!("<small>{}</small>", escape(aside))).unwrap_or_default();
+        self.html += &format!(
+            "<article><h2>{}</h2><div dir=auto>{}</div>{aside}</article>",
+            escape(speaker),
+            escape(text.trim())
         );
         self
     }

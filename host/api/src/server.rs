@@ -15,6 +15,7 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use ipnet::IpNet;
+use tenon_agent::Agents;
 use tenon_kernel::Kernel;
 use tenon_types::Rate;
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -53,12 +54,14 @@ pub struct Options {
 /// Serves until `stop` is cancelled or the idle limit is reached.
 pub async fn serve(
     kernel: Arc<Kernel>,
+    agents: Agents,
     listeners: Vec<(TcpListener, Option<Tls>)>,
     options: Options,
     stop: CancellationToken,
 ) {
     let app = Arc::new(App {
         kernel,
+        agents,
         public_url: options.public_url,
         sessions: Default::default(),
         sign_ins: Throttle::new("failed sign-ins", FAILED_SIGN_INS),
@@ -168,7 +171,7 @@ async fn until_idle(app: &App, guard: &Guard, limit: Option<Duration>) {
     let mut last_seen = Instant::now();
     while last_seen.elapsed() < limit {
         sleep(limit / 10).await;
-        if guard.take_visited() || !app.connections.is_empty() {
+        if guard.take_visited() || !app.connections.is_empty() || !app.agents.is_idle() {
             last_seen = Instant::now();
         }
     }

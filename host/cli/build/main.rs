@@ -15,5 +15,8 @@ fn main() -> anyhow::Result<()> {
         "tenon-openai-responses",
         "tenon-anthropic",
         "tenon-gemini",
+        "tenon-mcp",
+        "tenon-chat",
+        "tenon-plan",
     ])
 }

@@ -9,6 +9,8 @@ use tenon_types::{Access, Grant, PluginName, Result};
 /// One that a first start leaves off, and the flags that would turn it on.
 pub(crate) const WAITING: (&str, &str) = ("fetch", "--allow-host example.com");
 
+pub(crate) const USUAL_WORKFLOW: &str = "chat";
+
 macro_rules! embedded {
     ($package:literal, $first_grant:expr) => {
         BuiltIn {
@@ -32,6 +34,9 @@ pub(crate) fn all() -> Result<Vec<BuiltIn>> {
         embedded!("tenon-openai-responses", None),
         embedded!("tenon-anthropic", None),
         embedded!("tenon-gemini", None),
+        embedded!("tenon-mcp", None),
+        embedded!("tenon-chat", None),
+        embedded!("tenon-plan", None),
     ])
 }
 

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::{self, IsTerminal, Read};
 
 use tenon_types::limits::{GIB, KIB, SizeLimit};
+use tenon_types::text::from_utf16;
 use tenon_types::{Concealed, Error, Result};
 
 /// The host has limits of its own. This one keeps a wrong path, such as a device, from filling memory.
@@ -21,7 +22,7 @@ pub(crate) fn arguments(given: Option<String>) -> Result<Vec<u8>> {
         None if text == "-" => bounded("standard input", io::stdin(), LIMIT)?,
         None => text.into_bytes(),
     };
-    Ok(utf16(&bytes).map_or(bytes, String::into_bytes))
+    Ok(from_utf16(&bytes).map_or(bytes, String::into_bytes))
 }
 
 /// A file, or with `-` standard input, in UTF-8 or UTF-16 and with either kind of line end.
@@ -31,11 +32,12 @@ pub(crate) fn text(path: &str, limit: SizeLimit) -> Result<String> {
         _ => (path, Box::new(File::open(path).map_err(|cause| unreadable(path, &cause))?)),
     };
     let bytes = bounded(name, reader, limit)?;
-    let text = utf16(&bytes).map_or_else(|| String::from_utf8(bytes), Ok).map_err(|fault| {
-        let before = &fault.as_bytes()[..fault.utf8_error().valid_up_to()];
-        let line = before.split(|byte| *byte == b'\n').count();
-        Error::invalid(format!("{name}:{line}: this is not UTF-8")).hint("save it as UTF-8")
-    })?;
+    let text =
+        from_utf16(&bytes).map_or_else(|| String::from_utf8(bytes), Ok).map_err(|fault| {
+            let before = &fault.as_bytes()[..fault.utf8_error().valid_up_to()];
+            let line = before.split(|byte| *byte == b'\n').count();
+            Error::invalid(format!("{name}:{line}: this is not UTF-8")).hint("save it as UTF-8")
+        })?;
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }
 
@@ -69,16 +71,6 @@ fn hidden(prompt: &str) -> Result<String> {
 
 fn tidy(text: &str) -> Option<Concealed> {
     Some(text.trim()).filter(|text| !text.is_empty()).map(|text| text.to_owned().into())
-}
-
-/// What PowerShell's `>` writes.
-fn utf16(bytes: &[u8]) -> Option<String> {
-    let unit = match bytes {
-        [0xff, 0xfe, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] => u16::from_be_bytes,
-        _ => return None,
-    };
-    char::decode_utf16(bytes.as_chunks().0.iter().copied().map(unit)).collect::<Result<_, _>>().ok()
 }
 
 pub(crate) fn file(path: &str) -> Result<Vec<u8>> {

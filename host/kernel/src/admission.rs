@@ -58,7 +58,8 @@ impl Gate {
         })
     }
 
-    pub(crate) async fn enter(&self) -> Result<SemaphorePermit<'_>> {
+    /// One who `is_patient` waits for as long as it takes, and fills no place in the queue.
+    pub(crate) async fn enter(&self, is_patient: bool) -> Result<SemaphorePermit<'_>> {
         while let Ok(permit) = self.running.try_acquire() {
             if let Some(permit) = self.unless_owed(permit) {
                 return Ok(permit);
@@ -71,9 +72,14 @@ impl Gate {
                 }
             }
         };
-        if let Ok(_place) = self.waiting.try_acquire()
-            && let Ok(Some(permit)) = tokio::time::timeout(LONGEST_WAIT, wait).await
-        {
+        let permit = if is_patient {
+            wait.await
+        } else if let Ok(_place) = self.waiting.try_acquire() {
+            tokio::time::timeout(LONGEST_WAIT, wait).await.ok().flatten()
+        } else {
+            None
+        };
+        if let Some(permit) = permit {
             return Ok(permit);
         }
         let message = format!("this workspace is at its limit of {} calls at once", self.most());

@@ -216,7 +216,8 @@ fn view(record: &ApprovalRecord) -> Approval {
         record.clone();
     let arguments =
         serde_json::from_str(&record.arguments).unwrap_or_else(|_| record.arguments.clone().into());
-    Approval { id, status, who, tool, digest, arguments, asked_at, expires_at, decided_by }
+    let thread = None;
+    Approval { id, status, who, tool, digest, arguments, asked_at, expires_at, decided_by, thread }
 }
 
 impl Change {

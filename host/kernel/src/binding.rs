@@ -9,7 +9,6 @@ use tenon_types::text::{nearest, quoted};
 use tenon_types::view::{Enabled, Request};
 use tenon_types::{Digest, Error, Grant, Manifest, Result, ToolSpec, tool_name};
 
-use crate::Kernel;
 use crate::call::Offer;
 use crate::canary::Rival;
 use crate::component_tool::{ComponentTool, Surroundings};
@@ -17,6 +16,7 @@ use crate::patterns::globs;
 use crate::plugin::{Build, Plugin};
 use crate::secrets::Placeholders;
 use crate::snapshot::{Snapshot, Workspace};
+use crate::{Kernel, Principal};
 
 pub(crate) struct Binding {
     pub(crate) record: BindingRecord,
@@ -33,9 +33,15 @@ pub(crate) struct Listings {
     by_settings: HashMap<(Digest, BTreeMap<String, String>), Listing>,
     /// What a guest discovers holds for its binding alone, from the rehearsal to the change.
     discovered: Vec<(Digest, BindingRecord, Listing)>,
+    /// Who is enabling it. A guest that discovers its tools may then use its secrets, as theirs.
+    by: Option<(Arc<Kernel>, Principal)>,
 }
 
 impl Listings {
+    pub(crate) fn by(kernel: &Arc<Kernel>, principal: &Principal) -> Self {
+        Self { by: Some((kernel.clone(), principal.clone())), ..Self::default() }
+    }
+
     async fn of(
         &mut self,
         digest: Digest,
@@ -128,6 +134,7 @@ impl Kernel {
             ),
             key_values: self.store.key_values(&record.workspace, &record.plugin, &record.name),
             workspace: record.workspace.clone(),
+            salt: record.salt.clone(),
             may_call,
             may_ask: globs(&grant.models)?,
             remedy: remedy(),
@@ -136,8 +143,16 @@ impl Kernel {
         let listing = match listings.discovered(digest, &record) {
             Some(listing) => listing,
             None if discovers => {
-                let listing =
-                    self.discover(workspace, build, &record, config, surroundings.clone()).await?;
+                let listing = self
+                    .discover(
+                        workspace,
+                        build,
+                        &record,
+                        config,
+                        surroundings.clone(),
+                        listings.by.as_ref(),
+                    )
+                    .await?;
                 listings.discovered.push((digest, record.clone(), listing.clone()));
                 listing
             }

@@ -10,6 +10,7 @@ use tenon_types::{Code, Digest, Error, Outcome, Policy, Progress, Result, ToolSp
 use tokio::sync::{Semaphore, mpsc};
 
 use crate::admission::take_place;
+use crate::agents::agent_of_tool;
 use crate::approvals::Question;
 use crate::canary::Rival;
 use crate::identity::Standing;
@@ -18,7 +19,7 @@ use crate::records::Underway;
 use crate::secrets::{CallSecrets, Placeholders};
 use crate::snapshot::{Snapshot, Workspace};
 use crate::tools::no_tool;
-use crate::{Action, Kernel, Principal};
+use crate::{Action, Consent, Kernel, Principal};
 
 /// Reports are dropped while it is full, so a slow reader never holds up a guest.
 pub type ProgressSink = mpsc::Sender<Progress>;
@@ -141,8 +142,10 @@ impl Kernel {
         // An approval is for the code that was shown, so it never goes to a canary.
         let (offer, drawn) = if policy == Policy::Allow { offer.draw() } else { (offer, None) };
         (record.facts.digest, record.drawn) = (Some(offer.digest), drawn);
+        let consent = principal.errand().filter(|_| !is_nested).map(|errand| errand.consent);
         let question = match policy {
             Policy::Allow => None,
+            Policy::Ask if consent.is_some() => None,
             Policy::Ask if !is_nested => {
                 Some(Question::new(principal, tool, offer.digest, &mut arguments))
             }
@@ -163,6 +166,13 @@ impl Kernel {
             footprint: record.footprint.clone(),
         };
         let running = offer.source.prepare(arguments, caller)?;
+        let lacks = |it| {
+            it == Consent::Wanted || policy == Policy::Ask && it != Consent::Given(offer.digest)
+        };
+        if consent.is_some_and(lacks) {
+            let message = format!("this call of `{tool}` needs a person's approval");
+            return Err(Error::new(Code::ApprovalRequired, message));
+        }
         Ok(Prepared { live: workspace.live.clone(), is_nested, question, secrets, running })
     }
 
@@ -178,11 +188,15 @@ impl Kernel {
             Box::pin(self.ask(principal, workspace, question)).await?;
         }
         let _places = match is_nested {
-            true => (None, take_place(&self.nested_calls, &live.nested_calls, "nested calls")?),
-            false => (
-                Some(live.gate.enter().await?),
+            // Its run's own calls need the places.
+            _ if agent_of_tool(tool).is_some() => None,
+            true => {
+                Some((None, take_place(&self.nested_calls, &live.nested_calls, "nested calls")?))
+            }
+            false => Some((
+                Some(live.gate.enter(principal.errand().is_some()).await?),
                 take_place(&self.root_calls, &live.root_calls, "calls")?,
-            ),
+            )),
         };
         // It may have stood in the queue.
         self.recheck(principal, &live, tool)?;
@@ -204,8 +218,9 @@ impl Kernel {
     fn recheck(&self, principal: &Principal, live: &Live, tool: &str) -> Result<()> {
         let snapshot = self.snapshot.load();
         let workspace = snapshot.workspaces.get(&live.name).filter(|now| now.record.id == live.id);
-        let Some(workspace) = workspace.filter(|workspace| workspace.binding_of(tool).is_some())
-        else {
+        let is_there =
+            |it: &&Arc<Workspace>| it.binding_of(tool).is_some() || it.offer(tool).is_some();
+        let Some(workspace) = workspace.filter(is_there) else {
             return Err(Error::forbidden("the plugin was disabled during the call"));
         };
         snapshot.standing(principal, Some(workspace))?.check(

@@ -10,7 +10,7 @@ use tenon_types::{Actor, Error, Result, WorkspaceId, WorkspaceName};
 use tokio::sync::OwnedMutexGuard;
 
 use crate::binding::Binding;
-use crate::records::{Note, Numbers, audit_writes};
+use crate::records::{Note, Numbers};
 use crate::snapshot::{Snapshot, Workspace};
 use crate::{Action, Kernel, Principal, detached};
 
@@ -121,7 +121,8 @@ impl Change {
     pub(crate) async fn commit(self) -> Result<Committed> {
         let Self { next, mut writes, notes, narrowed, by, kernel, mut turn } = self;
         writes.extend(edited(&kernel.snapshot.load(), &next).map(|it| it.record.save()));
-        writes.extend(audit_writes(&mut turn, &by, notes)?);
+        writes.extend(kernel.tell_of(&next, &mut turn, &by, notes)?);
+        let has_triggers = next.workspaces.values().any(|it| !it.triggers.is_empty());
         // A client that leaves must not part the disk from the snapshot.
         detached(async move {
             if !writes.is_empty() {
@@ -133,6 +134,9 @@ impl Change {
                 workspace.live.adopt(workspace.record.quota);
             }
             notify(&before, &snapshot, &narrowed);
+            if has_triggers {
+                kernel.jobs_are_due();
+            }
             Ok(Committed { snapshot, _turn: turn })
         })
         .await

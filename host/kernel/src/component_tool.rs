@@ -1,5 +1,6 @@
 //! A component as a source of tools, and what the kernel offers its guest during a call.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use futures::FutureExt;
@@ -11,12 +12,12 @@ use tenon_runtime::{Footprint, Host, KeyValues, Remedy, Sandbox, Secrets, Tool};
 use tenon_types::limits::NESTED_DEPTH;
 use tenon_types::model::{Answer, ModelError, Question};
 use tenon_types::text::excerpt;
-use tenon_types::{Code, Error, Grant, Outcome, Progress, Result, WorkspaceId, json};
+use tenon_types::{Code, Digest, Error, Grant, Outcome, Progress, Result, WorkspaceId, json};
 use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::call::{Caller, Nesting, ToolSource};
-use crate::{Ask, Call};
+use crate::{Ask, Call, Errand};
 
 const NESTED_CALLS_PER_ROOT: usize = 64;
 
@@ -32,6 +33,7 @@ pub(crate) struct Surroundings {
     pub(crate) sandbox: Arc<Sandbox>,
     pub(crate) key_values: tenon_store::KeyValues,
     pub(crate) workspace: WorkspaceId,
+    pub(crate) salt: String,
     pub(crate) may_call: GlobSet,
     pub(crate) may_ask: GlobSet,
     pub(crate) remedy: Remedy,
@@ -144,6 +146,16 @@ impl Host for RunningCall {
             kernel.ask_model_within(&principal, ask, Some(&nesting)).await
         };
         Ok(off_the_fiber(nested.boxed()).await??.answer)
+    }
+
+    fn folder(&self) -> Option<PathBuf> {
+        let Errand { workspace, project, .. } = self.caller.principal.errand()?;
+        Some(self.caller.kernel.store.folder().project_files(workspace, project))
+    }
+
+    fn caller(&self) -> Option<String> {
+        let person = [&*self.surroundings.salt, &self.caller.principal.owner()].concat();
+        Some(Digest::of(person).hex()[..32].into())
     }
 
     fn key_values(&self) -> Option<&dyn KeyValues> {

@@ -8,11 +8,11 @@ use tenon_runtime::{Footprint, Host, KeyValues, Listing, Remedy, Sandbox, Secret
 use tenon_store::BindingRecord;
 use tenon_types::{Access, Error, Grant, Progress, Result};
 
-use crate::Kernel;
 use crate::component_tool::Surroundings;
 use crate::plugin::Build;
-use crate::secrets::WatchedSecrets;
+use crate::secrets::{CallSecrets, Placeholders, WatchedSecrets};
 use crate::snapshot::Workspace;
+use crate::{Kernel, Principal};
 
 /// What the kernel offers to a guest that has no caller.
 struct Discovery {
@@ -28,6 +28,7 @@ impl Kernel {
         record: &BindingRecord,
         config: BTreeMap<String, String>,
         surroundings: Arc<Surroundings>,
+        by: Option<&(Arc<Kernel>, Principal)>,
     ) -> Result<Listing> {
         // A first `enable` that fails leaves no grant for a later one to add to.
         let remedy: Remedy = Box::new(|more: &Grant| match more.timeout_ms {
@@ -36,7 +37,12 @@ impl Kernel {
         });
         let tenant = workspace.live.tenant.clone().with_tape(self.tape.clone());
         let sandbox = Sandbox::new(for_listing(&record.grant), config, tenant, remedy);
-        let secrets = WatchedSecrets::of(workspace, &record.grant);
+        let usable = by.and_then(|(kernel, by)| {
+            CallSecrets::gather(kernel, workspace, by, &Placeholders::of_draft(record, workspace))
+                .ok()?
+        });
+        let secrets = usable.map(|it| it as Arc<dyn Secrets>);
+        let secrets = secrets.or_else(|| WatchedSecrets::of(workspace, &record.grant));
         build.component.discover(sandbox, Box::new(Discovery { surroundings, secrets })).await
     }
 }

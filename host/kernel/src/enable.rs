@@ -36,7 +36,7 @@ impl Kernel {
     ) -> Result<Enabled> {
         // Compiling, and a guest that lists its tools, may take long. A rehearsal does both before
         // this change's turn, so that no workspace can hold up the others' changes.
-        let mut listings = Listings::default();
+        let mut listings = Listings::by(self, principal);
         self.draft_binding(
             &*self.loaded().await,
             principal,

@@ -60,19 +60,25 @@ impl Kernel {
             ))
             .hint("use that folder directly"));
         }
-        let folder = self.store.folder().workspace(&record.id);
-        blocking(move || {
-            let root = std::fs::create_dir_all(&folder)
-                .and_then(|()| Dir::open_ambient_dir(folder, ambient_authority()));
-            let root =
-                root.map_err(|cause| Error::internal("open the workspace's folder", cause))?;
-            Ok(Files { root: Arc::new(root), access, storage })
-        })
-        .await
+        Files::in_folder(self.store.folder().workspace(&record.id), access, storage).await
     }
 }
 
 impl Files {
+    pub(crate) async fn in_folder(
+        folder: PathBuf,
+        access: Access,
+        storage: Arc<Meter>,
+    ) -> Result<Self> {
+        blocking(move || {
+            let root = std::fs::create_dir_all(&folder)
+                .and_then(|()| Dir::open_ambient_dir(folder, ambient_authority()));
+            let root = root.map_err(|cause| Error::internal("open the folder", cause))?;
+            Ok(Self { root: Arc::new(root), access, storage })
+        })
+        .await
+    }
+
     pub async fn open(&self, path: &str) -> Result<Entry> {
         at(&self.root, relative(path)?, |root, path| {
             // A pipe would otherwise keep this thread waiting for a writer.

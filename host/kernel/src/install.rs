@@ -156,13 +156,7 @@ impl Kernel {
             return Err(Error::conflict(format!("`{name}` is built in, and cannot be removed"))
                 .hint(format!("turn it off with `tenon disable {name}`")));
         }
-        if let Some((workspace, model)) = change.next.models_of(name).next() {
-            let place = &workspace.record.name;
-            return Err(Error::conflict(format!(
-                "`{name}` is the provider of `{model}` in workspace `{place}`"
-            ))
-            .hint(format!("first run `tenon model remove {model}{}`", place.flag())));
-        }
+        change.next.check_unused(name)?;
         let mut disabled_in = Vec::new();
         for (workspace, binding) in self.snapshot.load_full().bindings_of(name) {
             change.disable(&workspace.record.name, &binding.record.name)?;
@@ -208,18 +202,7 @@ impl Kernel {
                 self.bind(workspace, &plugin, binding.record.clone(), &mut listings).await;
             change.bind(place, rebound.and_then(Binding::with_canary).map_err(cannot_work)?)?;
         }
-        if let Some((workspace, model)) = before.models_of(&name).next() {
-            let fault = match plugin.build(plugin.record.current)?.component.provider() {
-                None => Some("this version is no provider"),
-                Some(_) => plugin.record.canary.map(|_| "a provider cannot have a canary"),
-            };
-            if let Some(fault) = fault {
-                let place = &workspace.record.name;
-                return Err(Error::conflict(format!(
-                    "{fault}, and `{model}` in workspace `{place}` uses it"
-                )));
-            }
-        }
+        before.check_successor(&plugin)?;
         let replaced = before.plugins.get(&name).map(|plugin| plugin.label()).transpose()?;
         change.note(action, &name).between(replaced, Some(plugin.label()?));
         let plugin = change.next.trimmed(plugin);

@@ -5,6 +5,7 @@
 //! only then replaces the one in use, so a change that fails leaves no trace.
 
 mod admission;
+mod agents;
 mod approvals;
 mod binding;
 mod call;
@@ -12,6 +13,7 @@ mod canary;
 mod change;
 mod component_tool;
 mod consent;
+mod dependants;
 mod difference;
 mod discovery;
 mod enable;
@@ -33,11 +35,12 @@ mod snapshot;
 mod start;
 mod storage;
 mod tools;
+mod triggers;
 mod trust;
 mod workspaces;
 
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use arc_swap::ArcSwap;
@@ -45,22 +48,24 @@ use tenon_runtime::{Pool, Runtime};
 use tenon_store::Store;
 use tenon_types::limits::HostLimits;
 use tenon_types::{Digest, Error, Result};
-use tokio::sync::{Mutex, watch};
+use tokio::sync::{Mutex, Notify, watch};
 use tokio::task::JoinSet;
 
+pub use agents::{Consultation, Place, Playbook, Runner, Saving, Vetted};
 pub use call::{Call, ProgressSink};
 pub use files::{Draft, Entry, Files};
 pub use housekeeping::Retention;
-pub use identity::{Action, IssuerSettings, Principal, Signature, Signed};
+pub use identity::{Action, Consent, Errand, IssuerSettings, Principal, Signature, Signed};
 pub use install::Install;
 pub use metrics::Metrics;
 pub use models::{Answered, Ask, EventSink, UsageQuery};
 pub use plan::Applying;
 pub use secrets::{KeySource, generate_master_key};
 pub use start::{BuiltIn, Settings};
-pub use tenon_runtime::{COMPILE_COMMAND, Effort, compile_standard_input};
+pub use tenon_runtime::{COMPILE_COMMAND, Effort, Schema, Workflow, compile_standard_input};
 pub use tenon_store::{DataFolder, Lock};
 pub use tools::ToolChanges;
+pub use triggers::{Hook, Occasion};
 
 use crate::identity::Door;
 use crate::metrics::Counters;
@@ -88,6 +93,9 @@ pub struct Kernel {
     nested_calls: Pool,
     model_streams: Pool,
     unsaved: models::Unsaved,
+    workflows: agents::Workflows,
+    runner: OnceLock<Arc<dyn Runner>>,
+    new_jobs: Notify,
     recorder: Recorder,
     counters: Counters,
     /// The tasks that run until the kernel closes.
@@ -114,9 +122,14 @@ impl Kernel {
         self.store.announce(url)
     }
 
+    /// Stops firing triggers, and the other work that needs no request.
+    pub async fn rest(&self) {
+        self.chores.lock().await.shutdown().await;
+    }
+
     /// Lets a change in progress finish, writes the last call records, and closes the database.
     pub async fn close(self: &Arc<Self>) -> Result<()> {
-        self.chores.lock().await.shutdown().await;
+        self.rest().await;
         let _turn = self.changing.lock().await;
         self.flush_records().await.and(self.store.close().await)
     }
@@ -131,7 +144,7 @@ fn now() -> String {
     humantime::format_rfc3339_seconds(SystemTime::now()).to_string()
 }
 
-fn random<const N: usize>() -> Result<[u8; N]> {
+pub fn random<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];
     getrandom::fill(&mut bytes).map_err(|cause| Error::internal("get random bytes", cause))?;
     Ok(bytes)

@@ -6,12 +6,14 @@ use std::sync::Arc;
 use tenon_store::{PluginRecord, Records, Store, Write};
 use tenon_types::{Digest, Error, Result};
 
+use crate::agents::Enlisted;
 use crate::binding::Binding;
 use crate::identity::{Token, generate_token};
 use crate::live::Live;
 use crate::plugin::Plugin;
 use crate::secrets::{KeySource, Keys, Secret};
 use crate::snapshot::{Snapshot, Workspace};
+use crate::triggers::Armed;
 use crate::{Principal, Settings};
 
 /// Shorter ones could be guessed.
@@ -29,8 +31,18 @@ pub(crate) async fn restore(
     let may_lose_key = settings.discard_unreadable || !records.has_sealed();
     let keys = Keys::load(source, may_lose_key)
         .map_err(|it| if may_lose_key { it } else { key_is_lost(it) })?;
-    let Records { plugins, workspaces, bindings, tokens, users, secrets, credentials, approvals } =
-        records;
+    let Records {
+        plugins,
+        workspaces,
+        bindings,
+        tokens,
+        users,
+        secrets,
+        credentials,
+        approvals,
+        agents,
+        triggers,
+    } = records;
     let mut unreadable = Unreadable::new();
 
     let mut by_id = HashMap::new();
@@ -46,6 +58,18 @@ pub(crate) async fn restore(
     for record in approvals {
         if let Some(workspace) = by_id.get_mut(&record.workspace) {
             workspace.approvals.insert(record.id.clone(), Arc::new(record));
+        }
+    }
+    for record in agents {
+        if let Some(workspace) = by_id.get_mut(&record.workspace) {
+            workspace.agents.insert(record.name.clone(), Enlisted::new(record)?);
+        }
+    }
+    for record in triggers {
+        let Some(workspace) = by_id.get_mut(&record.workspace) else { continue };
+        match Armed::new(record.clone(), &keys) {
+            Ok(trigger) => drop(workspace.triggers.insert(record.name, trigger)),
+            Err(error) => unreadable.push((record.delete(), error)),
         }
     }
     for record in secrets {

@@ -7,11 +7,12 @@ use tenon_store::{ApprovalRecord, PluginRecord, UserRecord, WorkspaceRecord};
 use tenon_types::text::{excerpt, nearest, shell_word};
 use tenon_types::view::WorkspaceSummary;
 use tenon_types::{
-    Digest, Error, ModelName, PluginName, Policy, Result, SecretName, ToolSpec, UserName,
-    WorkspaceId, WorkspaceName,
+    AgentName, Digest, Error, ModelName, PluginName, Policy, Result, SecretName, ToolSpec,
+    TriggerName, UserName, WorkspaceId, WorkspaceName,
 };
 
 use crate::Principal;
+use crate::agents::{Enlisted, agent_of_tool};
 use crate::binding::Binding;
 use crate::call::Offer;
 use crate::identity::Token;
@@ -20,6 +21,7 @@ use crate::models::Route;
 use crate::plugin::Plugin;
 use crate::policy::Rules;
 use crate::secrets::{Keys, Secret};
+use crate::triggers::Armed;
 
 #[derive(Clone)]
 pub(crate) struct Snapshot {
@@ -46,6 +48,8 @@ pub(crate) struct Workspace {
     pub(crate) routes: BTreeMap<ModelName, Arc<Route>>,
     pub(crate) secrets: BTreeMap<SecretName, Arc<Secret>>,
     pub(crate) approvals: BTreeMap<String, Arc<ApprovalRecord>>,
+    pub(crate) agents: BTreeMap<AgentName, Arc<Enlisted>>,
+    pub(crate) triggers: BTreeMap<TriggerName, Arc<Armed>>,
     pub(crate) live: Arc<Live>,
 }
 
@@ -109,13 +113,16 @@ impl Workspace {
             bindings: BTreeMap::new(),
             secrets: BTreeMap::new(),
             approvals: BTreeMap::new(),
+            agents: BTreeMap::new(),
+            triggers: BTreeMap::new(),
             live: Arc::new(live),
         })
     }
 
-    /// In the order of their names.
+    /// Its plugins' in the order of their names, and then its agents'.
     pub(crate) fn offers(&self) -> impl Iterator<Item = &Offer> {
-        self.bindings.values().flat_map(|binding| binding.offers.values())
+        let agents = self.agents.values().filter_map(|agent| agent.offer.as_ref());
+        self.bindings.values().flat_map(|binding| binding.offers.values()).chain(agents)
     }
 
     /// The tools that its policy does not deny.
@@ -125,7 +132,10 @@ impl Workspace {
     }
 
     pub(crate) fn offer(&self, tool: &str) -> Option<&Offer> {
-        self.binding_of(tool)?.offers.get(tool)
+        match self.binding_of(tool) {
+            Some(binding) => binding.offers.get(tool),
+            None => self.agents.get(agent_of_tool(tool)?)?.offer.as_ref(),
+        }
     }
 
     pub(crate) fn binding_of(&self, tool: &str) -> Option<&Arc<Binding>> {

@@ -15,6 +15,7 @@ use tenon_types::view::NewWorkspace;
 use tenon_types::{Actor, Digest, Error, Grant, PluginName, Result, WorkspaceName};
 use tokio::sync::Mutex;
 
+use crate::agents::Workflows;
 use crate::binding::{Binding, Listings};
 use crate::identity::Door;
 use crate::plugin::Plugin;
@@ -28,6 +29,8 @@ pub struct Settings {
     pub cache: PathBuf,
     pub limits: HostLimits,
     pub built_ins: Vec<BuiltIn>,
+    /// For agents that name none.
+    pub usual_workflow: Option<PluginName>,
     /// The grant comes from the command line and ends with the process, and hints should say so.
     pub one_shot: bool,
     /// Absent, a file in the data folder.
@@ -64,6 +67,7 @@ impl Kernel {
             cache,
             limits,
             built_ins,
+            usual_workflow,
             one_shot,
             issuer,
             retention,
@@ -100,6 +104,9 @@ impl Kernel {
             nested_calls: Pool::new(NESTED_RESERVE.into()),
             model_streams: Pool::new(MODEL_STREAMS.into()),
             unsaved: Default::default(),
+            workflows: Workflows::new(usual_workflow),
+            runner: Default::default(),
+            new_jobs: Default::default(),
             counters: Default::default(),
             chores: Default::default(),
         });
@@ -117,6 +124,7 @@ impl Kernel {
         let mut chores = kernel.chores.lock().await;
         chores.spawn(kernel.clone().keep_recording());
         chores.spawn(kernel.clone().keep_house(retention));
+        chores.spawn(kernel.clone().keep_working());
         drop(chores);
         Ok(kernel)
     }

@@ -110,7 +110,13 @@ impl Inner {
         let (folder, still) = (self.store.folder().workspace(id), self.stillness.write().await);
         let counted = self.tally.lock().taken;
         let failed = |cause| Error::internal("measure the workspace's files", cause);
-        let files = blocking(move || size_of_files(&folder, started).map_err(failed)).await;
+        let projects = self.store.folder().projects(id);
+        let both = move || {
+            io::Result::Ok(
+                size_of_files(&folder, 1, started)? + size_of_files(&projects, 3, started)?,
+            )
+        };
+        let files = blocking(move || both().map_err(failed)).await;
         drop(still);
         let total =
             async { Ok(files?.saturating_add(self.store.size_of_key_values(id).await?)) }.await;
@@ -124,7 +130,7 @@ impl Inner {
 }
 
 /// Also deletes the uploads that a host before `started` was killed in, which nobody else can see.
-fn size_of_files(folder: &Path, started: SystemTime) -> io::Result<u64> {
+fn size_of_files(folder: &Path, draft_depth: usize, started: SystemTime) -> io::Result<u64> {
     let root = unless_gone(Dir::open_ambient_dir(folder, ambient_authority()))?;
     let mut open: Vec<ReadDir> = root.iter().map(Dir::entries).collect::<io::Result<_>>()?;
     let mut total = 0_u64;
@@ -136,7 +142,8 @@ fn size_of_files(folder: &Path, started: SystemTime) -> io::Result<u64> {
         let Some(entry) = unless_gone(entry)? else { continue };
         let Some(metadata) = unless_gone(entry.metadata())? else { continue };
         let is_old = || metadata.modified().is_ok_and(|time| time.into_std() < started);
-        if open.len() == 1 && is_draft(&entry) && is_old() && entry.remove_file().is_ok() {
+        if open.len() == draft_depth && is_draft(&entry) && is_old() && entry.remove_file().is_ok()
+        {
             continue;
         }
         total = total

@@ -1,10 +1,9 @@
 //! Creating, listing and deleting workspaces.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::sync::Arc;
 
-use tenon_store::{BindingRecord, Journal, WorkspaceRecord};
+use tenon_store::{BindingRecord, Journal, WorkspaceRecord, delete_folder};
 use tenon_types::view::{NewWorkspace, WorkspaceSummary};
 use tenon_types::{Error, Grant, Mount, Quota, Result, WorkspaceId, WorkspaceName};
 
@@ -117,6 +116,8 @@ impl Kernel {
         change.drop_approvals(&name, |_| true)?;
         change.drop_tokens(|token| token.record.workspace.as_ref() == Some(&id));
         change.writes.extend(workspace.bindings.values().map(|binding| binding.record.delete()));
+        change.writes.extend(workspace.agents.values().map(|agent| agent.record.delete()));
+        change.writes.extend(workspace.triggers.values().map(|trigger| trigger.record.delete()));
         change.writes.push(workspace.record.delete());
         change.note("workspace.delete", &name).within(&workspace);
         change.next.workspaces.remove(&name);
@@ -130,12 +131,9 @@ impl Kernel {
             for journal in [Journal::calls(&id), Journal::audit(Some(&id))] {
                 kernel.store.trim(&journal, u64::MAX).await?;
             }
-            match tokio::fs::remove_dir_all(kernel.store.folder().workspace(&id)).await {
-                Err(cause) if cause.kind() != ErrorKind::NotFound => {
-                    Err(Error::internal("delete its files", cause))
-                }
-                _ => Ok(()),
-            }
+            kernel.store.documents(Some(&id)).clear_all().await?;
+            delete_folder(&kernel.store.folder().projects(&id)).await?;
+            delete_folder(&kernel.store.folder().workspace(&id)).await
         })
         .await
     }

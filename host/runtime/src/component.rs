@@ -5,7 +5,7 @@ use tenon_registry::Docs;
 use tenon_types::Result;
 
 use crate::exports::{Described, Entry, Plain};
-use crate::{Host, MissingImports, Provider, Runtime, Sandbox, Tool, imports};
+use crate::{Host, MissingImports, Provider, Runtime, Sandbox, Tool, Workflow, imports};
 
 const MOST_TOOLS: usize = 1000;
 
@@ -17,6 +17,7 @@ pub struct Component {
     plain: Vec<Tool>,
     described: Option<Described>,
     provider: Option<Provider>,
+    workflow: Option<Workflow>,
     warnings: Vec<String>,
 }
 
@@ -59,6 +60,7 @@ impl Component {
                 .collect(),
             described: Described::find(&linked)?,
             provider: Provider::find(&runtime, &linked)?,
+            workflow: Workflow::find(&runtime, &linked)?,
             warnings,
             runtime,
         })
@@ -74,6 +76,10 @@ impl Component {
 
     pub fn provider(&self) -> Option<&Provider> {
         self.provider.as_ref()
+    }
+
+    pub fn workflow(&self) -> Option<&Workflow> {
+        self.workflow.as_ref()
     }
 
     /// Runs the guest's `list`, if it has one, with `config` and no other capability.
@@ -110,7 +116,7 @@ impl Component {
             tools.truncate(MOST_TOOLS);
             warnings.push(format!("a plugin may have {MOST_TOOLS} tools: the rest are left out"));
         }
-        if tools.is_empty() && self.provider.is_none() {
+        if tools.is_empty() && self.provider.is_none() && self.workflow.is_none() {
             warnings.push("the component exports nothing that can be a tool".into());
         }
         Ok(Listing { tools, warnings })

@@ -26,14 +26,16 @@ mod sandbox;
 mod schedule;
 mod shape;
 mod share;
+mod workflow;
 
 pub use capability::{Host, KeyValues, Secrets};
 pub use compiler::{COMPILE_COMMAND, compile_standard_input};
 pub use component::{Component, Listing};
-pub use exports::Tool;
+pub use exports::{Schema, Tool};
 pub use footprint::{Footprint, Traces};
 pub use imports::MissingImports;
 pub use provider::{Inquiry, Provider, Sink, Verdict};
 pub use runtime::{Effort, Runtime};
 pub use sandbox::{Remedy, Sandbox, Storage, Tenant};
 pub use share::{Holding, Pool, Share};
+pub use workflow::Workflow;

@@ -113,6 +113,15 @@ impl DataFolder {
         self.0.join("workspaces").join(&**workspace)
     }
 
+    /// Beside the workspace's own folder, which all who have a role in it can read.
+    pub fn projects(&self, workspace: &WorkspaceId) -> PathBuf {
+        self.0.join("projects").join(&**workspace)
+    }
+
+    pub fn project_files(&self, workspace: &WorkspaceId, project: &str) -> PathBuf {
+        self.projects(workspace).join(project).join("files")
+    }
+
     pub(crate) fn subfolder(&self, name: &str) -> Result<PathBuf> {
         let path = self.0.join(name);
         create_private(&path).map_err(|cause| self.unusable(cause))?;
@@ -219,4 +228,14 @@ pub fn save_whole(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
     draft.as_file().sync_all()?;
     draft.persist(folder.join(name))?;
     File::open(folder)?.sync_all()
+}
+
+/// With all that it holds, if it is there.
+pub async fn delete_folder(folder: &Path) -> Result<()> {
+    match tokio::fs::remove_dir_all(folder).await {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+            Err(Error::internal("delete the files", cause))
+        }
+        _ => Ok(()),
+    }
 }

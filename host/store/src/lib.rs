@@ -5,6 +5,7 @@
 
 mod blobs;
 mod database;
+mod documents;
 mod folder;
 mod journal;
 mod key_values;
@@ -18,12 +19,14 @@ use std::ops::Range;
 use tenon_types::{PluginName, Result, WorkspaceId};
 
 pub use blobs::Blobs;
-pub use folder::{Address, DataFolder, Lock, save_whole};
+pub use documents::{Document, Documents, under};
+pub use folder::{Address, DataFolder, Lock, delete_folder, save_whole};
 pub use journal::{Direction, Journal, Row};
 pub use key_values::KeyValues;
 pub use records::{
-    ApprovalRecord, BindingRecord, CredentialRecord, Person, PluginRecord, Records, Sealed,
-    SecretRecord, TokenRecord, UserRecord, VersionRecord, WorkspaceRecord,
+    AgentRecord, ApprovalRecord, BindingRecord, CredentialRecord, Holder, Mandate, Person,
+    PluginRecord, Records, Sealed, SecretRecord, TokenRecord, TriggerRecord, UserRecord,
+    VersionRecord, WorkspaceRecord,
 };
 pub use usage::UsageRecord;
 pub use write::Write;
@@ -59,6 +62,20 @@ impl Store {
 
     pub fn blobs(&self) -> &Blobs {
         &self.blobs
+    }
+
+    /// The workflows that runs have used. They outlast their plugins' versions, as runs may.
+    pub fn workflow_blobs(&self) -> Blobs {
+        Blobs::new(self.folder().path().join("workflows"))
+    }
+
+    pub fn thread_blobs(&self, workspace: &WorkspaceId, project: &str, thread: &str) -> Blobs {
+        Blobs::new(self.folder().projects(workspace).join(project).join("threads").join(thread))
+    }
+
+    /// A workspace's, or with `None` the host's own.
+    pub fn documents(&self, workspace: Option<&WorkspaceId>) -> Documents {
+        Documents::new(self.database.clone(), workspace.map_or("", |id| id))
     }
 
     pub async fn records(&self) -> Result<Records> {

@@ -5,7 +5,7 @@ use tenon_types::Result;
 
 use crate::database::Database;
 
-const MIGRATIONS: [&str; 3] = [
+const MIGRATIONS: [&str; 4] = [
     // 1
     "DEFINE TABLE plugin SCHEMALESS;
      DEFINE TABLE workspace SCHEMALESS;
@@ -20,6 +20,10 @@ const MIGRATIONS: [&str; 3] = [
      DEFINE TABLE journal SCHEMALESS;",
     // 3
     "DEFINE TABLE usage SCHEMALESS;",
+    // 4
+    "DEFINE TABLE agent SCHEMALESS;
+     DEFINE TABLE trigger SCHEMALESS;
+     DEFINE TABLE document SCHEMALESS;",
 ];
 
 /// The format of a data folder is the number of steps that it has been through.

@@ -5,16 +5,17 @@ use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tenon_types::agent::{Agent, AgentVersion, Firing, Project, Trigger};
 use tenon_types::model::{Budget, Model};
 use tenon_types::view::ApprovalStatus;
 use tenon_types::{
-    BudgetName, CanaryShare, Digest, Error, Grant, Member, ModelName, Mount, Origin, PluginName,
-    Policy, Quota, Result, Role, SecretName, SecretTerms, Service, Signer, Timestamp, UserName,
-    WorkspaceId, WorkspaceName,
+    Actor, AgentName, BudgetName, CanaryShare, Digest, Error, Grant, Member, ModelName, Mount,
+    Origin, PluginName, Policy, Quota, Result, Role, SecretName, SecretTerms, Service, Signer,
+    Timestamp, TriggerName, UserName, WorkspaceId, WorkspaceName,
 };
 
-use crate::Write;
 use crate::database::Database;
+use crate::{Document, Write};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PluginRecord {
@@ -166,6 +167,77 @@ pub struct ApprovalRecord {
     pub decided_by: Option<String>,
 }
 
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct AgentRecord {
+    pub workspace: WorkspaceId,
+    pub name: AgentName,
+    /// Random. Its versions are documents under it.
+    pub id: String,
+    pub created_by: String,
+    /// The active one, of which `definition` is a copy.
+    pub version: u32,
+    pub latest: u32,
+    /// Where rollbacks lead, with the next one last.
+    pub replaced: Vec<u32>,
+    pub definition: Agent,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TriggerRecord {
+    pub workspace: WorkspaceId,
+    pub name: TriggerName,
+    /// Random. Its history is under it.
+    pub id: String,
+    /// Random, and new at each change, which voids the slot that was waiting.
+    pub revision: String,
+    pub definition: Trigger,
+    pub creator: Mandate,
+    /// A host administrator set it, so its URL may lead to a private address.
+    pub is_trusted: bool,
+    pub secret: Option<Sealed>,
+}
+
+/// Whose rights a run or a trigger has.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Mandate {
+    pub actor: Actor,
+    pub holder: Holder,
+    pub member_at_most: bool,
+    /// An event caused the work.
+    pub is_reaction: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Holder {
+    Administrator,
+    Token { hash: Digest },
+    Person { person: Person, only_in: Option<String> },
+    EndUser { minter: Digest, workspace: WorkspaceId, master_key: String, tools: Vec<String> },
+}
+
+impl AgentRecord {
+    #[must_use]
+    pub fn activating(mut self, version: u32, definition: Agent) -> Self {
+        const DEEPEST_ROLLBACK: usize = 100;
+        self.replaced.push(self.version);
+        self.replaced.drain(..self.replaced.len().saturating_sub(DEEPEST_ROLLBACK));
+        Self { version, definition, ..self }
+    }
+}
+
+impl Document for AgentVersion {
+    const KIND: &'static str = "agent-version";
+}
+
+impl Document for Firing {
+    const KIND: &'static str = "firing";
+}
+
+impl Document for Project {
+    const KIND: &'static str = "project";
+}
+
 pub struct Records {
     pub plugins: Vec<PluginRecord>,
     pub workspaces: Vec<WorkspaceRecord>,
@@ -175,6 +247,8 @@ pub struct Records {
     pub secrets: Vec<SecretRecord>,
     pub credentials: Vec<CredentialRecord>,
     pub approvals: Vec<ApprovalRecord>,
+    pub agents: Vec<AgentRecord>,
+    pub triggers: Vec<TriggerRecord>,
 }
 
 macro_rules! stored {
@@ -205,12 +279,15 @@ stored!(CredentialRecord, "credential", |it| format!(
     it.workspace, it.secret, it.holder
 ));
 stored!(ApprovalRecord, "approval", |approval| format!("{}/{}", approval.workspace, approval.id));
+stored!(AgentRecord, "agent", |agent| format!("{}/{}", agent.workspace, agent.name));
+stored!(TriggerRecord, "trigger", |trigger| format!("{}/{}", trigger.workspace, trigger.name));
 
 impl Records {
     /// Whether any of them needs the master key.
     pub fn has_sealed(&self) -> bool {
         self.secrets.iter().any(|secret| secret.value.is_some())
             || self.tokens.iter().any(|token| token.signing_key.is_some())
+            || self.triggers.iter().any(|trigger| trigger.secret.is_some())
             || !self.credentials.is_empty()
     }
 
@@ -224,6 +301,8 @@ impl Records {
             secrets: read_table(database, SecretRecord::TABLE).await?,
             credentials: read_table(database, CredentialRecord::TABLE).await?,
             approvals: read_table(database, ApprovalRecord::TABLE).await?,
+            agents: read_table(database, AgentRecord::TABLE).await?,
+            triggers: read_table(database, TriggerRecord::TABLE).await?,
         })
     }
 }

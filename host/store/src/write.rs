@@ -14,6 +14,11 @@ pub struct Write {
 }
 
 impl Write {
+    /// In bytes, where it puts a [`Document`](crate::Document).
+    pub fn size(&self) -> u64 {
+        if let Value::Bytes(bytes) = &self.document { bytes.len() as u64 } else { 0 }
+    }
+
     pub(crate) fn delete(table: &str, key: String) -> Self {
         Self { id: RecordId::new(table, key), document: Value::None }
     }
@@ -23,12 +28,17 @@ impl Write {
     }
 }
 
-pub(crate) async fn apply(database: &Database, writes: Vec<Write>) -> Result<()> {
-    const APPLY: &str = "FOR $write IN $writes {
-        IF $write[1] IS NONE { DELETE $write[0] }
-        ELSE { UPSERT $write[0] CONTENT { document: $write[1] } RETURN NONE }
-    }";
+/// Makes the `$writes` that [`pairs`] gives.
+pub(crate) const APPLY: &str = "FOR $write IN $writes {
+    IF $write[1] IS NONE { DELETE $write[0] }
+    ELSE { UPSERT $write[0] CONTENT { document: $write[1] } RETURN NONE }
+}";
+
+pub(crate) fn pairs(writes: Vec<Write>) -> Value {
     let pair = |write: Write| vec![write.id.into_value(), write.document];
-    let writes: Vec<Vec<Value>> = writes.into_iter().map(pair).collect();
-    database.run::<Value>(APPLY, vec![("writes", writes.into_value())]).await.map(drop)
+    writes.into_iter().map(pair).collect::<Vec<_>>().into_value()
+}
+
+pub(crate) async fn apply(database: &Database, writes: Vec<Write>) -> Result<()> {
+    database.run::<Value>(APPLY, vec![("writes", pairs(writes))]).await.map(drop)
 }

@@ -1,5 +1,6 @@
 //! The vocabulary that every part of the host shares. Nothing here does I/O.
 
+pub mod agent;
 mod allowance;
 mod asked_host;
 mod concealed;
@@ -37,7 +38,10 @@ pub use manifest::{
     Capabilities, FilesRequest, Manifest, NamesRequest, NetworkRequest, SecretRequest, Service,
     Setting,
 };
-pub use names::{BudgetName, ModelName, PluginName, SecretName, WorkspaceId, WorkspaceName};
+pub use names::{
+    AgentName, BudgetName, ModelName, PluginName, SecretName, TriggerName, WorkspaceId,
+    WorkspaceName,
+};
 pub use origin::{Origin, Wanted};
 pub use people::{Actor, Member, UserName};
 pub use policy::Policy;

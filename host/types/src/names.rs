@@ -98,6 +98,21 @@ name!(
     |text| is_word(text, 63, "-_")
 );
 
+name!(
+    /// Has no `_`, so that as a tool it cannot pass for a plugin's.
+    AgentName,
+    "agent name",
+    "up to 40 lower-case letters, digits and `-`, starting with a letter",
+    |text| text.starts_with(|c: char| c.is_ascii_lowercase()) && is_word(text, 40, "-")
+);
+
+name!(
+    TriggerName,
+    "trigger name",
+    "up to 63 lower-case letters, digits, `-` and `_`, starting with a letter or digit",
+    |text| is_word(text, 63, "-_")
+);
+
 fn is_word(text: &str, longest: usize, punctuation: &str) -> bool {
     let plain = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit();
     text.len() <= longest

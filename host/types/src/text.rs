@@ -17,6 +17,18 @@ pub fn truncate(text: &str, bytes: usize) -> Cow<'_, str> {
     format!("{}…", &text[..text.floor_char_boundary(bytes)]).into()
 }
 
+/// Text that begins with the mark of UTF-16, as what PowerShell's `>` writes does.
+pub fn from_utf16(bytes: &[u8]) -> Option<String> {
+    let unit = match bytes {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => return None,
+    };
+    char::decode_utf16(bytes.as_chunks().0.iter().copied().skip(1).map(unit))
+        .collect::<Result<_, _>>()
+        .ok()
+}
+
 /// Lower-case letters and digits, with one `-` for each run of anything else between them.
 pub fn slug(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());

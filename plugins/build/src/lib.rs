@@ -18,10 +18,11 @@ use crate::target::Target;
 const PROFILE: &str = "guest";
 
 /// What the built-in plugins are made from, relative to the workspace.
-const SOURCES: [&str; 7] = [
+const SOURCES: [&str; 8] = [
     "plugins/providers",
     "plugins/text",
     "plugins/tools",
+    "plugins/workflows",
     "sdk/plugin",
     "wit",
     "Cargo.toml",

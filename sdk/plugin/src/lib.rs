@@ -21,11 +21,13 @@
 //! state that must last belongs in [`kv`] or in the [`workspace`].
 
 mod bindings;
+mod caller;
 pub mod config;
 mod failure;
 pub mod kv;
 pub mod log;
 pub mod models;
+mod names;
 pub mod progress;
 mod registry;
 mod reply;
@@ -35,7 +37,7 @@ mod toolset;
 pub mod workspace;
 
 pub use anyhow::{Context, Error, Result, anyhow, bail, ensure};
-pub use tenon_plugin_base::{http, manifest};
+pub use tenon_plugin_base::{http, manifest, sse};
 /// Makes a documented function a tool.
 ///
 /// The doc comment is the tool's description. Each parameter is a key of its arguments and may
@@ -53,7 +55,9 @@ pub use tenon_plugin_base::{http, manifest};
 pub use tenon_plugin_macros::tool;
 pub use {schemars, serde, serde_json};
 
+pub use crate::caller::caller;
 pub use crate::failure::InvalidArguments;
+pub use crate::names::Names;
 pub use crate::reply::{Media, Reply};
 pub use crate::toolset::{Definition, Toolset};
 

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::bindings::exports::tenon::tool::tools::{Definition, Failure, Guest, Output, Request};
 use crate::toolset::Registered;
-use crate::{InvalidArguments, invalid};
+use crate::{InvalidArguments, caller, invalid};
 
 /// Constant data. Schemas are functions, so that a call never pays for them.
 pub struct Tool {
@@ -62,6 +62,7 @@ impl Guest for Registry {
     }
 
     fn call(request: Request) -> Result<Output, Failure> {
+        caller::remember(request.extra);
         let tool = inventory::iter::<Tool>().find(|tool| tool.name == request.name);
         let outcome = match (tool, Registered::all().next()) {
             (Some(tool), _) => (tool.call)(&request.arguments),
@@ -186,6 +187,19 @@ mod tests {
         assert_eq!((&*mirror.name, &*mirror.input_schema), ("mirror", r#"{"type":"object"}"#));
         let output = call("mirror", json!({"a": 1})).unwrap();
         assert_eq!(output.value.unwrap(), r#"["mirror",{"a":1}]"#);
+    }
+
+    #[test]
+    fn the_caller_is_that_of_the_present_request() {
+        let caller_under = |extra: Option<&str>| {
+            let (name, arguments) = ("mirror".into(), "{}".into());
+            Registry::call(Request { name, arguments, extra: extra.map(Into::into) }).unwrap();
+            crate::caller()
+        };
+        assert_eq!(caller_under(Some(r#"{"later": 1, "caller": "a1"}"#)).unwrap(), "a1");
+        for extra in [None, Some("{}"), Some(r#"{"caller": ""}"#), Some("{")] {
+            assert_eq!(caller_under(extra), None);
+        }
     }
 
     #[test]

@@ -31,7 +31,8 @@ use crate::{App, openai};
 
 const HEALTH_PATHS: [&str; 2] = ["/healthz", "/readyz"];
 const PUBLIC_PATHS: [&str; 3] = ["/openapi.json", "/v1/login", "/oauth/callback"];
-const PUBLIC_PREFIXES: [&str; 3] = ["/invite/", "/v1/invitations/", RESOURCE_METADATA];
+const PUBLIC_PREFIXES: [&str; 5] =
+    ["/invite/", "/shared/", "/v1/hooks/", "/v1/invitations/", RESOURCE_METADATA];
 const ANONYMOUS: Rate = Rate::new(300, Duration::from_secs(60));
 
 pub(crate) struct Guard {

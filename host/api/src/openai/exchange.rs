@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tenon_kernel::{Action, Answered, Ask, Principal};
 use tenon_types::Error;
+use tenon_types::agent::AGENT_PREFIX;
 use tenon_types::model::{Event, ModelError, Question};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
@@ -58,6 +59,20 @@ impl Exchange {
         question: Question,
         events: Option<mpsc::Sender<Vec<Event>>>,
     ) -> Result<Answered, ModelError> {
+        if let Some(agent) = model.strip_prefix(AGENT_PREFIX) {
+            let Question::Chat(chat) = question else {
+                return Err(Error::invalid("an agent can only chat").into());
+            };
+            // Boxed, so that other requests do not carry the room for a run.
+            return Box::pin(self.app.agents.as_model(
+                &self.who,
+                &self.workspace,
+                agent,
+                chat,
+                events,
+            ))
+            .await;
+        }
         self.app
             .kernel
             .ask_model(&self.who, Ask { workspace: &self.workspace, model, question, events })

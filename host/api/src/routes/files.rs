@@ -8,7 +8,7 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use http::{HeaderMap, StatusCode, header};
 use serde::{Deserialize, Serialize};
-use tenon_kernel::Entry;
+use tenon_kernel::{Entry, Files, Principal};
 use tenon_types::view::FileEntry;
 use tenon_types::{Access, Code, Error};
 use tokio::fs::File;
@@ -18,9 +18,9 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{Binary, InWorkspace, Routes};
-use crate::Shared;
 use crate::extract::{Path, Query, Upload, Who};
 use crate::failure::{Failure, Reply};
+use crate::{App, Shared};
 
 const PIECE: usize = 128 * 1024;
 
@@ -40,6 +40,26 @@ struct OfFile {
     path: String,
 }
 
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Whose {
+    /// A project's id or name, for its folder in place of the workspace's.
+    project: Option<String>,
+}
+
+async fn folder(
+    app: &App,
+    who: &Principal,
+    workspace: &str,
+    project: Option<String>,
+    access: Access,
+) -> Result<Files, Error> {
+    match project {
+        Some(project) => app.agents.project_files(who, workspace, &project, access).await,
+        None => app.kernel.files(who, workspace, access).await,
+    }
+}
+
 #[derive(Serialize, ToSchema)]
 struct Listing {
     entries: Vec<FileEntry>,
@@ -47,14 +67,20 @@ struct Listing {
 
 /// List the top of the workspace's folder.
 #[utoipa::path(
-    get, path = "/v1/workspaces/{workspace}/files", tag = "files", params(InWorkspace),
+    get, path = "/v1/workspaces/{workspace}/files", tag = "files", params(InWorkspace, Whose),
     responses((status = 200, description = "By name", body = Listing)),
 )]
-async fn list_files(app: Shared, who: Who, Path(at): Path<InWorkspace>) -> Reply<Response> {
+async fn list_files(
+    app: Shared,
+    who: Who,
+    Path(at): Path<InWorkspace>,
+    whose: Query<Whose>,
+) -> Reply<Response> {
     get_file(
         app,
         who,
         Path(OfFile { workspace: at.workspace, path: String::new() }),
+        whose,
         HeaderMap::new(),
     )
     .await
@@ -64,7 +90,7 @@ async fn list_files(app: Shared, who: Who, Path(at): Path<InWorkspace>) -> Reply
 ///
 /// A file's reply has `Accept-Ranges`, and one range may be asked for.
 #[utoipa::path(
-    get, path = "/v1/workspaces/{workspace}/files/{*path}", tag = "files", params(OfFile),
+    get, path = "/v1/workspaces/{workspace}/files/{*path}", tag = "files", params(OfFile, Whose),
     responses(
         (status = 200, description = "The file, or the folder's entries", content((inline(Binary) = "*/*"), (Listing = "application/json"))),
         (status = 206, description = "The range", body = inline(Binary), content_type = "*/*"),
@@ -74,9 +100,14 @@ async fn get_file(
     State(app): Shared,
     Who(who): Who,
     Path(at): Path<OfFile>,
+    Query(whose): Query<Whose>,
     headers: HeaderMap,
 ) -> Reply<Response> {
-    match app.kernel.files(&who, &at.workspace, Access::Read).await?.open(&at.path).await? {
+    match folder(&app, &who, &at.workspace, whose.project, Access::Read)
+        .await?
+        .open(&at.path)
+        .await?
+    {
         Entry::Folder(entries) => Ok(Json(Listing { entries }).into_response()),
         Entry::File { file, size } => {
             download(file, size, at.path.trim_end_matches('/'), &headers).await
@@ -134,7 +165,7 @@ fn wanted_range(headers: &HeaderMap, size: u64) -> Result<Option<Range<u64>>, Er
 ///
 /// Its folders are made. A file at that path is replaced only once the whole body has arrived.
 #[utoipa::path(
-    put, path = "/v1/workspaces/{workspace}/files/{*path}", tag = "files", params(OfFile),
+    put, path = "/v1/workspaces/{workspace}/files/{*path}", tag = "files", params(OfFile, Whose),
     request_body(content = inline(Binary), content_type = "application/octet-stream"),
     responses((status = 200, description = "On disk", body = FileEntry)),
 )]
@@ -142,10 +173,13 @@ async fn put_file(
     State(app): Shared,
     Who(who): Who,
     Path(at): Path<OfFile>,
+    Query(whose): Query<Whose>,
     mut body: Upload,
 ) -> Reply<Json<FileEntry>> {
-    let mut draft =
-        app.kernel.files(&who, &at.workspace, Access::Write).await?.draft(&at.path).await?;
+    let mut draft = folder(&app, &who, &at.workspace, whose.project, Access::Write)
+        .await?
+        .draft(&at.path)
+        .await?;
     while let Some(piece) = body.piece(app.kernel.limits().upload_limit()).await? {
         draft.write(&piece).await?;
     }
@@ -159,6 +193,8 @@ struct DeleteOptions {
     /// Deletes a folder with all that it holds.
     #[serde(default)]
     recursive: bool,
+    /// A project's id or name, for its folder in place of the workspace's.
+    project: Option<String>,
 }
 
 /// Delete a file or a folder.
@@ -172,8 +208,7 @@ async fn delete_file(
     Path(at): Path<OfFile>,
     Query(options): Query<DeleteOptions>,
 ) -> Reply<StatusCode> {
-    app.kernel
-        .files(&who, &at.workspace, Access::Write)
+    folder(&app, &who, &at.workspace, options.project, Access::Write)
         .await?
         .delete(&at.path, options.recursive)
         .await?;

@@ -1,6 +1,7 @@
 //! The REST routes, one module for each kind of thing. A handler's doc comment is its description in
 //! the OpenAPI document.
 
+mod agents;
 mod files;
 mod grants;
 mod host;
@@ -8,11 +9,14 @@ mod models;
 mod plans;
 mod plugins;
 mod policy;
+mod projects;
 mod records;
 mod secrets;
 mod sign_in;
+mod threads;
 mod tokens;
 pub(crate) mod tools;
+mod triggers;
 mod users;
 mod workspaces;
 
@@ -33,6 +37,15 @@ pub(crate) type Routes = OpenApiRouter<Arc<App>>;
 pub(crate) struct InWorkspace {
     /// The workspace's name.
     pub(crate) workspace: String,
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Path)]
+struct Named {
+    /// The workspace's name.
+    workspace: String,
+    /// With any `/` in it as `%2F`.
+    name: String,
 }
 
 /// A body that is not JSON.
@@ -63,6 +76,10 @@ pub(crate) fn all() -> Routes {
         records::routes,
         plans::routes,
         models::routes,
+        agents::routes,
+        projects::routes,
+        threads::routes,
+        triggers::routes,
     ]
     .into_iter()
     .fold(Routes::new(), |all, routes| all.merge(routes()))

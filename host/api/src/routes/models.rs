@@ -9,7 +9,7 @@ use tenon_types::view::ModelSummary;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::{InWorkspace, Routes};
+use super::{InWorkspace, Named, Routes};
 use crate::Shared;
 use crate::extract::{JsonBody, Path, Query, Who};
 use crate::failure::Reply;
@@ -21,15 +21,6 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(get_usage))
         .routes(routes!(list_budgets))
         .routes(routes!(set_budget, remove_budget))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Path)]
-struct Named {
-    /// The workspace's name.
-    workspace: String,
-    /// With any `/` in it as `%2F`.
-    name: String,
 }
 
 #[derive(Serialize, ToSchema)]

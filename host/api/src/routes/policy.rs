@@ -17,6 +17,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(list_rules))
         .routes(routes!(set_rule, remove_rule))
         .routes(routes!(list_approvals))
+        .routes(routes!(get_approval))
         .routes(routes!(approve_call))
         .routes(routes!(deny_call))
 }
@@ -106,10 +107,23 @@ async fn list_approvals(
     Who(who): Who,
     Path(at): Path<InWorkspace>,
 ) -> Reply<Json<Approvals>> {
-    Ok(Json(Approvals { approvals: app.kernel.approvals(&who, &at.workspace)? }))
+    Ok(Json(Approvals { approvals: app.agents.approvals(&who, &at.workspace).await? }))
 }
 
-/// Let that call run once, when its caller repeats it within a day.
+/// Show an approval.
+#[utoipa::path(
+    get, path = "/v1/workspaces/{workspace}/approvals/{id}", tag = "policy", params(OfApproval),
+    responses((status = 200, description = "With its arguments in full", body = Approval)),
+)]
+async fn get_approval(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfApproval>,
+) -> Reply<Json<Approval>> {
+    Ok(Json(app.agents.approval(&who, &at.workspace, &at.id).await?))
+}
+
+/// Let that call run once: an agent's at once, and any other when its caller repeats it within a day.
 #[utoipa::path(
     post, path = "/v1/workspaces/{workspace}/approvals/{id}/approve", tag = "policy", params(OfApproval),
     responses((status = 200, description = "Approved", body = Approval)),
@@ -119,10 +133,10 @@ async fn approve_call(
     Who(who): Who,
     Path(at): Path<OfApproval>,
 ) -> Reply<Json<Approval>> {
-    Ok(Json(app.kernel.decide(&who, &at.workspace, &at.id, true).await?))
+    Ok(Json(app.agents.decide(&who, &at.workspace, &at.id, true).await?))
 }
 
-/// Refuse that call for a day.
+/// Refuse that call. An agent is told so, and any other caller is refused for a day.
 #[utoipa::path(
     post, path = "/v1/workspaces/{workspace}/approvals/{id}/deny", tag = "policy", params(OfApproval),
     responses((status = 200, description = "Denied", body = Approval)),
@@ -132,5 +146,5 @@ async fn deny_call(
     Who(who): Who,
     Path(at): Path<OfApproval>,
 ) -> Reply<Json<Approval>> {
-    Ok(Json(app.kernel.decide(&who, &at.workspace, &at.id, false).await?))
+    Ok(Json(app.agents.decide(&who, &at.workspace, &at.id, false).await?))
 }

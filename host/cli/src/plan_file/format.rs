@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use tenon_types::OAuth;
+use tenon_types::agent::{Agent, Trigger};
 use tenon_types::model::{Budget, Model};
 
 pub(super) use crate::toml_file::Scalar;
@@ -44,6 +45,8 @@ table!(Workspace {
     plugins: BTreeMap<String, Binding>,
     models: BTreeMap<String, Model>,
     budgets: BTreeMap<String, Budget>,
+    agents: BTreeMap<String, Agent>,
+    triggers: BTreeMap<String, Trigger>,
 });
 
 table!(Quota {

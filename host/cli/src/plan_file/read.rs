@@ -110,6 +110,8 @@ fn workspace(
         plugins,
         models,
         budgets,
+        agents,
+        triggers,
     } = table;
     let mount = value("mount", mount, |text| mount_parts(&folder.join(text).to_string_lossy()))?;
     let rule = |(tools, policy): (String, String)| match policy.parse() {
@@ -127,6 +129,8 @@ fn workspace(
         plugins: entries("plugins", plugins, |_, table| binding(table, folder))?,
         models: entries("models", models, |_, model| Ok(model))?,
         budgets: entries("budgets", budgets, |_, budget| Ok(budget))?,
+        agents: entries("agents", agents, |_, agent| Ok(agent))?,
+        triggers: entries("triggers", triggers, |_, trigger| Ok(trigger))?,
     })
 }
 

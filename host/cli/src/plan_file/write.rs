@@ -66,6 +66,8 @@ fn workspace(
         plugins: table(planned.plugins, |_, planned| binding(planned)),
         models: table(planned.models, |_, model| model),
         budgets: table(planned.budgets, |_, budget| budget),
+        agents: table(planned.agents, |_, agent| agent),
+        triggers: table(planned.triggers, |_, trigger| trigger),
     }
 }
 

@@ -23,6 +23,7 @@ pub(super) fn provide(project: &Path, language: Language) -> Result<()> {
             "sdk/plugin/base/",
             "sdk/plugin/macros/",
             "sdk/plugin/provider/",
+            "sdk/plugin/workflow/",
         ],
         Language::Python => &["sdk/plugin/python/"],
         Language::TypeScript => &["sdk/plugin/typescript/"],
@@ -47,7 +48,13 @@ fn cargo_workspace() -> Result<String> {
         return Err(Error::internal("provide the SDK", "its workspace is not embedded"));
     };
     workspace.remove("default-members");
-    let members = vec!["sdk/plugin", "sdk/plugin/base", "sdk/plugin/macros", "sdk/plugin/provider"];
+    let members = vec![
+        "sdk/plugin",
+        "sdk/plugin/base",
+        "sdk/plugin/macros",
+        "sdk/plugin/provider",
+        "sdk/plugin/workflow",
+    ];
     workspace.insert("members".into(), members.into());
     Ok(Table::from_iter([("workspace".into(), workspace.into())]).to_string())
 }

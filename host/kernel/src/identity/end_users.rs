@@ -73,7 +73,7 @@ impl Snapshot {
             key: Digest::of(format!("{minter} {workspace} {sub:?} {tools:?}")),
             tools: Some(globs(&tools)?),
             expires_at: Some(until),
-            source: Source::EndUser { minter, workspace, master_key: self.keys.id().into() },
+            source: Source::EndUser { minter, workspace, master_key: self.keys.id().into(), tools },
         };
         Ok(proof.into())
     }

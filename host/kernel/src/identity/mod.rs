@@ -1,6 +1,7 @@
 //! Who is asking, and what they may do.
 
 mod end_users;
+mod errand;
 mod issuer;
 mod pace;
 mod passwords;
@@ -19,6 +20,7 @@ use tenon_types::view::Identity;
 use tenon_types::{Digest, Result};
 use tokio::sync::Semaphore;
 
+pub use self::errand::{Consent, Errand};
 use self::issuer::Issuer;
 pub use self::issuer::IssuerSettings;
 use self::pace::Paces;

@@ -4,14 +4,21 @@ use std::sync::Arc;
 
 use globset::GlobSet;
 use tenon_store::Person;
+use tenon_types::agent::AGENT_PREFIX;
 use tenon_types::{Actor, Digest, Error, Result, Timestamp, WorkspaceId};
+
+use super::Errand;
+use crate::agents::agent_of_tool;
+use crate::policy::MODELS;
 
 /// The holder of a token. Its rights are looked up at each use, so a revocation also reaches
 /// connections that are already open.
 #[derive(Clone)]
 pub struct Principal {
-    proof: Arc<Proof>,
+    pub(super) proof: Arc<Proof>,
     pub(super) member_at_most: bool,
+    pub(super) is_reaction: bool,
+    pub(super) errand: Option<Arc<Errand>>,
 }
 
 pub(super) struct Proof {
@@ -36,12 +43,13 @@ pub(super) enum Source {
         minter: Digest,
         workspace: WorkspaceId,
         master_key: String,
+        tools: Vec<String>,
     },
 }
 
 impl From<Proof> for Principal {
     fn from(proof: Proof) -> Self {
-        Self { proof: Arc::new(proof), member_at_most: false }
+        Self { proof: Arc::new(proof), member_at_most: false, is_reaction: false, errand: None }
     }
 }
 
@@ -62,15 +70,29 @@ impl Principal {
         self.proof.key
     }
 
-    pub(crate) fn actor(&self) -> &Actor {
+    pub fn actor(&self) -> &Actor {
         &self.proof.actor
     }
 
-    pub(crate) fn reaches(&self, tool: &str) -> bool {
-        self.proof.tools.as_ref().is_none_or(|tools| tools.is_match(tool))
+    /// Whose projects and threads it has. A token for some tools only does not get its person's.
+    pub fn owner(&self) -> String {
+        match self.source() {
+            Source::StoredToken if self.is_for_tools_only() => {
+                format!("token:{}", self.key().short())
+            }
+            _ => self.actor().who.to_string(),
+        }
     }
 
-    pub(crate) fn is_for_tools_only(&self) -> bool {
+    pub fn reaches(&self, tool: &str) -> bool {
+        let Some(tools) = &self.proof.tools else { return true };
+        let is_its_model = |errand: &Errand| tool.strip_prefix(MODELS) == Some(&errand.model);
+        tools.is_match(tool)
+            || agent_of_tool(tool).is_some_and(|it| tools.is_match([AGENT_PREFIX, it].concat()))
+            || self.errand().is_some_and(is_its_model)
+    }
+
+    pub fn is_for_tools_only(&self) -> bool {
         self.proof.tools.is_some()
     }
 

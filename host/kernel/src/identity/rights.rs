@@ -20,6 +20,11 @@ pub enum Action {
     View,
     KeepOwnTokens,
     WriteFiles,
+    ReadThreads,
+    Chat,
+    EditAgents,
+    KeepProjects,
+    KeepTriggers,
     Manage,
     Approve,
     ReadRecords,
@@ -52,6 +57,11 @@ impl Action {
             Self::View => (Needs::Role(Viewer), "see this workspace's files and set-up"),
             Self::KeepOwnTokens => (Needs::Role(Viewer), "manage tokens"),
             Self::WriteFiles => (Needs::Role(Member), "change files"),
+            Self::ReadThreads => (Needs::AnyToken(Viewer), "read threads"),
+            Self::Chat => (Needs::AnyToken(Member), "talk to agents"),
+            Self::EditAgents => (Needs::Role(Member), "create and edit agents"),
+            Self::KeepProjects => (Needs::Role(Member), "create and share projects"),
+            Self::KeepTriggers => (Needs::Role(Member), "use triggers"),
             Self::Manage => (Needs::Role(Admin), "manage this workspace"),
             Self::Approve => (Needs::Role(Admin), "decide approvals"),
             Self::ReadRecords => (Needs::Role(Admin), "read this workspace's records"),
@@ -203,7 +213,7 @@ impl Snapshot {
                     None => standing,
                 }
             }
-            Source::EndUser { minter, workspace: id, master_key } => {
+            Source::EndUser { minter, workspace: id, master_key, .. } => {
                 let minter = self.principal(*minter).filter(|_| master_key == self.keys.id());
                 let minter = minter.ok_or_else(tokens::revoked)?;
                 let may_mint = self.standing(minter, workspace)?.role == Some(Role::Admin);
@@ -211,6 +221,7 @@ impl Snapshot {
             }
         };
         Ok(match principal.member_at_most {
+            _ if principal.errand().is_some_and(|it| !is_here(&it.workspace)) => Standing::of(None),
             true => Standing::of(standing.role.min(Some(Role::Member))),
             false => standing,
         })

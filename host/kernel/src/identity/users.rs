@@ -77,6 +77,7 @@ impl Kernel {
         }
         change.drop_tokens(|token| token.is_owned_by(name));
         change.drop_values_of(name)?;
+        change.pause_triggers_of(name)?;
         change.writes.push(user.delete());
         Arc::make_mut(&mut change.next.users).remove(name);
         change.narrowed.push(None);
@@ -174,6 +175,7 @@ impl Change {
             user.invitation = None;
             self.drop_tokens(|token| token.is_owned_by(name));
             self.drop_values_of(name)?;
+            self.pause_triggers_of(name)?;
         }
         if self.notes.len() > noted {
             self.put_user(user);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use backon::{BackoffBuilder, ExponentialBuilder};
-use tenon_types::model::{Answer, Event, Fault, FaultKind, ModelError, Question, Tokens};
+use tenon_types::model::{Answer, Event, Fault, FaultKind, ModelError, Money, Question, Tokens};
 use tenon_types::{Error, ModelName, Policy, Result};
 use tokio::sync::mpsc;
 
@@ -43,6 +43,7 @@ pub struct Answered {
     pub tokens: Option<Tokens>,
     /// The one asked for, or a fallback.
     pub model: ModelName,
+    pub cost: Money,
     pub warnings: Vec<String>,
 }
 

@@ -80,13 +80,14 @@ impl Attempt<'_> {
         bill.has_ended = !result.as_ref().is_err_and(|error| error.reason == Some(Reason::Timeout));
         let mut verdict = self.judge(result, &logs);
         if let Err(ModelError::Provider(fault)) = &mut verdict {
-            scrubber.text(&mut fault.message);
+            let call = fault.malformed.iter_mut().flat_map(|it| [&mut it.name, &mut it.arguments]);
+            call.chain([&mut fault.message]).for_each(|text| scrubber.text(text));
         }
         bill.has_failed = verdict.is_err();
         let (mut answer, tokens) = verdict?;
         let tokens = outlet.finish(&mut answer, tokens).await?;
         let warnings = std::mem::take(&mut bill.reservation.warnings);
-        Ok(Answered { answer, tokens, model: route.name.clone(), warnings })
+        Ok(Answered { answer, tokens, model: route.name.clone(), cost: bill.cost(), warnings })
     }
 
     fn pass_breaker(&self) -> Result<(), ModelError> {
@@ -120,6 +121,7 @@ impl Attempt<'_> {
         let is_down = verdict.as_ref().is_err_and(|fault| {
             matches!(fault.kind, Overload | CutOff | Unreachable)
                 && fault.should_retry != Some(false)
+                && fault.malformed.is_none()
         });
         breaker.note(&self.principal.actor().who, is_down, Instant::now());
         verdict.map_err(|mut fault| {

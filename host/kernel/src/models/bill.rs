@@ -19,6 +19,16 @@ pub(super) struct Bill<'a> {
 
 impl Drop for Bill<'_> {
     fn drop(&mut self) {
+        self.reservation.used = self.row();
+    }
+}
+
+impl Bill<'_> {
+    pub(super) fn cost(&self) -> Money {
+        self.row().cost
+    }
+
+    fn row(&self) -> UsageRow {
         let seen = self.outlet.seen();
         let guess = Tokens { output: estimate::tokens_in(seen.text_bytes), ..self.input };
         let is_whole = self.has_ended && !self.has_failed;
@@ -40,7 +50,7 @@ impl Drop for Bill<'_> {
         } else {
             Money::ZERO
         });
-        self.reservation.used = UsageRow {
+        UsageRow {
             requests: 1,
             failures: self.has_failed.into(),
             estimated: is_estimated.into(),
@@ -52,6 +62,6 @@ impl Drop for Bill<'_> {
             seconds: tokens.seconds,
             cost,
             ..UsageRow::default()
-        };
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tenon_types::agent::AGENT_PREFIX;
 use tenon_types::model::Model;
 
 use tenon_types::view::ModelSummary;
@@ -33,7 +34,9 @@ impl Kernel {
         let workspace = snapshot.authorise(principal, workspace, Action::ListTools)?;
         let is_open =
             |name: &&ModelName| principal.reaches(&as_tool(name)) && !workspace.denies_model(name);
-        Ok(workspace.routes.keys().filter(is_open).cloned().collect())
+        let agents = workspace.agents.keys().map(|name| [AGENT_PREFIX, name].concat());
+        let agents = agents.filter(|name| principal.reaches(name)).flat_map(|name| name.parse());
+        Ok(workspace.routes.keys().filter(is_open).cloned().chain(agents).collect())
     }
 
     /// Adds it, or replaces the one of that name. Requests in progress finish as they began.
@@ -76,6 +79,11 @@ impl Kernel {
             })?;
             model.base_url = Some(usual.base_url.clone());
         }
+        if name.starts_with(AGENT_PREFIX) {
+            return Err(Error::invalid(format!(
+                "names that begin with `{AGENT_PREFIX}` are agents'"
+            )));
+        }
         model.validate()?;
 
         let found = change.workspace(workspace)?.clone();
@@ -115,8 +123,13 @@ impl Kernel {
             record.models.iter().filter(|(_, it)| it.fallbacks.iter().any(|it| **it == *name));
         let budgets = record.budgets.iter().filter(|(_, it)| it.model.as_deref() == Some(name));
         let models = models.map(|(user, _)| format!("`{user}` falls back to it"));
-        if let Some(need) =
-            models.chain(budgets.map(|(user, _)| format!("the budget `{user}` is for it"))).next()
+        let agents = change.workspace(&workspace)?.agents.values().map(|agent| &agent.record);
+        let agents = agents.filter(|it| *it.definition.model == *name);
+        let agents = agents.map(|user| format!("the agent `{}` uses it", user.name));
+        if let Some(need) = models
+            .chain(agents)
+            .chain(budgets.map(|(user, _)| format!("the budget `{user}` is for it")))
+            .next()
         {
             return Err(Error::conflict(format!("cannot remove `{name}`, since {need}"))
                 .hint("change or remove that first"));

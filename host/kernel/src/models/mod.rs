@@ -63,7 +63,7 @@ impl Workspace {
         !self.record.policy.is_empty() && self.rules.denies_model(&as_tool(name))
     }
 
-    fn route(&self, name: &str) -> Result<&Arc<Route>> {
+    pub(crate) fn route(&self, name: &str) -> Result<&Arc<Route>> {
         self.routes.get(name).ok_or_else(|| {
             let (workspace, flag) = (&self.record.name, self.record.name.flag());
             let hint = match nearest(name, self.routes.keys().map(|known| &**known)) {

@@ -86,7 +86,7 @@ impl Kernel {
     }
 
     async fn carry_out(
-        &self,
+        self: &Arc<Self>,
         change: &mut Change,
         principal: &Principal,
         plan: &Plan,
@@ -95,8 +95,8 @@ impl Kernel {
     ) -> Result<Applied> {
         let mut warnings = Vec::new();
         let unlisted = match prune {
-            true => change.prune(plan).map(|()| Vec::new())?,
-            false => change.rehearse(|change| change.prune(plan))?,
+            true => self.prune(change, plan).map(|()| Vec::new())?,
+            false => change.rehearse(|change| self.prune(change, plan))?,
         };
         for (name, planned) in &plan.plugins {
             // A new version may need a setting that comes in the same plan.
@@ -172,14 +172,23 @@ impl Kernel {
 
     /// Gives warnings.
     async fn set_up(
-        &self,
+        self: &Arc<Self>,
         change: &mut Change,
         principal: &Principal,
         name: &WorkspaceName,
         planned: &PlannedWorkspace,
     ) -> Result<Vec<String>> {
-        let PlannedWorkspace { mount, quota, members, policy, secrets, plugins, models, budgets } =
-            planned;
+        let PlannedWorkspace {
+            mount,
+            quota,
+            members,
+            policy,
+            secrets,
+            plugins,
+            models,
+            budgets,
+            ..
+        } = planned;
         let mount = self.checked(mount.clone()).map_err(|error| error.at(&["mount"]))?;
         match change.next.workspaces.get(name) {
             None => self.add_workspace(change, name, mount)?,
@@ -216,7 +225,7 @@ impl Kernel {
                 .set_budget(name, budget, Some(wanted.clone()))
                 .map_err(|it| it.at(&["budgets", budget]))?;
         }
-        let (mut warnings, mut listings) = (Vec::new(), Listings::default());
+        let (mut warnings, mut listings) = (Vec::new(), Listings::by(self, principal));
         for (binding, PlannedBinding { plugin, grant, pin }) in plugins {
             let plugin = plugin.clone().or(Some(binding.clone()));
             let request = Enable {
@@ -235,11 +244,18 @@ impl Kernel {
         for (tools, wanted) in policy {
             change.set_rule(name, tools, Some(*wanted)).map_err(|it| it.at(&["policy", tools]))?;
         }
+        warnings.extend(self.set_up_agents(change, principal, name, planned).await?);
         let workspace = change.workspace(name)?;
         let rules = policy.iter().map(|(tools, policy)| workspace.describe_rule(tools, *policy));
         let idle = rules.filter(|rule| rule.decides.is_empty());
         warnings.extend(idle.map(|rule| format!("the rule for `{}` decides no tool", rule.tools)));
         Ok(warnings)
+    }
+}
+
+impl Kernel {
+    fn prune(&self, change: &mut Change, plan: &Plan) -> Result<()> {
+        self.prune_agents(change, plan).and_then(|()| change.prune(plan))
     }
 }
 

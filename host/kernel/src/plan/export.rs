@@ -56,7 +56,9 @@ fn installed(plugin: &Plugin) -> Option<PlannedPlugin> {
     })
 }
 
-fn set_up(Workspace { record, secrets, bindings, .. }: &Workspace) -> PlannedWorkspace {
+fn set_up(
+    Workspace { record, secrets, bindings, agents, triggers, .. }: &Workspace,
+) -> PlannedWorkspace {
     let secrets = secrets.iter().map(|(name, secret)| {
         (name.clone(), NewSecret { terms: secret.record.terms.clone(), value: None })
     });
@@ -74,5 +76,13 @@ fn set_up(Workspace { record, secrets, bindings, .. }: &Workspace) -> PlannedWor
         plugins: plugins.collect(),
         models: record.models.clone(),
         budgets: record.budgets.clone(),
+        agents: agents
+            .iter()
+            .map(|(name, it)| (name.clone(), it.record.definition.clone()))
+            .collect(),
+        triggers: triggers
+            .iter()
+            .map(|(name, it)| (name.clone(), it.record.definition.clone()))
+            .collect(),
     }
 }

@@ -30,6 +30,9 @@ pub(crate) struct Placeholders {
 enum Holder {
     Binding(PluginName),
     Model(ModelName),
+    /// A grant that is still being made, in the workspace as it is about to be.
+    Draft(Arc<Workspace>),
+    Nobody,
 }
 
 pub(crate) struct CallSecrets {
@@ -69,6 +72,14 @@ impl Placeholders {
         Ok(Self { holder: Holder::Model(model.clone()), by_secret })
     }
 
+    pub(crate) fn none() -> Self {
+        Self { holder: Holder::Nobody, by_secret: Arc::default() }
+    }
+
+    pub(crate) fn of_draft(record: &BindingRecord, workspace: &Workspace) -> Self {
+        Self { holder: Holder::Draft(Arc::new(workspace.clone())), ..Self::of(record) }
+    }
+
     /// For a model, which has one secret at most.
     pub(crate) fn only(&self) -> Option<String> {
         self.by_secret.values().next().cloned()
@@ -76,6 +87,8 @@ impl Placeholders {
 
     fn is_granted(&self, workspace: &Workspace, secret: &SecretName) -> bool {
         match &self.holder {
+            Holder::Draft(_) => true,
+            Holder::Nobody => false,
             Holder::Binding(name) => workspace
                 .bindings
                 .get(name)
@@ -191,7 +204,10 @@ impl CallSecrets {
 impl tenon_runtime::Secrets for CallSecrets {
     /// Reads each secret anew, so that deleting one or its grant also reaches the calls that are running.
     async fn fill(&self, request: &mut Checked) -> Result<Vec<Error>> {
-        let workspace = self.kernel.snapshot.load().still(&self.workspace)?.clone();
+        let workspace = match &self.placeholders.holder {
+            Holder::Draft(workspace) => workspace.clone(),
+            _ => self.kernel.snapshot.load().still(&self.workspace)?.clone(),
+        };
         let mut withheld = Vec::new();
 
         for (name, placeholder) in self.placeholders.by_secret.iter() {

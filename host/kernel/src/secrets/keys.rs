@@ -42,6 +42,7 @@ pub(crate) enum Purpose<'a> {
     Secret(&'a WorkspaceId, &'a SecretName),
     Credential(&'a WorkspaceId, &'a SecretName, &'a str),
     SigningKey(Digest),
+    Trigger(&'a str),
 }
 
 pub fn generate_master_key() -> Result<String> {
@@ -64,6 +65,7 @@ impl<'a> Purpose<'a> {
             Self::Credential(workspace, name, holder) => {
                 format!("credential {workspace}/{name}/{holder}")
             }
+            Self::Trigger(id) => format!("secret of the trigger {id}"),
             Self::SigningKey(hash) => format!("signing key {}", hash.short()),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tenon_store::{CredentialRecord, TokenRecord};
+use tenon_store::{CredentialRecord, TokenRecord, TriggerRecord};
 use tenon_types::view::Rotation;
 use tenon_types::{Error, Result};
 
@@ -44,6 +44,14 @@ impl Change {
             let (record, purpose) = (&token.record, Purpose::SigningKey(token.record.hash));
             if let Some(sealed) = keys.reseal(record.signing_key.as_ref(), purpose)? {
                 self.put_token(TokenRecord { signing_key: Some(sealed), ..record.clone() })?;
+            }
+        }
+        for record in self.all_triggers() {
+            if let Some(sealed) =
+                keys.reseal(record.secret.as_ref(), Purpose::Trigger(&record.id))?
+            {
+                let place = record.workspace.name();
+                self.put_trigger(&place, TriggerRecord { secret: Some(sealed), ..record })?;
             }
         }
         let workspaces = self.next.workspaces.values_mut().filter(|it| !it.secrets.is_empty());

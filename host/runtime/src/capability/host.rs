@@ -1,5 +1,6 @@
 //! `tenon:host`: progress, and calls to other tools.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -33,6 +34,16 @@ pub trait Host: Send + Sync {
 
     async fn ask_model(&self, _model: &str, _: Question) -> Result<Answer, ModelError> {
         Err(Error::forbidden("only a tool's call can use models").into())
+    }
+
+    /// Stands in for the workspace's folder.
+    fn folder(&self) -> Option<PathBuf> {
+        None
+    }
+
+    /// Hex digits that stand for the person, and differ from one plugin to the next.
+    fn caller(&self) -> Option<String> {
+        None
     }
 
     fn key_values(&self) -> Option<&dyn KeyValues>;

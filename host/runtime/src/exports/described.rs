@@ -135,10 +135,12 @@ impl DescribedTool {
         self: Arc<Self>,
         mut store: Store<State>,
         arguments: String,
+        caller: Option<String>,
         largest: u64,
     ) -> Result<Output, Failure> {
         let plugin = self.component.instantiate_async(&mut store).await?;
-        let request = wit::Request { name: self.name.clone(), arguments, extra: None };
+        let extra = caller.map(|caller| format!(r#"{{"caller":"{caller}"}}"#));
+        let request = wit::Request { name: self.name.clone(), arguments, extra };
         let output =
             plugin.tenon_tool_tools().call_call(&mut store, &request).await?.map_err(own_error)?;
         drop(store);

@@ -15,14 +15,14 @@ const LARGEST: u64 = 256 * KIB;
 const FAULTS_SHOWN: usize = 5;
 const MOST_COERCIONS: usize = 10_000;
 
-pub(super) struct Schema {
+pub struct Schema {
     pub(super) json: Arc<Map<String, Value>>,
     validator: Validator,
 }
 
 impl Schema {
     /// The error completes the sentence "its schema …".
-    pub(super) fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self, String> {
         if text.len() as u64 > LARGEST {
             return Err(format!("is larger than {}", size(LARGEST)));
         }
@@ -53,7 +53,7 @@ impl Schema {
     }
 
     /// Checks `value` after mending what models often send for a number: `5.0` and `"5"`.
-    pub(super) fn conform(&self, value: &mut Value) -> Result<(), String> {
+    pub fn conform(&self, value: &mut Value) -> Result<(), String> {
         drop_zero_fractions(value);
         if self.validator.is_valid(value) {
             return Ok(());

@@ -12,6 +12,7 @@ use serde_json::Value;
 use tenon_types::{Outcome, Result, ToolSpec};
 
 pub(crate) use described::Described;
+pub use json_schema::Schema;
 pub(crate) use plain::Plain;
 
 use crate::instance::Habit;
@@ -64,7 +65,8 @@ impl Tool {
             }
             Entry::Described(function) => {
                 let (arguments, function) = (function.check(arguments)?, function.clone());
-                let call = move |store| function.call(store, arguments, largest);
+                let caller = host.caller();
+                let call = move |store| function.call(store, arguments, caller, largest);
                 async move { tool.runtime.run(sandbox, Some(host), &tool.habit, call).await }
                     .boxed()
             }

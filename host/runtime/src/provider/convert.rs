@@ -166,6 +166,11 @@ impl From<types::Usage> for Tokens {
     }
 }
 
+fn malformed_call(extra: &str) -> Option<Box<model::ToolCall>> {
+    let mut extra: serde_json::Value = extra.parse().ok()?;
+    serde_json::from_value(extra.get_mut("call")?.take()).ok()
+}
+
 impl From<types::Failure> for model::Fault {
     fn from(failure: types::Failure) -> Self {
         Self {
@@ -184,6 +189,7 @@ impl From<types::Failure> for model::Fault {
             status: failure.status,
             retry_after: failure.retry_after_ms.map(Duration::from_millis),
             should_retry: failure.should_retry,
+            malformed: failure.extra.as_deref().and_then(malformed_call),
         }
     }
 }

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Chat, ChatReply, Content, Media, Part};
+use super::{Chat, ChatReply, Content, Media, Part, ToolCall};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -85,6 +85,8 @@ pub struct Fault {
     pub status: Option<u16>,
     pub retry_after: Option<Duration>,
     pub should_retry: Option<bool>,
+    /// The call that the reply was refused for, whose arguments are no JSON object.
+    pub malformed: Option<Box<ToolCall>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -134,7 +136,14 @@ impl ModelError {
 
 impl Fault {
     pub fn new(kind: FaultKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), status: None, retry_after: None, should_retry: None }
+        Self {
+            kind,
+            message: message.into(),
+            status: None,
+            retry_after: None,
+            should_retry: None,
+            malformed: None,
+        }
     }
 }
 

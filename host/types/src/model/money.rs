@@ -52,6 +52,17 @@ impl Prices {
 
 impl Money {
     pub const ZERO: Self = Self(0);
+
+    /// Never below zero.
+    #[must_use]
+    pub fn less(self, spent: Self) -> Self {
+        Self(self.0.saturating_sub(spent.0))
+    }
+
+    #[must_use]
+    pub fn share(self, shares: u32) -> Self {
+        Self(self.0 / u64::from(shares.max(1)))
+    }
 }
 
 impl TryFrom<f64> for Money {

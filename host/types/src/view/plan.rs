@@ -6,10 +6,11 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{Event, NewSecret, UserChange};
+use crate::agent::{Agent, Trigger};
 use crate::model::{Budget, Model};
 use crate::{
-    BudgetName, Digest, Grant, Member, ModelName, Mount, Origin, PluginName, Policy, Quota, Role,
-    SecretName, Signer, UserName, WorkspaceName,
+    AgentName, BudgetName, Digest, Grant, Member, ModelName, Mount, Origin, PluginName, Policy,
+    Quota, Role, SecretName, Signer, TriggerName, UserName, WorkspaceName,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]
@@ -46,6 +47,9 @@ pub struct PlannedWorkspace {
     pub plugins: BTreeMap<PluginName, PlannedBinding>,
     pub models: BTreeMap<ModelName, Model>,
     pub budgets: BTreeMap<BudgetName, Budget>,
+    pub agents: BTreeMap<AgentName, Agent>,
+    /// One that is new or changed runs as whoever applies the plan.
+    pub triggers: BTreeMap<TriggerName, Trigger>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, ToSchema)]

@@ -124,6 +124,9 @@ pub struct Approval {
     pub asked_at: Timestamp,
     pub expires_at: Timestamp,
     pub decided_by: Option<String>,
+    /// The thread whose run waits for it, and goes on as soon as it is decided.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub thread: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]

@@ -2,13 +2,12 @@
 
 use serde_json::{Map, Value, json};
 use tenon_plugin::http::HeaderName;
-use tenon_plugin::{Context, Result, bail};
+use tenon_plugin::{Context, Names, Result, bail};
 
 use crate::body::{BODY, Body};
 use crate::credential::Credential;
 use crate::document::{Document, fields};
 use crate::media_type::is_json;
-use crate::names::Names;
 use crate::operation::{Parameter, Place};
 use crate::schema::Schemas;
 use crate::style::Style;

@@ -9,7 +9,6 @@ mod catalog;
 mod credential;
 mod document;
 mod media_type;
-mod names;
 mod operation;
 mod path;
 mod pin;

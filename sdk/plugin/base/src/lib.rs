@@ -1,9 +1,10 @@
-//! What the SDKs for tools and for providers both offer.
+//! What the SDKs for tools, providers and workflows share.
 //!
-//! They are two crates because whatever links `tenon-plugin` exports `tenon:tool`. A feature could
+//! They are separate because whatever links `tenon-plugin` exports `tenon:tool`. A feature could
 //! not prevent that, since cargo unites the features of all plugins in one build.
 
 pub mod http;
+pub mod sse;
 
 /// Embeds the `plugin.toml` beside the crate's `Cargo.toml` in the component.
 #[macro_export]

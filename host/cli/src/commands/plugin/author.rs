@@ -27,6 +27,7 @@ pub(crate) struct New {
 enum Kind {
     Tool,
     Provider,
+    Workflow,
 }
 
 impl Kind {
@@ -38,6 +39,10 @@ impl Kind {
             (Self::Provider, Language::Rust) => Ok(&["provider"]),
             (Self::Provider, _) => {
                 Err(Error::invalid("only Rust has an SDK for providers").hint("use `--lang rust`"))
+            }
+            (Self::Workflow, Language::Rust) => Ok(&["workflow"]),
+            (Self::Workflow, _) => {
+                Err(Error::invalid("only Rust has an SDK for workflows").hint("use `--lang rust`"))
             }
         }
     }
@@ -63,7 +68,7 @@ impl New {
             terminal::line(format_args!("Created the plugin {name}"));
             let next = match kind {
                 Kind::Tool => "test",
-                Kind::Provider => "build",
+                Kind::Provider | Kind::Workflow => "build",
             };
             terminal::hint(&format!("to try it, run `cd {name} && tenon plugin {next}`"));
         }

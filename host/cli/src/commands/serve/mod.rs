@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
+use tenon_agent::Agents;
 use tenon_kernel::{Action, Kernel, Settings};
 use tenon_types::limits::{GIB, HostLimits, KIB, ROOT_CALLS};
 use tenon_types::{Error, Result};
@@ -75,6 +76,7 @@ impl Serve {
             cache: options.cache().unwrap_or_else(|| data.path().join("cache")),
             limits,
             built_ins: built_ins::all()?,
+            usual_workflow: Some(built_ins::USUAL_WORKFLOW.parse()?),
             private_paths,
             ..self.security.into_settings(serving.public_url.as_deref())?
         };
@@ -85,8 +87,14 @@ impl Serve {
         serving.socket = UnixListener::bind(data.socket_path()).ok();
         serving.idle_limit = self.exit_when_idle.or(self.detached.then_some(DETACHED_IDLE_LIMIT));
         kernel.announce(&local_url)?;
-        let serving =
-            tokio::spawn(tenon_api::serve(kernel.clone(), listeners, serving, stop.clone()));
+        let agents = Agents::start(kernel.clone());
+        let serving = tokio::spawn(tenon_api::serve(
+            kernel.clone(),
+            agents.clone(),
+            listeners,
+            serving,
+            stop.clone(),
+        ));
 
         let attend = async {
             if watch.is_some() {
@@ -104,6 +112,8 @@ impl Serve {
             stop.cancel();
         }
         serving.await.map_err(|panic| Error::internal("serve", panic))?;
+        kernel.rest().await;
+        agents.stop().await;
         kernel.close().await.and(attended.unwrap_or(Ok(())))
     }
 

@@ -10,6 +10,7 @@ mod walk;
 
 use std::fs::{self, File};
 use std::io;
+use std::path::Path;
 
 use cap_std::ambient_authority;
 use tenon_types::{Access, Folder};
@@ -40,7 +41,8 @@ impl preopens::Host for State {
                 return Ok(Vec::new());
             }
         };
-        let folder = open(&self.ledger.sandbox)
+        let own = self.host.as_ref().and_then(|host| host.folder());
+        let folder = open(&self.ledger.sandbox, own.as_deref())
             .map_err(|cause| wasmtime::format_err!("its folder cannot be opened: {cause}"))?;
         let root = self.table.push(Descriptor::Dir(Dir::new(folder, permissions, mode, false)))?;
         Ok(vec![(root, MOUNT_POINT.into())])
@@ -48,15 +50,15 @@ impl preopens::Host for State {
 }
 
 /// Opened for each call, so that a folder which was removed and made again is still found.
-fn open(sandbox: &Sandbox) -> io::Result<File> {
+fn open(sandbox: &Sandbox, own: Option<&Path>) -> io::Result<File> {
     let subfolder = match &sandbox.grant.folder {
         Some(Folder::Mount(path)) => return walk::open_mount(path),
         Some(Folder::Subfolder(path)) => path,
         None => ".",
     };
-    fs::create_dir_all(&sandbox.tenant.folder)?;
-    let workspace =
-        cap_std::fs::Dir::open_ambient_dir(&sandbox.tenant.folder, ambient_authority())?;
+    let root = own.unwrap_or(&sandbox.tenant.folder);
+    fs::create_dir_all(root)?;
+    let workspace = cap_std::fs::Dir::open_ambient_dir(root, ambient_authority())?;
     workspace.create_dir_all(subfolder)?;
     Ok(workspace.open(subfolder)?.into_std())
 }

@@ -3,10 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
-use tenon_plugin::{Definition, Result, bail, ensure};
+use tenon_plugin::{Definition, Names, Result, bail, ensure};
 
 use crate::document::{Document, elements, fields, text_of};
-use crate::names::Names;
 use crate::operation::Operation;
 use crate::reader::{self, Reading};
 use crate::settings::{METHODS, Settings};

@@ -8,10 +8,9 @@ mod keywords;
 use std::collections::{BTreeMap, VecDeque};
 
 use serde_json::{Map, Value, json};
-use tenon_plugin::{Result, ensure};
+use tenon_plugin::{Names, Result, ensure};
 
 use crate::document::{Document, elements, fields};
-use crate::names::Names;
 
 /// Of a schema as it is written out. What lies deeper may be anything.
 const DEEPEST: usize = 24;

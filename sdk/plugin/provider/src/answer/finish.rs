@@ -3,9 +3,10 @@
 use std::mem;
 
 use serde::de::IgnoredAny;
+use serde_json::json;
 
 use super::{Answer, Slot, text_of};
-use crate::chat::{Content, Finish, Reply};
+use crate::chat::{Content, Finish, Reply, ToolCall};
 use crate::{Failure, Result};
 
 impl Answer {
@@ -38,8 +39,11 @@ impl Answer {
             arguments.starts_with('{') && serde_json::from_str::<IgnoredAny>(arguments).is_ok();
         if call.name.is_empty() || !(is_blank || is_object) {
             if !interrupted {
-                let name = &call.name;
-                return Err(Failure::botched(format!("the model's call of `{name}` is malformed")));
+                let ToolCall { id, name, arguments } = call;
+                let extra = json!({"call": {"id": id, "name": name, "arguments": arguments}});
+                let failure =
+                    Failure::botched(format!("the model's call of `{name}` is malformed"));
+                return Err(Failure { extra: Some(extra.to_string()), ..failure });
             }
             self.discard(slot);
         } else if is_blank {

@@ -1,19 +1,24 @@
 //! Cuts a body into documents. It works on bytes, so a read may end anywhere.
 
 mod objects;
-mod sse;
+
+pub use tenon_plugin_base::sse::LARGEST_DOCUMENT;
+use tenon_plugin_base::sse::{self, BOM, TooLarge};
 
 use self::objects::Objects;
-pub use self::sse::Sse;
 use crate::{Failure, Result};
 
-/// The limit on a line, an event and a JSON object. Images and audio arrive inside one.
-pub const LARGEST_DOCUMENT: usize = 32 << 20;
-
-const BOM: &[u8] = b"\xef\xbb\xbf";
+/// Decodes server-sent events, and gives the data of each.
+pub type Sse = sse::Sse<Failure>;
 
 /// Receives each document as soon as it is whole.
-pub type Receiver<'a> = &'a mut dyn FnMut(&[u8]) -> Result<()>;
+pub type Receiver<'a> = sse::Receiver<'a, Failure>;
+
+impl From<TooLarge> for Failure {
+    fn from(_: TooLarge) -> Self {
+        Self::too_large("one piece of the reply", LARGEST_DOCUMENT)
+    }
+}
 
 /// Tells the framing by the first byte, since servers mislabel bodies and ignore `stream`.
 #[derive(Default)]
@@ -51,11 +56,7 @@ impl Framing {
 }
 
 pub(crate) fn extend(buffer: &mut Vec<u8>, bytes: &[u8]) -> Result<()> {
-    if buffer.len() + bytes.len() > LARGEST_DOCUMENT {
-        return Err(Failure::too_large("one piece of the reply", LARGEST_DOCUMENT));
-    }
-    buffer.extend_from_slice(bytes);
-    Ok(())
+    sse::extend(buffer, bytes)
 }
 
 #[cfg(test)]

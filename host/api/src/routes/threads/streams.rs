@@ -1,0 +1,133 @@
+use std::convert::Infallible;
+
+use axum::body::Body;
+use axum::extract::State;
+use axum::response::{IntoResponse, Response};
+use futures::stream;
+use http::{HeaderMap, header};
+use serde::Deserialize;
+use serde_json::json;
+use tenon_agent::{Export, Follower, Update};
+use tenon_types::Error;
+use tenon_types::agent::{Delta, Event, Transcript};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use super::OfThread;
+use crate::Shared;
+use crate::extract::{Path, Query, Who};
+use crate::failure::Reply;
+use crate::routes::Routes;
+
+pub(super) fn routes() -> Routes {
+    Routes::new().routes(routes!(follow_thread)).routes(routes!(export_thread))
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct Position {
+    /// The last event that you have. Absent, it begins with the first.
+    after: Option<u64>,
+}
+
+/// The data of one server-sent event.
+#[derive(ToSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "it only describes the stream")]
+enum ThreadUpdate {
+    Event(Box<Event>),
+    Delta(Delta),
+}
+
+/// Follow a thread. The stream ends only with an `error` event, or with the host.
+///
+/// Each stored event has its `id`, and its type as `event`. `delta` has neither id nor storage.
+#[utoipa::path(
+    get, path = "/v1/workspaces/{workspace}/threads/{id}/events", tag = "threads",
+    params(OfThread, Position, ("Last-Event-ID" = Option<u64>, Header, description = "It goes before `after`")),
+    responses((status = 200, description = "Server-sent events", body = ThreadUpdate, content_type = "text/event-stream")),
+)]
+async fn follow_thread(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfThread>,
+    Query(position): Query<Position>,
+    headers: HeaderMap,
+) -> Reply<Response> {
+    let resumed = headers.get("last-event-id").filter(|id| !id.is_empty()).map(|id| {
+        let number = id.to_str().ok().and_then(|id| id.parse().ok());
+        number.ok_or_else(|| Error::invalid("Last-Event-ID has to be the id of an event"))
+    });
+    let after = resumed.transpose()?.or(position.after).unwrap_or_default();
+    let follower = app.agents.follow(&who, &at.workspace, &at.id, after).await?;
+    let next = |follower: Option<Follower>| async {
+        let mut follower = follower?;
+        Some(match follower.next().await {
+            // A comment, which keeps proxies from closing a quiet stream.
+            Ok(updates) if updates.is_empty() => {
+                (Ok::<_, Infallible>(":\n\n".into()), Some(follower))
+            }
+            Ok(updates) => (Ok(updates.into_iter().map(frame).collect::<String>()), Some(follower)),
+            Err(error) => {
+                (Ok(format!("event: error\ndata: {}\n\n", json!({ "error": error }))), None)
+            }
+        })
+    };
+    let frames = futures::StreamExt::take_until(
+        stream::unfold(Some(follower), next),
+        app.stopping.child_token().cancelled_owned(),
+    );
+    let headers =
+        [(header::CONTENT_TYPE, "text/event-stream"), (header::CACHE_CONTROL, "no-cache")];
+    Ok((headers, [("x-accel-buffering", "no")], Body::from_stream(frames)).into_response())
+}
+
+/// JSON holds no line break, so the data stays within its event.
+fn frame(update: Update) -> String {
+    match update {
+        Update::Event(event) => {
+            let data = json!(event);
+            format!(
+                "id: {}\nevent: {}\ndata: {data}\n\n",
+                event.id,
+                data["type"].as_str().unwrap_or_default()
+            )
+        }
+        Update::Delta(delta) => format!("event: delta\ndata: {}\n\n", json!(delta)),
+        Update::Reset => "event: reset\ndata: {\"type\":\"reset\"}\n\n".into(),
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct ExportOptions {
+    /// `json`, which is the default, or `markdown`.
+    format: Option<String>,
+}
+
+/// Download a whole thread.
+#[utoipa::path(
+    get, path = "/v1/workspaces/{workspace}/threads/{id}/export", tag = "threads", params(OfThread, ExportOptions),
+    responses((status = 200, description = "The thread", content((Transcript = "application/json"), (String = "text/markdown")))),
+)]
+async fn export_thread(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<OfThread>,
+    Query(options): Query<ExportOptions>,
+) -> Reply<Response> {
+    let (is_markdown, media_type) =
+        match options.format.map(|it| it.to_ascii_lowercase()).as_deref() {
+            None | Some("json") => (false, "application/json"),
+            Some("markdown" | "md") => (true, "text/markdown; charset=utf-8"),
+            Some(_) => return Err(Error::invalid("the format is `json` or `markdown`").into()),
+        };
+    let export = app.agents.export(&who, &at.workspace, &at.id, is_markdown).await?;
+    let next = |mut export: Export| async {
+        Ok::<_, Error>(export.next().await?.map(|piece| (piece, export)))
+    };
+    let headers = [(header::CONTENT_TYPE, media_type), (header::X_CONTENT_TYPE_OPTIONS, "nosniff")];
+    Ok((headers, Body::from_stream(stream::try_unfold(export, next))).into_response())
+}

@@ -1,0 +1,76 @@
+//! The code of workflows, by digest. A run keeps the version that it began with for as long as it
+//! lasts, which can be longer than the plugin keeps that version.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use tenon_registry::Package;
+use tenon_runtime::{Effort, MissingImports, Workflow};
+use tenon_types::agent::Agent;
+use tenon_types::{Digest, Error, PluginName, Result};
+use tokio::sync::OnceCell;
+
+use crate::snapshot::Snapshot;
+use crate::{Kernel, blocking};
+
+const MOST_LOADED: usize = 64;
+
+pub(crate) struct Workflows {
+    /// For an agent that names none.
+    usual: Option<PluginName>,
+    loaded: Mutex<HashMap<Digest, Arc<OnceCell<Workflow>>>>,
+}
+
+impl Workflows {
+    pub(crate) fn new(usual: Option<PluginName>) -> Self {
+        Self { usual, loaded: Mutex::default() }
+    }
+}
+
+impl Kernel {
+    /// The present version of an agent's workflow.
+    pub fn workflow_of(&self, agent: &Agent) -> Result<Digest> {
+        self.workflow_in(&self.snapshot.load(), agent)
+    }
+
+    pub(super) fn workflow_in(&self, snapshot: &Snapshot, agent: &Agent) -> Result<Digest> {
+        let name = agent.workflow.as_ref().or(self.workflows.usual.as_ref());
+        let name = name.ok_or_else(|| Error::invalid("the agent names no workflow"))?;
+        Ok(snapshot.plugin(name)?.record.current)
+    }
+
+    pub async fn workflow(&self, digest: Digest) -> Result<Workflow> {
+        let cell = {
+            let mut loaded = self.workflows.loaded.lock();
+            if loaded.len() >= MOST_LOADED && !loaded.contains_key(&digest) {
+                loaded.clear();
+            }
+            loaded.entry(digest).or_default().clone()
+        };
+        cell.get_or_try_init(|| Box::pin(self.load_workflow(digest))).await.cloned()
+    }
+
+    async fn load_workflow(&self, digest: Digest) -> Result<Workflow> {
+        let kept = self.store.workflow_blobs();
+        let (bytes, is_kept) = match kept.get(digest).await {
+            Ok(bytes) => (bytes, true),
+            Err(_) => (self.store.blobs().get(digest).await?, false),
+        };
+        let package = blocking(|| Package::parse(bytes)).await?;
+        if package.digest != digest {
+            return Err(Error::internal("load the workflow", "its stored file is damaged"));
+        }
+        self.check_trusted(&package)?;
+        let component = self.runtime.load(&package, MissingImports::Allow, Effort::Full).await?;
+        let workflow = component.workflow().ok_or_else(no_workflow)?.clone();
+        if !is_kept {
+            kept.put(digest, package.bytes).await?;
+        }
+        Ok(workflow)
+    }
+}
+
+pub(super) fn no_workflow() -> Error {
+    Error::invalid("the plugin is not a workflow").hint("it has to export `tenon:workflow`")
+}

@@ -1,0 +1,146 @@
+//! Work that is due at some moment. A job is stored with what causes it and deleted with what it
+//! causes, so a crash can repeat one but never lose it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tenon_store::{Direction, Document, Write};
+use tenon_types::{Result, Timestamp, TriggerName, WorkspaceId};
+use tokio::task::JoinSet;
+
+use super::fire::Shot;
+use crate::Kernel;
+
+const JOBS_AT_ONCE: usize = 256;
+/// Timers do not follow the wall clock when it is set, so it is read at least this often.
+const LONGEST_SLEEP: Duration = Duration::from_secs(5);
+const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(5);
+
+/// Its key is its moment, and then a name. This is a stored format.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Job {
+    pub(super) workspace: WorkspaceId,
+    pub(super) task: Task,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Task {
+    /// Of the schedule that the trigger had in this revision.
+    Slot {
+        trigger: TriggerName,
+        revision: String,
+        at: Timestamp,
+    },
+    Fire(Shot),
+    /// Deletes the note that a webhook's id has been seen.
+    Forget {
+        seen: String,
+    },
+    Wake {
+        thread: String,
+    },
+}
+
+impl Document for Job {
+    const KIND: &'static str = "job";
+}
+
+pub(super) fn key(at: Timestamp, name: &str) -> String {
+    format!("{:015}/{name}", at.millis())
+}
+
+impl Kernel {
+    pub(super) fn job(&self, key: &str, workspace: &WorkspaceId, task: Task) -> Result<Write> {
+        self.host_documents().put(key, &Job { workspace: workspace.clone(), task })
+    }
+
+    pub(super) fn job_done(&self, key: &str) -> Write {
+        self.host_documents().delete::<Job>(key)
+    }
+
+    /// Has the runner look at `thread` at that moment. `why` keeps it apart from other reasons.
+    pub fn wake_at(
+        &self,
+        at: Timestamp,
+        workspace: &WorkspaceId,
+        thread: &str,
+        why: &str,
+    ) -> Result<Write> {
+        let task = Task::Wake { thread: thread.into() };
+        self.job(&key(at, &format!("{thread}/{why}")), workspace, task)
+    }
+
+    pub fn wake_no_more(&self, at: Timestamp, thread: &str, why: &str) -> Write {
+        self.job_done(&key(at, &format!("{thread}/{why}")))
+    }
+
+    /// For whoever has stored one that may be due within seconds.
+    pub fn jobs_are_due(&self) {
+        self.new_jobs.notify_one();
+    }
+
+    pub(crate) async fn keep_working(self: Arc<Self>) {
+        self.until_ready().await;
+        let (mut tasks, mut underway) = (JoinSet::new(), HashMap::new());
+        loop {
+            // Only here, or a job that ends during the read below could be begun again.
+            while let Some(ended) = tasks.try_join_next_with_id() {
+                underway.remove(&ended.map_or_else(|panic| panic.id(), |(id, ())| id));
+            }
+            let now = Timestamp::now();
+            let soon = String::new()..key(now + LONGEST_SLEEP, "~");
+            let jobs = self.host_documents().list(soon, Direction::Forward, JOBS_AT_ONCE).await;
+            let jobs = jobs.inspect_err(|error| tracing::warn!("cannot read the jobs: {error}"));
+            let mut sleep = LONGEST_SLEEP;
+            for (key, job) in jobs.unwrap_or_default() {
+                let due: u64 = key.get(..15).and_then(|it| it.parse().ok()).unwrap_or_default();
+                if due > now.millis() {
+                    sleep = Duration::from_millis(due.saturating_sub(Timestamp::now().millis()));
+                    break;
+                }
+                if underway.len() < JOBS_AT_ONCE && !underway.values().any(|it| *it == key) {
+                    underway.insert(tasks.spawn(self.clone().work(key.clone(), job)).id(), key);
+                }
+            }
+            tokio::select! {
+                Some(ended) = tasks.join_next_with_id() => {
+                    underway.remove(&ended.map_or_else(|panic| panic.id(), |(id, ())| id));
+                }
+                () = self.new_jobs.notified() => {}
+                () = tokio::time::sleep(sleep) => {}
+            }
+        }
+    }
+
+    async fn work(self: Arc<Self>, key: String, Job { workspace, task }: Job) {
+        let last_writes = async {
+            let Ok(place) = self.snapshot.load().still(&workspace).cloned() else {
+                return Ok(Vec::new());
+            };
+            match task {
+                Task::Slot { trigger, revision, at } => {
+                    self.reach_slot(&place, &trigger, &revision, at).await
+                }
+                Task::Fire(shot) => self.fire(&key, &place, shot).await,
+                Task::Forget { seen } => Ok(vec![self.forget_hook(&workspace, &seen)]),
+                Task::Wake { thread } => {
+                    self.runner()?.wake(&workspace, &thread).await.map(|()| Vec::new())
+                }
+            }
+        };
+        let done = async {
+            let writes = last_writes.await?;
+            self.store.apply([self.job_done(&key)].into_iter().chain(writes).collect()).await
+        };
+        if let Err(error) = done.await {
+            tracing::warn!(
+                "a job of workspace `{}` will be tried again: {error}",
+                workspace.name()
+            );
+            tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! What is too large or too many for memory, and so is read on demand: threads, their logs, jobs.
+//!
+//! A document's id is `[scope, kind, key]`, so a kind's keys are one range, and so is all that a
+//! workspace has. It is stored as JSON text, which the database neither parses nor changes.
+
+use std::ops::Range;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use surrealdb::types::{Array, Bytes, RecordId, SurrealValue, Value};
+use tenon_types::{Error, Result};
+
+use crate::database::Database;
+use crate::{Direction, Write, write};
+
+const DELETE_BATCH: i64 = 200;
+const RANGE: &str = "document:[$scope, $kind, $first]..[$scope, $kind, $end]";
+
+/// A type whose JSON is a stored format.
+pub trait Document: Serialize + DeserializeOwned {
+    const KIND: &'static str;
+}
+
+/// Those of one workspace, or the host's own. No method reaches beyond them.
+#[derive(Clone)]
+pub struct Documents {
+    database: Database,
+    scope: String,
+}
+
+/// All the keys that begin with `prefix`.
+pub fn under(prefix: &str) -> Range<String> {
+    prefix.into()..format!("{prefix}{}", char::MAX)
+}
+
+impl Documents {
+    pub(crate) fn new(database: Database, scope: &str) -> Self {
+        Self { database, scope: scope.into() }
+    }
+
+    pub fn put<T: Document>(&self, key: &str, document: &T) -> Result<Write> {
+        let json = serde_json::to_vec(document).map_err(|it| Error::internal("write JSON", it))?;
+        Ok(Write { id: self.id(T::KIND, key), document: Bytes::from(json).into_value() })
+    }
+
+    pub fn delete<T: Document>(&self, key: &str) -> Write {
+        Write { id: self.id(T::KIND, key), document: Value::None }
+    }
+
+    pub async fn get<T: Document>(&self, key: &str) -> Result<Option<T>> {
+        self.fetch(self.id(T::KIND, key)).await?.map(|json| parse(&json)).transpose()
+    }
+
+    /// The first few within `keys`, going in `direction`.
+    pub async fn list<T: Document>(
+        &self,
+        keys: Range<String>,
+        direction: Direction,
+        most: usize,
+    ) -> Result<Vec<(String, T)>> {
+        let rows = self.scan(T::KIND, keys, direction, most).await?;
+        rows.into_iter().map(|(key, json)| Ok((key, parse(&json)?))).collect()
+    }
+
+    /// Not in one transaction, since they may be many.
+    pub async fn clear<T: Document>(&self, keys: Range<String>) -> Result<()> {
+        self.delete_range(RANGE, self.variables(T::KIND, keys)).await
+    }
+
+    pub async fn clear_all(&self) -> Result<()> {
+        // `..` sorts after every string.
+        let variables = vec![("scope", self.scope.clone().into_value())];
+        self.delete_range("document:[$scope]..[$scope, ..]", variables).await
+    }
+
+    /// Makes `fenced` and all of `writes`, if the former's document has been written this way
+    /// exactly `fence` times before. Otherwise it makes none, and gives `false`.
+    pub async fn apply_fenced(
+        &self,
+        fenced: Write,
+        fence: u64,
+        writes: Vec<Write>,
+    ) -> Result<bool> {
+        let statements = format!(
+            "IF ($id.fence ?? 0) = $fence {{
+                UPSERT $id CONTENT {{ document: $document, fence: $fence + 1 }} RETURN NONE;
+                {}; true
+            }} ELSE {{ false }}",
+            write::APPLY
+        );
+        let variables = vec![
+            ("id", fenced.id.into_value()),
+            ("document", fenced.document),
+            ("fence", (fence as i64).into_value()),
+            ("writes", write::pairs(writes)),
+        ];
+        self.database.run(&statements, variables).await
+    }
+
+    async fn fetch(&self, id: RecordId) -> Result<Option<Bytes>> {
+        self.database.run("$id.document", vec![("id", id.into_value())]).await
+    }
+
+    async fn scan(
+        &self,
+        kind: &str,
+        keys: Range<String>,
+        direction: Direction,
+        most: usize,
+    ) -> Result<Vec<(String, Bytes)>> {
+        if keys.is_empty() {
+            return Ok(Vec::new());
+        }
+        let order = if direction == Direction::Forward { "ASC" } else { "DESC" };
+        let select = format!(
+            "(SELECT id, document FROM {RANGE} ORDER BY id {order} LIMIT {most})
+                .map(|$row| [record::id($row.id)[2], $row.document])"
+        );
+        self.database.run(&select, self.variables(kind, keys)).await
+    }
+
+    async fn delete_range(&self, range: &str, variables: Vec<(&str, Value)>) -> Result<()> {
+        let delete = format!(
+            "LET $ids = SELECT VALUE id FROM {range} LIMIT {DELETE_BATCH}; DELETE $ids; $ids.len()"
+        );
+        while self.database.run::<i64>(&delete, variables.clone()).await? == DELETE_BATCH {}
+        Ok(())
+    }
+
+    fn variables(&self, kind: &str, keys: Range<String>) -> Vec<(&'static str, Value)> {
+        let texts = [self.scope.clone(), kind.into(), keys.start, keys.end];
+        ["scope", "kind", "first", "end"].into_iter().zip(texts.map(String::into_value)).collect()
+    }
+
+    fn id(&self, kind: &str, key: &str) -> RecordId {
+        let parts = [&*self.scope, kind, key].map(|part| part.to_owned().into_value());
+        RecordId::new("document", Array::from(Vec::from(parts)))
+    }
+}
+
+fn parse<T: Document>(json: &[u8]) -> Result<T> {
+    serde_json::from_slice(json)
+        .map_err(|cause| Error::internal(format_args!("read a stored {}", T::KIND), cause))
+}

@@ -1,0 +1,126 @@
+//! The Streamable HTTP transport, which is the same in both eras: one message in each POST.
+
+use std::io::Read;
+use std::iter;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tenon_plugin::http::{self, Body, Deadline, Method, Request, Response, header};
+use tenon_plugin::{Context, Result, log, progress};
+use wasip2::random::random::get_random_u64;
+
+use crate::message::{self, Aside, Framing, Raw};
+use crate::refusal::Refusal;
+use crate::settings::Settings;
+
+pub(crate) const VERSION_HEADER: &str = "mcp-protocol-version";
+
+const LARGEST_REFUSAL: u64 = 64 << 10;
+/// The caller's result waits for the end of its session.
+const LONGEST_DELETE: Duration = Duration::from_secs(2);
+
+/// The headers of MCP's own, by name.
+pub(crate) type Headers = Vec<(String, String)>;
+
+pub(crate) struct Endpoint<'a> {
+    settings: &'a Settings,
+    deadline: Option<Deadline>,
+}
+
+/// A response whose status is a success, and whose body is still to be read.
+pub(crate) struct Pending {
+    id: String,
+    pub(crate) response: Response<Body>,
+}
+
+impl<'a> Endpoint<'a> {
+    pub(crate) fn new(settings: &'a Settings, deadline: Option<Deadline>) -> Self {
+        Self { settings, deadline }
+    }
+
+    pub(crate) fn request(&self, method: &str, params: Value, headers: &Headers) -> Result<Raw> {
+        self.finish(self.start(method, params, headers)?, headers)
+    }
+
+    pub(crate) fn start(
+        &self,
+        method: &str,
+        mut params: Value,
+        headers: &Headers,
+    ) -> Result<Pending> {
+        // Calls that share a session run in separate instances, so they cannot share a counter.
+        let id = format!("{:016x}", get_random_u64());
+        if method == "tools/call" {
+            params["_meta"]["progressToken"] = id.as_str().into();
+        }
+        let message = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+        Ok(Pending { response: self.post(&message, headers)?, id })
+    }
+
+    /// `headers` go with the answers to what the server asks meanwhile.
+    pub(crate) fn finish(
+        &self,
+        Pending { id, response }: Pending,
+        headers: &Headers,
+    ) -> Result<Raw> {
+        let media_type = response.headers().get(header::CONTENT_TYPE);
+        let media_type = media_type.map(|it| it.as_bytes().to_ascii_lowercase());
+        let is_stream = media_type.is_some_and(|it| it.starts_with(b"text/event-stream"));
+        let framing = if is_stream { Framing::Events } else { Framing::Json };
+        let mut body = response.into_body();
+        let chunks = iter::from_fn(|| body.chunk().map_err(Into::into).transpose());
+        message::result_of(&id, framing, chunks, &mut |aside| match aside {
+            Aside::Progress { done, total, message } => {
+                progress::report_fractional(done, total, message.as_deref());
+            }
+            // The result may come all the same, and the tool is running by now.
+            Aside::Owed(response) => {
+                if let Err(error) = self.post(&response, headers) {
+                    log::warn(format_args!("cannot answer the server's request: {error:#}"));
+                }
+            }
+        })
+    }
+
+    pub(crate) fn post(&self, message: &Value, headers: &Headers) -> Result<Response<Body>> {
+        self.send(Method::POST, headers, message.to_string())
+    }
+
+    pub(crate) fn delete(&self, headers: &Headers) -> Result<()> {
+        let hurried = Self::new(self.settings, Some(Deadline::after(LONGEST_DELETE)));
+        hurried.send(Method::DELETE, headers, String::new()).map(drop)
+    }
+
+    fn send(&self, method: Method, headers: &Headers, body: String) -> Result<Response<Body>> {
+        let mut request = Request::builder()
+            .method(method)
+            .uri(&self.settings.url)
+            .header(header::ACCEPT, "application/json, text/event-stream");
+        if !body.is_empty() {
+            request = request.header(header::CONTENT_TYPE, "application/json");
+        }
+        for (name, value) in headers {
+            request = request.header(name, value);
+        }
+        if let Some((name, value)) = &self.settings.credential {
+            request = request.header(name, value);
+        }
+        if let Some(deadline) = self.deadline {
+            request = request.extension(deadline);
+        }
+        let response = http::send(request.body(body).context("cannot write the request")?)?;
+        let status = response.status();
+        if status.is_success() {
+            return Ok(response);
+        }
+        let mut said = Vec::new();
+        // The status says enough where the body breaks off.
+        let _ = response.into_body().take(LARGEST_REFUSAL).read_to_end(&mut said);
+        Err(Refusal::of_status(status, &said).into())
+    }
+}
+
+/// How the client names itself.
+pub(crate) fn client_info() -> Value {
+    json!({"name": "tenon", "version": env!("CARGO_PKG_VERSION")})
+}

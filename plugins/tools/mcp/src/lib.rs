@@ -1,0 +1,101 @@
+//! The built-in `mcp` plugin: an MCP client over Streamable HTTP.
+//!
+//! The first listing asks the server for its [`Era`] and its tools, and [pins](pin) both. Later
+//! listings read the pin alone. A call loads one pinned tool, and sends it in the way of that era.
+
+mod catalog;
+mod content;
+mod endpoint;
+mod era;
+mod message;
+mod param_headers;
+mod pin;
+mod refusal;
+mod schema;
+mod session;
+mod sessions;
+mod settings;
+mod stateless;
+mod tool;
+
+use std::time::Duration;
+
+use serde_json::{Map, Value, json};
+use tenon_plugin::http::Deadline;
+use tenon_plugin::{Context, Definition, Reply, Result, Toolset, caller, config, log};
+
+use crate::catalog::Catalog;
+use crate::endpoint::Endpoint;
+use crate::era::Era;
+use crate::pin::Pin;
+use crate::session::Session;
+use crate::sessions::Sessions;
+use crate::settings::Settings;
+use crate::tool::Tool;
+
+tenon_plugin::manifest!();
+tenon_plugin::toolset!(Server);
+
+/// Leaves time to end the session and to store the pin, within the host's 30 s.
+const LONGEST_LISTING: Duration = Duration::from_secs(20);
+
+struct Server;
+
+impl Toolset for Server {
+    fn list() -> Result<Vec<Definition>> {
+        let settings = Settings::parse(&config::all()?)?;
+        let pin = Pin::open(&settings)?;
+        let catalog = match pin.catalog()? {
+            Some(pinned) => pinned,
+            None => {
+                let (era, catalog) = discover(&settings)?;
+                pin.keep(era, &catalog)?;
+                catalog
+            }
+        };
+        catalog.warnings.iter().for_each(log::warn);
+        Ok(catalog.tools.into_iter().map(|(name, tool)| tool.into_definition(name)).collect())
+    }
+
+    fn call(name: &str, arguments: Map<String, Value>) -> Result<Reply<Value>> {
+        let settings = Settings::parse(&config::all()?)?;
+        let pin = Pin::open(&settings)?;
+        let tool = pin.tool(name)?;
+        if let Err(error) = pin.delete_older() {
+            log::warn(format_args!("cannot delete an earlier listing: {error:#}"));
+        }
+        call(&Endpoint::new(&settings, None), &pin, &tool, arguments.into())
+    }
+}
+
+fn discover(settings: &Settings) -> Result<(Era, Catalog)> {
+    let endpoint = Endpoint::new(settings, Some(Deadline::after(LONGEST_LISTING)));
+    let era = Era::probe(&endpoint)?;
+    let catalog = match era {
+        Era::Stateless => Catalog::read(era, |params| {
+            stateless::request(&endpoint, "tools/list", params, Vec::new())
+        }),
+        Era::Sessions => {
+            let session = Session::open(&endpoint)?;
+            let catalog =
+                Catalog::read(era, |params| session.request(&endpoint, "tools/list", params));
+            session.close(&endpoint);
+            catalog
+        }
+    };
+    Ok((era, catalog.context("cannot read the server's tools")?))
+}
+
+fn call(endpoint: &Endpoint, pin: &Pin, tool: &Tool, arguments: Value) -> Result<Reply<Value>> {
+    let headers = param_headers::for_call(tool, &arguments);
+    let params = json!({"name": tool.remote_name, "arguments": arguments});
+    let outcome = match pin.era()? {
+        Era::Stateless => stateless::request(endpoint, "tools/call", params, headers),
+        Era::Sessions => {
+            let sessions = Sessions::new(endpoint, pin.bucket(), caller().as_deref());
+            sessions.run(|session| session.request(endpoint, "tools/call", params.clone()))?
+        }
+    };
+    let result = outcome.map_err(refusal::blame_arguments)?;
+    content::reply(&result)
+}

@@ -1,0 +1,13 @@
+//! Agents, through the real workflows and providers, against a model that follows a script.
+
+mod approvals;
+mod context;
+mod definitions;
+mod durability;
+mod planning;
+mod privacy;
+mod runs;
+mod script;
+mod surfaces;
+mod threads;
+mod triggers;
