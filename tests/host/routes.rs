@@ -1,6 +1,7 @@
 //! Every route of the OpenAPI document, tried by every kind of holder.
 
 use reqwest::Method;
+use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use self::Least::*;
@@ -107,7 +108,7 @@ fn body(route: &str) -> Value {
 
 #[test]
 fn every_route_admits_exactly_those_who_have_its_right() {
-    let host = Host::start();
+    let mut host = Host::start();
     host.run("workspace create other").ok();
     let made = |flags| Some(host.new_token(flags));
     let end_user = host.run("token mint 7 --tool tool").ok().trim().to_owned();
@@ -126,6 +127,8 @@ fn every_route_admits_exactly_those_who_have_its_right() {
     let (document, mut walked) = (host.get("/openapi.json").body, 0);
     // Holder by holder, since the last one rotates the key that end users' tokens hang on.
     for (holder, token, rank) in &holders {
+        // Together they would pass the limit on requests that have no valid token.
+        host.restart(Signal::KILL, |_| {});
         for (path, item) in document["paths"].as_object().unwrap() {
             for (method, operation) in item.as_object().unwrap() {
                 let method: Method = method.to_uppercase().parse().unwrap();
