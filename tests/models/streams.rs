@@ -85,3 +85,15 @@ fn a_stream_outlasts_a_swap_of_its_provider_and_ends_with_its_model() {
     host.run("model remove m").ok();
     read_until(&mut client, "has no model `m`");
 }
+
+#[test]
+fn a_key_that_comes_in_two_events_is_not_in_the_whole_reply() {
+    let pieces = [
+        delta(json!({"content": "sk-first-"}), None),
+        delta(json!({"content": "second"}), Some("stop")),
+    ];
+    let (vendor, host) = (Vendor::answering([events(&pieces)]), Host::start());
+    host.pipe(&format!("secret set KEY --host {}", vendor.server.address), b"sk-first-second").ok();
+    add(&host, "m", "openai", &vendor.server, "--secret KEY");
+    assert_eq!(text(&chat(&host, json!({}))), "[redacted]");
+}

@@ -36,8 +36,7 @@ struct Embeddings {
     object: &'static str,
     data: Vec<Embedding>,
     model: ModelName,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    usage: Option<Value>,
+    usage: Value,
 }
 
 #[derive(Serialize)]
@@ -74,6 +73,8 @@ pub(super) async fn embed(
                 .hint("tokens mean nothing to another vendor's model")
         })?,
     };
+    // OpenAI's clients need a count, and not every vendor gives one.
+    let estimate = texts.iter().map(String::len).sum::<usize>().div_ceil(4) as u64;
     let embedding = |(index, numbers): (usize, Vec<f32>)| {
         let embedding = match encoding_format {
             None | Some(Encoding::Float) => Vector::Numbers(numbers),
@@ -86,7 +87,8 @@ pub(super) async fn embed(
     };
     let respond = |Answered { answer, tokens, model, .. }| {
         let data = answer.into_vectors()?.into_iter().enumerate().map(embedding).collect();
-        let usage = tokens.map(|it| json!({ "prompt_tokens": it.input, "total_tokens": it.input }));
+        let tokens = tokens.map_or(estimate, |tokens| tokens.input);
+        let usage = json!({ "prompt_tokens": tokens, "total_tokens": tokens });
         Ok(Json(Embeddings { object: "list", data, model, usage }))
     };
     exchange.whole(&model, Question::Embed { texts, dimensions }, respond).await

@@ -69,6 +69,9 @@ fn table(rows: &[UsageRow], keys: [Option<&str>; 4]) {
     }
 }
 
+const MONTHS: [&str; 12] =
+    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+
 fn csv(rows: Vec<UsageRow>) -> Result<String> {
     let failed = |cause: &dyn std::fmt::Display| Error::internal("write CSV", cause);
     let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
@@ -81,16 +84,36 @@ fn csv(rows: Vec<UsageRow>) -> Result<String> {
             .into_iter()
             .flatten()
             .for_each(keep_as_text);
+        row.seconds = (row.seconds * 1000.0).round() / 1000.0;
         writer.serialize(row).map_err(|it| failed(&it))?;
     }
     String::from_utf8(writer.into_inner().map_err(|it| failed(&it))?).map_err(|it| failed(&it))
 }
 
 /// A spreadsheet would run a cell that begins as a formula, and make a number of an id such as
-/// `12e345`. Where `;` is the separator, a new cell begins after each.
+/// `12e345`, or a date of `mar-1`. Where `;` is the separator, a new cell begins after each.
 fn keep_as_text(cell: &mut String) {
     *cell = cell.replace(';', ";'");
-    if cell.starts_with(|c: char| !c.is_alphabetic()) {
+    let lower = cell.to_lowercase();
+    let is_date = MONTHS.iter().any(|month| lower.starts_with(month))
+        && lower.ends_with(|c: char| c.is_ascii_digit());
+    if cell.starts_with(|c: char| !c.is_alphabetic())
+        || is_date
+        || ["true", "false"].contains(&&*lower)
+    {
         cell.insert(0, '\'');
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_name_that_a_spreadsheet_would_convert_is_marked_as_text() {
+        let kept = ["TRUE", "mar-1", "=1", "maria", "gpt-4"].map(|name| {
+            let mut cell = name.into();
+            super::keep_as_text(&mut cell);
+            cell
+        });
+        assert_eq!(kept, ["'TRUE", "'mar-1", "'=1", "maria", "gpt-4"]);
     }
 }

@@ -85,6 +85,8 @@ impl Attempt<'_> {
         }
         bill.has_failed = verdict.is_err();
         let (mut answer, tokens) = verdict?;
+        // Egress saw it in pieces, each in its own event, which hides a value that spans two.
+        answer.texts_mut().into_iter().for_each(|text| scrubber.text(text));
         let tokens = outlet.finish(&mut answer, tokens).await?;
         let warnings = std::mem::take(&mut bill.reservation.warnings);
         Ok(Answered { answer, tokens, model: route.name.clone(), cost: bill.cost(), warnings })

@@ -111,7 +111,7 @@ fn check(
         } else if spent + likely_cost > budget.limit {
             return Err(ModelError::OverBudget(format!(
                 "the budget `{name}` is {budget}; {spent} is spent or reserved, and this request \
-                 may cost {likely_cost}\nhint: ask for fewer output tokens, or raise it with `tenon budget set`"
+                 may cost {likely_cost}\nhint: ask for less, or raise it with `tenon budget set`"
             )));
         }
         findings.is_bounded |= !budget.warn;

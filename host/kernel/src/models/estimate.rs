@@ -87,7 +87,10 @@ pub(super) fn input(question: &Question) -> Tokens {
 pub(super) fn whole(question: &Question, input: Tokens) -> Tokens {
     let output = match question {
         Question::Chat(chat) => chat.max_output_tokens.unwrap_or(LIKELY_OUTPUT),
-        Question::Speak(_) | Question::Transcribe(_) => LIKELY_OUTPUT,
+        // Twice the usual, since the length of the sound is a guess too.
+        Question::Speak(_) | Question::Transcribe(_) => {
+            (2.0 * TOKENS_PER_SECOND * input.seconds.max(1.0)) as u32
+        }
         Question::Embed { .. } => 0,
     };
     Tokens { output: output.into(), ..input }

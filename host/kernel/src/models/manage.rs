@@ -84,6 +84,7 @@ impl Kernel {
                 "names that begin with `{AGENT_PREFIX}` are agents'"
             )));
         }
+        model.model = model.model.trim().into();
         model.validate()?;
 
         let found = change.workspace(workspace)?.clone();

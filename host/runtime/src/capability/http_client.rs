@@ -38,6 +38,7 @@ pub struct Incoming {
     /// Absent once it has ended.
     body: Option<Body>,
     unread: Bytes,
+    failure: Option<Failure>,
 }
 
 pub(super) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
@@ -59,7 +60,12 @@ impl client::Host for State {
         };
         let content_type = head.headers.get(header::CONTENT_TYPE).and_then(|it| it.to_str().ok());
         let content_type = content_type.unwrap_or_default().into();
-        let rest = Incoming { headers: head.headers, body: Some(body), unread: Bytes::new() };
+        let rest = Incoming {
+            headers: head.headers,
+            body: Some(body),
+            unread: Bytes::new(),
+            failure: None,
+        };
         let (status, rest) = (head.status.as_u16(), self.table.push(rest)?);
         Ok(Ok(client::Response { status, content_type, rest }))
     }
@@ -75,25 +81,34 @@ impl client::HostIncoming for State {
         &mut self,
         incoming: Resource<Incoming>,
     ) -> wasmtime::Result<Result<Vec<u8>, Failure>> {
-        let Incoming { body, unread, .. } = self.table.get_mut(&incoming)?;
+        let Incoming { body, unread, failure, .. } = self.table.get_mut(&incoming)?;
         while unread.is_empty()
             && let Some(open) = body
         {
             match open.frame().await {
                 Some(Ok(frame)) => *unread = frame.into_data().unwrap_or_default(),
                 Some(Err(error)) => {
-                    *body = None;
-                    return Ok(Err(self.outbound.failed(error).into()));
+                    (*body, *failure) = (None, Some(self.outbound.failed(error).into()));
                 }
                 None => *body = None,
             }
         }
-        Ok(Ok(unread.split_to(unread.len().min(LARGEST_READ)).into()))
+        Ok(failure
+            .clone()
+            .map_or_else(|| Ok(unread.split_to(unread.len().min(LARGEST_READ)).into()), Err))
     }
 
     fn drop(&mut self, incoming: Resource<Incoming>) -> wasmtime::Result<()> {
         if let Some(mut body) = self.table.delete(incoming)?.body.filter(|it| !it.is_end_stream()) {
-            let drain = async move { while let Some(Ok(_)) = body.frame().await {} };
+            // Bounded in bytes too, since inflating gzip never yields to the clock.
+            let drain = async move {
+                let mut drained = 0;
+                while drained < LARGEST_READ
+                    && let Some(Ok(frame)) = body.frame().await
+                {
+                    drained += frame.data_ref().map_or(0, Bytes::len);
+                }
+            };
             tokio::spawn(tokio::time::timeout(WAIT_FOR_END, drain));
         }
         Ok(())

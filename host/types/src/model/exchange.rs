@@ -177,6 +177,25 @@ impl Answer {
         }
     }
 
+    pub fn texts_mut(&mut self) -> Vec<&mut String> {
+        match self {
+            Self::Chat(reply) => {
+                let texts = reply.parts.iter_mut().filter_map(|part| match &mut part.content {
+                    Content::Text(text) | Content::Reasoning(text) | Content::Refusal(text) => {
+                        Some(text)
+                    }
+                    Content::ToolCall(call) => Some(&mut call.arguments),
+                    Content::Media(_) | Content::ImageUrl(_) | Content::ToolResult(_) => None,
+                });
+                texts.collect()
+            }
+            Self::Transcript(Transcript { text, segments, .. }) => {
+                segments.iter_mut().map(|segment| &mut segment.text).chain([text]).collect()
+            }
+            Self::Vectors(_) | Self::Spoken => Vec::new(),
+        }
+    }
+
     /// Of what [`events`](Self::events) would give.
     pub fn size(&self) -> usize {
         let of_part = |part: &Part| match &part.content {

@@ -29,7 +29,9 @@ impl Speak for Gemini {
 fn body(request: &Request) -> Result<Value> {
     let format = request.format.as_str();
     if !matches!(format, "wav" | "pcm") {
-        return Err(Failure::bad_request(format!("Gemini speaks wav or pcm, not {format}")));
+        return Err(Failure::bad_request(format!(
+            "Gemini speaks wav or pcm, not {format}: set `response_format`"
+        )));
     }
     // Manner and pace can only be asked for in words.
     let mut prompt = String::new();

@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use tenon_plugin_provider::chat::{self, Content, Format, Message, OutputSchema, Role};
-use tenon_plugin_provider::json::{self, Lenient};
+use tenon_plugin_provider::json;
 use tenon_plugin_provider::transcribe::{Reply, Request, Segment};
 use tenon_plugin_provider::{Chat, Endpoint, Result, Sink, Transcribe};
 
@@ -47,7 +47,7 @@ fn read(reply: chat::Reply, timed: bool) -> Result<Reply> {
     require_whole(&reply)?;
     let (mut text, mut segments) = (reply.text(), Vec::new());
     if timed {
-        segments.extend(json::received::<Value>(&text)?.list().iter().map(Segment::from));
+        segments.extend(json::received::<Vec<Value>>(&text)?.iter().map(Segment::from));
         text = segments.iter().map(|segment| segment.text.trim()).collect::<Vec<_>>().join(" ");
     }
     Ok(Reply { text, language: None, segments, usage: reply.usage, extra: None })
@@ -76,5 +76,10 @@ mod tests {
     #[test]
     fn half_a_transcript_is_a_failure() {
         assert_eq!(read(reply("a", Finish::Length), false).unwrap_err().kind, FailureKind::CutOff);
+    }
+
+    #[test]
+    fn segments_that_are_not_a_list_are_no_empty_transcript() {
+        assert!(read(reply(r#"{"segments": []}"#, Finish::Stop), true).is_err());
     }
 }
