@@ -78,19 +78,16 @@ impl Prompt<'_> {
         messages.extend((!told.is_empty()).then(|| text(Speaker::System, told.join("\n\n"), true)));
         messages.reverse();
 
-        let tools = self.tools()?;
+        let mut chat = Chat { messages, tools: self.tools()?, ..Chat::default() };
         let is_first = self.head.origin.parent.is_none()
             && self.head.run.as_ref().is_some_and(|run| run.steps == 0);
-        let forced = agent
-            .first_tool
-            .clone()
-            .filter(|name| is_first && tools.iter().any(|it| it.name == *name));
-        Ok(Chat {
-            messages,
-            tools,
-            tool_choice: forced.map_or(ToolChoice::Auto, ToolChoice::Named),
-            ..Chat::default()
-        })
+        let is_forced = |tool: &Tool| is_first && agent.first_tool.as_ref() == Some(&tool.name);
+        if chat.tools.iter().any(is_forced) {
+            // Local servers pass over a choice by name.
+            chat.tools.retain(is_forced);
+            chat.tool_choice = ToolChoice::Required;
+        }
+        Ok(chat)
     }
 
     fn tools(&self) -> Result<Vec<Tool>> {

@@ -117,6 +117,11 @@ impl Kernel {
 
     async fn work(self: Arc<Self>, key: String, Job { workspace, task }: Job) {
         let last_writes = async {
+            if matches!(task, Task::Slot { .. }) {
+                // The change that stored it may not have reached the snapshot yet.
+                drop(self.changing.lock().await);
+            }
+
             let Ok(place) = self.snapshot.load().still(&workspace).cloned() else {
                 return Ok(Vec::new());
             };
