@@ -34,22 +34,20 @@ impl Host {
         fs::create_dir_all(&tools)?;
         // Beside the build and not in /tmp, which may be memory and would flatter a benchmark.
         let data = TempDir::with_prefix_in("data-", &tools)?;
-        let installation = Installation { binary, data };
-        let log_path = tools.join(format!("{name}.log"));
-        let log = File::create(&log_path)?;
-        eprintln!("starting a host, which logs to {}", log_path.display());
+        let installation = Installation { binary, data, log: tools.join(format!("{name}.log")) };
+        File::create(&installation.log)?;
+        eprintln!("starting a host, which logs to {}", installation.log.display());
 
-        let mut serve = installation.tenon();
-        serve.args(["serve", "--listen", "127.0.0.1:0"]).stdout(log.try_clone()?).stderr(log);
-        let mut process = serve.start()?;
-        let url = wait_for("the host to be ready", STARTUP, || {
-            if let Some(status) = process.0.try_wait()? {
-                bail!("the host ended with {status}:\n{}", fs::read_to_string(&log_path)?);
-            }
-            Ok(installation.url().filter(|url| answers(url, "/readyz")))
-        })?;
+        let (process, url) = installation.serve()?;
         let token = installation.tenon().args(["token", "create", "--role", "member"]).read()?;
         Ok(Self { url, token, process, installation })
+    }
+
+    /// Stops it in good order, and starts it on the same data folder and another port.
+    pub(crate) fn restart(&mut self) -> Result<()> {
+        self.process.terminate()?;
+        (self.process, self.url) = self.installation.serve()?;
+        Ok(())
     }
 
     /// The command line, pointed at this host.
@@ -87,9 +85,25 @@ impl Host {
 struct Installation {
     binary: PathBuf,
     data: TempDir,
+    log: PathBuf,
 }
 
 impl Installation {
+    /// Gives the host's URL too, once it is ready.
+    fn serve(&self) -> Result<(Background, String)> {
+        let log = File::options().append(true).open(&self.log)?;
+        let mut serve = self.tenon();
+        serve.args(["serve", "--listen", "127.0.0.1:0"]).stdout(log.try_clone()?).stderr(log);
+        let mut process = serve.start()?;
+        let url = wait_for("the host to be ready", STARTUP, || {
+            if let Some(status) = process.0.try_wait()? {
+                bail!("the host ended with {status}:\n{}", fs::read_to_string(&self.log)?);
+            }
+            Ok(self.url().filter(|url| answers(url, "/readyz")))
+        })?;
+        Ok((process, url))
+    }
+
     fn tenon(&self) -> Command {
         let mut tenon = Command::new(&self.binary);
         self.configure(&mut tenon).stdin(Stdio::null());

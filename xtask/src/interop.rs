@@ -28,6 +28,11 @@ pub(crate) const SUITES: &[Task] = &[
     },
     Task { name: "recordings", about: "recorded replies of model vendors", run: recordings },
     Task { name: "models", about: "the official OpenAI clients, and a real model", run: models },
+    Task {
+        name: "agents",
+        about: "kills all through a run, remote MCP servers, webhooks, and a real model",
+        run: agents,
+    },
     Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
 ];
 
@@ -122,15 +127,40 @@ fn models(workspace: &Workspace) -> Result<()> {
         .args(["--test", "--test-concurrency=1", "--test-reporter=spec", "--test-timeout=300000"])
         .run();
     let python = client("pytest").arg("--ignore=test_real_model.py").run();
-    let real = if env::var_os("TENON_SKIP_REAL_MODEL").is_some_and(|value| value == "1") {
-        eprintln!("skipped: the real model, since TENON_SKIP_REAL_MODEL is 1");
-        Ok(())
-    } else {
-        llama::serve(workspace).and_then(|model| {
-            client("pytest").arg("test_real_model.py").env("REAL_MODEL_URL", &model.origin).run()
-        })
-    };
+    // The context is small so that a test can overflow it.
+    let real = llama::with_model(workspace, &["--ctx-size", "512"], |origin| {
+        client("pytest").arg("test_real_model.py").env("REAL_MODEL_URL", origin).run()
+    });
     typescript.and(python).and(real)
+}
+
+/// Its scripts start their own hosts, since they kill them.
+fn agents(workspace: &Workspace) -> Result<()> {
+    let scripts = Scripts::install(workspace, "tests/interop/agents")?;
+    let binary = workspace.dev_host()?;
+    let everything = Server::announced_by(
+        scripts
+            .command("mcp-server-everything")
+            .arg("streamableHttp")
+            .env("NODE_OPTIONS", "--import=./loopback.ts"),
+    )?;
+    let pytest = || {
+        let mut pytest = scripts.command("pytest");
+        pytest.env("TENON_BIN", &binary).env("EVERYTHING_URL", &everything.origin);
+        pytest
+    };
+
+    let scripted = pytest().arg("--ignore=test_real_model.py").run();
+    let template = scripts.copy().join("tools.jinja");
+    let options = ["--ctx-size", "2048", "--chat-template-file", &template.to_string_lossy()];
+    let real = llama::with_model(workspace, &options, |origin| {
+        pytest()
+            .arg("test_real_model.py")
+            .env("REAL_MODEL_URL", origin)
+            .env("WORD_COUNT_WASM", workspace.fixture("word-count")?)
+            .run()
+    });
+    scripted.and(real)
 }
 
 /// The test that `cargo test` runs for a few rounds.

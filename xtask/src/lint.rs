@@ -10,11 +10,14 @@ use crate::workspace::Workspace;
 const TYPESCRIPT: &[&str] = &[
     "tests/bench/gateway/portkey",
     "tests/bench/sdk",
+    "tests/interop/agents",
     "tests/interop/identity",
     "tests/interop/mcp",
     "tests/interop/models",
 ];
 const PYTHON: &[&str] = &[
+    "tests/bench/agents",
+    "tests/interop/agents",
     "tests/interop/authoring",
     "tests/interop/guests",
     "tests/interop/mcp",

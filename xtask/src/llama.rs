@@ -1,7 +1,7 @@
 //! A real model, small enough for any machine, behind llama.cpp's OpenAI-compatible server.
 
-use std::fs;
 use std::process::Command;
+use std::{env, fs};
 
 use anyhow::Result;
 
@@ -13,7 +13,20 @@ use crate::workspace::Workspace;
 
 const MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 
-pub(crate) fn serve(workspace: &Workspace) -> Result<Server> {
+/// Runs `test` with the origin of a server that has those `options`, unless told to skip it.
+pub(crate) fn with_model(
+    workspace: &Workspace,
+    options: &[&str],
+    test: impl FnOnce(&str) -> Result<()>,
+) -> Result<()> {
+    if env::var_os("TENON_SKIP_REAL_MODEL").is_some_and(|value| value == "1") {
+        eprintln!("skipped: the real model, since TENON_SKIP_REAL_MODEL is 1");
+        return Ok(());
+    }
+    test(&serve(workspace, options)?.origin)
+}
+
+fn serve(workspace: &Workspace, options: &[&str]) -> Result<Server> {
     let tools = workspace.tools();
     let mut server = Command::new(programs::llama_server(&tools)?);
     let weights = tools.join(format!("{}.gguf", MODEL.replace('/', "-")));
@@ -25,8 +38,7 @@ pub(crate) fn serve(workspace: &Workspace) -> Result<Server> {
         fs::rename(unfinished, &weights)?;
     }
     // One thread, since llama.cpp's threads spin while they wait for each other on a busy machine.
-    // The context is small so that a test can overflow it.
-    server.arg("--model").arg(weights).args(["--threads", "1", "--ctx-size", "512"]);
-    server.args(["--parallel", "1", "--offline"]);
+    server.arg("--model").arg(weights).args(["--threads", "1", "--parallel", "1", "--offline"]);
+    server.args(options);
     Server::on_free_port(&mut server, "/health", &tools.join("llama-server.log"))
 }

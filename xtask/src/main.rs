@@ -81,7 +81,7 @@ cargo xtask lint                 check the style and types of the Python and Typ
 
 Set TENON_BIN to use that binary in place of one built from this checkout.
 Set TENON_RECORDINGS to the folder of recordings, if that is not ../shared/recordings.
-Set TENON_SKIP_REAL_MODEL=1 to leave the real model out of `models`.
+Set TENON_SKIP_REAL_MODEL=1 to leave the real model out of `models` and `agents`.
 ",
         list(interop::SUITES),
         list(bench::BENCHMARKS),

@@ -52,6 +52,13 @@ pub(crate) fn require(program: &str, hint: &str) -> Result<()> {
     Ok(())
 }
 
+pub(crate) fn require_descriptors(needed: usize) -> Result<()> {
+    let limit = Command::new("sh").args(["-c", "ulimit -n"]).read()?;
+    let is_too_low = limit.parse().is_ok_and(|limit: usize| limit < needed);
+    ensure!(!is_too_low, "only {limit} files may be open\nhint: run `ulimit -n {needed}` first");
+    Ok(())
+}
+
 /// Asks `probe` until it has an answer or an error.
 pub(crate) fn wait_for<T>(
     what: &str,
@@ -89,7 +96,7 @@ impl Background {
         self.0.id().to_string()
     }
 
-    fn terminate(&mut self) -> Result<ExitStatus> {
+    pub(crate) fn terminate(&mut self) -> Result<ExitStatus> {
         // Once a child is reaped, its id may be another process's.
         if let Some(status) = self.0.try_wait()? {
             return Ok(status);

@@ -31,6 +31,23 @@ impl Connection {
         Ok(Self(BufReader::new(stream)))
     }
 
+    /// A server's end, which waits for as long as the client stays.
+    pub(super) fn accepted(stream: TcpStream) -> Result<Self> {
+        stream.set_nodelay(true)?;
+        Ok(Self(BufReader::new(stream)))
+    }
+
+    /// The head and the body of the next request or reply.
+    pub(super) fn receive(&mut self) -> Result<(String, String)> {
+        let head = self.head()?;
+        let body = match content_length(&head) {
+            Some(length) => self.text(length)?,
+            None if head.starts_with("HTTP/1.1 204") => String::new(),
+            None => self.remaining_chunks()?,
+        };
+        Ok((head, body))
+    }
+
     pub(super) fn send(&mut self, request: &str) -> Result<()> {
         Ok(self.0.get_mut().write_all(request.as_bytes())?)
     }
@@ -38,11 +55,8 @@ impl Connection {
     /// Gives the whole reply, which has to be a 200.
     pub(super) fn ask(&mut self, request: &str) -> Result<String> {
         self.send(request)?;
-        let mut reply = self.head()?;
-        match content_length(&reply) {
-            Some(length) => reply += &self.text(length)?,
-            None => reply += &self.remaining_chunks()?,
-        }
+        let (head, body) = self.receive()?;
+        let reply = head + &body;
         ensure!(reply.starts_with("HTTP/1.1 200"), "a wrong reply: {reply}");
         Ok(reply)
     }

@@ -1,8 +1,10 @@
 //! Benchmarks: Tenon and a baseline take turns on one machine, and the ratio is held to a target.
 
+mod agents;
 mod calls;
 mod gateway;
 mod http;
+mod mock;
 mod neighbours;
 mod reload;
 mod report;
@@ -28,6 +30,11 @@ pub(crate) const BENCHMARKS: &[Task] = &[
         name: "gateway",
         about: "chat completions beside Portkey and LiteLLM, and 2,000 open streams",
         run: gateway::run,
+    },
+    Task {
+        name: "agents",
+        about: "a run beside the OpenAI Agents SDK, many runs at once, and long threads",
+        run: agents::run,
     },
     Task { name: "reload", about: "from saving a Rust file to the new answer", run: reload::run },
 ];

@@ -38,6 +38,7 @@ const HEADINGS: [&str; 6] = ["figure", "Tenon", "baseline", "ratio", "target", "
 #[derive(Default)]
 pub(super) struct Report {
     rows: Vec<[String; HEADINGS.len()]>,
+    targets: usize,
     missed: usize,
 }
 
@@ -56,14 +57,12 @@ impl Report {
 
     pub(super) fn absolute(&mut self, name: &str, figure: f64, target: Target) {
         let verdict = self.judge(figure, target);
-        self.rows.push([
-            name.to_owned(),
-            format!("{figure:.0}"),
-            String::new(),
-            String::new(),
-            target.to_string(),
-            verdict,
-        ]);
+        self.alone(name, figure, target.to_string(), verdict);
+    }
+
+    /// A figure with no target, which helps to read another.
+    pub(super) fn aside(&mut self, name: &str, figure: f64) {
+        self.alone(name, figure, String::new(), String::new());
     }
 
     /// Prints the table, and fails if a target was missed.
@@ -81,8 +80,13 @@ impl Report {
             }
             println!("|");
         }
-        ensure!(self.missed == 0, "{} of {} targets missed", self.missed, self.rows.len());
+        ensure!(self.missed == 0, "{} of {} targets missed", self.missed, self.targets);
         Ok(())
+    }
+
+    fn alone(&mut self, name: &str, figure: f64, target: String, verdict: String) {
+        let figure = format!("{figure:.0}");
+        self.rows.push([name.to_owned(), figure, String::new(), String::new(), target, verdict]);
     }
 
     fn compare(&mut self, name: &str, figures: Comparison, target: String, verdict: String) {
@@ -93,6 +97,7 @@ impl Report {
     }
 
     fn judge(&mut self, figure: f64, target: Target) -> String {
+        self.targets += 1;
         if target.is_met_by(figure) {
             return "met".to_owned();
         }

@@ -16,6 +16,7 @@ use super::report::{Report, Target};
 use super::wrk::Wrk;
 use super::{Comparison, RUNS, median};
 use crate::host::Host;
+use crate::process::require_descriptors;
 use crate::workspace::Workspace;
 
 /// Portkey takes this long to reach its pace, since each worker has a JIT compiler of its own.
@@ -26,7 +27,8 @@ const SETTLING: Duration = Duration::from_millis(300);
 
 pub(super) fn run(workspace: &Workspace) -> Result<()> {
     let wrk = Wrk::find(workspace)?;
-    streams::require_descriptors()?;
+    // A stream takes two sockets here, as client and as mock, and two in the host.
+    require_descriptors(2 * streams::COUNT + 500)?;
     let upstream = Upstream::start()?;
     let host = Host::start(workspace, workspace.release_host()?, "bench-gateway")?;
     let routes = [

@@ -3,16 +3,14 @@
 use anyhow::Result;
 use serde_json::json;
 
-use super::upstream::{ANSWER, KEY, Upstream};
+use super::upstream::Upstream;
+use crate::bench::mock::{self, ANSWER, KEY, MODEL};
 use crate::bench::wrk::Post;
 use crate::host::Host;
-use crate::process::CommandExt as _;
 use crate::scripts::Scripts;
 use crate::server::Server;
 use crate::workspace::Workspace;
 
-/// What clients ask for, and the mock's id for it.
-const MODEL: &str = "gpt-4o-mini";
 const WORKERS: &str = "2";
 const LITELLM_KEY: &str = "sk-master-key-of-a-benchmark-on-loopback";
 /// Each would otherwise allow a request to the outside.
@@ -39,13 +37,7 @@ impl Route {
     }
 
     pub(super) fn tenon(host: &Host, upstream: &Upstream) -> Result<Self> {
-        host.set_secret("UPSTREAM_KEY", KEY, &upstream.origin())?;
-        host.tenon()
-            .args(["model", "add", MODEL, "--provider", "openai", "--model", MODEL])
-            .args(["--base-url", &upstream.base_url(), "--secret", "UPSTREAM_KEY"])
-            // LiteLLM knows this model's prices, and works out each call's cost too.
-            .args(["--price", "input=0.15", "--price", "output=0.6"])
-            .read()?;
+        mock::add_model(host, &upstream.origin(), &[])?;
         let post = completion("/v1/workspaces/default/openai", &host.token);
         Ok(Self { name: "Tenon", origin: host.url.clone(), post, _server: None })
     }

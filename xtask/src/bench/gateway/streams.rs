@@ -1,27 +1,16 @@
 //! The host's memory while many streams stand open, each in the middle of its answer.
 
-use std::process::Command;
-
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::routes::Route;
-use super::upstream::{ANSWER, Upstream};
+use super::upstream::Upstream;
 use crate::bench::http::Connection;
+use crate::bench::mock::ANSWER;
 use crate::bench::{RUNS, median};
 use crate::host::Host;
-use crate::process::CommandExt as _;
 
 pub(super) const COUNT: usize = 2000;
-
-/// A stream takes two sockets here, as client and as mock, and two in the host.
-pub(super) fn require_descriptors() -> Result<()> {
-    let needed = 2 * COUNT + 500;
-    let limit = Command::new("sh").args(["-c", "ulimit -n"]).read()?;
-    let is_too_low = limit.parse().is_ok_and(|limit: usize| limit < needed);
-    ensure!(!is_too_low, "only {limit} files may be open\nhint: run `ulimit -n {needed}` first");
-    Ok(())
-}
 
 pub(super) fn megabytes(host: &Host, route: &Route, upstream: &Upstream) -> Result<f64> {
     eprintln!("{COUNT} open streams, MB PSS");
