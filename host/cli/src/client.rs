@@ -101,6 +101,19 @@ impl Client {
         self.body(self.send(request).await?).await
     }
 
+    /// Here and in the next two, `path` is within the workspace.
+    pub(crate) async fn get(&self, path: &[&str]) -> Result<Value> {
+        self.ask(self.in_workspace(Method::GET, path)).await
+    }
+
+    pub(crate) async fn post(&self, path: &[&str]) -> Result<Value> {
+        self.ask(self.in_workspace(Method::POST, path)).await
+    }
+
+    pub(crate) async fn delete(&self, path: &[&str]) -> Result<()> {
+        self.send(self.in_workspace(Method::DELETE, path)).await.map(drop)
+    }
+
     pub(crate) async fn installed_plugins(&self) -> Result<Vec<PluginSummary>> {
         self.part(&self.ask(self.request(Method::GET, &["plugins"])).await?, "plugins")
     }
@@ -158,6 +171,14 @@ impl Client {
             format!("{origin} did not answer as a Tenon host does ({detail})"),
         )
         .hint("check TENON_URL")
+    }
+}
+
+/// Parses an argument that becomes a part of a path. A URL would drop these, and so name another route.
+pub(crate) fn segment(text: &str) -> Result<String, &'static str> {
+    match text.trim() {
+        "" | "." | ".." => Err("that is neither an id nor a name"),
+        text => Ok(text.into()),
     }
 }
 

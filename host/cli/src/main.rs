@@ -2,6 +2,7 @@
 
 mod address;
 mod bridge;
+mod brief;
 mod built_ins;
 mod cases;
 mod catalog;
@@ -9,6 +10,7 @@ mod client;
 mod commands;
 mod grant_flags;
 mod greeting;
+mod host_url;
 mod input;
 mod keys;
 mod launch;

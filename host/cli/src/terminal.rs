@@ -5,6 +5,7 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use comfy_table::{Table, presets};
@@ -17,6 +18,9 @@ use tokio_util::task::AbortOnDropHandle;
 
 /// Work that ends sooner needs no announcement.
 const PATIENCE: Duration = Duration::from_millis(300);
+
+/// Whether [`words`] has left a terminal's cursor in the middle of a line.
+static IS_MID_LINE: AtomicBool = AtomicBool::new(false);
 
 fn tame(text: &str) -> String {
     // These reorder or hide text, so that an approver would read other arguments than the tool gets.
@@ -42,6 +46,15 @@ pub(crate) fn try_line(text: impl Display) -> bool {
     writeln!(io::stdout(), "{}", tame(&text.to_string())).is_ok()
 }
 
+/// Like [`try_line`], for text that arrives in pieces.
+pub(crate) fn words(piece: &str) -> bool {
+    let mut output = io::stdout();
+    // A piece may end between the two halves of a line's end.
+    let piece = tame(&piece.replace('\r', ""));
+    IS_MID_LINE.store(output.is_terminal() && !piece.ends_with('\n'), Ordering::Relaxed);
+    output.write_all(piece.as_bytes()).and_then(|()| output.flush()).is_ok()
+}
+
 /// Like [`try_line`], for one value of a stream.
 pub(crate) fn json_line(value: &serde_json::Value) -> bool {
     if io::stdout().is_terminal() {
@@ -63,6 +76,25 @@ pub(crate) fn document(text: impl Display) {
 
 pub(crate) fn remark(text: impl Display) {
     write_line(io::stderr(), tame(&text.to_string()));
+}
+
+/// A remark on work under way, which stands back from the [`words`] around it.
+pub(crate) fn status(text: &str) {
+    if IS_MID_LINE.swap(false, Ordering::Relaxed) {
+        end_typed_line();
+    }
+    let width = Term::stderr().size_checked().map_or(usize::MAX, |(_, columns)| columns.into());
+    let text = tame(text);
+    write_line(io::stderr(), style(console::truncate_str(&text, width, "…")).for_stderr().dim());
+}
+
+pub(crate) fn prompt(text: &str) {
+    let _ = write!(io::stderr(), "{}", tame(text));
+}
+
+/// After a prompt that got no answer, or the `^C` that a terminal prints.
+pub(crate) fn end_typed_line() {
+    aside("");
 }
 
 pub(crate) fn warning(text: &str) {
@@ -135,6 +167,13 @@ pub(crate) fn table_or<const N: usize>(
     if rows.len() == 0 { remark(none) } else { table(header, rows) }
 }
 
+/// `name: value` under a heading, for each that has a value.
+pub(crate) fn fields<const N: usize>(fields: [(&str, Option<String>); N]) {
+    for (name, value) in fields {
+        value.inspect(|value| line(format!("  {name}: {}", value.replace('\n', "\n    "))));
+    }
+}
+
 /// A remark that a script has no use for.
 pub(crate) fn aside(text: impl Display) {
     if io::stderr().is_terminal() {
@@ -167,12 +206,17 @@ pub(crate) fn count(number: usize, thing: &str) -> String {
     format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
 }
 
+/// Whether there is somebody to ask.
+pub(crate) fn is_attended() -> bool {
+    io::stdin().is_terminal() && io::stderr().is_terminal()
+}
+
 /// `None` where there is nobody to ask.
 pub(crate) fn confirm(question: &str) -> Option<bool> {
-    if !io::stdin().is_terminal() || !io::stderr().is_terminal() {
+    if !is_attended() {
         return None;
     }
-    let _ = write!(io::stderr(), "{} [y/N] ", tame(question));
+    prompt(&format!("{question} [y/N] "));
     let mut answer = String::new();
     io::stdin().read_line(&mut answer).ok()?;
     Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))

@@ -1,11 +1,10 @@
 use clap::{Args, Subcommand};
-use reqwest::Method;
-use serde_json::{Value, json};
-use tenon_types::text::{excerpt, truncate};
+use serde_json::Value;
+use tenon_types::text::truncate;
 use tenon_types::view::{Approval, ApprovalStatus};
-use tenon_types::{Error, Result, json};
+use tenon_types::{Result, json};
 
-use crate::client::Client;
+use crate::client::{Client, segment};
 use crate::terminal;
 
 const IN_A_LIST: usize = 60;
@@ -22,22 +21,29 @@ enum Action {
     #[command(alias = "ls")]
     List,
     /// Show one in full
-    Show { id: String },
+    Show {
+        #[arg(value_parser = segment)]
+        id: String,
+    },
     /// Let that call run once, with exactly those arguments
     Approve {
+        #[arg(value_parser = segment)]
         id: String,
         /// Do not show it and ask first
         #[arg(short, long)]
         yes: bool,
     },
     /// Refuse that call
-    Deny { id: String },
+    Deny {
+        #[arg(value_parser = segment)]
+        id: String,
+    },
 }
 
 impl Approvals {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
         match self.action.unwrap_or(Action::List) {
-            Action::List => client.show(&all(client).await?, "approvals", list),
+            Action::List => client.show(&client.get(&["approvals"]).await?, "approvals", list),
             Action::Show { id } => {
                 client.show(&one(client, &id).await?, "", |it| terminal::line(in_full(&it)))
             }
@@ -51,35 +57,34 @@ impl Approvals {
     }
 }
 
-async fn all(client: &Client) -> Result<Value> {
-    client.ask(client.in_workspace(Method::GET, &["approvals"])).await
-}
-
 async fn one(client: &Client, id: &str) -> Result<Value> {
-    let all: Vec<Value> = client.part(&all(client).await?, "approvals")?;
-    all.into_iter().find(|approval| approval["id"] == json!(id.to_ascii_lowercase())).ok_or_else(
-        || {
-            Error::not_found(format!(
-                "there is no approval `{}`: it may be used or expired",
-                excerpt(id)
-            ))
-            .hint(format!("see `tenon approvals{}`", client.workspace.flag()))
-        },
-    )
+    client.get(&["approvals", id]).await
 }
 
 async fn decide(client: &Client, id: &str, decision: &str) -> Result<()> {
-    let reply = client.ask(client.in_workspace(Method::POST, &["approvals", id, decision])).await?;
-    client.show(&reply, "", |Approval { status, who, tool, arguments, expires_at, .. }| {
-        let (call, until) = (
-            format!("{tool} {}", truncate(&arguments.to_string(), 500)),
-            expires_at.to_the_second(),
-        );
-        terminal::line(match status {
-            ApprovalStatus::Denied => format!("Denied, until {until}: {who} may not call {call}"),
-            _ => format!("Approved, until {until}: {who} may once call {call}"),
-        });
-    })
+    let reply = client.post(&["approvals", id, decision]).await?;
+    client.show(
+        &reply,
+        "",
+        |Approval { status, who, tool, arguments, expires_at, thread, .. }| {
+            let (call, until) = (
+                format!("{tool} {}", truncate(&arguments.to_string(), 500)),
+                expires_at.to_the_second(),
+            );
+            terminal::line(match (status, thread) {
+                (ApprovalStatus::Denied, Some(thread)) => {
+                    format!("Denied: the run in thread {thread} goes on without calling {call}")
+                }
+                (_, Some(thread)) => {
+                    format!("Approved: the run in thread {thread} goes on, and calls {call}")
+                }
+                (ApprovalStatus::Denied, None) => {
+                    format!("Denied, until {until}: {who} may not call {call}")
+                }
+                (_, None) => format!("Approved, until {until}: {who} may once call {call}"),
+            });
+        },
+    )
 }
 
 fn list(approvals: Vec<Approval>) {
@@ -104,11 +109,12 @@ fn list(approvals: Vec<Approval>) {
     terminal::hint("`tenon approvals show ID` prints the arguments in full");
 }
 
-fn in_full(
-    Approval { id, status, who, tool, digest, arguments, asked_at, .. }: &Approval,
+pub(super) fn in_full(
+    Approval { id, status, who, tool, digest, arguments, asked_at, thread, .. }: &Approval,
 ) -> String {
+    let run = thread.as_ref().map(|thread| format!(", in thread {thread}")).unwrap_or_default();
     format!(
-        "{id}: {}, asked at {}\n{who} calls {tool}, of plugin version {}, with:\n{}",
+        "{id}: {}, asked at {}{run}\n{who} calls {tool}, of plugin version {}, with:\n{}",
         json::variant_name(status),
         asked_at.to_the_second(),
         digest.short(),

@@ -3,7 +3,7 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use clap::Subcommand;
+use clap::{Args, Subcommand};
 use reqwest::{Body, Method, RequestBuilder, Response, header};
 use serde_json::json;
 use tenon_types::text::size;
@@ -16,8 +16,17 @@ use crate::{input, terminal};
 
 const PIECE: usize = 128 * 1024;
 
+#[derive(Args)]
+pub(crate) struct Files {
+    #[command(subcommand)]
+    action: Action,
+    /// Use this project's folder, or with `personal` your own [default: the workspace's]
+    #[arg(long, global = true, value_name = "NAME")]
+    project: Option<String>,
+}
+
 #[derive(Subcommand)]
-pub(crate) enum Files {
+enum Action {
     /// List a folder
     #[command(alias = "list")]
     Ls { path: Option<String> },
@@ -48,16 +57,16 @@ pub(crate) enum Files {
 
 impl Files {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
-        match self {
-            Self::Ls { path } => list(client, &path.unwrap_or_default()).await,
-            Self::Get { path, target } => get(client, &path, target).await,
-            Self::Put { source, path } => put(client, &source, path.unwrap_or_default()).await,
-            Self::Rm { path, recursive } => {
-                client
-                    .send(
-                        request(client, Method::DELETE, &path)?.query(&[("recursive", recursive)]),
-                    )
-                    .await?;
+        let project = self.project.as_deref();
+        match self.action {
+            Action::Ls { path } => list(client, project, &path.unwrap_or_default()).await,
+            Action::Get { path, target } => get(client, project, &path, target).await,
+            Action::Put { source, path } => {
+                put(client, project, &source, path.unwrap_or_default()).await
+            }
+            Action::Rm { path, recursive } => {
+                let request = request(client, project, Method::DELETE, &path)?;
+                client.send(request.query(&[("recursive", recursive)])).await?;
                 client.show(&json!({ "deleted": path }), "deleted", |path: String| {
                     terminal::line(format_args!("Deleted {path}"))
                 })
@@ -66,7 +75,12 @@ impl Files {
     }
 }
 
-fn request(client: &Client, method: Method, path: &str) -> Result<RequestBuilder> {
+fn request(
+    client: &Client,
+    project: Option<&str>,
+    method: Method,
+    path: &str,
+) -> Result<RequestBuilder> {
     let parts: Vec<&str> = ["files"]
         .into_iter()
         .chain(path.split('/').filter(|part| !matches!(*part, "" | ".")))
@@ -78,15 +92,15 @@ fn request(client: &Client, method: Method, path: &str) -> Result<RequestBuilder
     if parts.len() == 1 && method != Method::GET {
         return Err(Error::invalid("name a path within the workspace's folder"));
     }
-    Ok(client.in_workspace(method, &parts))
+    Ok(client.in_workspace(method, &parts).query(&[("project", project)]))
 }
 
 fn is_file(response: &Response) -> bool {
     response.headers().contains_key(header::ACCEPT_RANGES)
 }
 
-async fn list(client: &Client, path: &str) -> Result<()> {
-    let response = client.send(request(client, Method::GET, path)?).await?;
+async fn list(client: &Client, project: Option<&str>, path: &str) -> Result<()> {
+    let response = client.send(request(client, project, Method::GET, path)?).await?;
     if is_file(&response) {
         return Err(
             Error::invalid(format!("`{path}` is a file")).hint("`tenon files get` prints it")
@@ -101,8 +115,13 @@ async fn list(client: &Client, path: &str) -> Result<()> {
     })
 }
 
-async fn get(client: &Client, path: &str, target: Option<PathBuf>) -> Result<()> {
-    let response = client.send(request(client, Method::GET, path)?).await?;
+async fn get(
+    client: &Client,
+    project: Option<&str>,
+    path: &str,
+    target: Option<PathBuf>,
+) -> Result<()> {
+    let response = client.send(request(client, project, Method::GET, path)?).await?;
     if !is_file(&response) {
         return Err(
             Error::invalid(format!("`{path}` is a folder")).hint("`tenon files ls` lists it")
@@ -138,7 +157,7 @@ async fn copy(client: &Client, mut response: Response, mut output: impl Write) -
     Ok(())
 }
 
-async fn put(client: &Client, source: &str, mut path: String) -> Result<()> {
+async fn put(client: &Client, project: Option<&str>, source: &str, mut path: String) -> Result<()> {
     let from_input = source == "-";
     if matches!(path.rsplit('/').next(), Some("" | ".")) && !from_input {
         path = Path::new(&path)
@@ -146,7 +165,7 @@ async fn put(client: &Client, source: &str, mut path: String) -> Result<()> {
             .to_string_lossy()
             .into();
     }
-    let mut upload = request(client, Method::PUT, &path)?;
+    let mut upload = request(client, project, Method::PUT, &path)?;
     if from_input {
         upload =
             upload.body(Body::wrap_stream(ReaderStream::with_capacity(tokio::io::stdin(), PIECE)));

@@ -1,21 +1,27 @@
 //! One module for each command, or family of commands.
 
+mod agent;
 mod approvals;
 mod budget;
 mod call;
+mod chat;
 pub(crate) mod enable;
 mod files;
 mod logs;
 pub(crate) mod mcp;
+mod mcp_server;
 mod model;
 mod plan;
 pub(crate) mod plugin;
 mod policy;
+mod project;
 mod quota;
 mod run;
 mod secret;
 mod serve;
+mod thread;
 mod token;
+mod trigger;
 mod usage;
 mod user;
 mod workspace;
@@ -50,6 +56,23 @@ pub(crate) enum Command {
     Tools(call::Tools),
     /// Call a tool, and print its result as JSON
     Call(call::Call),
+    /// Offer the tools of remote MCP servers in a workspace
+    #[command(subcommand)]
+    McpServer(mcp_server::McpServer),
+    /// Talk to an agent
+    Chat(chat::Chat),
+    /// Create, edit, compare and roll back agents
+    #[command(subcommand)]
+    Agent(agent::Agent),
+    /// List, read, share and delete conversations with agents
+    #[command(subcommand)]
+    Thread(thread::Thread),
+    /// Create and share projects, each a folder of files with its threads
+    #[command(subcommand)]
+    Project(project::Project),
+    /// Start agents and call tools on a schedule, at a webhook or at an event
+    #[command(subcommand)]
+    Trigger(trigger::Trigger),
     /// Add, list, test and remove a workspace's models
     #[command(subcommand)]
     Model(model::Model),
@@ -58,8 +81,7 @@ pub(crate) enum Command {
     /// Bound what models may cost in a day or a month
     #[command(subcommand)]
     Budget(budget::Budget),
-    /// List, download, upload and delete a workspace's files
-    #[command(subcommand)]
+    /// List, download, upload and delete the files of a workspace or a project
     Files(files::Files),
     /// Create, list and delete workspaces
     #[command(subcommand)]
@@ -128,6 +150,12 @@ impl Command {
             Self::Grants => enable::list(&client()?).await,
             Self::Tools(command) => command.run(&client()?).await,
             Self::Call(command) => command.run(&client()?).await,
+            Self::McpServer(command) => command.run(&client()?).await,
+            Self::Chat(command) => command.run(options).await,
+            Self::Agent(command) => command.run(&client()?).await,
+            Self::Thread(command) => command.run(&client()?).await,
+            Self::Project(command) => command.run(&client()?).await,
+            Self::Trigger(command) => command.run(&client()?).await,
             Self::Model(command) => command.run(&client()?).await,
             Self::Usage(command) => command.run(&client()?).await,
             Self::Budget(command) => command.run(&client()?).await,

@@ -1,0 +1,128 @@
+//! The flags that make an agent's definition, which `create` and `edit` share.
+
+use clap::{Args, ValueEnum};
+use tenon_types::agent::{Agent, INSTRUCTIONS};
+use tenon_types::model::Money;
+use tenon_types::text::excerpt;
+use tenon_types::{Error, PluginName, Result};
+
+use crate::grant_flags::setting;
+use crate::input;
+
+#[derive(Args, Default, PartialEq)]
+pub(crate) struct Settings {
+    /// What the model is told: a file, or - for standard input
+    #[arg(long, value_name = "FILE")]
+    instructions: Option<String>,
+    /// What it is for, as lists and other agents see it
+    #[arg(long, value_name = "TEXT")]
+    description: Option<String>,
+    /// Give it these tools and no others, where its caller may use them [default: '*']
+    #[arg(long, value_name = "GLOB")]
+    tool: Vec<String>,
+    /// Give it no tools
+    #[arg(long, conflicts_with = "tool")]
+    no_tools: bool,
+    /// The plugin that decides each step, such as `plan` [default: chat]
+    #[arg(long, value_name = "NAME")]
+    workflow: Option<PluginName>,
+    /// Give the workflow a setting
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
+    config: Vec<(String, String)>,
+    /// Replies of the model in one run, with those of its sub-agents [default: 50]
+    #[arg(long, value_name = "N")]
+    max_steps: Option<u32>,
+    /// End a run once it has cost this much, in the currency of the model's prices
+    #[arg(long, value_name = "AMOUNT")]
+    max_cost: Option<Money>,
+    /// Make the model call this tool first in each run
+    #[arg(long, value_name = "TOOL")]
+    first_tool: Option<String>,
+    /// Do not ask the model for threads' titles
+    #[arg(long)]
+    no_titles: bool,
+    /// Offer it as the tool agent-NAME, also over MCP
+    #[arg(long)]
+    as_tool: bool,
+}
+
+#[derive(Args, Default, PartialEq)]
+pub(crate) struct Undoing {
+    /// Put a setting back to its default
+    #[arg(long, value_name = "FLAG", value_delimiter = ',')]
+    unset: Vec<Flag>,
+    /// Remove one of the workflow's settings
+    #[arg(long, value_name = "KEY")]
+    unset_config: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Flag {
+    Instructions,
+    Description,
+    #[value(aliases = ["tools", "no-tools"])]
+    Tool,
+    Workflow,
+    Config,
+    MaxSteps,
+    MaxCost,
+    FirstTool,
+    NoTitles,
+    AsTool,
+}
+
+impl Settings {
+    pub(super) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub(super) fn apply(self, agent: &mut Agent) -> Result<()> {
+        if let Some(path) = self.instructions {
+            agent.instructions = input::text(&path, INSTRUCTIONS)?;
+        }
+        if let Some(description) = self.description {
+            agent.description = description;
+        }
+        if self.no_tools || !self.tool.is_empty() {
+            agent.tools = self.tool;
+        }
+        agent.config.extend(self.config);
+        agent.workflow = self.workflow.or(agent.workflow.take());
+        agent.max_steps = self.max_steps.or(agent.max_steps);
+        agent.max_cost = self.max_cost.or(agent.max_cost);
+        agent.first_tool = self.first_tool.or(agent.first_tool.take());
+        agent.titles &= !self.no_titles;
+        agent.as_tool |= self.as_tool;
+        Ok(())
+    }
+}
+
+impl Undoing {
+    pub(super) fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    pub(super) fn apply(self, agent: &mut Agent) -> Result<()> {
+        for key in self.unset_config {
+            agent.config.remove(&key).ok_or_else(|| {
+                Error::not_found(format!("the agent has no setting `{}`", excerpt(&key)))
+            })?;
+        }
+        for flag in self.unset {
+            let usual = Agent::new(agent.model.clone());
+            match flag {
+                Flag::Instructions => agent.instructions = usual.instructions,
+                Flag::Description => agent.description = usual.description,
+                Flag::Tool => agent.tools = usual.tools,
+                Flag::Workflow => agent.workflow = usual.workflow,
+                Flag::Config => agent.config = usual.config,
+                Flag::MaxSteps => agent.max_steps = usual.max_steps,
+                Flag::MaxCost => agent.max_cost = usual.max_cost,
+                Flag::FirstTool => agent.first_tool = usual.first_tool,
+                Flag::NoTitles => agent.titles = usual.titles,
+                Flag::AsTool => agent.as_tool = usual.as_tool,
+            }
+        }
+        Ok(())
+    }
+}
