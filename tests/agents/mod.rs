@@ -1,6 +1,7 @@
 //! Agents, through the real workflows and providers, against a model that follows a script.
 
 mod approvals;
+mod cli;
 mod context;
 mod definitions;
 mod durability;

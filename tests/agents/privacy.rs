@@ -4,7 +4,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 
 use super::script::{Stage, call, path_of};
-use crate::harness::assert_mentions;
+use crate::harness::{assert_mentions, wait_for};
 
 fn begin_as(stage: &Stage, token: &str, project: Option<&str>, steps: Value) -> String {
     let new = json!({"agent": "a", "project": project, "message": {"text": steps.to_string()}});
@@ -150,4 +150,56 @@ fn a_run_outlives_its_sign_in_but_not_its_person_and_nobody_else_steers_it() {
         &["failed", "`ada` is disabled"],
     );
     assert_eq!(stage.results(&thread).iter().filter(|it| it.starts_with("ok")).count(), 1);
+}
+
+#[test]
+fn whoever_gets_a_removed_persons_name_gets_nothing_of_theirs() {
+    let stage = Stage::new(json!({}));
+    let [ada, bob] = ["ada", "bob"].map(|name| stage.new_user(name, "--role member"));
+    let thread = begin_as(
+        &stage,
+        &ada,
+        None,
+        json!([call("files_write", json!({"path": "s", "content": "s"}))]),
+    );
+    results_as(&stage, &ada, &thread);
+    for (token, name, people) in
+        [(&ada, "own", vec![]), (&ada, "given", vec!["bob"]), (&bob, "lent", vec!["ada"])]
+    {
+        stage
+            .ask_as(token, Method::POST, "W/projects", json!({"name": name, "shared_with": people}))
+            .result();
+    }
+    stage.run("user remove ada").ok();
+    wait_for("the heir", || stage.get_as(&bob, "W/projects/given").body["owner"] == "bob");
+    let namesake = stage.new_user("ada", "--role member");
+    for path in [
+        &*thread,
+        "W/files/s?project=personal",
+        "W/projects/own",
+        "W/projects/given",
+        "W/projects/lent",
+    ] {
+        stage.get_as(&namesake, path).fails(404, &[]);
+    }
+}
+
+#[test]
+fn a_run_reaches_no_other_project_and_loses_one_that_is_unshared() {
+    let stage = Stage::new(json!({"tools": ["agent-b", "probe_echo"]}));
+    stage.add_agent("b", json!({"as_tool": true})).result();
+    stage.run("policy ask probe_echo").ok();
+    stage.post("W/projects", json!({"name": "team", "shared_with": ["*"]}));
+    let bob = stage.new_user("bob", "--role member");
+    let private = stage.call_as(&bob, "agent-b", json!({"message": "Private"})).result();
+    let steps = json!([
+        call("agent-b", json!({"message": "Tell", "thread": private["thread"]})),
+        call("probe_echo", json!({}))
+    ]);
+    let thread = begin_as(&stage, &bob, Some("team"), steps);
+    stage.settled(&thread);
+    stage.ask(Method::PATCH, "W/projects/team", json!({"shared_with": []})).result();
+    stage.approve(&thread);
+    assert_eq!(stage.settled(&thread)["status"], "failed");
+    assert_mentions(&stage.results(&thread).join("\n"), &["another project", "not_run"]);
 }

@@ -132,3 +132,25 @@ fn a_run_waits_for_a_place_where_a_client_would_be_refused() {
     stage.answer(&thread);
     assert_eq!(stage.results(&thread), ["ok: 1200"; 3]);
 }
+
+#[test]
+fn broken_replies_summaries_and_floods_of_calls_are_bounded_too() {
+    let stage = Stage::with(
+        json!({"max_cost": 1.5, "tools": ["probe_echo"]}),
+        "--price input=1000 --context 2000",
+        obey,
+    );
+    let run = stage.settled(&stage.begin(json!(vec![call("probe_echo", "{".into()); 5])));
+    assert_eq!((&run["error"]["code"], &run["steps"]), (&json!("cost_limit"), &json!(2)));
+
+    let thread = stage.begin(json!(["Short", "x".repeat(100_000)]));
+    stage.settled(&thread);
+    stage.send(&thread, "More", None);
+    let run = stage.settled(&thread);
+    assert_eq!((&run["error"]["code"], &run["cost"]), (&json!("cost_limit"), &json!(2.0)));
+
+    stage.add_agent("a", json!({"max_steps": 1})).result();
+    let thread = stage.begin(json!([vec![call("probe_echo", json!({})); 130]]));
+    stage.settled(&thread);
+    assert_eq!(stage.results(&thread).iter().filter(|it| it.starts_with("not_run")).count(), 2);
+}

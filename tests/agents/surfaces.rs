@@ -82,3 +82,30 @@ fn an_agent_that_calls_itself_meets_a_limit() {
     });
     assert_mentions(&stage.answer(&stage.begin("Go")), &["4 deep"]);
 }
+
+#[test]
+fn a_caller_who_leaves_takes_back_their_message_and_stops_no_other_run() {
+    let stage = Stage::new(json!({"as_tool": true}));
+    let busy = stage.begin(json!([call("probe_sleep", json!({"ms": 60_000}))]));
+    stage.add_agent("a", json!({"as_tool": true, "tools": ["agent-a"]})).result();
+    let caller = stage.begin(json!([call(
+        "agent-a",
+        json!({"message": "Later", "thread": busy["W/threads/".len()..]})
+    )]));
+    wait_for("the message", || stage.get(&busy).body["queued"] == 1);
+    stage.post(&format!("{caller}/cancel"), json!({}));
+    wait_for("it to go", || stage.get(&busy).body["queued"] == 0);
+    assert_eq!(stage.get(&busy).body["run"]["status"], "running");
+}
+
+#[test]
+fn a_crash_ends_a_run_whose_client_was_its_only_reader() {
+    let mut stage = Stage::new(json!({}));
+    let body = asking(json!([call("probe_sleep", json!({"ms": 60_000}))]), false);
+    let request = stage.request(reqwest::Method::POST, "W/openai/chat/completions").json(&body);
+    let client = std::thread::spawn(|| request.send().is_err());
+    stage.wait_for_running_calls(1);
+    stage.host.restart(rustix::process::Signal::KILL, |_| {});
+    assert!(client.join().unwrap());
+    wait_for("the thread to go", || stage.get("W/threads").body["threads"] == json!([]));
+}

@@ -150,3 +150,15 @@ fn deleting_a_thread_stops_its_run_and_deleting_frees_storage() {
     stage.get(&format!("{other}/projects/p")).fails(404, &[]);
     assert_eq!(stage.path("data/projects").read_dir().unwrap().count(), 1);
 }
+
+#[test]
+fn messages_count_toward_the_workspaces_storage() {
+    let stage = Stage::new(json!({}));
+    stage.run("quota set --storage 1MiB").ok();
+    let text = json!(["Short", "x".repeat(600_000)]).to_string();
+    let thread = stage.begin(&*text);
+    stage.answer(&thread);
+    stage
+        .ask(Method::POST, &format!("{thread}/messages"), json!({"text": text}))
+        .fails(413, &["of storage"]);
+}

@@ -233,3 +233,38 @@ fn a_trigger_has_its_creators_rights_as_they_are_when_it_fires() {
     stage.post("W/triggers/t/run", json!({}));
     assert_mentions(&stage.firings("t", 2)[1].to_string(), &["failed", "is disabled"]);
 }
+
+#[test]
+fn long_firings_wait_their_turn_and_a_pause_skips_those_that_wait() {
+    let stage = Stage::new(json!({}));
+    stage
+        .set("nap", json!({"cron": "@yearly", "tool": "probe_sleep", "arguments": {"ms": 25_000}}))
+        .result();
+    (0..18).for_each(|_| drop(stage.post("W/triggers/nap/run", json!({}))));
+    stage.wait_for_running_calls(16);
+    stage.set("nap", json!({"cron": "@yearly", "tool": "probe_echo"})).result();
+    stage.run("policy deny probe_sleep").ok();
+    assert_eq!(stage.firings("nap", 18).iter().filter(|it| it["status"] == "skipped").count(), 2);
+
+    let (receiver, received) = Upstream::recording(|_| response(500, &[], ""));
+    stage.set("out", json!({"cron": "@yearly", "url": receiver.url("/")})).result();
+    stage.post("W/triggers/out/run", json!({}));
+    received.recv().unwrap();
+    stage.post("W/triggers/out/pause", json!({}));
+    assert_eq!(stage.firings("out", 1)[0]["status"], "skipped");
+}
+
+#[test]
+fn an_agent_that_anothers_trigger_starts_is_no_longer_its_authors_to_change() {
+    let stage = Stage::new(json!({}));
+    let bob = stage.new_token("--role member");
+    let edit = |tools| {
+        stage.ask_as(&bob, Method::PUT, "W/agents/b", json!({"model": "m", "tools": tools}))
+    };
+    edit(json!([])).result();
+    stage
+        .set("t", json!({"cron": "@daily", "agent": "b", "message": "Go", "project": "nope"}))
+        .fails(404, &["no project"]);
+    stage.set("t", json!({"cron": "@daily", "agent": "b", "message": "Go"})).result();
+    edit(json!(["*"])).fails(403, &["the trigger `t` starts"]);
+}

@@ -86,7 +86,8 @@ fn no_plugin_is_known_by_name_beneath_the_command_line() {
 #[test]
 fn each_promise_of_security_names_tests_that_exist() {
     let root = folder("cli").join("../..");
-    let source = source(&root.join("tests/host")) + &source(&root.join("tests/agents"))
+    let source = source(&root.join("tests/host"))
+        + &source(&root.join("tests/agents"))
         + &LAYERS.map(|it| source(&folder(it).join("src"))).concat();
     let page = fs::read_to_string(root.join("docs/security.md")).unwrap();
     let promises = page.split("## ").find(|section| section.starts_with("Promises")).unwrap();

@@ -24,8 +24,8 @@ const BETWEEN_STEPS: &str = "\n\n";
 /// Cancels the run of a caller who has left.
 struct Visit {
     slot: Arc<Slot>,
-    /// The last event before the caller's message.
-    after: u64,
+    /// The event that holds the caller's message.
+    own: u64,
     has_ended: bool,
     /// The thread goes too.
     is_fleeting: bool,
@@ -44,6 +44,9 @@ impl Agents {
         let (thread, after, own) = match thread {
             Some(thread) => {
                 let found = self.thread(who, workspace, &thread).await?;
+                if who.errand().is_some_and(|errand| *errand.project != *found.project) {
+                    return Err(Error::forbidden("a run cannot reach a thread of another project"));
+                }
                 if found.agent != agent {
                     return Err(Error::invalid(format!(
                         "that thread is with the agent `{}`",
@@ -68,8 +71,8 @@ impl Agents {
         };
         let follower = self.follow(who, workspace, &thread, after).await?;
         let mut visit =
-            Visit { slot: follower.slot().clone(), after, has_ended: false, is_fleeting: false };
-        let (_, mut said) = visit.attend(follower, own, None).await?;
+            Visit { slot: follower.slot().clone(), own, has_ended: false, is_fleeting: false };
+        let (_, mut said) = visit.attend(follower, None).await?;
         let text = said.pop().unwrap_or_default();
         let parts = vec![Part::Text { text: format!("{text}\n\n[thread {thread}]") }];
         Ok(Output { value: json!({ "text": text, "thread": thread }), parts })
@@ -97,11 +100,12 @@ impl Agents {
         let mut draft =
             self.draft_with_history(who, &place, agent.parse()?, told.join("\n\n"), turns).await?;
         let (slot, own) = (draft.slot.clone(), draft.head.last_message);
+        draft.head.is_fleeting = true;
         draft.begin_run(self.sender(who)?).await?;
         let follower = Follower::new(slot.clone(), who.clone(), &draft.head, own - 1, own - 1);
-        let mut visit = Visit { slot, after: 0, has_ended: false, is_fleeting: true };
+        let mut visit = Visit { slot, own, has_ended: false, is_fleeting: true };
         draft.commit().await?;
-        let (run, said) = visit.attend(follower, own, events).await?;
+        let (run, said) = visit.attend(follower, events).await?;
         let parts = vec![Content::Text(said.join(BETWEEN_STEPS)).into()];
         Ok(Answered {
             answer: Answer::Chat(ChatReply { parts, finish: Finish::Stop }),
@@ -118,14 +122,13 @@ impl Agents {
 }
 
 impl Visit {
-    /// Gives the run that the message `own` has joined, and what the agent said in it.
+    /// Gives the run that the caller's message has joined, and what the agent said in it.
     async fn attend(
         &mut self,
         follower: Follower,
-        own: u64,
         events: Option<EventSink>,
     ) -> Result<(Run, Vec<String>)> {
-        let waited = tokio::time::timeout(LONGEST_WAIT, listen(follower, own, events)).await;
+        let waited = tokio::time::timeout(LONGEST_WAIT, listen(follower, self.own, events)).await;
         let late = || {
             Error::tool_failed(Reason::Timeout, "the agent has not finished in ten minutes")
                 .hint("for longer work, use a thread")
@@ -212,7 +215,7 @@ async fn listen(
 
 impl Drop for Visit {
     fn drop(&mut self) {
-        let Self { after, has_ended, is_fleeting, .. } = *self;
+        let Self { own, has_ended, is_fleeting, .. } = *self;
         if has_ended && !is_fleeting {
             return;
         }
@@ -222,9 +225,14 @@ impl Drop for Visit {
             if is_fleeting {
                 return draft.delete().await;
             }
-            // An earlier run is not the caller's to cancel.
-            if draft.head.run.as_ref().is_some_and(|run| run.id > after) {
-                draft.cancel().await?;
+            draft.head.queue.retain(|queued| queued.event != own);
+            // No other run is the caller's to cancel.
+            if let Some(run) = draft.head.work.as_ref().and(draft.head.run.as_ref())
+                && let Some(cause) = draft.entry(run.id - 1).await?.message()
+                && (cause.id == own || cause.queued_as == Some(own))
+            {
+                draft.cut_short()?;
+                draft.end(RunStatus::Cancelled, None)?;
             }
             draft.commit().await.map(drop)
         });

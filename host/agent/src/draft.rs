@@ -6,6 +6,7 @@ use std::time::Duration;
 use tenon_kernel::{Kernel, Place, Principal};
 use tenon_store::Write;
 use tenon_types::agent::{Author, Event, Happening, Piece, ThreadMessage, workflow};
+use tenon_types::limits::FILE_OVERHEAD;
 use tenon_types::model::Opaque;
 use tenon_types::{Error, Result, Timestamp};
 use tokio::sync::OwnedMutexGuard;
@@ -175,6 +176,7 @@ impl Draft {
         let (head, writes) = (&mut self.head, &mut self.writes);
         if let Some(row) = self.slot.log().append(&self.entries)? {
             (head.bytes, head.updated_at) = (head.bytes + row.size(), Timestamp::now());
+            self.slot.place.count_stored(row.size());
             writes.push(row);
         }
         let (marks, thread) = (kernel.host_documents(), head.id.clone());
@@ -201,9 +203,10 @@ impl Draft {
     async fn write(&mut self) -> Result<()> {
         let (place, fence) = (&self.slot.place, self.head.fence);
         self.head.fence += 1;
+        let weight = self.head.bytes + FILE_OVERHEAD;
         let (head, writes) =
             (place.documents.put(&self.head.id, &self.head)?, std::mem::take(&mut self.writes));
-        match place.exists() && place.documents.apply_fenced(head, fence, writes).await? {
+        match place.exists() && place.documents.apply_fenced(head, fence, weight, writes).await? {
             true => Ok(()),
             false => {
                 Err(Error::not_found("the thread has been deleted, or changed by another host"))

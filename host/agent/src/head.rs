@@ -1,7 +1,7 @@
 //! What is stored of a thread beside its log. These types are a stored format.
 
 use serde::{Deserialize, Serialize};
-use tenon_store::{Document, Mandate};
+use tenon_store::{Document, Mandate, THREADS};
 use tenon_types::agent::workflow::Request;
 use tenon_types::agent::{CallStatus, Run, RunStatus, Thread, ThreadLink};
 use tenon_types::model::Money;
@@ -38,6 +38,8 @@ pub(crate) struct Head {
     pub(crate) links: Vec<(ThreadLink, Digest)>,
     /// Of the job that wakes it.
     pub(crate) wakes_at: Option<Timestamp>,
+    /// It exists only for a client who is waiting, and so does not outlast the process.
+    pub(crate) is_fleeting: bool,
     /// It is out of reach, and a job is deleting what it held.
     pub(crate) is_deleted: bool,
 }
@@ -144,7 +146,7 @@ pub(crate) struct InFlight {
 }
 
 impl Document for Head {
-    const KIND: &'static str = "thread";
+    const KIND: &'static str = THREADS;
 }
 
 impl Document for InFlight {
@@ -173,6 +175,7 @@ impl Head {
             queue: Vec::new(),
             links: Vec::new(),
             wakes_at: None,
+            is_fleeting: false,
             is_deleted: false,
         }
     }

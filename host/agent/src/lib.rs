@@ -119,6 +119,10 @@ impl Runner for Agents {
         self.as_tool(by, &place.name(), asked).await
     }
 
+    async fn forget(&self, place: &WorkspaceId, person: &str) -> Result<()> {
+        self.forget_person(&self.0.kernel.place(place), person).await
+    }
+
     async fn wake(&self, place: &WorkspaceId, thread: &str) -> Result<()> {
         self.0.slot(&self.0.kernel.place(place), thread).wake().await
     }

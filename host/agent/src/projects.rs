@@ -4,7 +4,7 @@ use tenon_kernel::{Action, Files, Place, Principal};
 use tenon_store::{Direction, under};
 use tenon_types::agent::{EVERYONE, PERSONAL, Project, ProjectChange};
 use tenon_types::text::excerpt;
-use tenon_types::{Access, Digest, Error, Result, Timestamp};
+use tenon_types::{Access, Actor, Digest, Error, Result, Timestamp};
 
 use crate::{Agents, new_id};
 
@@ -17,8 +17,12 @@ const LONGEST_PERSON: usize = 300;
 /// It has no record, so an application's many users cost nothing.
 fn personal(who: &Principal) -> Project {
     let owner = who.owner();
-    let id = format!("p{}", &Digest::of(&owner).hex()[..31]);
+    let id = personal_id(&owner);
     Project { id, name: PERSONAL.into(), owner, shared_with: Vec::new(), created_at: None }
+}
+
+fn personal_id(owner: &str) -> String {
+    format!("p{}", &Digest::of(owner).hex()[..31])
 }
 
 fn is_visible(project: &Project, who: &Principal) -> bool {
@@ -150,6 +154,33 @@ impl Agents {
             |audit: Vec<_>| self.0.kernel.write(audit.into_iter().chain([deletion]).collect());
         place.audited(who, ["project.delete", &id, ""], commit).await?;
         self.delete_threads_of(&place, &id).await
+    }
+
+    /// What only they could see is deleted. What they shared goes to someone who could see it.
+    pub(crate) async fn forget_person(&self, place: &Place, person: &str) -> Result<()> {
+        let (mut private, mut writes) = (vec![personal_id(person)], Vec::new());
+        for mut project in all(place).await? {
+            let was_shared = project.shared_with.extract_if(.., |it| it == person).count() > 0;
+            let heir = project.shared_with.iter().find(|it| *it != EVERYONE).cloned();
+            match project.owner == person {
+                true if project.shared_with.is_empty() => {
+                    writes.push(place.documents.delete::<Project>(&project.id));
+                    private.push(project.id);
+                    continue;
+                }
+                true => {
+                    project.owner = heir.unwrap_or_else(|| Actor::administrator().who.to_string())
+                }
+                false if was_shared => {}
+                false => continue,
+            }
+            writes.push(place.documents.put(&project.id, &project)?);
+        }
+        for id in private {
+            self.delete_threads_of(place, &id).await?;
+            place.delete_folder(&id).await?;
+        }
+        self.0.kernel.write(writes).await
     }
 
     async fn own_project(

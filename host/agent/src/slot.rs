@@ -118,6 +118,9 @@ impl Slot {
                 return Ok((state, Some(head)));
             }
             match self.place.documents.get::<Head>(&self.id).await? {
+                Some(head) if head.is_in_flight() && head.is_fleeting => {
+                    Draft::new(self.clone(), state, head).delete().await?
+                }
                 Some(head) if head.is_in_flight() => {
                     let mut draft = Draft::new(self.clone(), state, head);
                     draft.recover()?;

@@ -122,7 +122,7 @@ impl Change {
         let Self { next, mut writes, notes, narrowed, by, kernel, mut turn } = self;
         writes.extend(edited(&kernel.snapshot.load(), &next).map(|it| it.record.save()));
         writes.extend(kernel.tell_of(&next, &mut turn, &by, notes)?);
-        let has_triggers = next.workspaces.values().any(|it| !it.triggers.is_empty());
+
         // A client that leaves must not part the disk from the snapshot.
         detached(async move {
             if !writes.is_empty() {
@@ -134,9 +134,7 @@ impl Change {
                 workspace.live.adopt(workspace.record.quota);
             }
             notify(&before, &snapshot, &narrowed);
-            if has_triggers {
-                kernel.jobs_are_due();
-            }
+            kernel.jobs_are_due();
             Ok(Committed { snapshot, _turn: turn })
         })
         .await

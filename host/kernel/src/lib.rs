@@ -48,7 +48,7 @@ use tenon_runtime::{Pool, Runtime};
 use tenon_store::Store;
 use tenon_types::limits::HostLimits;
 use tenon_types::{Digest, Error, Result};
-use tokio::sync::{Mutex, Notify, watch};
+use tokio::sync::{Mutex, Notify, Semaphore, watch};
 use tokio::task::JoinSet;
 
 pub use agents::{Consultation, Place, Playbook, Runner, Saving, Vetted};
@@ -96,6 +96,7 @@ pub struct Kernel {
     workflows: agents::Workflows,
     runner: OnceLock<Arc<dyn Runner>>,
     new_jobs: Notify,
+    firings: Semaphore,
     recorder: Recorder,
     counters: Counters,
     /// The tasks that run until the kernel closes.

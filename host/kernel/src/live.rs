@@ -7,13 +7,14 @@ use tenon_store::{Store, WorkspaceRecord};
 use tenon_types::limits::HostLimits;
 use tenon_types::view::Usage;
 use tenon_types::{Error, Quota, Result, WorkspaceId, WorkspaceName};
-use tokio::sync::watch;
+use tokio::sync::{Semaphore, watch};
 
 use crate::admission::Gate;
 use crate::change::Change;
 use crate::models::Account;
 use crate::records::TextAllowances;
 use crate::storage::Meter;
+use crate::triggers::FIRINGS_PER_WORKSPACE;
 use crate::{Action, Kernel, Principal};
 
 pub(crate) struct Live {
@@ -23,6 +24,7 @@ pub(crate) struct Live {
     pub(crate) root_calls: Share,
     pub(crate) nested_calls: Share,
     pub(crate) model_streams: Share,
+    pub(crate) firings: Semaphore,
     pub(crate) account: Arc<Account>,
     pub(crate) storage: Arc<Meter>,
     pub(crate) tenant: Tenant,
@@ -42,6 +44,7 @@ impl Live {
             root_calls: Share::default(),
             nested_calls: Share::default(),
             model_streams: Share::default(),
+            firings: Semaphore::new(FIRINGS_PER_WORKSPACE),
             account: Account::new(record.id.clone()),
             tenant: Tenant::new(store.folder().workspace(&record.id), storage.clone()),
             storage,

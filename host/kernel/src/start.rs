@@ -13,7 +13,7 @@ use tenon_store::{Lock, Store};
 use tenon_types::limits::{HostLimits, MODEL_STREAMS, NESTED_RESERVE, ROOT_CALLS};
 use tenon_types::view::NewWorkspace;
 use tenon_types::{Actor, Digest, Error, Grant, PluginName, Result, WorkspaceName};
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, Semaphore};
 
 use crate::agents::Workflows;
 use crate::binding::{Binding, Listings};
@@ -21,6 +21,7 @@ use crate::identity::Door;
 use crate::plugin::Plugin;
 use crate::records::{AUDIT, CALLS, Numbers, Recorder};
 use crate::restore::{Unreadable, restore};
+use crate::triggers::FIRINGS_AT_ONCE;
 use crate::{IssuerSettings, Kernel, KeySource, Retention};
 
 #[derive(Default)]
@@ -107,6 +108,7 @@ impl Kernel {
             workflows: Workflows::new(usual_workflow),
             runner: Default::default(),
             new_jobs: Default::default(),
+            firings: Semaphore::new(FIRINGS_AT_ONCE),
             counters: Default::default(),
             chores: Default::default(),
         });

@@ -1,4 +1,4 @@
-//! Holds a workspace's files and key-value storage to its quota.
+//! Holds a workspace's files, threads and key-value storage to its quota.
 //!
 //! Each write adds to an estimate, and nothing takes from it, so it errs only upward. When it says
 //! that a write would not fit, the truth is measured. Most writes therefore cost one addition.
@@ -62,6 +62,10 @@ impl Meter {
         self.0.tally.lock().limit = limit;
     }
 
+    pub(crate) fn count(&self, bytes: u64) {
+        self.0.tally.lock().taken += bytes;
+    }
+
     /// Joins a measurement that is under way, so a workspace never has two.
     pub(crate) async fn measure(&self) -> Result<u64> {
         let begin = || {
@@ -118,8 +122,10 @@ impl Inner {
         };
         let files = blocking(move || both().map_err(failed)).await;
         drop(still);
-        let total =
-            async { Ok(files?.saturating_add(self.store.size_of_key_values(id).await?)) }.await;
+        let stored = async {
+            Ok(self.store.size_of_key_values(id).await? + self.store.size_of_threads(id).await?)
+        };
+        let total = stored.await.and_then(|stored: u64| Ok(files?.saturating_add(stored)));
         let mut tally = self.tally.lock();
         tally.measuring = None;
         if let Ok(total) = total {

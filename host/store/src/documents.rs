@@ -13,6 +13,8 @@ use tenon_types::{Error, Result};
 use crate::database::Database;
 use crate::{Direction, Write, write};
 
+/// The kind whose weights count toward a workspace's storage.
+pub const THREADS: &str = "thread";
 const DELETE_BATCH: i64 = 200;
 const RANGE: &str = "document:[$scope, $kind, $first]..[$scope, $kind, $end]";
 
@@ -74,16 +76,18 @@ impl Documents {
     }
 
     /// Makes `fenced` and all of `writes`, if the former's document has been written this way
-    /// exactly `fence` times before. Otherwise it makes none, and gives `false`.
+    /// exactly `fence` times before. Otherwise it makes none, and gives `false`. The document's `weight`
+    /// is the bytes that it stands for.
     pub async fn apply_fenced(
         &self,
         fenced: Write,
         fence: u64,
+        weight: u64,
         writes: Vec<Write>,
     ) -> Result<bool> {
         let statements = format!(
             "IF ($id.fence ?? 0) = $fence {{
-                UPSERT $id CONTENT {{ document: $document, fence: $fence + 1 }} RETURN NONE;
+                UPSERT $id CONTENT {{ document: $document, fence: $fence + 1, weight: $weight }} RETURN NONE;
                 {}; true
             }} ELSE {{ false }}",
             write::APPLY
@@ -92,9 +96,16 @@ impl Documents {
             ("id", fenced.id.into_value()),
             ("document", fenced.document),
             ("fence", (fence as i64).into_value()),
+            ("weight", (weight as i64).into_value()),
             ("writes", write::pairs(writes)),
         ];
         self.database.run(&statements, variables).await
+    }
+
+    /// Of all the documents of this kind.
+    pub(crate) async fn weight(&self, kind: &str) -> Result<u64> {
+        let sum = format!("math::sum(SELECT VALUE weight FROM {RANGE})");
+        Ok(self.database.run::<i64>(&sum, self.variables(kind, under(""))).await? as u64)
     }
 
     async fn fetch(&self, id: RecordId) -> Result<Option<Bytes>> {

@@ -19,7 +19,7 @@ use std::ops::Range;
 use tenon_types::{PluginName, Result, WorkspaceId};
 
 pub use blobs::Blobs;
-pub use documents::{Document, Documents, under};
+pub use documents::{Document, Documents, THREADS, under};
 pub use folder::{Address, DataFolder, Lock, delete_folder, save_whole};
 pub use journal::{Direction, Journal, Row};
 pub use key_values::KeyValues;
@@ -114,6 +114,10 @@ impl Store {
     /// What the plugins of `workspace` have stored, as it counts against its quota.
     pub async fn size_of_key_values(&self, workspace: &WorkspaceId) -> Result<u64> {
         key_values::size(&self.database, vec![workspace.to_string()]).await
+    }
+
+    pub async fn size_of_threads(&self, workspace: &WorkspaceId) -> Result<u64> {
+        self.documents(Some(workspace)).weight(THREADS).await
     }
 
     /// The rows of the days from the first to the last, each as `YYYY-MM-DD` or the start of that.

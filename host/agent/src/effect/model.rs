@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use tenon_kernel::{Action, Answered, Ask, Consent, Playbook, Principal};
+use tenon_kernel::{Answered, Ask, Consent, Playbook, Principal};
 use tenon_types::agent::{Happening, workflow};
 use tenon_types::model::{
-    Answer, Chat, ChatReply, Content, Event, FaultKind, Finish, ModelError, Money, Question,
+    Answer, Chat, ChatReply, Content, Event, FaultKind, Finish, ModelError, Question,
 };
 use tenon_types::{Code, Error};
 use tokio::sync::mpsc;
@@ -13,7 +13,7 @@ use tokio::sync::mpsc;
 use super::{Job, summary};
 use crate::context::{Conversation, Prompt, Window};
 use crate::head::{Awaiting, Head};
-use crate::projects;
+
 use crate::run::{Halt, failure, patiently, wait_if_busy};
 use crate::slot::Slot;
 
@@ -62,7 +62,7 @@ pub(super) async fn ask(job: &Job) -> Result<(), Halt> {
                     answer,
                     tokens: None,
                     model,
-                    cost: Money::ZERO,
+                    cost: fault.cost,
                     warnings: Vec::new(),
                 };
             }
@@ -92,13 +92,12 @@ pub(super) async fn ask(job: &Job) -> Result<(), Halt> {
 impl Setting {
     async fn of(job: &Job) -> Result<Self, Halt> {
         let mut draft = job.draft().await?;
-        let (playbook, [person, principal]) =
+        let (playbook, [_, principal]) =
             (draft.playbook().await?, draft.principals(Consent::None).await?);
         let Awaiting::Model(request) = draft.parts()?.1.awaiting.clone() else {
             return Err(Error::conflict("the run has asked no model").into());
         };
-        draft.place().allows(&person, Action::Chat)?;
-        projects::open(draft.place(), &person, &draft.head.project).await?;
+
         let window = Window::new(draft.place().context_size(&playbook.definition));
         let conversation = draft.conversation().await?;
         Ok(Self { head: draft.head, conversation, playbook, principal, window, request })

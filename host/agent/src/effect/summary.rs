@@ -1,7 +1,7 @@
 //! Folds a thread's older messages into a summary, a piece at a time.
 
 use tenon_types::agent::Happening;
-use tenon_types::model::{Chat, FaultKind, ModelError, Money, Tokens};
+use tenon_types::model::{Chat, FaultKind, ModelError};
 use tenon_types::text::truncate;
 
 use super::Job;
@@ -21,8 +21,9 @@ pub(super) async fn write(job: &Job, setting: &Setting, cut: usize) -> Result<()
     let (transcript, through) = conversation.transcript(cut);
     let mut summary = conversation.summary().unwrap_or_default().to_owned();
     let (mut rest, mut piece_size) = (&*transcript, window.piece_bytes());
-    let (mut tokens, mut cost) = (Tokens::default(), Money::ZERO);
+
     while !rest.is_empty() {
+        job.draft().await?.check_allowance()?;
         let (piece, after) = rest.split_at(rest.floor_char_boundary(piece_size));
         let text = match &*summary {
             "" => format!("The conversation:\n\n{piece}"),
@@ -44,10 +45,9 @@ pub(super) async fn write(job: &Job, setting: &Setting, cut: usize) -> Result<()
                 }
                 answered => answered.map_err(halt_for)?,
             };
-        let used = answered.tokens.unwrap_or_default();
-        (tokens.input, tokens.output) =
-            (tokens.input.saturating_add(used.input), tokens.output.saturating_add(used.output));
-        cost += answered.cost;
+        let mut draft = job.draft().await?;
+        draft.charge(answered.tokens, answered.cost)?;
+        draft.commit().await?;
         let (written, longest) = (
             answered.answer.into_chat()?.text(),
             window.summary_tokens() as usize * BYTES_PER_TOKEN,
@@ -60,8 +60,8 @@ pub(super) async fn write(job: &Job, setting: &Setting, cut: usize) -> Result<()
         rest = after;
     }
     let mut draft = job.draft().await?;
-    draft.charge(Some(tokens), cost)?;
     (draft.head.summarised, draft.head.measured) = (through, None);
     draft.emit(Happening::Summary { through, text: summary });
-    Ok(draft.commit().await.map(drop)?)
+    draft.commit().await?;
+    job.draft().await?.check_allowance().map(drop)
 }

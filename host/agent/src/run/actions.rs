@@ -65,7 +65,7 @@ impl Draft {
     }
 
     /// Gives what is left.
-    fn check_allowance(&mut self) -> Result<Allowance, Halt> {
+    pub(crate) fn check_allowance(&mut self) -> Result<Allowance, Halt> {
         if self.head.bytes > LARGEST_THREAD {
             return Err(failure(
                 "too_large",

@@ -65,6 +65,7 @@ impl Draft {
         let was = std::mem::replace(&mut run.status, status);
         if status == RunStatus::Waiting && (was != status || has_new_wait) {
             let (run, sender) = (run.clone(), work.sender.clone());
+            self.head.is_fleeting = false;
             self.emit(Happening::RunWaiting { run: run.clone() });
             self.announce(&run, &sender)?;
         }

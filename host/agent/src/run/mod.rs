@@ -11,16 +11,16 @@ use std::time::Duration;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
-use tenon_kernel::{Consent, Errand, Playbook, Principal};
+use tenon_kernel::{Action, Consent, Errand, Playbook, Principal};
 use tenon_types::agent::workflow::{Decision, Event};
 use tenon_types::agent::{BUILDER, Happening, Run, RunError, RunStatus, ThreadMessage};
 use tenon_types::model::Money;
 use tenon_types::{Code, Error, Result, Timestamp};
 
 pub(crate) use self::calls::Outcome;
-use crate::builder;
 use crate::draft::Draft;
 use crate::head::{Allowance, Awaiting, Queued, Sender, Work};
+use crate::{builder, projects};
 
 /// Of sub-agents, and agents that are called as tools.
 pub(crate) const DEEPEST: u32 = 4;
@@ -107,12 +107,14 @@ impl Draft {
         Ok(self.state.playbook.insert(playbook).clone())
     }
 
-    /// The run's person, and the same on the run's errand.
+    /// The run's person, if they still may run it, and the same on the run's errand.
     pub(crate) async fn principals(&mut self, consent: Consent) -> Result<[Principal; 2]> {
         let model = self.playbook().await?.definition.model.clone();
         let Sender { mandate, depth, .. } = self.parts()?.1.sender.clone();
         let (workspace, project) = (self.place().id.clone(), self.head.project.as_str().into());
         let person = self.kernel().resume(&mandate)?;
+        self.place().allows(&person, Action::Chat)?;
+        projects::open(self.place(), &person, &self.head.project).await?;
         let on_errand = person.on(Errand { workspace, project, model, depth, consent });
         Ok([person, on_errand])
     }

@@ -2,13 +2,15 @@
 
 use tenon_kernel::{Answered, Schema};
 use tenon_types::agent::workflow::{Call, Event, Tool};
-use tenon_types::agent::{Author, Piece};
+use tenon_types::agent::{Author, CallStatus, Piece};
 use tenon_types::model::{ChatReply, Content, Finish, Money, Tokens};
 use tenon_types::{Error, Result, json};
 
 use super::Outcome;
 use crate::draft::Draft;
 use crate::head::{Awaiting, OpenCall, Stage};
+
+const MOST_CALLS: usize = 128;
 
 impl Draft {
     pub(crate) fn charge(&mut self, tokens: Option<Tokens>, cost: Money) -> Result<()> {
@@ -59,6 +61,10 @@ impl Draft {
         let finish =
             if calls.is_empty() && finish == Finish::ToolCalls { Finish::Stop } else { finish };
         let mut told = Vec::new();
+        for excess in calls.split_off(calls.len().min(MOST_CALLS)) {
+            let text = format!("The call was not run: a reply may have {MOST_CALLS} calls.");
+            self.resolve(&excess.id, Outcome::new(CallStatus::NotRun, text))?;
+        }
         for call in calls {
             let declared = request.tools.iter().find(|tool| tool.name == call.name);
             match declared.map(|tool| conform(tool, &call.arguments)).transpose() {

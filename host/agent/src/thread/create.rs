@@ -1,5 +1,6 @@
 use tenon_kernel::{Action, Place, Principal};
 use tenon_types::agent::{Author, BUILDER, INSTRUCTIONS, NewThread, Piece, Thread};
+use tenon_types::limits::FILE_OVERHEAD;
 use tenon_types::model::{Content, Message, Speaker};
 use tenon_types::{AgentName, Digest, Error, Result};
 
@@ -122,6 +123,7 @@ impl Draft {
             self.place().check_model(&playbook.definition.model)?;
             self.head.origin.model = Some(playbook.definition.model.clone());
         }
+        self.place().make_room(FILE_OVERHEAD).await?;
         self.list()
     }
 }

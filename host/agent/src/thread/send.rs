@@ -158,6 +158,7 @@ impl Draft {
         }
         let attachments = decode(attachments)?;
         self.check_may_run().await?;
+        self.place().make_room(text.len() as u64).await?;
         let is_own_run =
             self.head.work.as_ref().is_some_and(|work| work.sender.owner == sender.owner);
         let question =

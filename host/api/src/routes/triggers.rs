@@ -86,6 +86,9 @@ async fn set_trigger(
     headers: HeaderMap,
     JsonBody(trigger): JsonBody<Trigger>,
 ) -> Reply<Json<TriggerSummary>> {
+    if let Some(project) = &trigger.project {
+        app.agents.project(&who, &at.workspace, project).await?;
+    }
     let set = app
         .kernel
         .set_trigger(&who, &at.workspace, &at.name, trigger, options.renew_secret)

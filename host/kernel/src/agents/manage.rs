@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tenon_store::{AgentRecord, Direction};
+use tenon_store::{AgentRecord, Direction, TriggerRecord};
 use tenon_types::agent::{AGENT_PREFIX, Agent, AgentSummary, AgentVersion, BUILDER, Comparison};
 use tenon_types::{AgentName, Error, Result, Timestamp, WorkspaceName};
 
@@ -283,17 +283,26 @@ impl Snapshot {
         Ok(workspace.agent(name)?.summary(workspace, who))
     }
 
-    /// What is offered as a tool is the workspace's, and no longer its creator's alone.
+    /// One that is a tool, or that another's trigger starts, runs with other people's rights unseen.
+    /// It is then no longer its creator's alone.
     fn check_editor(
         &self,
         who: &Principal,
         place: &WorkspaceName,
         agent: &AgentRecord,
     ) -> Result<()> {
-        if agent.created_by == *who.actor().who && !agent.definition.as_tool {
-            return Ok(());
-        }
-        let refusal = |it: Error| it.context(format_args!("cannot change `{}`", agent.name));
+        let mut triggers = self.workspace(place)?.triggers.values().map(|trigger| &trigger.record);
+        let is_theirs = |it: &TriggerRecord| it.creator.actor.who != who.actor().who;
+        let anothers =
+            triggers.find(|it| it.definition.agent.as_ref() == Some(&agent.name) && is_theirs(it));
+        let since = match anothers {
+            _ if agent.created_by != *who.actor().who => "is someone else's".into(),
+            _ if agent.definition.as_tool => "is offered as a tool".into(),
+            Some(trigger) => format!("the trigger `{}` starts", trigger.name),
+            None => return Ok(()),
+        };
+        let refusal =
+            |it: Error| it.context(format_args!("cannot change `{}`, which {since}", agent.name));
         self.authorise(who, place, Action::Manage).map(drop).map_err(refusal)
     }
 }

@@ -41,6 +41,9 @@ pub trait Runner: Send + Sync {
         asked: Consultation,
     ) -> Result<Output>;
 
+    /// A person has been removed, and whoever gets their name must not get what they had.
+    async fn forget(&self, place: &WorkspaceId, person: &str) -> Result<()>;
+
     /// A moment has come that [`Kernel::wake_at`] was asked for.
     async fn wake(&self, place: &WorkspaceId, thread: &str) -> Result<()>;
 }

@@ -159,9 +159,18 @@ impl Place {
         self.kernel.store.thread_blobs(&self.id, project, thread)
     }
 
-    /// Counts it against the workspace's storage.
+    /// Fails where the workspace's storage has no room for so many bytes.
+    pub async fn make_room(&self, bytes: u64) -> Result<()> {
+        self.workspace()?.live.storage.take(bytes).await
+    }
+
+    /// For what has to be stored, room or no room.
+    pub fn count_stored(&self, bytes: u64) {
+        let _ = self.workspace().inspect(|workspace| workspace.live.storage.count(bytes));
+    }
+
     pub async fn keep(&self, blobs: &Blobs, bytes: Bytes) -> Result<Digest> {
-        self.workspace()?.live.storage.take(bytes.len() as u64 + FILE_OVERHEAD).await?;
+        self.make_room(bytes.len() as u64 + FILE_OVERHEAD).await?;
         let digest = Digest::of(&bytes);
         blobs.put(digest, bytes).await.map(|()| digest)
     }

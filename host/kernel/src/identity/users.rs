@@ -71,6 +71,7 @@ impl Kernel {
         let user = change.next.user(name)?;
         for (workspace, found) in &self.snapshot.load_full().workspaces {
             change.set_role(workspace, Member::User(name.clone()), None)?;
+            change.writes.push(self.farewell(&found.record.id, name)?);
             if found.approvals.values().any(|approval| *approval.who == **name) {
                 change.drop_approvals(workspace, |approval| *approval.who == **name)?;
             }

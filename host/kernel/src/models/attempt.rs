@@ -79,11 +79,13 @@ impl Attempt<'_> {
 
         bill.has_ended = !result.as_ref().is_err_and(|error| error.reason == Some(Reason::Timeout));
         let mut verdict = self.judge(result, &logs);
+        bill.has_failed = verdict.is_err();
         if let Err(ModelError::Provider(fault)) = &mut verdict {
+            fault.cost = bill.cost();
             let call = fault.malformed.iter_mut().flat_map(|it| [&mut it.name, &mut it.arguments]);
             call.chain([&mut fault.message]).for_each(|text| scrubber.text(text));
         }
-        bill.has_failed = verdict.is_err();
+
         let (mut answer, tokens) = verdict?;
         // Egress saw it in pieces, each in its own event, which hides a value that spans two.
         answer.texts_mut().into_iter().for_each(|text| scrubber.text(text));

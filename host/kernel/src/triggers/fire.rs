@@ -17,6 +17,7 @@ use crate::snapshot::{Snapshot, Workspace};
 use crate::{Action, Call, Kernel, Principal, random};
 
 const MISSED_AFTER: Duration = Duration::from_secs(60);
+const PAUSE_WHEN_FULL: Duration = Duration::from_secs(2);
 const LONGEST_DETAIL: usize = 1024;
 /// Before each further try of a request, in seconds. They add up to most of a day.
 const PAUSES: [u64; 8] = [2, 15, 60, 300, 1800, 7200, 18_000, 36_000];
@@ -26,6 +27,8 @@ const PAUSES: [u64; 8] = [2, 15, 60, 300, 1800, 7200, 18_000, 36_000];
 pub(super) struct Shot {
     trigger: TriggerName,
     trigger_id: String,
+    /// Of what the trigger did at that time.
+    target: Digest,
     firing: Firing,
     payload: String,
     tries: usize,
@@ -55,6 +58,7 @@ impl Shot {
         Ok(Self {
             trigger: trigger.name.clone(),
             trigger_id: trigger.id.clone(),
+            target: target_of(&trigger.definition),
             firing,
             payload,
             tries: 0,
@@ -137,8 +141,7 @@ impl Kernel {
         trigger.next_slot(after).map(job).transpose()
     }
 
-    /// The next slot follows both this one and the present. So slots that were missed fire as one,
-    /// and a clock that is set back repeats none.
+    /// The next slot follows both this one and the present. So slots that were missed fire as one.
     pub(super) async fn reach_slot(
         &self,
         workspace: &Workspace,
@@ -154,7 +157,7 @@ impl Kernel {
         let mut shot = Shot::new(record, "schedule", payload)?;
         (shot.firing.id, shot.firing.due_at) =
             (Digest::of(format!("{} {at}", record.id)).hex()[..24].into(), at);
-        // An edit after the clock was set back could come upon a slot again.
+        // The clock may have been set back.
         if self.has_fired(record, at, &shot.firing.id).await? {
             return Ok(writes);
         }
@@ -180,9 +183,22 @@ impl Kernel {
             workspace.triggers.get(&shot.trigger).filter(|it| it.record.id == shot.trigger_id);
         let Some(trigger) = trigger else { return Ok(Vec::new()) };
         let record = &trigger.record;
+        let places = workspace
+            .live
+            .firings
+            .try_acquire()
+            .and_then(|own| Ok((own, self.firings.try_acquire()?)));
+        if places.is_err() {
+            return Ok(self.load_shot(record, shot, Timestamp::now() + PAUSE_WHEN_FULL)?.into());
+        }
         self.trim_firings(record).await?;
+        let is_by_hand = shot.firing.cause == "manual" && shot.tries == 0;
         if shot.firing.status == FiringStatus::Running {
             shot.end(FiringStatus::Unknown, Some("the host stopped during the call"));
+        } else if record.definition.paused && !is_by_hand
+            || shot.target != target_of(&record.definition)
+        {
+            shot.end(FiringStatus::Skipped, Some("the trigger was paused or changed meanwhile"));
         } else if let Err(error) = self.take_effect(key, trigger, &mut shot).await {
             let is_busy = matches!(error.code, Code::Unavailable | Code::TooManyCalls);
             // A tool that fails for want of memory may have begun.
@@ -251,6 +267,10 @@ pub(super) fn right_for(trigger: &Trigger) -> Action {
     } else {
         Action::KeepTriggers
     }
+}
+
+fn target_of(Trigger { agent, message, project, tool, arguments, url, .. }: &Trigger) -> Digest {
+    Digest::of(json!([agent, message, project, tool, arguments, url]).to_string())
 }
 
 fn filled(arguments: Value, payload: &str) -> Value {

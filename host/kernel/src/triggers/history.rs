@@ -26,14 +26,16 @@ impl Kernel {
         self.store.documents(Some(&trigger.workspace)).put(&key, firing)
     }
 
+    /// A slot that is older than all the history may have.
     pub(super) async fn has_fired(
         &self,
         trigger: &TriggerRecord,
         due_at: Timestamp,
         id: &str,
     ) -> Result<bool> {
-        let documents = self.store.documents(Some(&trigger.workspace));
-        Ok(documents.get::<Firing>(&key(trigger, due_at, id)).await?.is_some())
+        let kept = self.latest_firings(trigger).await?;
+        let is_forgotten = kept.get(KEPT - 1).is_some_and(|(_, oldest)| due_at < oldest.due_at);
+        Ok(is_forgotten || kept.iter().any(|(_, firing)| firing.id == id))
     }
 
     pub(super) async fn trim_firings(&self, trigger: &TriggerRecord) -> Result<()> {

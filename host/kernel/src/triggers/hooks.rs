@@ -136,7 +136,10 @@ impl Kernel {
         let mut writes =
             vec![self.job(&jobs::key(now + REMEMBERED_FOR, &seen), &record.workspace, forget)?];
         writes.extend(self.load_shot(record, shot, now)?);
-        if documents.apply_fenced(documents.put(&seen, &Seen(firing.clone()))?, 0, writes).await? {
+        if documents
+            .apply_fenced(documents.put(&seen, &Seen(firing.clone()))?, 0, 0, writes)
+            .await?
+        {
             self.jobs_are_due();
             return Ok(firing);
         }

@@ -14,6 +14,9 @@ use super::fire::Shot;
 use crate::Kernel;
 
 const JOBS_AT_ONCE: usize = 256;
+/// A firing may last minutes, so firings leave room for other jobs, and for each other's.
+pub(crate) const FIRINGS_AT_ONCE: usize = 192;
+pub(crate) const FIRINGS_PER_WORKSPACE: usize = 16;
 /// Timers do not follow the wall clock when it is set, so it is read at least this often.
 const LONGEST_SLEEP: Duration = Duration::from_secs(5);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(5);
@@ -41,6 +44,10 @@ pub(super) enum Task {
     },
     Wake {
         thread: String,
+    },
+    /// Deletes what a removed person had.
+    Farewell {
+        person: String,
     },
 }
 
@@ -77,6 +84,11 @@ impl Kernel {
         self.job_done(&key(at, &format!("{thread}/{why}")))
     }
 
+    pub(crate) fn farewell(&self, workspace: &WorkspaceId, person: &str) -> Result<Write> {
+        let task = Task::Farewell { person: person.into() };
+        self.job(&key(Timestamp::now(), &format!("{workspace}/{person}")), workspace, task)
+    }
+
     /// For whoever has stored one that may be due within seconds.
     pub fn jobs_are_due(&self) {
         self.new_jobs.notify_one();
@@ -84,13 +96,18 @@ impl Kernel {
 
     pub(crate) async fn keep_working(self: Arc<Self>) {
         self.until_ready().await;
-        let (mut tasks, mut underway) = (JoinSet::new(), HashMap::new());
+        let (mut tasks, mut underway, mut last_look) = (JoinSet::new(), HashMap::new(), None);
         loop {
             // Only here, or a job that ends during the read below could be begun again.
             while let Some(ended) = tasks.try_join_next_with_id() {
                 underway.remove(&ended.map_or_else(|panic| panic.id(), |(id, ())| id));
             }
             let now = Timestamp::now();
+            if last_look.replace(now).is_none_or(|last| now + LONGEST_SLEEP < last)
+                && let Err(error) = self.rearm(now).await
+            {
+                tracing::warn!("cannot schedule the triggers: {error}");
+            }
             let soon = String::new()..key(now + LONGEST_SLEEP, "~");
             let jobs = self.host_documents().list(soon, Direction::Forward, JOBS_AT_ONCE).await;
             let jobs = jobs.inspect_err(|error| tracing::warn!("cannot read the jobs: {error}"));
@@ -115,6 +132,19 @@ impl Kernel {
         }
     }
 
+    /// The clock may have been ahead, and the slots that were stored then would be far off.
+    async fn rearm(&self, now: Timestamp) -> Result<()> {
+        let snapshot = self.snapshot.load_full();
+        let triggers = snapshot.workspaces.values().flat_map(|place| place.triggers.values());
+        let slots: Vec<Write> = triggers
+            .filter_map(|it| self.next_slot_job(it, now).transpose())
+            .collect::<Result<_>>()?;
+        for batch in slots.chunks(JOBS_AT_ONCE) {
+            self.store.apply(batch.into()).await?;
+        }
+        Ok(())
+    }
+
     async fn work(self: Arc<Self>, key: String, Job { workspace, task }: Job) {
         let last_writes = async {
             if matches!(task, Task::Slot { .. }) {
@@ -130,6 +160,9 @@ impl Kernel {
                     self.reach_slot(&place, &trigger, &revision, at).await
                 }
                 Task::Fire(shot) => self.fire(&key, &place, shot).await,
+                Task::Farewell { person } => {
+                    self.runner()?.forget(&workspace, &person).await.map(|()| Vec::new())
+                }
                 Task::Forget { seen } => Ok(vec![self.forget_hook(&workspace, &seen)]),
                 Task::Wake { thread } => {
                     self.runner()?.wake(&workspace, &thread).await.map(|()| Vec::new())

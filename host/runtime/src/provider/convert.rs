@@ -190,6 +190,7 @@ impl From<types::Failure> for model::Fault {
             retry_after: failure.retry_after_ms.map(Duration::from_millis),
             should_retry: failure.should_retry,
             malformed: failure.extra.as_deref().and_then(malformed_call),
+            cost: model::Money::ZERO,
         }
     }
 }

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::{Chat, ChatReply, Content, Media, Part, ToolCall};
+use super::{Chat, ChatReply, Content, Media, Money, Part, ToolCall};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
@@ -87,6 +87,8 @@ pub struct Fault {
     pub should_retry: Option<bool>,
     /// The call that the reply was refused for, whose arguments are no JSON object.
     pub malformed: Option<Box<ToolCall>>,
+    /// Of the attempt that failed.
+    pub cost: Money,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -143,6 +145,7 @@ impl Fault {
             retry_after: None,
             should_retry: None,
             malformed: None,
+            cost: Money::ZERO,
         }
     }
 }
