@@ -1,0 +1,57 @@
+import {
+  Activity,
+  Bot,
+  Boxes,
+  ChartColumn,
+  Cpu,
+  FlaskConical,
+  Folder,
+  House,
+  KeyRound,
+  LockKeyhole,
+  type LucideIcon,
+  MessageSquare,
+  Puzzle,
+  ScrollText,
+  ShieldCheck,
+  Stamp,
+  Users,
+  Zap,
+} from "lucide-react";
+import type { PageRoute } from "#ui";
+
+export interface Destination {
+  href: string;
+  label: string;
+  icon: LucideIcon;
+  needs?: PageRoute["needs"];
+}
+
+/** The sidebar's links, by the heading above them. */
+export const destinations: Record<string, Destination[]> = {
+  "": [
+    { href: "/", label: "Home", icon: House },
+    { href: "/chat", label: "Chat", icon: MessageSquare, needs: "use" },
+    { href: "/approvals", label: "Approvals", icon: Stamp },
+    { href: "/projects", label: "Projects and files", icon: Folder },
+  ],
+  Build: [
+    { href: "/agents", label: "Agents", icon: Bot },
+    { href: "/plugins", label: "Plugins", icon: Puzzle },
+    { href: "/playground", label: "Playground", icon: FlaskConical },
+    { href: "/models", label: "Models", icon: Cpu },
+    { href: "/triggers", label: "Triggers", icon: Zap, needs: "use" },
+  ],
+  Watch: [
+    { href: "/activity", label: "Activity", icon: Activity },
+    { href: "/usage", label: "Usage and budgets", icon: ChartColumn },
+    { href: "/audit", label: "Audit log", icon: ScrollText, needs: "manage" },
+  ],
+  Access: [
+    { href: "/secrets", label: "Secrets", icon: LockKeyhole, needs: "use" },
+    { href: "/policy", label: "Policy", icon: ShieldCheck },
+    { href: "/members", label: "Members", icon: Users, needs: "manage" },
+    { href: "/tokens", label: "Tokens", icon: KeyRound },
+    { href: "/workspaces", label: "Workspaces", icon: Boxes },
+  ],
+};

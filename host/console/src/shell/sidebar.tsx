@@ -1,0 +1,58 @@
+import type { ReactNode } from "react";
+import { useLocation } from "wouter";
+import { useRights, useWorkspaceQuery } from "#host";
+import { Badge, Link } from "#ui";
+import { AccountMenu } from "./account-menu.tsx";
+import { destinations } from "./destinations.ts";
+import { WorkspaceMenu } from "./workspace-menu.tsx";
+
+export function Sidebar({ workspaces }: { workspaces: string[] }): ReactNode {
+  const can = useRights();
+  const section = `/${useLocation()[0].split("/")[1]}`;
+  return (
+    <nav className="sidebar" aria-label="Console">
+      <WorkspaceMenu workspaces={workspaces} section={section} />
+      <div className="sidebar-links">
+        {Object.entries(destinations).map(([heading, links]) => (
+          <div key={heading}>
+            {heading && <div className="sidebar-heading">{heading}</div>}
+            <ul aria-label={heading || undefined}>
+              {links
+                .filter(({ needs }) => !needs || can[needs])
+                .map(({ href, label, icon: Icon }) => (
+                  <li key={href}>
+                    <Link
+                      href={href}
+                      className="sidebar-link"
+                      aria-current={href === section ? "page" : undefined}
+                    >
+                      <Icon />
+                      {label}
+                      {href === "/approvals" && <PendingCount />}
+                    </Link>
+                  </li>
+                ))}
+            </ul>
+          </div>
+        ))}
+      </div>
+      <AccountMenu />
+    </nav>
+  );
+}
+
+function PendingCount(): ReactNode {
+  const { data: pending } = useWorkspaceQuery(
+    ["approvals", "pending-count"],
+    async (workspace, signal) =>
+      (await workspace.approvals.list({ signal })).filter((it) => it.status === "pending").length,
+    { refetchInterval: 5000 },
+  );
+  if (!pending) return null;
+  return (
+    <Badge tone="accent">
+      {pending}
+      <span className="visually-hidden"> waiting</span>
+    </Badge>
+  );
+}
