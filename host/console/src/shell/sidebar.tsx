@@ -1,9 +1,10 @@
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
-import { useRights, useWorkspaceQuery } from "#host";
+import { useRights } from "#host";
 import { Badge, Link } from "#ui";
 import { AccountMenu } from "./account-menu.tsx";
 import { destinations } from "./destinations.ts";
+import { usePendingApprovals } from "./pending-approvals.ts";
 import { WorkspaceMenu } from "./workspace-menu.tsx";
 
 export function Sidebar({ workspaces }: { workspaces: string[] }): ReactNode {
@@ -42,12 +43,7 @@ export function Sidebar({ workspaces }: { workspaces: string[] }): ReactNode {
 }
 
 function PendingCount(): ReactNode {
-  const { data: pending } = useWorkspaceQuery(
-    ["approvals", "pending-count"],
-    async (workspace, signal) =>
-      (await workspace.approvals.list({ signal })).filter((it) => it.status === "pending").length,
-    { refetchInterval: 5000 },
-  );
+  const pending = usePendingApprovals();
   if (!pending) return null;
   return (
     <Badge tone="accent">

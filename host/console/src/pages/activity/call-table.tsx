@@ -1,0 +1,100 @@
+import type { Schemas } from "@tenon/client";
+import { type ReactNode, useState } from "react";
+import { Button } from "react-aria-components";
+import { Dialog, duration, Facts, Link, Muted, Notice, Sentence, size, Table, Time } from "#ui";
+import { shortDigest } from "../plugins/version.ts";
+import styles from "./activity.module.css";
+import { Denials, Logs } from "./call-parts.tsx";
+import { Outcome } from "./outcome.tsx";
+
+type Call = Schemas["CallRecord"];
+
+interface CallTableProps {
+  calls: Call[];
+  empty: ReactNode;
+  /** Leaves out who called, and the hosts. */
+  brief?: boolean;
+}
+
+export function CallTable({ calls, empty, brief }: CallTableProps): ReactNode {
+  const [open, setOpen] = useState<Call>();
+  return (
+    <>
+      <Table
+        label="Calls"
+        rows={calls}
+        rowKey={(call) => call.id}
+        empty={empty}
+        columns={[
+          {
+            header: "Tool",
+            cell: (call) => (
+              <Button className={styles.call} aria-haspopup="dialog" onPress={() => setOpen(call)}>
+                {call.tool}
+              </Button>
+            ),
+          },
+          { header: "Outcome", cell: (call) => <Outcome call={call} /> },
+          !brief && { header: "Caller", cell: (call) => call.who },
+          !brief && {
+            header: "Hosts reached",
+            cell: ({ hosts }) =>
+              hosts.length > 0 && (
+                <Muted>
+                  {hosts[0]}
+                  {hosts.length > 1 && ` +${hosts.length - 1}`}
+                </Muted>
+              ),
+          },
+          {
+            header: "Took",
+            kind: "number",
+            cell: (call) => duration(call.duration_us / 1000),
+            hideOnPhone: true,
+          },
+          {
+            header: "When",
+            kind: "number",
+            cell: (call) => (
+              <Muted>
+                <Time at={call.at} />
+              </Muted>
+            ),
+          },
+        ]}
+      />
+      {open && <CallDialog call={open} onClose={() => setOpen(undefined)} />}
+    </>
+  );
+}
+
+function CallDialog({ call, onClose }: { call: Call; onClose: () => void }): ReactNode {
+  return (
+    <Dialog wide isDismissable title={call.tool} onClose={onClose}>
+      {call.error && <Notice tone="danger" title={<Sentence text={call.error} />} />}
+      <Denials call={call} />
+      <Facts
+        facts={{
+          Outcome: <Outcome call={call} />,
+          Ended: <Time at={call.at} exact />,
+          Took: duration(call.duration_us / 1000),
+          Caller: call.who,
+          Token: call.token && <code>{call.token}</code>,
+          "Called by": call.via && <code>{call.via}</code>,
+          Version: call.digest && <code>{shortDigest(call.digest)}</code>,
+          "Peak memory": call.peak_memory > 0 && size(call.peak_memory),
+          "Hosts reached": call.hosts.length > 0 ? <code>{call.hosts.join(", ")}</code> : "None",
+        }}
+      />
+      <Logs lines={call.logs} />
+      <p className="muted">
+        Arguments and results are not recorded.{" "}
+        {call.digest && (
+          <Link href={`/playground?${new URLSearchParams({ tool: call.tool })}`}>
+            Open it in the playground
+          </Link>
+        )}
+      </p>
+    </Dialog>
+  );
+}

@@ -1,0 +1,5 @@
+import type { PageRoute } from "#ui";
+
+export const routes: PageRoute[] = [
+  { path: "/activity", load: () => import("./activity-page.tsx") },
+];

@@ -1,0 +1,23 @@
+import type { ReactNode } from "react";
+import { type Manifest, settingOf } from "./draft.ts";
+import { Permissions } from "./permissions.tsx";
+
+/** All that a manifest asks for, before there is a grant to go by. */
+export function Requests({ manifest }: { manifest: Manifest }): ReactNode {
+  const { network, files, tools, models } = manifest?.capabilities ?? {};
+  const host = (asked: string): string =>
+    settingOf(asked) ? `<its setting ${settingOf(asked)}>` : asked;
+  return (
+    <Permissions
+      grant={{
+        hosts: network?.hosts.map(host) ?? [],
+        files: files?.access ?? null,
+        tools: tools?.names ?? [],
+        models: models?.names ?? [],
+        secrets: Object.fromEntries(
+          Object.keys(manifest?.secrets ?? {}).map((name) => [name, name]),
+        ),
+      }}
+    />
+  );
+}

@@ -1,0 +1,52 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import type { Schemas } from "@tenon/client";
+import { useHostQuery, useWorkspaceQuery } from "#host";
+
+/** The built-in plugin of which each remote MCP server is a copy. */
+export const MCP = "mcp";
+
+export function useEnabled(): UseQueryResult<{ plugins: Schemas["Enabled"][] }> {
+  return useWorkspaceQuery(["plugins"], (workspace, signal) =>
+    workspace.request("GET", "/plugins", { signal }),
+  );
+}
+
+export function useTools(): UseQueryResult<{ tools: Schemas["ToolSpec"][] }> {
+  return useWorkspaceQuery(["tools"], (workspace, signal) =>
+    workspace.request("GET", "/tools", { signal }),
+  );
+}
+
+export function usePlugin(plugin: string): UseQueryResult<Schemas["PluginDetails"]> {
+  return useHostQuery(
+    ["plugins", plugin],
+    (tenon, signal) => tenon.request("GET", "/v1/plugins/{plugin}", { path: { plugin }, signal }),
+    // A canary's counts move, and the host may withdraw it.
+    { refetchInterval: ({ state }) => (state.data?.canary ? 3000 : false) },
+  );
+}
+
+export type Kind = "tools" | "provider" | "workflow";
+
+/** Providers and workflows are named by models and agents, and are never enabled. */
+export function kindOf({ contracts, tools }: Schemas["PluginDetails"]): Kind {
+  const exports = (name: string): boolean =>
+    contracts.some((it) => it.startsWith(`tenon:${name}/`));
+  if (tools.length > 0 || exports("tool")) return "tools";
+  return exports("workflow") ? "workflow" : exports("provider") ? "provider" : "tools";
+}
+
+export type Listed = Schemas["PluginSummary"] & { kind: Kind };
+
+export function useInstalled(): UseQueryResult<Listed[]> {
+  return useHostQuery(["plugins-by-kind"], async (tenon, signal) => {
+    const { plugins } = await tenon.request("GET", "/v1/plugins", { signal });
+    const kind = async ({ name, tool_count }: Schemas["PluginSummary"]): Promise<Kind> =>
+      tool_count
+        ? "tools"
+        : kindOf(
+            await tenon.request("GET", "/v1/plugins/{plugin}", { path: { plugin: name }, signal }),
+          );
+    return Promise.all(plugins.map(async (plugin) => ({ ...plugin, kind: await kind(plugin) })));
+  });
+}
