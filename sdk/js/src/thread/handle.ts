@@ -45,18 +45,14 @@ export class ThreadHandle {
 
   /** Follows the thread until you leave the loop or abort, also across restarts of the host. */
   events(options: FollowOptions = {}): AsyncGenerator<StreamEvent, never> {
-    const connect = (after: number): Promise<Response> => {
-      const call = { ...this.#at(options), headers: { "Last-Event-ID": String(after) } };
-      return this.workspace.response("GET", "/threads/{id}/events", call);
-    };
-    return follow(connect, options);
+    return this.#follow(options);
   }
 
-  /** The stored events after the id `after`, up to the id `through`. */
+  /** The stored events after the id `after`, up to the id `through`, for which it waits. */
   async history(after: number, through: number, options?: Abortable): Promise<StoredEvent[]> {
     const events: StoredEvent[] = [];
     if (after >= through) return events;
-    for await (const event of this.events({ ...options, after })) {
+    for await (const event of this.#follow({ ...options, after }, through)) {
       if (event.id !== undefined) events.push(event);
       if (event.id === through) break;
     }
@@ -118,6 +114,15 @@ export class ThreadHandle {
   unshare(link: string, options?: Abortable): Promise<undefined> {
     const call = { ...options, path: { id: this.id, link } };
     return this.workspace.request("DELETE", "/threads/{id}/links/{link}", call);
+  }
+
+  #follow(options: FollowOptions, through?: number): AsyncGenerator<StreamEvent, never> {
+    const connect = (after: number): Promise<Response> => {
+      const headers = { "Last-Event-ID": String(after) };
+      const call = { ...this.#at(options), query: { through }, headers };
+      return this.workspace.response("GET", "/threads/{id}/events", call);
+    };
+    return follow(connect, options);
   }
 
   #at(options: Abortable | undefined): Abortable & { path: { id: string } } {
