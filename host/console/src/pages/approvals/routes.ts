@@ -1,0 +1,5 @@
+import type { PageRoute } from "#ui";
+
+export const routes: PageRoute[] = [
+  { path: "/approvals", load: () => import("./approvals-page.tsx") },
+];

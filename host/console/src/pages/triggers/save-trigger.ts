@@ -1,0 +1,19 @@
+import type { Schemas } from "@tenon/client";
+import type { Workspace } from "#host";
+import type { Disclosed } from "../../manage/index.ts";
+
+/** Gives the signing secret, if the host has made a new one. */
+export async function saveTrigger(
+  workspace: Workspace,
+  name: string,
+  body: Schemas["Trigger"],
+  query?: { renew_secret: boolean },
+): Promise<Disclosed | undefined> {
+  const saved = await workspace.request("PUT", "/triggers/{name}", { path: { name }, query, body });
+  if (!saved.secret) return undefined;
+  return {
+    title: `The secret of ${name}`,
+    note: "Copy it now, since it is not shown again. It signs requests as Standard Webhooks describes.",
+    values: { "Signing secret": saved.secret, "Webhook URL": saved.hook_url },
+  };
+}
