@@ -6,6 +6,7 @@ mod key_file;
 mod keys;
 pub mod oci;
 mod package;
+pub mod remote;
 mod signature;
 
 pub use keys::{PublicKey, SigningKey};

@@ -230,3 +230,32 @@ fn an_mcp_servers_changes_are_shown_when_they_are_accepted() {
     stage.run("mcp-server remove far").ok();
     assert!(!stage.tool_names().contains(&"far_echo".into()));
 }
+
+#[test]
+fn a_message_interrupts_a_run_from_the_command_line() {
+    let stage = Stage::new(json!({}));
+    let thread = stage.begin(json!([call("probe_sleep", json!({"ms": 25_000}))]));
+    stage.wait_for_running_calls(1);
+    let id = thread.rsplit('/').next().unwrap();
+    assert_eq!(
+        stage.run(&format!("chat --thread {id} --mode interrupt Stop")).ok(),
+        "Heard: Stop\n"
+    );
+    assert_eq!(stage.events_of(&thread, "run_ended")[0]["run"]["status"], "interrupted");
+    assert_mentions(stage.run(&format!("thread show {id}")).ok(), &["personal"]);
+}
+
+#[test]
+fn a_moment_needs_no_quotes_in_a_plan_and_keeps_its_agent() {
+    let stage = Stage::new(json!({}));
+    let trigger = |name| {
+        format!(
+            "[workspaces.default.triggers.{name}]\nat = 2099-01-31T09:30:00\nagent = 'a'\nmessage = 'Hi'\n"
+        )
+    };
+    stage.write("tenon.toml", trigger("one") + &trigger("two"));
+    stage.run("apply -f tenon.toml").ok();
+    assert_eq!(stage.get("W/triggers/one").body["next"], "2099-01-31T09:30:00.000Z");
+    stage.run("agent delete a").fails(&["`one`, `two`"]);
+    stage.run("agent delete builder").fails(&["cannot be changed or deleted"]);
+}

@@ -162,3 +162,12 @@ fn messages_count_toward_the_workspaces_storage() {
         .ask(Method::POST, &format!("{thread}/messages"), json!({"text": text}))
         .fails(413, &["of storage"]);
 }
+
+#[test]
+fn a_stream_can_be_asked_to_end_at_an_event() {
+    let stage = Stage::new(json!({}));
+    let thread = stage.begin("Hello");
+    stage.answer(&thread);
+    let text = stage.get(&format!("{thread}/events?after=1&through=3")).text;
+    assert_eq!(Vec::from_iter(text.lines().filter(|it| it.starts_with("id:"))), ["id: 2", "id: 3"]);
+}

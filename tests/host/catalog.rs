@@ -172,3 +172,33 @@ fn the_lock_file_gives_another_host_the_same_files() {
     assert_eq!(answer(&second, "app"), 110);
     assert_mentions(&String::from_utf8_lossy(&second.read("tenon.lock")), &["app@1.1.0"]);
 }
+
+#[test]
+fn the_host_searches_and_installs_from_a_catalog_and_a_url_but_not_from_its_own_disk() {
+    use reqwest::Method;
+
+    use crate::harness::Reply;
+
+    let (shop, host) = (Shop::open(), Host::start());
+    shop.publish("app", "1.0.0");
+    shop.publish("app", "2.0.0");
+    let ask =
+        |method, path, query: &[(&str, &str)]| Reply::to(host.request(method, path).query(query));
+    let install = |query: &[(&str, &str)]| ask(Method::POST, "/v1/plugins", query);
+    let found = ask(Method::GET, "/v1/catalog", &[("url", &shop.url), ("words", "APP")]).body;
+    assert_eq!(found["plugins"][0]["version"], "2.0.0");
+    let installed = install(&[("source", "app@1"), ("catalog", &shop.url)]).body;
+    assert_eq!(
+        [&installed["version"], &installed["origin"]["catalog"]],
+        [&json!("1.0.0"), &found["url"]]
+    );
+    let url = format!("{}/app%20%231/2.0.0.WASM", shop.url);
+    assert_eq!(install(&[("source", &url)]).body["version"], "2.0.0");
+
+    let folder = shop.home.path("work/shop").display().to_string();
+    for place in [folder.clone(), format!("file://{folder}")] {
+        ask(Method::GET, "/v1/catalog", &[("url", &place)]).fails(400, &["http or https"]);
+        install(&[("source", "app"), ("catalog", &place)]).fails(400, &["http or https"]);
+        install(&[("source", &place)]).fails(400, &["http or https"]);
+    }
+}

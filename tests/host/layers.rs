@@ -4,18 +4,25 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A crate may depend only on those before it.
-const LAYERS: [&str; 9] =
-    ["types", "egress", "registry", "store", "runtime", "kernel", "agent", "api", "cli"];
+const LAYERS: [&str; 11] = [
+    "types", "client", "console", "egress", "registry", "store", "runtime", "kernel", "agent",
+    "api", "cli",
+];
 
 fn folder(layer: &str) -> PathBuf {
-    let place = if layer == "registry" { "../registry" } else { layer };
+    let place = match layer {
+        "registry" => "../registry",
+        "client" => "../sdk/rust",
+        _ => layer,
+    };
     Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name(place)
 }
 
 fn dependencies(layer: &str) -> Vec<String> {
     let manifest: toml::Table =
         fs::read_to_string(folder(layer).join("Cargo.toml")).unwrap().parse().unwrap();
-    manifest["dependencies"].as_table().unwrap().keys().cloned().collect()
+    let listed = manifest.get("dependencies").and_then(toml::Value::as_table);
+    listed.iter().flat_map(|table| table.keys().cloned()).collect()
 }
 
 fn source(folder: &Path) -> String {
@@ -34,7 +41,7 @@ fn users_of(library: &str) -> Vec<&'static str> {
 
 #[test]
 fn dependencies_point_one_way() {
-    assert_eq!(folder("cli").parent().unwrap().read_dir().unwrap().count() + 1, LAYERS.len());
+    assert_eq!(folder("cli").parent().unwrap().read_dir().unwrap().count() + 2, LAYERS.len());
     for (rank, layer) in LAYERS.into_iter().enumerate() {
         for ours in dependencies(layer).iter().filter_map(|name| name.strip_prefix("tenon-")) {
             assert!(LAYERS[..rank].contains(&ours), "{layer} depends on {ours}");
@@ -60,7 +67,8 @@ fn only_the_kernel_can_run_a_guest_and_no_transport_reaches_the_database() {
 
 #[test]
 fn only_egress_opens_connections_for_the_host() {
-    assert_eq!(users_of("reqwest"), ["cli"]);
+    assert_eq!(users_of("reqwest"), ["client", "cli"]);
+    assert_eq!(users_of("tenon-client"), ["cli"]);
     for layer in ["types", "registry", "store", "runtime", "kernel", "agent", "api"] {
         let source = source(&folder(layer).join("src"));
         assert!(
@@ -72,7 +80,7 @@ fn only_egress_opens_connections_for_the_host() {
 
 #[test]
 fn no_plugin_is_known_by_name_beneath_the_command_line() {
-    for layer in &LAYERS[..LAYERS.len() - 1] {
+    for layer in LAYERS.into_iter().filter(|layer| !["console", "cli"].contains(layer)) {
         let source = source(&folder(layer).join("src"));
         assert!(
             ["\"fetch", "\"time\"", "\"time_", "\"files_", "\"plan\""]

@@ -116,3 +116,26 @@ fn only_listed_origins_may_use_the_host_and_they_still_need_a_token() {
         assert!(!refused.headers.contains_key("access-control-allow-origin"));
     }
 }
+
+#[test]
+fn a_remote_mcp_server_is_reached_over_tls_once_its_authority_is_trusted() {
+    Host::fill_cache();
+    let home = Home::new();
+    identity(&home, "host");
+    let flags = "--tls-cert tls/host.pem --tls-key tls/host.key --host-name localhost";
+    let remote = Host::in_home(home, |serve| _ = serve.args(flags.split(' ')));
+    let output = remote.output();
+    let url = output.split_whitespace().find(|word| word.starts_with("https://")).unwrap();
+    let token = remote.new_token("--role member");
+    let add = format!("mcp-server add far --url {url}/v1/workspaces/default/mcp --secret KEY");
+
+    let mut host = Host::start();
+    host.pipe(&format!("secret set KEY --host {}", &url["https://".len()..]), token.as_bytes())
+        .ok();
+    host.run(&add).fails(&["certificate"]);
+    host.restart(Signal::KILL, |serve| {
+        _ = serve.env("TENON_EXTRA_CA", remote.path("work/tls/host.pem"))
+    });
+    host.run(&add).ok();
+    host.call("far_time_now", serde_json::json!({})).result();
+}

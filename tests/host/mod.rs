@@ -1,6 +1,7 @@
 //! The host's own behaviour, with fixtures as its plugins.
 
 mod access;
+mod activity;
 mod approvals;
 mod audit;
 mod bad_components;
@@ -9,6 +10,7 @@ mod capabilities;
 mod catalog;
 mod concurrency;
 mod containment;
+mod contexts;
 mod crash;
 mod data_folder;
 mod editors;
@@ -32,6 +34,7 @@ mod registry;
 mod routes;
 mod run;
 mod secrets;
+mod sessions;
 mod signers;
 mod signing;
 mod tokens;

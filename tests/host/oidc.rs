@@ -12,6 +12,7 @@ use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use reqwest::Method;
 use serde_json::{Value, json};
 
+use super::sessions::Session;
 use crate::harness::{Host, Reply, Upstream, response};
 
 struct Issuer {
@@ -35,7 +36,11 @@ impl Issuer {
         let keys = published.clone();
         let server = Upstream::start(move |request| {
             let url = format!("http://{}", request.header("host"));
-            let about = json!({"issuer": url, "jwks_uri": format!("{url}/keys"), "keys": *keys.lock().unwrap()});
+            let mut about = json!({"issuer": url, "jwks_uri": format!("{url}/keys"), "keys": *keys.lock().unwrap()});
+            (about["authorization_endpoint"], about["token_endpoint"]) = (json!(url), json!(url));
+            // The test chooses the ID token, by giving it as the code.
+            let code = url::form_urlencoded::parse(&request.body).find(|(key, _)| key == "code");
+            (about["id_token"], about["access_token"]) = (json!(code.map(|it| it.1)), json!("a"));
             response(200, &[], about.to_string())
         });
         let mut issuer = Self { server, published, key: new_key("") };
@@ -201,4 +206,27 @@ fn an_issuer_that_is_down_or_half_configured_is_said_to_be() {
     assert!(host.output().contains("502"));
     host.run(&format!("serve --data other --oidc-issuer {}", down.url("")))
         .fails(&["--oidc-audience"]);
+}
+
+#[test]
+fn a_browser_signs_in_only_with_an_id_token_for_this_very_sign_in() {
+    let issuer = Issuer::start();
+    let host = issuer.host("--oidc-client-id console");
+    let visit = Reply::to(host.anonymous(Method::POST, "/v1/session/oidc")).body;
+    let url: url::Url = visit["url"].as_str().unwrap().parse().unwrap();
+    let nonce = url.query_pairs().find(|(key, _)| key == "nonce").unwrap().1;
+    let answer = |aud: &str, nonce: &str| {
+        let code = issuer.token(json!({"aud": aud, "nonce": nonce}));
+        json!({"oidc": {"code": code, "verifier": visit["verifier"]}})
+    };
+    Session::attempt(&host, answer("console", &nonce)).fails(403, &["`oidc:ada` has no role"]);
+    host.run("user role group:eng member").ok();
+    Session::attempt(&host, answer("tenon", &nonce)).fails(401, &["another client"]);
+    Session::attempt(&host, answer("console", "other")).fails(401, &["another sign-in"]);
+
+    let session = Session::begin(&host, answer("console", &nonce));
+    assert_eq!(session.ask(&host, Method::GET, "/v1/me").body["roles"]["default"], "member");
+    host.run("user disable oidc:ada").ok();
+    session.ask(&host, Method::GET, "/v1/me").fails(401, &[]);
+    Session::attempt(&host, answer("console", &nonce)).fails(401, &["disabled"]);
 }

@@ -203,3 +203,17 @@ fn an_export_that_is_applied_later_hands_over_no_variable_and_lets_nobody_back_i
     host.run("user disable bob").ok();
     assert!(apply(&host, file, "").ok().starts_with("No changes"));
 }
+
+#[test]
+fn a_change_too_large_for_the_database_is_refused_and_leaves_it_whole() {
+    let mut host = Host::start();
+    let value = "a".repeat(1_000_000);
+    let workspaces = (0..34).map(|n| {
+        (format!("w{n}"), json!({"plugins": {"time": {"grant": {"config": {"a": value}}}}}))
+    });
+    let plan = json!({"workspaces": serde_json::Map::from_iter(workspaces)});
+    let request = host.request(reqwest::Method::POST, "/v1/plan").json(&plan);
+    crate::harness::Reply::to(request).fails(413, &["one change"]);
+    host.restart(rustix::process::Signal::KILL, |_| {});
+    assert_eq!(host.get("/v1/workspaces").body["workspaces"].as_array().unwrap().len(), 1);
+}

@@ -26,16 +26,17 @@ const ROUTES: [(Least, &str); 8] = [
     (
         Nobody,
         "GET /healthz, GET /readyz, GET /openapi.json, POST /v1/login, POST /v1/invitations/{code},
+         GET /v1/session, POST /v1/session, POST /v1/session/oidc,
          GET /shared/{code}, POST /v1/hooks/{workspace}/{name},
          GET /invite/{code}, POST /invite/{code}, GET /oauth/callback,
          GET /.well-known/oauth-protected-resource, GET /.well-known/oauth-protected-resourceW/mcp",
     ),
-    (AnyToken, "+GET /v1/me, +POST /v1/logout, +GET /v1/workspaces"),
+    (AnyToken, "+GET /v1/me, +POST /v1/logout, +POST /v1/session/link, +GET /v1/workspaces"),
     (SomeViewer, "GET /v1/plugins, GET /v1/plugins/{plugin}"),
     (SomeAdmin, "GET /v1/users"),
     (
         Viewer,
-        "+GET W/tools, +GET W/calls, +GET W/approvals, +GET W/mcp, +POST W/mcp, +DELETE W/mcp,
+        "+GET W/tools, +GET W/calls, +GET W/activity, +GET W/approvals, +GET W/mcp, +POST W/mcp, +DELETE W/mcp,
          +GET W/mcp/stdio, GET W/plugins, GET W/files, GET W/files/{path}, GET W/policy, GET W/quota,
          GET W/models, +GET W/usage, +GET W/openai/models, +GET W/openai/models/{model},
          +GET W/approvals/{id}, +GET W/agents, GET W/agents/{name}, GET W/agents/{name}/versions,
@@ -70,7 +71,7 @@ const ROUTES: [(Least, &str); 8] = [
     ),
     (
         HostAdmin,
-        "GET /metrics, GET /v1/audit, POST /v1/plugins, DELETE /v1/plugins/{plugin},
+        "GET /v1/catalog, GET /metrics, GET /v1/audit, POST /v1/plugins, DELETE /v1/plugins/{plugin},
          POST /v1/plugins/{plugin}/promote,
          POST /v1/plugins/{plugin}/rollback, GET /v1/plugins/{plugin}/component, POST /v1/workspaces,
          DELETE W, PUT W/quota, POST /v1/users, PATCH /v1/users/{user}, DELETE /v1/users/{user},

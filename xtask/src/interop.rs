@@ -11,7 +11,7 @@ use crate::process::{CommandExt as _, require};
 use crate::scripts::Scripts;
 use crate::server::Server;
 use crate::workspace::Workspace;
-use crate::{llama, programs};
+use crate::{llama, programs, rust_client};
 
 pub(crate) const SUITES: &[Task] = &[
     Task { name: "mcp", about: "the official MCP clients and conformance suite", run: mcp },
@@ -33,6 +33,8 @@ pub(crate) const SUITES: &[Task] = &[
         about: "kills all through a run, remote MCP servers, webhooks, and a real model",
         run: agents,
     },
+    Task { name: "sdks", about: "each client SDK, from its package, in one scenario", run: sdks },
+    Task { name: "console", about: "the web console, in Chromium", run: console },
     Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
 ];
 
@@ -144,9 +146,11 @@ fn agents(workspace: &Workspace) -> Result<()> {
             .arg("streamableHttp")
             .env("NODE_OPTIONS", "--import=./loopback.ts"),
     )?;
+    let faketime = programs::libfaketime(&workspace.tools())?;
     let pytest = || {
         let mut pytest = scripts.command("pytest");
         pytest.env("TENON_BIN", &binary).env("EVERYTHING_URL", &everything.origin);
+        pytest.env("LIBFAKETIME", &faketime);
         pytest
     };
 
@@ -161,6 +165,27 @@ fn agents(workspace: &Workspace) -> Result<()> {
             .run()
     });
     scripted.and(real)
+}
+
+fn sdks(workspace: &Workspace) -> Result<()> {
+    Scripts::install(workspace, "tests/interop/sdks")?
+        .command("pytest")
+        .env("TENON_BIN", workspace.dev_host()?)
+        .env("SDKS", workspace.root.join("sdk"))
+        .env("DOCS", workspace.root.join("docs"))
+        .env("RUST_SCENARIO", rust_client::scenario(workspace)?)
+        .run()
+}
+
+fn console(workspace: &Workspace) -> Result<()> {
+    Scripts::install(workspace, "tests/interop/console")?
+        .command("node")
+        .args(["--test", "--test-concurrency=1", "--test-reporter=spec", "--test-timeout=600000"])
+        .env("CHROMIUM", programs::chromium()?)
+        .env("TENON_BIN", workspace.dev_host()?)
+        .env("WORD_COUNT_WASM", workspace.fixture("word-count")?)
+        .env("PROBE_WASM", workspace.fixture("probe")?)
+        .run()
 }
 
 /// The test that `cargo test` runs for a few rounds.

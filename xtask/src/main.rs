@@ -10,6 +10,7 @@ mod llama;
 mod node;
 mod process;
 mod programs;
+mod rust_client;
 mod scripts;
 mod server;
 mod workspace;

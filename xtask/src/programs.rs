@@ -48,6 +48,25 @@ pub(crate) fn docker_registry(tools: &Path) -> Result<PathBuf> {
     Ok(unpacked)
 }
 
+pub(crate) fn libfaketime(tools: &Path) -> Result<PathBuf> {
+    let root = tools.join("libfaketime");
+    let triple = format!("{}-linux-gnu", std::env::consts::ARCH);
+    let library = root.join("usr/lib").join(triple).join("faketime/libfaketimeMT.so.1");
+    if !library.exists() {
+        from_debian(&root, "libfaketime")?;
+    }
+    Ok(library)
+}
+
+/// It needs many of the system's libraries, so it is not unpacked here.
+pub(crate) fn chromium() -> Result<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let on_path =
+        std::env::split_paths(&path).map(|it| it.join("chromium")).find(|it| it.is_file());
+    let named = std::env::var_os("CHROMIUM").map(PathBuf::from);
+    named.or(on_path).context("install Chromium, or name its program in CHROMIUM")
+}
+
 pub(crate) fn from_conda_forge(prefix: &Path, packages: &[&str], hint: &str) -> Result<()> {
     require("micromamba", hint)?;
     eprintln!("installing {}", packages.join(" and "));

@@ -134,10 +134,13 @@ pub(crate) async fn call(
         _ => {
             let Proposal { plugin, reason, hosts, files, secrets } = read_arguments(arguments)?;
             let secrets = secrets.into_iter().map(|name| (name.to_string(), name)).collect();
-            let flags = Grant { hosts, files, secrets, ..Grant::default() }.flags();
-            let flags = String::from_iter(flags.iter().map(|flag| format!(" {flag}")));
+            let grant = Grant { hosts, files, secrets, ..Grant::default() };
+            let flags = String::from_iter(grant.flags().iter().map(|flag| format!(" {flag}")));
             let command = format!("tenon enable {plugin}{flags}{}", place.name.flag());
-            let data = json!({ "command": command, "reason": truncate(&reason, 1000) });
+            let mut data =
+                json!({ "command": command, "reason": truncate(&reason, 1000), "plugin": plugin });
+            // A console may lead to its consent, so nothing privileged goes into it.
+            data["grant"] = json!(Some(grant).filter(|it| it.privileged_part().is_none()));
             let result = json!({ "granted": false, "an_admin_has_to_run": command });
             return Ok((result, Some(Happening::Note { kind: "proposal".into(), data })));
         }

@@ -1,6 +1,7 @@
 //! HTTP and MCP. This is the only crate that uses axum, and it only translates: rights, validation
 //! and limits on calls are the kernel's.
 
+mod console;
 mod extract;
 mod failure;
 mod guard;
@@ -21,6 +22,7 @@ use tenon_kernel::Kernel;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
+pub use console::{Console, SIGN_IN_LINK};
 pub use guard::Sites;
 pub use mcp::{Handover, STDIO_PROTOCOL, hand_over};
 pub use server::{Options, serve};
@@ -30,6 +32,7 @@ pub use tls::Tls;
 struct App {
     kernel: Arc<Kernel>,
     agents: Agents,
+    console: Console,
     public_url: Option<String>,
     sessions: mcp::Sessions,
     sign_ins: guard::Throttle,

@@ -14,7 +14,7 @@ use utoipa_axum::routes;
 
 use crate::failure::Failure;
 use crate::guard::needs_no_token;
-use crate::{App, mcp, openai, routes};
+use crate::{App, console, mcp, openai, routes};
 
 #[derive(utoipa::OpenApi)]
 #[openapi(
@@ -24,7 +24,10 @@ use crate::{App, mcp, openai, routes};
 struct Outline;
 
 pub(crate) fn router() -> Router<Arc<App>> {
-    Router::from(described_routes()).fallback(no_route).method_not_allowed_fallback(no_method)
+    Router::from(described_routes())
+        .merge(console::routes())
+        .fallback(no_route)
+        .method_not_allowed_fallback(no_method)
 }
 
 fn described_routes() -> OpenApiRouter<Arc<App>> {

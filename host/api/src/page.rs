@@ -58,6 +58,11 @@ impl Page {
         self
     }
 
+    pub(crate) fn lead_to(mut self, path: &str, label: &str) -> Self {
+        self.html += &format!("<p><a href=\"{}\">{}</a></p>", escape(path), escape(label));
+        self
+    }
+
     /// One message of a conversation, as it was written.
     pub(crate) fn turn(mut self, speaker: &str, text: &str, aside: Option<&str>) -> Self {
         let aside =

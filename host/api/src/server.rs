@@ -25,7 +25,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::guard::{Guard, Throttle};
-use crate::{App, Sites, Tls, mcp, openapi};
+use crate::{App, Console, Sites, Tls, mcp, openapi};
 
 /// Further ones wait in the system's queue.
 const MOST_CONNECTIONS: usize = 10_000;
@@ -41,6 +41,7 @@ const FAILED_SIGN_INS: Rate = Rate::new(10, Duration::from_secs(5 * 60));
 #[derive(Default)]
 pub struct Options {
     pub sites: Sites,
+    pub console: Console,
     /// What links begin with, with no slash at its end. Absent, the address that a request came to.
     pub public_url: Option<String>,
     /// Those whose `X-Forwarded-For` is believed.
@@ -62,6 +63,7 @@ pub async fn serve(
     let app = Arc::new(App {
         kernel,
         agents,
+        console: options.console,
         public_url: options.public_url,
         sessions: Default::default(),
         sign_ins: Throttle::new("failed sign-ins", FAILED_SIGN_INS),

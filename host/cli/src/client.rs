@@ -1,11 +1,11 @@
-//! The commands' way to a running host: the same HTTP that any other client uses.
+//! The commands' way to a running host: the Rust SDK, with the hints of a command line.
 
-use std::error::Error as _;
 use std::time::Duration;
 
-use reqwest::{Method, RequestBuilder, Response};
+use reqwest::Response;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tenon_client::{Builder, Method, Request, Tenon, Token, Workspace};
 use tenon_kernel::DataFolder;
 use tenon_types::view::PluginSummary;
 use tenon_types::{Code, Error, Result, WorkspaceName, network};
@@ -15,90 +15,117 @@ use crate::options::Options;
 use crate::terminal;
 
 const USUAL_URL: &str = "http://127.0.0.1:7878";
-const CONNECT_TIME: Duration = Duration::from_secs(10);
+/// An outage that ends sooner needs no announcement.
+const QUIET_FOR: Duration = Duration::from_secs(2);
 
 pub(crate) struct Client {
-    http: reqwest::Client,
-    url: Url,
+    pub(crate) tenon: Tenon,
     pub(crate) token: String,
     pub(crate) workspace: WorkspaceName,
     pub(crate) json: bool,
+    /// Whether the token is one that `tenon login` has kept.
+    is_signed_in: bool,
 }
 
 impl Client {
+    /// It repeats nothing.
     pub(crate) fn new(options: &Options) -> Result<Self> {
-        let url = match options.url()? {
-            Some(url) => url,
-            None => local_url(options)?,
+        Self::with(options, |builder| builder.patience(Duration::ZERO))
+    }
+
+    /// For following a run, which outlives a restart of the host.
+    pub(crate) fn patient(options: &Options) -> Result<Self> {
+        let is_found_by_folder = options.url()?.is_none() && options.data()?.address().is_some();
+        let data = is_found_by_folder.then(|| options.data()).transpose()?;
+        let was_told = std::sync::atomic::AtomicBool::default();
+        let tell = move |_: &_, waited| {
+            let is_long = waited > QUIET_FOR;
+            if !was_told.swap(is_long, std::sync::atomic::Ordering::Relaxed) && is_long {
+                terminal::status("waiting for the host to come back");
+            }
         };
-        let token = match options.token() {
-            Some(token) => token,
-            None => admin_token(options, &url)?,
-        };
-        if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(Error::invalid("the token holds a space or a character that no token has")
-                .hint("check TENON_TOKEN"));
-        }
-        Self::to(options, url, token)
+        Self::with(options, |builder| match data {
+            Some(data) => builder.on_retry(tell).locate(move || data.address()?.url.parse().ok()),
+            None => builder.on_retry(tell),
+        })
     }
 
     /// For signing in. `url` overrides the options'.
     pub(crate) fn anonymous(options: &Options, url: Option<Url>) -> Result<Self> {
-        let url = url.map_or_else(|| options.url()?.map_or_else(|| local_url(options), Ok), Ok)?;
-        Self::to(options, url, String::new())
+        Self::holding(options, url.map_or_else(|| host_url(options), Ok)?, String::new())
     }
 
-    fn to(options: &Options, url: Url, token: String) -> Result<Self> {
-        let mut http = reqwest::Client::builder()
-            .tls_backend_preconfigured(tenon_egress::client_config_for(&url))
-            .redirect(reqwest::redirect::Policy::none())
-            .connect_timeout(CONNECT_TIME)
-            .http1_only();
-        if is_loopback(&url) {
-            http = http.no_proxy();
-        }
-        let http = http.build().map_err(|cause| Error::internal("set up HTTP", cause))?;
-        Ok(Self { http, url, token, workspace: options.workspace()?, json: options.json })
+    pub(crate) fn holding(options: &Options, url: Url, token: String) -> Result<Self> {
+        Self::to(options, url, token, |builder| builder.patience(Duration::ZERO))
+    }
+
+    fn with(options: &Options, adjust: impl FnOnce(Builder) -> Builder) -> Result<Self> {
+        let url = host_url(options)?;
+        let token = options.token().map_or_else(|| admin_token(options, &url), Ok)?;
+        let client = Self::to(options, url, token, adjust)?;
+        Ok(Self { is_signed_in: options.context().is_some(), ..client })
+    }
+
+    fn to(
+        options: &Options,
+        url: Url,
+        token: String,
+        adjust: impl FnOnce(Builder) -> Builder,
+    ) -> Result<Self> {
+        let tls = tenon_egress::client_config_for(&url);
+        let http = reqwest::Client::builder().tls_backend_preconfigured(tls).http1_only();
+        let sent = if token.is_empty() { Token::default() } else { token.as_str().into() };
+        let tenon = adjust(Tenon::builder(url).token(sent).http(http)).build().map_err(explain)?;
+        let (workspace, json) = (options.workspace()?, options.json);
+        Ok(Self { tenon, token, workspace, json, is_signed_in: false })
     }
 
     pub(crate) fn reaches_host_of(&self, data: &DataFolder) -> bool {
-        is_announced(data, &self.url)
+        is_announced(data, self.tenon.url())
     }
 
     pub(crate) fn is_local(&self) -> bool {
-        is_loopback(&self.url)
+        is_loopback(self.tenon.url())
     }
 
-    /// `path` follows `/v1`. Each part is escaped, so it stays one segment.
-    pub(crate) fn request(&self, method: Method, path: &[&str]) -> RequestBuilder {
-        let mut url = self.url.clone();
-        if let Ok(mut segments) = url.path_segments_mut() {
-            segments.pop_if_empty().push("v1").extend(path);
-        }
-        let request = self.http.request(method, url);
-        if self.token.is_empty() { request } else { request.bearer_auth(&self.token) }
+    /// The SDK's handle of the workspace.
+    pub(crate) fn here(&self) -> Workspace {
+        self.tenon.workspace(&self.workspace)
     }
 
-    pub(crate) fn in_workspace(&self, method: Method, path: &[&str]) -> RequestBuilder {
-        self.request(method, &[&["workspaces", &self.workspace], path].concat())
+    /// `path` follows `/v1`.
+    pub(crate) fn request(&self, method: Method, path: &[&str]) -> Request {
+        self.tenon.request(method, path)
+    }
+
+    pub(crate) fn in_workspace(&self, method: Method, path: &[&str]) -> Request {
+        self.here().request(method, path)
     }
 
     /// Gives the reply whatever its status.
-    pub(crate) async fn exchange(&self, request: RequestBuilder) -> Result<Response> {
-        request.send().await.map_err(|cause| self.unreachable(&cause))
+    pub(crate) async fn exchange(&self, request: Request) -> Result<Response> {
+        self.wait(request.exchange()).await
     }
 
-    pub(crate) async fn send(&self, request: RequestBuilder) -> Result<Response> {
-        let response = self.exchange(request).await?;
-        let status = response.status();
-        if status.is_success() || status.is_informational() {
-            return Ok(response);
-        }
-        Err(self.part(&self.body(response).await?, "error")?)
+    pub(crate) async fn send(&self, request: Request) -> Result<Response> {
+        self.wait(request.send()).await
     }
 
-    pub(crate) async fn ask(&self, request: RequestBuilder) -> Result<Value> {
-        self.body(self.send(request).await?).await
+    /// For any of the SDK's calls.
+    pub(crate) async fn wait<T>(
+        &self,
+        call: impl Future<Output = tenon_client::Result<T>>,
+    ) -> Result<T> {
+        call.await.map_err(|error| match explain(error) {
+            error if error.code == Code::Unauthorized && self.is_signed_in => {
+                error.hint(format!("sign in again with `tenon login {}`", self.tenon.url()))
+            }
+            error => error,
+        })
+    }
+
+    pub(crate) async fn ask(&self, request: Request) -> Result<Value> {
+        self.wait(request.read()).await
     }
 
     /// Here and in the next two, `path` is within the workspace.
@@ -145,32 +172,33 @@ impl Client {
     }
 
     pub(crate) fn unreachable(&self, error: &reqwest::Error) -> Error {
-        let cause = std::iter::successors(error.source(), |cause| (*cause).source()).last();
-        let cause = cause.map_or_else(|| error.to_string(), ToString::to_string);
-        let origin = self.url.origin().ascii_serialization();
-        match error.is_connect() {
-            true if cause.contains("certificate") => {
-                Error::new(Code::Unavailable, format!("cannot trust {origin}: {cause}"))
-                    .hint("for a private authority, name its certificate in TENON_EXTRA_CA")
-            }
-            true => {
-                Error::new(Code::Unavailable, format!("cannot reach a host at {origin}: {cause}"))
-                    .hint("start one with `tenon serve`, or set TENON_URL to where it runs")
-            }
-            false => Error::new(
-                Code::Unavailable,
-                format!("the connection to {origin} broke off: {cause}"),
-            ),
-        }
+        explain(tenon_client::Error::of_transport(self.tenon.url(), error))
     }
 
     fn stranger(&self, detail: &dyn std::fmt::Display) -> Error {
-        let origin = self.url.origin().ascii_serialization();
-        Error::new(
-            Code::Internal,
-            format!("{origin} did not answer as a Tenon host does ({detail})"),
-        )
-        .hint("check TENON_URL")
+        let (origin, detail) =
+            (self.tenon.url().origin().ascii_serialization(), detail.to_string());
+        explain(tenon_client::Error::Unexpected { origin, status: 200, detail })
+    }
+}
+
+pub(crate) fn explain(error: tenon_client::Error) -> Error {
+    use tenon_client::Error::{Host, Invalid, Unexpected, Unreachable};
+    let message = error.to_string();
+    match error {
+        Host { error, .. } => *error,
+        Unreachable { origin, cause } if cause.contains("certificate") => {
+            Error::new(Code::Unavailable, format!("cannot trust {origin}: {cause}"))
+                .hint("for a private authority, name its certificate in TENON_EXTRA_CA")
+        }
+        Unreachable { .. } => Error::new(Code::Unavailable, message)
+            .hint("start one with `tenon serve`, or set TENON_URL to where it runs"),
+        Unexpected { .. } => Error::new(Code::Internal, message).hint("check TENON_URL"),
+        Invalid(_) if message.starts_with("the token") => {
+            Error::invalid(message).hint("check TENON_TOKEN")
+        }
+        Invalid(_) => Error::invalid(message),
+        _ => Error::new(Code::Unavailable, message),
     }
 }
 
@@ -182,7 +210,10 @@ pub(crate) fn segment(text: &str) -> Result<String, &'static str> {
     }
 }
 
-fn local_url(options: &Options) -> Result<Url> {
+pub(crate) fn host_url(options: &Options) -> Result<Url> {
+    if let Some(url) = options.url()? {
+        return Ok(url);
+    }
     let data = options.data()?;
     let url = match data.address() {
         Some(address) => address.url,
@@ -207,7 +238,7 @@ fn admin_token(options: &Options, url: &Url) -> Result<String> {
             Code::Unauthorized,
             format!("there is no token for {}", url.origin().ascii_serialization()),
         )
-        .hint("set TENON_TOKEN, or set TENON_DATA to the data folder of a host on this machine")
+        .hint("run `tenon login`, set TENON_TOKEN, or set TENON_DATA to the data folder of a host on this machine")
     })
 }
 

@@ -15,11 +15,12 @@ pub(crate) async fn greet(
     options: &Options,
     data: &DataFolder,
     url: &str,
+    sign_in: Option<String>,
 ) -> Result<()> {
     let entry = mcp::client_entry(options, &[], false)?;
     if options.json {
         terminal::json(
-            &serde_json::json!({ "url": url, "data": data.path().to_string_lossy(), "mcp": entry }),
+            &serde_json::json!({ "url": url, "data": data.path().to_string_lossy(), "mcp": entry, "sign_in": sign_in }),
         );
         return Ok(());
     }
@@ -34,6 +35,14 @@ pub(crate) async fn greet(
         data = data.path().display(),
         flag = workspace.flag(),
     );
+    text += &match sign_in {
+        Some(link) => format!(
+            "\nTo open the console, follow this link. It works once, for an hour:\n\n  {link}\n"
+        ),
+        None => format!(
+            "\nThe console is at {url}/console/, and `tenon console` prints a link that signs you in.\n"
+        ),
+    };
     let (waiting, flags) = built_ins::WAITING;
     let plugins = kernel.plugins(&kernel.administrator()).await?;
     if plugins.iter().any(|plugin| *plugin.name == *waiting && plugin.workspaces.is_empty()) {

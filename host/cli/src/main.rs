@@ -1,6 +1,7 @@
 //! The `tenon` program: arguments, wiring and terminal output.
 
 mod address;
+mod allocator;
 mod bridge;
 mod brief;
 mod built_ins;
@@ -8,6 +9,7 @@ mod cases;
 mod catalog;
 mod client;
 mod commands;
+mod contexts;
 mod grant_flags;
 mod greeting;
 mod host_url;
@@ -31,7 +33,7 @@ use crate::commands::Command;
 use crate::options::Options;
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Allocator = allocator::Allocator;
 
 /// A plugin host for AI agents: runs WebAssembly components as tools, under the grants you give them
 #[derive(Parser)]
@@ -44,8 +46,8 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let Arguments { command, options } = Arguments::parse();
-    match command.run(&options) {
+    let Arguments { command, mut options } = Arguments::parse();
+    match command.run(&mut options) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::error(&error);

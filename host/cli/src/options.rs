@@ -8,6 +8,8 @@ use tenon_kernel::DataFolder;
 use tenon_types::{Error, Result, WorkspaceName};
 use url::Url;
 
+use crate::contexts::{self, Context, Contexts};
+
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
 pub(crate) struct Options {
@@ -23,6 +25,11 @@ pub(crate) struct Options {
     /// The host to use, with the token in TENON_TOKEN [default: the one that holds the data folder]
     #[arg(long, global = true, env = "TENON_URL")]
     url: Option<String>,
+    /// A host that `tenon login` has kept, or `local` [default: the one of `tenon context use`]
+    #[arg(long = "context", global = true, env = "TENON_CONTEXT", value_name = "NAME")]
+    context_name: Option<String>,
+    #[arg(skip)]
+    context: Option<(String, Context)>,
     /// Trust the certificate authorities in this PEM file too, beside the system's
     #[arg(long, global = true, env = "TENON_EXTRA_CA", value_name = "FILE")]
     extra_ca: Option<OsString>,
@@ -33,9 +40,46 @@ fn given(text: Option<&str>) -> Option<&str> {
     text.map(str::trim).filter(|text| !text.is_empty())
 }
 
+pub(crate) fn host_address(text: &str) -> Result<Url> {
+    let whole = if text.contains("://") { text.into() } else { format!("http://{text}") };
+    let url = Url::parse(&whole).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| {
+        Error::invalid(format!("`{text}` is not the address of a host"))
+            .hint("write it as http://127.0.0.1:7878")
+    })
+}
+
 impl Options {
     pub(crate) fn workspace(&self) -> Result<WorkspaceName> {
-        given(self.workspace.as_deref()).map_or_else(|| Ok(WorkspaceName::default()), str::parse)
+        let kept = self.context.as_ref().map(|(_, context)| context.workspace.clone());
+        given(self.workspace.as_deref()).map_or_else(|| Ok(kept.unwrap_or_default()), str::parse)
+    }
+
+    /// Takes the host, the token and the workspace from a context, where one is meant. One that is
+    /// named goes before all else. Any other way to name a host goes before the current one.
+    pub(crate) fn adopt_context(&mut self, may_use_current: bool) -> Result<()> {
+        let named = given(self.context_name.as_deref());
+        if named.map_or(!may_use_current || self.token().is_some(), contexts::is_local) {
+            return Ok(());
+        }
+        let kept = Contexts::load()?;
+        let current = kept.current.as_deref().map(|name| kept.find(name)).transpose();
+        let found = match (named, self.url()?) {
+            (Some(name), _) => Some(kept.find(name)?),
+            (None, _) if self.chosen_data().is_some() => None,
+            (None, Some(url)) => {
+                let mut all = current.ok().flatten().into_iter().chain(&kept.contexts);
+                all.find(|(_, context)| host_address(&context.url).is_ok_and(|it| it == url))
+            }
+            (None, None) => current?,
+        };
+        self.context = found.map(|(name, context)| (name.clone(), context.clone()));
+        Ok(())
+    }
+
+    /// The name of the one in use.
+    pub(crate) fn context(&self) -> Option<&str> {
+        self.context.as_ref().map(|(name, _)| name.as_str())
     }
 
     pub(crate) fn names_workspace(&self) -> bool {
@@ -71,18 +115,14 @@ impl Options {
     }
 
     pub(crate) fn url(&self) -> Result<Option<Url>> {
-        let Some(text) = given(self.url.as_deref()) else { return Ok(None) };
-        let whole = if text.contains("://") { text.into() } else { format!("http://{text}") };
-        let url = Url::parse(&whole).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        url.map(Some).ok_or_else(|| {
-            Error::invalid(format!("`{text}` is not the address of a host"))
-                .hint("write it as http://127.0.0.1:7878")
-        })
+        let kept = self.context.as_ref().map(|(_, context)| context.url.as_str());
+        kept.or(given(self.url.as_deref())).map(host_address).transpose()
     }
 
     /// There is no flag for it, since other users can read a command line.
     pub(crate) fn token(&self) -> Option<String> {
-        given(std::env::var("TENON_TOKEN").ok().as_deref()).map(Into::into)
+        let kept = self.context.as_ref().map(|(_, context)| context.token.clone());
+        kept.or_else(|| given(std::env::var("TENON_TOKEN").ok().as_deref()).map(Into::into))
     }
 
     /// Where compiled code goes, if not to the usual place.

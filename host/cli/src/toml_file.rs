@@ -78,6 +78,9 @@ fn in_plain_words(message: &str) -> String {
     let words = [
         ("invalid type: ", "found "),
         ("usize", "a whole number"),
+        ("expected u32", "expected a whole number"),
+        ("expected u64", "expected a whole number"),
+        ("expected f64", "expected a number"),
         ("a sequence", "a list in [ ]"),
         ("found sequence", "found a list"),
         ("found map", "found a table (a key with a dot in it needs quotes)"),

@@ -67,7 +67,7 @@ async fn off_the_fiber<T: Send + 'static>(work: BoxFuture<'static, T>) -> Result
 
 impl RunningCall {
     fn deny(&self, cause: String, needs: &Grant) -> Error {
-        self.caller.footprint.denied(&cause);
+        self.caller.footprint.lacked(&cause, needs, &self.surroundings.sandbox.grant);
         Error::forbidden(cause).hint(format!("to allow it, {}", (self.surroundings.remedy)(needs)))
     }
 

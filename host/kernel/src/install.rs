@@ -7,6 +7,7 @@ use bytes::Bytes;
 use tenon_registry::Package;
 use tenon_runtime::Effort;
 use tenon_store::{PluginRecord, VersionRecord};
+use tenon_types::text::slug;
 use tenon_types::view::Installed;
 use tenon_types::{CanaryShare, Digest, Error, Origin, PluginName, Result, Signer, WorkspaceName};
 
@@ -26,6 +27,8 @@ pub struct Install {
     pub name: Option<PluginName>,
     /// Names the plugin where neither `name` nor a manifest does.
     pub file_name: Option<String>,
+    /// Someone else chose what is in it, so it may not replace a plugin that `file_name` does not name.
+    pub is_download: bool,
     pub allow_missing_imports: bool,
     pub canary: Option<CanaryShare>,
     pub dry_run: bool,
@@ -48,7 +51,10 @@ impl Kernel {
         let package = blocking(|| Package::parse(component)).await?;
         let name = match install.name {
             Some(name) => name,
-            None => self.loaded().await.name_for(&package, install.file_name.as_deref())?,
+            None => {
+                let file_name = install.file_name.as_deref();
+                self.loaded().await.name_for(&package, file_name, install.is_download)?
+            }
         };
         let drafted = |snapshot: &Snapshot| {
             let mut plugin = snapshot.with_version(&name, &package, allow_missing_imports);
@@ -238,7 +244,12 @@ impl Kernel {
 }
 
 impl Snapshot {
-    fn name_for(&self, package: &Package, file_name: Option<&str>) -> Result<PluginName> {
+    fn name_for(
+        &self,
+        package: &Package,
+        file_name: Option<&str>,
+        is_download: bool,
+    ) -> Result<PluginName> {
         let name = match (&package.manifest, file_name) {
             (Some(manifest), _) => manifest.name.clone(),
             (None, Some(file_name)) => PluginName::from_file_name(file_name)?,
@@ -253,6 +264,15 @@ impl Snapshot {
                 .hint(format!(
                     "choose another with --name, or give --name {name} to replace the built-in"
                 )));
+        }
+        // A signed one is held to its signer.
+        let is_open = self.plugins.get(&name).is_some_and(|it| it.record.signer == Signer::Nobody);
+        let file_name = file_name.unwrap_or_default();
+        if is_download && is_open && !slug(file_name).starts_with(&*name) {
+            let message =
+                format!("{file_name} calls itself `{name}`, and would replace that plugin");
+            return Err(Error::conflict(message)
+                .hint(format!("to do so, give --name {name}; or give it another name")));
         }
         Ok(name)
     }

@@ -24,6 +24,7 @@ mod install;
 mod live;
 mod metrics;
 mod models;
+mod oauth_client;
 mod patterns;
 mod plan;
 mod plugin;
@@ -55,7 +56,9 @@ pub use agents::{Consultation, Place, Playbook, Runner, Saving, Vetted};
 pub use call::{Call, ProgressSink};
 pub use files::{Draft, Entry, Files};
 pub use housekeeping::Retention;
-pub use identity::{Action, Consent, Errand, IssuerSettings, Principal, Signature, Signed};
+pub use identity::{
+    Action, Consent, Errand, IssuerClient, IssuerSettings, Principal, Signature, Signed,
+};
 pub use install::Install;
 pub use metrics::Metrics;
 pub use models::{Answered, Ask, EventSink, UsageQuery};

@@ -1,6 +1,7 @@
 //! What one call has touched. Its caller holds it too, so a call that is cancelled still has one.
 
 use parking_lot::Mutex;
+use tenon_types::Grant;
 use tenon_types::text::truncate;
 
 const MOST_HOSTS: usize = 32;
@@ -15,6 +16,8 @@ pub struct Traces {
     pub peak_memory: u64,
     pub hosts: Vec<String>,
     pub denials: Vec<String>,
+    /// What would lift some of them.
+    pub lacked: Vec<Grant>,
 }
 
 impl Footprint {
@@ -23,9 +26,19 @@ impl Footprint {
     }
 
     pub fn denied(&self, cause: &str) {
-        let (denials, cause) = (&mut self.0.lock().denials, truncate(cause, LONGEST_DENIAL));
-        if denials.len() < MOST_DENIALS && !denials.iter().any(|known| *known == cause) {
-            denials.push(cause.into());
+        self.note_denial(cause, None);
+    }
+
+    /// Like [`denied`](Self::denied), where the grant `current` would have to gain `needs`.
+    pub fn lacked(&self, cause: &str, needs: &Grant, current: &Grant) {
+        self.note_denial(cause, Some(needs).filter(|needs| needs.is_plain_step_from(current)));
+    }
+
+    fn note_denial(&self, cause: &str, needs: Option<&Grant>) {
+        let (mut traces, cause) = (self.0.lock(), truncate(cause, LONGEST_DENIAL));
+        if traces.denials.len() < MOST_DENIALS && !traces.denials.iter().any(|it| *it == cause) {
+            traces.denials.push(cause.into());
+            traces.lacked.extend(needs.cloned());
         }
     }
 

@@ -77,6 +77,7 @@ impl Ledger {
 
     /// Records that the guest was refused something, and what its grant would need.
     pub(crate) fn deny(&self, cause: &str, needs: &Grant) {
+        self.footprint.lacked(cause, needs, &self.sandbox.grant);
         self.deny_with(cause, Some(&format!("to allow it, {}", (self.sandbox.remedy)(needs))));
     }
 

@@ -14,7 +14,7 @@ pub type Remedy = Box<dyn Fn(&Grant) -> String + Send + Sync>;
 
 /// All that the calls of one plugin in one workspace may touch.
 pub struct Sandbox {
-    pub(crate) grant: Grant,
+    pub grant: Grant,
     pub(crate) config: BTreeMap<String, String>,
     pub(crate) tenant: Tenant,
     pub(crate) egress: tenon_egress::Client,

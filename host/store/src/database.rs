@@ -10,12 +10,22 @@ use surrealdb::engine::local::Db;
 use surrealdb::types::{QueryError, SurrealValue, Value};
 use surrealdb_cnf::ConfigMap;
 use surrealdb_core::kvs::Datastore;
-use tenon_types::limits::MIB;
+use tenon_types::limits::{KIB, MIB, SizeLimit};
 use tenon_types::{Error, Result};
 
 /// SurrealKV's own defaults take half of the machine's memory.
-const BLOCK_CACHE: u64 = 16 * MIB;
+const BLOCK_CACHE: u64 = 4 * MIB;
+/// A read of one row loads a whole block.
+const BLOCK: u64 = 16 * KIB;
+/// It can never be made smaller: a log that a crash has left has to fit in it.
 const MEMTABLE: u64 = 32 * MIB;
+/// SurrealKV logs a transaction before it finds that the memtable cannot hold it, and then cannot
+/// open that log again.
+const TRANSACTION: SizeLimit =
+    SizeLimit { what: "all that one change stores", bytes: MEMTABLE / 8 * 7, flag: None };
+/// A row's node in the memtable, and the rest of its key.
+const ROW_OVERHEAD: u64 = 512;
+const VALUE_OVERHEAD: u64 = 16;
 
 #[derive(Clone)]
 pub(crate) struct Database(Arc<Connection>);
@@ -38,6 +48,7 @@ impl Database {
         sysinfo::set_open_files_limit(0);
         let memory = ConfigMap::empty()
             .with_key_value("surrealkv_block_cache_capacity", BLOCK_CACHE.to_string())
+            .with_key_value("surrealkv_block_size", BLOCK.to_string())
             .with_key_value("surrealkv_max_memtable_size", MEMTABLE.to_string());
         let builder = Datastore::builder().with_config(memory).without_maintenance_tasks();
         let datastore = builder
@@ -61,6 +72,7 @@ impl Database {
         statements: &str,
         variables: Vec<(&str, Value)>,
     ) -> Result<T> {
+        TRANSACTION.check(variables.iter().map(|(_, value)| stored_size(value)).sum())?;
         // A block is one statement, and so one transaction with one error.
         let block = format!("{{ {statements} }}");
         let attempt = || async {
@@ -89,4 +101,20 @@ impl Database {
             .await
             .map_err(|cause| Error::internal("close the database", cause))
     }
+}
+
+/// Never too little.
+fn stored_size(value: &Value) -> u64 {
+    let own = match value {
+        Value::String(text) => text.len() as u64,
+        Value::Bytes(bytes) => bytes.len() as u64,
+        Value::Array(items) => items.iter().map(stored_size).sum(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, value)| key.len() as u64 + VALUE_OVERHEAD + stored_size(value))
+            .sum(),
+        Value::RecordId(id) => ROW_OVERHEAD + stored_size(&id.key.clone().into_value()),
+        _ => 0,
+    };
+    own + VALUE_OVERHEAD
 }

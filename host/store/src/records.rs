@@ -98,6 +98,9 @@ pub struct TokenRecord {
     #[serde(default)]
     pub tools: Vec<String>,
     pub owner: Option<Person>,
+    /// For a sign-in as the administrator, the hash of the `admin.token` that it ends with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub administrator: Option<Digest>,
     /// Present if it signs requests. It then does not work as a bearer token.
     pub signing_key: Option<Sealed>,
 }

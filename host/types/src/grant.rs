@@ -118,6 +118,19 @@ impl Grant {
         Some(format!("the private address {host}"))
     }
 
+    /// Whether a workspace's admin can be offered this at a guest's request, on top of `current`.
+    /// The guest chose the names, so a pattern could give it far more than it was refused.
+    pub fn is_plain_step_from(&self, current: &Self) -> bool {
+        let is_mounted = matches!(current.folder, Some(Folder::Mount(_)));
+        let widens_mount = self.dotenv || self.git_write || is_mounted && self.files.is_some();
+        let hosts = self.hosts.iter().map(ToString::to_string);
+        let is_pattern = |name: &String| name.contains(['*', '?', '[', '{', '\\']);
+        !widens_mount
+            && self.privileged_part().is_none()
+            && !self.tools.iter().chain(&self.models).any(is_pattern)
+            && !hosts.into_iter().any(|host| host.contains('*'))
+    }
+
     pub fn validate(&self) -> Result<()> {
         let lists = [
             self.hosts.len(),

@@ -32,7 +32,6 @@ pub struct Follower {
     project: String,
     agent: AgentName,
     checked_at: Instant,
-    /// The last event that it has given.
     place: u64,
     /// The log is known to reach this far.
     end: u64,
@@ -84,6 +83,11 @@ impl Follower {
 
     pub(crate) fn slot(&self) -> &Arc<Slot> {
         &self.slot
+    }
+
+    /// The last event that it has given.
+    pub fn place(&self) -> u64 {
+        self.place
     }
 
     /// Empty after a while with no news. It fails once its reader has lost the right.

@@ -1,4 +1,4 @@
-//! The headers that let an allowed page read its replies. No cookie is ever taken.
+//! The headers that let an allowed page read its replies. It cannot send a cookie.
 
 use axum::response::{IntoResponse, Response};
 use http::request::Parts;

@@ -1,6 +1,7 @@
 //! What every request passes before it is routed, so that no route can be left unguarded.
 
 mod cors;
+pub(crate) mod session;
 mod site;
 mod throttle;
 
@@ -27,10 +28,11 @@ use crate::failure::Failure;
 use crate::mcp::ENVELOPE;
 use crate::routes::RESOURCE_METADATA;
 use crate::short_cut::ShortCut;
-use crate::{App, openai};
+use crate::{App, console, openai};
 
 const HEALTH_PATHS: [&str; 2] = ["/healthz", "/readyz"];
-const PUBLIC_PATHS: [&str; 3] = ["/openapi.json", "/v1/login", "/oauth/callback"];
+const PUBLIC_PATHS: [&str; 5] =
+    ["/openapi.json", "/v1/login", "/v1/session", "/v1/session/oidc", "/oauth/callback"];
 const PUBLIC_PREFIXES: [&str; 5] =
     ["/invite/", "/shared/", "/v1/hooks/", "/v1/invitations/", RESOURCE_METADATA];
 const ANONYMOUS: Rate = Rate::new(300, Duration::from_secs(60));
@@ -105,7 +107,7 @@ impl Guard {
         peer: IpAddr,
     ) -> Result<Option<Principal>> {
         let address = |head: &Parts| Address::of(peer, &head.headers, &self.proxies);
-        if HEALTH_PATHS.contains(&head.uri.path()) {
+        if HEALTH_PATHS.contains(&head.uri.path()) || console::is_its_path(head.uri.path()) {
             return Ok(None);
         }
         if needs_no_token(head.uri.path()) {
@@ -124,6 +126,9 @@ impl Guard {
             }
             Some((scheme, parameters)) if scheme.eq_ignore_ascii_case(Signature::SCHEME) => {
                 Box::pin(self.check_signed(parameters.parse()?, head, body)).await
+            }
+            None if let Some(token) = session::token(&head.headers) => {
+                self.app.kernel.authenticate(&token).await
             }
             _ => Err(Error::unauthorized("this route needs a token").hint(
                 "send `Authorization: Bearer TOKEN`; `tenon token create --role member` makes one",

@@ -12,6 +12,7 @@ mod policy;
 mod projects;
 mod records;
 mod secrets;
+mod sessions;
 mod sign_in;
 mod threads;
 mod tokens;
@@ -72,6 +73,7 @@ pub(crate) fn all() -> Routes {
         secrets::routes,
         users::routes,
         sign_in::routes,
+        sessions::routes,
         policy::routes,
         records::routes,
         plans::routes,

@@ -2,8 +2,10 @@ use axum::Json;
 use axum::extract::State;
 use serde::{Deserialize, Serialize};
 use tenon_kernel::{Action, Effort, Install};
-use tenon_types::view::{Installed, PluginDetails, PluginSummary};
+use tenon_registry::remote::{Catalog, Remote, unwatched};
+use tenon_types::view::{CatalogPage, Installed, PluginDetails, PluginSummary};
 use tenon_types::{CanaryShare, Error, Origin, PluginName, Signer, Wanted, WorkspaceName};
+use url::Url;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
@@ -18,6 +20,7 @@ pub(super) fn routes() -> Routes {
         .routes(routes!(inspect_plugin, remove_plugin))
         .routes(routes!(roll_back_plugin))
         .routes(routes!(promote_plugin))
+        .routes(routes!(search_catalog))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -47,6 +50,13 @@ struct InstallOptions {
     name: Option<PluginName>,
     /// Names the plugin where neither `name` nor a manifest does.
     file_name: Option<String>,
+    /// Has the host fetch it, in place of a body: an http or https URL, an `oci://` reference, or
+    /// with `catalog` a `NAME@RANGE`.
+    source: Option<String>,
+    /// Says that the body is someone else's. Without `name`, it then replaces no unsigned plugin
+    /// but the one that `file_name` names.
+    #[serde(default)]
+    downloaded: bool,
     /// Accepts imports that the host lacks. Calls that reach one fail.
     #[serde(default)]
     allow_missing_imports: bool,
@@ -60,7 +70,7 @@ struct InstallOptions {
     /// that the plugin is held to.
     #[param(value_type = Option<String>)]
     signer: Option<Signer>,
-    /// The URL of the index that it came from, kept for upgrades.
+    /// The URL of the catalog that it comes from, kept for upgrades.
     catalog: Option<String>,
     /// What was asked of that catalog, as `NAME@RANGE`.
     #[param(value_type = Option<String>)]
@@ -75,7 +85,7 @@ struct InstallOptions {
 /// Calls in progress finish on the old code. Grants stay as they are.
 #[utoipa::path(
     post, path = "/v1/plugins", tag = "plugins", params(InstallOptions),
-    request_body(content = inline(Binary), content_type = "application/wasm"),
+    request_body(content = inline(Option<Binary>), content_type = "application/wasm"),
     responses((status = 200, description = "Compiled, stored and in use", body = Installed)),
 )]
 async fn install_plugin(
@@ -85,15 +95,25 @@ async fn install_plugin(
     body: Upload,
 ) -> Reply<Json<Installed>> {
     app.kernel.authorise_host(&who, Action::ManagePlugins)?;
-    let origin = match (options.catalog, options.wanted) {
-        (Some(catalog), Some(wanted)) => Some(Origin { catalog, wanted }),
-        (None, None) => None,
-        _ => return Err(Error::invalid("`catalog` and `wanted` go together").into()),
+    let limit = app.kernel.limits().component_limit();
+    let is_download = options.downloaded || options.source.is_some();
+    let (component, file_name, origin) = match (options.source, options.catalog, options.wanted) {
+        (Some(source), catalog, None) => {
+            let remote = remote(source.trim(), catalog.as_deref())?;
+            let file = remote.fetch(limit, &unwatched()).await?.file;
+            (file.bytes, Some(file.name), remote.origin().cloned())
+        }
+        (None, Some(catalog), Some(wanted)) => {
+            (body.whole(limit).await?, options.file_name, Some(Origin { catalog, wanted }))
+        }
+        (None, None, None) => (body.whole(limit).await?, options.file_name, None),
+        _ => return Err(Error::invalid("`catalog` goes with one of `source` and `wanted`").into()),
     };
     let install = Install {
-        component: body.whole(app.kernel.limits().component_limit()).await?,
+        component,
         name: options.name,
-        file_name: options.file_name,
+        file_name,
+        is_download,
         allow_missing_imports: options.allow_missing_imports,
         canary: options.canary,
         dry_run: options.dry_run,
@@ -102,6 +122,52 @@ async fn install_plugin(
         effort: if options.quick { Effort::Quick } else { Effort::Full },
     };
     Ok(Json(app.kernel.install(&who, install).await?))
+}
+
+fn remote(source: &str, catalog: Option<&str>) -> Result<Remote, Error> {
+    match catalog {
+        Some(catalog) => {
+            let catalog = web_catalog(catalog)?.into();
+            Ok(Remote::Catalog(Origin { catalog, wanted: source.parse()? }))
+        }
+        None => Remote::parse(source).unwrap_or_else(|| {
+            Err(Error::invalid("the source is not an http or https URL, or an oci:// reference"))
+        }),
+    }
+}
+
+/// A client has no business in the host's own folders.
+fn web_catalog(text: &str) -> Result<Url, Error> {
+    match Url::parse(text.trim()).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
+        true => Catalog::locate(text, "".as_ref()),
+        false => Err(Error::invalid("the catalog's address is not an http or https URL")),
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct CatalogSearch {
+    /// That of the catalog's folder or index.
+    url: String,
+    /// Looked for in names and descriptions. With none, all is listed.
+    words: Option<String>,
+}
+
+/// Search a catalog of plugins.
+#[utoipa::path(
+    get, path = "/v1/catalog", tag = "plugins", params(CatalogSearch),
+    responses((status = 200, description = "What matches", body = CatalogPage)),
+)]
+async fn search_catalog(
+    State(app): Shared,
+    Who(who): Who,
+    query: Reply<Query<CatalogSearch>>,
+) -> Reply<Json<CatalogPage>> {
+    app.kernel.authorise_host(&who, Action::ManagePlugins)?;
+    let Query(CatalogSearch { url, words }) = query?;
+    let words: Vec<String> = words.unwrap_or_default().split_whitespace().map(Into::into).collect();
+    Ok(Json(Catalog::open(&web_catalog(&url)?).await?.search(&words)))
 }
 
 /// Show a plugin's manifest, imports, tools and versions.

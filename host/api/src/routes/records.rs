@@ -1,6 +1,6 @@
 use axum::Json;
 use axum::extract::State;
-use tenon_types::view::{AuditEntry, CallRecord, Filter, Page};
+use tenon_types::view::{Activity, AuditEntry, CallRecord, Filter, Page, Span};
 use utoipa_axum::routes;
 
 use super::{InWorkspace, Routes};
@@ -11,6 +11,7 @@ use crate::failure::Reply;
 pub(super) fn routes() -> Routes {
     Routes::new()
         .routes(routes!(list_calls))
+        .routes(routes!(sum_up_calls))
         .routes(routes!(workspace_audit))
         .routes(routes!(host_audit))
 }
@@ -27,6 +28,20 @@ async fn list_calls(
     Query(filter): Query<Filter>,
 ) -> Reply<Json<Page<CallRecord>>> {
     Ok(Json(app.kernel.call_records(&who, &at.workspace, filter).await?))
+}
+
+/// Count the same calls by time and by tool.
+#[utoipa::path(
+    get, path = "/v1/workspaces/{workspace}/activity", tag = "records", params(InWorkspace, Span),
+    responses((status = 200, description = "Their numbers and durations", body = Activity)),
+)]
+async fn sum_up_calls(
+    State(app): Shared,
+    Who(who): Who,
+    Path(at): Path<InWorkspace>,
+    Query(span): Query<Span>,
+) -> Reply<Json<Activity>> {
+    Ok(Json(app.kernel.activity(&who, &at.workspace, span).await?))
 }
 
 /// Read the workspace's part of the audit log.

@@ -2,26 +2,29 @@
 
 use axum::Json;
 use axum::extract::{Extension, State};
-use http::{HeaderMap, StatusCode};
+use axum::response::IntoResponse;
+use http::{HeaderMap, StatusCode, header};
 use serde::{Deserialize, Serialize};
 use tenon_types::limits::{KIB, SizeLimit};
 use tenon_types::text::shell_word;
-use tenon_types::view::{ExpiringToken, Identity, Login};
+use tenon_types::view::{Credentials, ExpiringToken, Identity, Login};
 use tenon_types::{Code, Concealed, Error, UserName};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::{InWorkspace, Routes};
-use crate::Shared;
+use crate::console::SIGN_IN_PAGE;
 use crate::extract::{Path, Upload, Who};
 use crate::failure::Reply;
-use crate::guard::Address;
+use crate::guard::{Address, session};
 use crate::page::Page;
+use crate::{App, Shared};
 
 pub(crate) const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource";
 pub(super) const INVITATION_PAGE: &str = "/invite/";
 /// Anyone may send these.
-const SMALL: SizeLimit = SizeLimit { what: "this request's body", bytes: 16 * KIB, flag: None };
+pub(super) const SMALL: SizeLimit =
+    SizeLimit { what: "this request's body", bytes: 16 * KIB, flag: None };
 
 pub(super) fn routes() -> Routes {
     Routes::new()
@@ -42,26 +45,47 @@ pub(super) fn routes() -> Routes {
 async fn sign_in(
     State(app): Shared,
     Extension(address): Extension<Address>,
+    headers: HeaderMap,
     body: Upload,
 ) -> Reply<Json<ExpiringToken>> {
-    let login = body.json(SMALL).await?;
+    let login = Credentials::Password(body.json(SMALL).await?);
+    Ok(Json(token_for(&app, login, address, &headers).await?))
+}
+
+pub(super) async fn token_for(
+    app: &App,
+    credentials: Credentials,
+    address: Address,
+    headers: &HeaderMap,
+) -> Result<ExpiringToken, Error> {
     // Taken first, so that guesses sent all at once count too.
     app.sign_ins.take(address)?;
-    let signed_in = app.kernel.sign_in(login).await;
+    let signed_in = match credentials {
+        Credentials::Password(login) => app.kernel.sign_in(login).await,
+        Credentials::Link(code) => app.kernel.sign_in_by_link(&code).await,
+        Credentials::Oidc(answer) => {
+            app.kernel.sign_in_by_issuer(answer, &(app.site(headers) + SIGN_IN_PAGE)).await
+        }
+    };
     match &signed_in {
         Err(error) if error.code == Code::Unauthorized => {
             tracing::warn!("a sign-in from {} failed", address.0)
         }
         _ => app.sign_ins.give_back(address),
     }
-    Ok(Json(signed_in?))
+    signed_in
 }
 
 /// End the token that came from signing in.
 #[utoipa::path(post, path = "/v1/logout", tag = "identity", responses((status = 204, description = "Ended")))]
-async fn sign_out(State(app): Shared, Who(who): Who) -> Reply<StatusCode> {
+async fn sign_out(
+    State(app): Shared,
+    Who(who): Who,
+    headers: HeaderMap,
+) -> Reply<impl IntoResponse> {
     app.kernel.sign_out(&who).await?;
-    Ok(StatusCode::NO_CONTENT)
+    let cookie = session::end(&headers).map(|cookie| [(header::SET_COOKIE, cookie)]);
+    Ok((StatusCode::NO_CONTENT, cookie, ()))
 }
 
 /// Who holds this token, and their roles.
@@ -142,11 +166,14 @@ async fn submit_invitation_page(
         app.kernel.accept_invitation(&at.code, fields.confirmed()?).await
     };
     match accepted.await {
-        Ok(user) => Page::new("Your password is set").say("To get a token, run:").say(&format!(
-            "`tenon user login {} --url {}`",
-            shell_word(&user),
-            shell_word(&app.site(&headers))
-        )),
+        Ok(user) => Page::new("Your password is set")
+            .lead_to(SIGN_IN_PAGE, "Sign in")
+            .say("Or, in a terminal:")
+            .say(&format!(
+                "`tenon login --user {} {}`",
+                shell_word(&user),
+                shell_word(&app.site(&headers))
+            )),
         Err(error) => form(app.kernel.invited(&at.code), Some(error)),
     }
 }

@@ -4,8 +4,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use reqwest::{Body, Method, RequestBuilder, Response, header};
+use reqwest::{Body, Method, Response, header};
 use serde_json::json;
+use tenon_client::{Files as Folder, Request};
 use tenon_types::text::size;
 use tenon_types::view::{FileEntry, FileKind};
 use tenon_types::{Error, Result};
@@ -57,15 +58,17 @@ enum Action {
 
 impl Files {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
-        let project = self.project.as_deref();
+        let here = client.here();
+        let folder =
+            &self.project.map_or_else(|| here.files(), |project| here.project_files(&project));
         match self.action {
-            Action::Ls { path } => list(client, project, &path.unwrap_or_default()).await,
-            Action::Get { path, target } => get(client, project, &path, target).await,
+            Action::Ls { path } => list(client, folder, &path.unwrap_or_default()).await,
+            Action::Get { path, target } => get(client, folder, &path, target).await,
             Action::Put { source, path } => {
-                put(client, project, &source, path.unwrap_or_default()).await
+                put(client, folder, &source, path.unwrap_or_default()).await
             }
             Action::Rm { path, recursive } => {
-                let request = request(client, project, Method::DELETE, &path)?;
+                let request = request(folder, Method::DELETE, &path)?;
                 client.send(request.query(&[("recursive", recursive)])).await?;
                 client.show(&json!({ "deleted": path }), "deleted", |path: String| {
                     terminal::line(format_args!("Deleted {path}"))
@@ -75,38 +78,21 @@ impl Files {
     }
 }
 
-fn request(
-    client: &Client,
-    project: Option<&str>,
-    method: Method,
-    path: &str,
-) -> Result<RequestBuilder> {
-    let parts: Vec<&str> = ["files"]
-        .into_iter()
-        .chain(path.split('/').filter(|part| !matches!(*part, "" | ".")))
-        .collect();
-    // A URL would drop it silently, and so name another file.
-    if parts.contains(&"..") {
-        return Err(Error::invalid("a path in a workspace may hold no `..`"));
-    }
-    if parts.len() == 1 && method != Method::GET {
+fn request(folder: &Folder, method: Method, path: &str) -> Result<Request> {
+    if path.split('/').all(|part| matches!(part, "" | ".")) {
         return Err(Error::invalid("name a path within the workspace's folder"));
     }
-    Ok(client.in_workspace(method, &parts).query(&[("project", project)]))
+    Ok(folder.request(method, path))
 }
 
-fn is_file(response: &Response) -> bool {
-    response.headers().contains_key(header::ACCEPT_RANGES)
-}
-
-async fn list(client: &Client, project: Option<&str>, path: &str) -> Result<()> {
-    let response = client.send(request(client, project, Method::GET, path)?).await?;
-    if is_file(&response) {
-        return Err(
-            Error::invalid(format!("`{path}` is a file")).hint("`tenon files get` prints it")
-        );
-    }
-    client.show(&client.body(response).await?, "entries", |entries: Vec<FileEntry>| {
+async fn list(client: &Client, folder: &Folder, path: &str) -> Result<()> {
+    let entries = client.wait(folder.list(path)).await.map_err(|error| {
+        match error.message.ends_with("is a file") {
+            true => error.hint("`tenon files get` prints it"),
+            false => error,
+        }
+    })?;
+    client.show(&json!({ "entries": entries }), "entries", |entries: Vec<FileEntry>| {
         let row = |entry: FileEntry| match (entry.kind, entry.modified_at.unwrap_or_default()) {
             (FileKind::Folder, modified) => [format!("{}/", entry.name), "-".into(), modified],
             (_, modified) => [entry.name, size(entry.size), modified],
@@ -115,18 +101,13 @@ async fn list(client: &Client, project: Option<&str>, path: &str) -> Result<()> 
     })
 }
 
-async fn get(
-    client: &Client,
-    project: Option<&str>,
-    path: &str,
-    target: Option<PathBuf>,
-) -> Result<()> {
-    let response = client.send(request(client, project, Method::GET, path)?).await?;
-    if !is_file(&response) {
-        return Err(
-            Error::invalid(format!("`{path}` is a folder")).hint("`tenon files ls` lists it")
-        );
-    }
+async fn get(client: &Client, folder: &Folder, path: &str, target: Option<PathBuf>) -> Result<()> {
+    let response = client.wait(folder.open(path)).await.map_err(|error| {
+        match error.message.ends_with("is a folder") {
+            true => error.hint("`tenon files ls` lists it"),
+            false => error,
+        }
+    })?;
     let Some(mut target) = target.filter(|target| target != Path::new("-")) else {
         return copy(client, response, io::stdout().lock()).await;
     };
@@ -157,7 +138,7 @@ async fn copy(client: &Client, mut response: Response, mut output: impl Write) -
     Ok(())
 }
 
-async fn put(client: &Client, project: Option<&str>, source: &str, mut path: String) -> Result<()> {
+async fn put(client: &Client, folder: &Folder, source: &str, mut path: String) -> Result<()> {
     let from_input = source == "-";
     if matches!(path.rsplit('/').next(), Some("" | ".")) && !from_input {
         path = Path::new(&path)
@@ -165,7 +146,7 @@ async fn put(client: &Client, project: Option<&str>, source: &str, mut path: Str
             .to_string_lossy()
             .into();
     }
-    let mut upload = request(client, project, Method::PUT, &path)?;
+    let mut upload = request(folder, Method::PUT, &path)?;
     if from_input {
         upload =
             upload.body(Body::wrap_stream(ReaderStream::with_capacity(tokio::io::stdin(), PIECE)));

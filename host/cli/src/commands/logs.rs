@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use clap::Args;
-use reqwest::{Method, RequestBuilder};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
+use tenon_client::{Method, Request};
 use tenon_types::text::size;
 use tenon_types::view::{AuditEntry, CallFacts, CallRecord, Event, Filter, Page};
 use tenon_types::{Code, LogLine, PluginName, Result, Timestamp};
@@ -121,7 +121,7 @@ impl Span {
         &self,
         client: &Client,
         options: &Options,
-        request: impl Fn() -> RequestBuilder,
+        request: impl Fn() -> Request,
         filter: Filter,
         header: &str,
         line: impl Fn(T) -> String,
@@ -203,8 +203,19 @@ pub(super) async fn follow_plugin(
 
 /// Whatever a plugin wrote is kept to indented lines, so that it cannot pass for a record.
 fn call_line(CallRecord { at, duration_us, facts, .. }: &CallRecord, verbose: bool) -> String {
-    let CallFacts { actor, tool, digest, via, outcome, error, peak_memory, hosts, denials, logs } =
-        facts;
+    let CallFacts {
+        actor,
+        tool,
+        digest,
+        via,
+        outcome,
+        error,
+        peak_memory,
+        hosts,
+        denials,
+        logs,
+        ..
+    } = facts;
     let time = format!("{:.1?}", Duration::from_micros(*duration_us));
     let memory = if *peak_memory == 0 { "-".into() } else { size(*peak_memory) };
     let digest = digest.map_or("-".into(), |digest| digest.short());

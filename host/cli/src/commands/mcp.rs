@@ -68,11 +68,13 @@ pub(crate) fn client_entry(options: &Options, flags: &[&str], follow_url: bool) 
     if !workspace.is_default() && !flags.contains(&"--dir") {
         arguments.extend(["--workspace".into(), workspace.to_string()]);
     }
+    let follow_url = follow_url && options.context().is_none();
     let variables = [
         (
             "TENON_DATA",
             options.chosen_data().map(|data| data.path().to_string_lossy().into_owned()),
         ),
+        ("TENON_CONTEXT", options.context().map(String::from)),
         ("TENON_URL", options.url()?.filter(|_| follow_url).map(String::from)),
         ("TENON_EXTRA_CA", options.extra_ca().map(|file| file.to_string_lossy().into_owned())),
         ("TENON_TOKEN", options.token().filter(|_| follow_url)),

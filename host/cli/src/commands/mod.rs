@@ -7,6 +7,7 @@ mod call;
 mod chat;
 pub(crate) mod enable;
 mod files;
+mod login;
 mod logs;
 pub(crate) mod mcp;
 mod mcp_server;
@@ -26,7 +27,7 @@ mod usage;
 mod user;
 mod workspace;
 
-use clap::Subcommand;
+use clap::{CommandFactory, Subcommand};
 use tenon_kernel::{COMPILE_COMMAND, compile_standard_input};
 use tenon_types::{Error, Result};
 use tokio::runtime::Builder;
@@ -39,6 +40,8 @@ use crate::terminal;
 pub(crate) enum Command {
     /// Run the host
     Serve(Box<serve::Serve>),
+    /// Print a link that signs you in to the web console, once
+    Console,
     /// Serve tools to an MCP client on standard input and output
     Mcp(mcp::Mcp),
     /// List a component's tools or call one, with no host
@@ -98,6 +101,13 @@ pub(crate) enum Command {
     /// Invite people, give them roles, and sign in
     #[command(subcommand)]
     User(user::User),
+    /// Sign in to a host, and keep it as a context for later commands
+    Login(login::Login),
+    /// End the current context's sign-in, and forget it
+    Logout,
+    /// List the hosts that you have signed in to, and switch between them
+    #[command(subcommand)]
+    Context(login::Context),
     /// Show who your token says you are
     Whoami,
     /// Allow tools, deny them, or have each call approved
@@ -115,12 +125,26 @@ pub(crate) enum Command {
     Apply(plan::Apply),
     /// Print the host's set-up as a tenon.toml
     Export(plan::Export),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "For example, in ~/.bashrc: source <(tenon completions bash)")]
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
     #[command(name = COMPILE_COMMAND, hide = true)]
     Compile { layout: String },
 }
 
 impl Command {
-    pub(crate) fn run(self, options: &Options) -> Result<()> {
+    pub(crate) fn run(self, options: &mut Options) -> Result<()> {
+        match &self {
+            Self::Serve(_) | Self::Run(_) | Self::Context(_) => {}
+            Self::Completions { .. } | Self::Compile { .. } => {}
+            Self::Plugin(plugin::Plugin::Test(_)) => {}
+            // An editor's settings must not come to mean another host.
+            Self::Mcp(_) => options.adopt_context(false)?,
+            _ => options.adopt_context(true)?,
+        }
         options.trust_extra_authorities()?;
         let mut builder = match &self {
             Self::Serve(_)
@@ -142,6 +166,7 @@ impl Command {
         let client = || Client::new(options);
         match self {
             Self::Serve(command) => command.run(options).await,
+            Self::Console => user::console_link(&client()?).await,
             Self::Mcp(command) => command.run(options).await,
             Self::Run(command) => command.run(options).await,
             Self::Plugin(command) => command.run(options).await,
@@ -165,6 +190,9 @@ impl Command {
             Self::Secret(command) => command.run(&client()?).await,
             Self::Key(command) => command.run(options).await,
             Self::User(command) => command.run(options).await,
+            Self::Login(command) => command.run(options).await,
+            Self::Logout => login::logout(options).await,
+            Self::Context(command) => command.run(options),
             Self::Whoami => user::who_am_i(&client()?).await,
             Self::Policy(command) => command.run(&client()?).await,
             Self::Approvals(command) => command.run(&client()?).await,
@@ -173,9 +201,19 @@ impl Command {
             Self::Audit(command) => command.run(options).await,
             Self::Apply(command) => command.run(&client()?).await,
             Self::Export(command) => command.run(&client()?).await,
+            Self::Completions { shell } => {
+                print_completions(shell);
+                Ok(())
+            }
             Self::Compile { layout } => compile(&layout),
         }
     }
+}
+
+fn print_completions(shell: clap_complete::Shell) {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut crate::Arguments::command(), "tenon", &mut script);
+    terminal::document(String::from_utf8_lossy(&script));
 }
 
 /// The host reads this process's standard error as the cause, so it gets no `error:` before it.

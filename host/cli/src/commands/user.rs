@@ -162,7 +162,7 @@ impl User {
                 client.show(&reply, "user", |user: String| {
                     terminal::line(format_args!("Set the password of {user}"));
                     terminal::hint(&format!(
-                        "to get a token, run `tenon user login {} --url {site}`",
+                        "to sign in, run `tenon login --user {} {site}`",
                         shell_word(&user)
                     ));
                 })
@@ -193,7 +193,7 @@ fn site_of(link: &Url) -> Result<(Url, &str)> {
 
 async fn show_link(
     client: &Client,
-    request: reqwest::RequestBuilder,
+    request: tenon_client::Request,
     name: &UserName,
     about: &str,
 ) -> Result<()> {
@@ -253,5 +253,13 @@ pub(super) async fn who_am_i(client: &Client) -> Result<()> {
     let reply = client.ask(client.request(Method::GET, &["me"])).await?;
     client.show(&reply, "", |me: Identity| {
         terminal::line(format_args!("{}: {}", me.actor.who, describe(me.host_admin, &me.roles)));
+    })
+}
+
+pub(super) async fn console_link(client: &Client) -> Result<()> {
+    let reply = client.ask(client.request(Method::POST, &["session", "link"])).await?;
+    client.show(&reply, "", |Link { link, expires_at }| {
+        terminal::line(link);
+        terminal::hint(&format!("it works once, until {}", expires_at.to_the_second()));
     })
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::str::FromStr;
 
+use tenon_registry::remote::Catalog;
 use tenon_types::view::{NewSecret, Plan, PlannedBinding, PlannedWorkspace, UserChange};
 use tenon_types::{Access, Error, Mount, PluginName, Quota, Result, SecretTerms};
 
@@ -12,7 +13,7 @@ use super::lock::Lock;
 use super::plugins::Resolver;
 use crate::grant_flags::{self, GrantFlags, duration, mount_parts, size};
 use crate::toml_file::Source;
-use crate::{catalog, input, terminal};
+use crate::{input, terminal};
 
 /// `current` is the host's set-up now. It spares sending a component, or knowing a secret's value.
 pub(crate) async fn read(source: &Source, current: &Plan, lock: &mut Lock) -> Result<Plan> {
@@ -31,7 +32,7 @@ pub(crate) async fn read(source: &Source, current: &Plan, lock: &mut Lock) -> Re
                 workspace(table, &source.folder, current.workspaces.get(name))
             })?,
         };
-        let catalog = value("catalog", catalog, |text| catalog::locate(text, &source.folder))?;
+        let catalog = value("catalog", catalog, |text| Catalog::locate(text, &source.folder))?;
         let mut resolver = Resolver { folder: &source.folder, catalog, lock };
         for (name, table) in entries::<PluginName, _, _>("plugins", plugins, |_, table| Ok(table))?
         {

@@ -233,10 +233,13 @@ impl Kernel {
         let mut change = self.begin_now(who.actor()).await;
         let place = change.authorise(who, workspace, Action::EditAgents)?;
         change.next.check_editor(who, &place, &change.workspace(&place)?.agent(name)?.record)?;
-        let mut triggers = change.workspace(&place)?.triggers.values().map(|it| &it.record);
-        if let Some(user) = triggers.find(|it| it.definition.agent.as_deref() == Some(name)) {
-            return Err(Error::conflict(format!("the trigger `{}` starts `{name}`", user.name))
-                .hint("change or remove that first"));
+        let triggers = change.workspace(&place)?.triggers.values().map(|it| &it.record);
+        let users = triggers.filter(|it| it.definition.agent.as_deref() == Some(name));
+        let users: Vec<_> = users.map(|it| &it.name).collect();
+        if !users.is_empty() {
+            let message =
+                format!("`{name}` is started by triggers: {}", tenon_types::text::quoted(users));
+            return Err(Error::conflict(message).hint("change or remove those first"));
         }
         self.delete_agent_in(&mut change, &place, name)?;
         change.commit().await.map(drop)

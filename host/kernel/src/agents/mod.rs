@@ -100,7 +100,7 @@ impl Workspace {
     pub(crate) fn agent(&self, name: &str) -> Result<&Arc<Enlisted>> {
         self.agents.get(name).ok_or_else(|| {
             if name == BUILDER {
-                return Error::conflict(format!("`{BUILDER}` is built in, and has no versions"));
+                return Error::conflict(format!("`{BUILDER}` is built in, so it has no versions and cannot be changed or deleted"));
             }
             let (workspace, flag) = (&self.record.name, self.record.name.flag());
             let hint = match nearest(name, self.agents.keys().map(|known| &**known)) {

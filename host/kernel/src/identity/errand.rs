@@ -73,8 +73,9 @@ impl Snapshot {
             Source::AdminToken => Holder::Administrator,
             Source::StoredToken => {
                 let sign_in = self.tokens.get(&principal.key()).filter(|it| it.is_sign_in());
-                match sign_in.and_then(|token| token.record.owner.clone()) {
-                    Some(person) => Holder::Person { person, only_in: None },
+                match sign_in.map(|token| token.record.owner.clone()) {
+                    Some(Some(person)) => Holder::Person { person, only_in: None },
+                    Some(None) => Holder::Administrator,
                     None => Holder::Token { hash: principal.key() },
                 }
             }

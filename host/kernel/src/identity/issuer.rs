@@ -18,6 +18,7 @@ use tenon_types::{
 use tokio::sync::Mutex;
 use url::Url;
 
+use super::IssuerClient;
 use super::principal::{Proof, Source};
 use crate::Principal;
 
@@ -36,11 +37,13 @@ pub struct IssuerSettings {
     pub audiences: Vec<String>,
     /// This host's public URL.
     pub resource: Option<String>,
-    /// What an MCP client is told to ask the issuer for.
+    /// What the console asks the issuer for, and MCP clients are told to.
     pub scopes: Vec<String>,
     pub name_claim: String,
     pub groups_claim: String,
     pub admin_groups: Vec<String>,
+    /// With it, people can sign in to the console at the issuer.
+    pub client: Option<IssuerClient>,
 }
 
 pub(super) struct Issuer {
@@ -51,6 +54,8 @@ pub(super) struct Issuer {
 
 struct KeySet {
     keys: Vec<(Option<String>, DecodingKey)>,
+    /// The discovery document that led to them.
+    about: Value,
     fetched: Instant,
 }
 
@@ -61,7 +66,7 @@ impl KeySet {
     }
 }
 
-fn refused(why: impl std::fmt::Display) -> Error {
+pub(super) fn refused(why: impl std::fmt::Display) -> Error {
     Error::unauthorized(format!("the token is refused: {why}"))
 }
 
@@ -75,6 +80,15 @@ impl Issuer {
     }
 
     pub(super) async fn verify(&self, token: &str) -> Result<Principal> {
+        self.read(&self.claims(token).await?)
+    }
+
+    pub(super) async fn about(&self) -> Result<Value> {
+        Ok(self.keys_for(&Header::default()).await?.about.clone())
+    }
+
+    /// Those of a token that the issuer has signed and that is valid now, whoever it is for.
+    pub(super) async fn claims(&self, token: &str) -> Result<Value> {
         let header =
             jsonwebtoken::decode_header(token).ok().filter(|_| token.len() <= LONGEST_TOKEN);
         let header = header.ok_or_else(|| refused("it is not a signed JWT of at most 32 KiB"))?;
@@ -87,7 +101,10 @@ impl Issuer {
             why = match jsonwebtoken::decode::<Value>(token, key, &rules)
                 .map_err(|it| it.into_kind())
             {
-                Ok(verified) => return self.read(&verified.claims),
+                Ok(verified) if self.is_named_by(&verified.claims["iss"]) => {
+                    return Ok(verified.claims);
+                }
+                Ok(_) => return Err(refused(format_args!("its issuer is not {}", self.url()))),
                 Err(ErrorKind::ExpiredSignature) => return Err(refused("it has expired")),
                 Err(ErrorKind::ImmatureSignature) => return Err(refused("it is not valid yet")),
                 Err(ErrorKind::MissingRequiredClaim(_)) => return Err(refused("it has no `exp`")),
@@ -97,12 +114,8 @@ impl Issuer {
         Err(refused(why))
     }
 
-    fn read(&self, claims: &Value) -> Result<Principal> {
+    pub(super) fn person(&self, claims: &Value) -> Result<Person> {
         let IssuerSettings { name_claim, groups_claim, .. } = &self.settings;
-        if !self.is_named_by(&claims["iss"]) {
-            return Err(refused(format_args!("its issuer is not {}", self.url())));
-        }
-        let only_in = self.confinement(&strings(&claims["aud"]))?;
         let name = claim(claims, name_claim).as_str();
         let name = name.ok_or_else(|| refused(format_args!("it has no `{name_claim}`")))?;
         let verified = &claims["email_verified"];
@@ -110,7 +123,12 @@ impl Issuer {
             return Err(refused("its email address is not verified"));
         }
         let name = UserName::from_issuer(name).map_err(refused)?;
-        let person = Person { name, groups: strings(claim(claims, groups_claim)) };
+        Ok(Person { name, groups: strings(claim(claims, groups_claim)) })
+    }
+
+    fn read(&self, claims: &Value) -> Result<Principal> {
+        let only_in = self.confinement(&strings(&claims["aud"]))?;
+        let person = self.person(claims)?;
         let end = Timestamp::from_millis((claims["exp"].as_f64().unwrap_or(0.0) * 1000.0) as u64);
         let proof = Proof {
             actor: Actor::user(&person.name),
@@ -186,7 +204,7 @@ impl Issuer {
             });
         let usable =
             |key: Jwk| Some((key.common.key_id.clone(), DecodingKey::from_jwk(&key).ok()?));
-        Ok(KeySet { keys: keys.filter_map(usable).collect(), fetched: Instant::now() })
+        Ok(KeySet { keys: keys.filter_map(usable).collect(), about, fetched: Instant::now() })
     }
 }
 
@@ -211,7 +229,7 @@ fn claim<'a>(claims: &'a Value, name: &str) -> &'a Value {
 }
 
 /// A claim that is one string, or a list of them.
-fn strings(claim: &Value) -> Vec<String> {
+pub(super) fn strings(claim: &Value) -> Vec<String> {
     let items = claim.as_array().map_or(std::slice::from_ref(claim), Vec::as_slice);
     items.iter().filter_map(Value::as_str).map(Into::into).collect()
 }

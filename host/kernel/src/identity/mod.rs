@@ -3,10 +3,12 @@
 mod end_users;
 mod errand;
 mod issuer;
+mod issuer_sign_in;
 mod pace;
 mod passwords;
 mod principal;
 mod rights;
+mod sign_ins;
 mod signatures;
 mod tokens;
 mod users;
@@ -23,10 +25,12 @@ use tokio::sync::Semaphore;
 pub use self::errand::{Consent, Errand};
 use self::issuer::Issuer;
 pub use self::issuer::IssuerSettings;
+pub use self::issuer_sign_in::IssuerClient;
 use self::pace::Paces;
 pub use self::principal::Principal;
 pub use self::rights::Action;
 pub(crate) use self::rights::Standing;
+use self::sign_ins::Links;
 use self::signatures::Nonces;
 pub use self::signatures::{Signature, Signed};
 pub(crate) use self::tokens::{Token, generate as generate_token};
@@ -41,6 +45,7 @@ const REMEMBERED_FOR: Duration = Duration::from_secs(60);
 /// What authentication keeps outside the snapshot.
 pub(crate) struct Door {
     issuer: Option<Issuer>,
+    links: Links,
     nonces: Nonces,
     paces: Paces,
     hashing: Arc<Semaphore>,
@@ -52,6 +57,7 @@ impl Door {
     pub(crate) fn new(issuer: Option<IssuerSettings>) -> Self {
         Self {
             issuer: issuer.map(Issuer::new),
+            links: Links::default(),
             nonces: Nonces::new(),
             paces: Paces::default(),
             hashing: Arc::new(Semaphore::new(PASSWORD_CHECKS_AT_ONCE)),

@@ -1,25 +1,22 @@
 //! Invitations, passwords, and signing in with them.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use argon2::password_hash::SaltString;
 use argon2::{Argon2, PasswordHash, PasswordHasher, PasswordVerifier};
-use tenon_store::{Person, TokenRecord, UserRecord};
+use tenon_store::{Person, UserRecord};
 use tenon_types::text::shell_word;
 use tenon_types::view::{ExpiringToken, Link, Login, NewUser, UserChange};
-use tenon_types::{Actor, Concealed, Digest, Error, Member, Result, Role, Timestamp, UserName};
+use tenon_types::{Actor, Concealed, Digest, Error, Member, Result, Timestamp, UserName};
 
-use super::{Token, tokens};
+use super::Token;
+use super::sign_ins::WEEK;
 use crate::change::Change;
 use crate::snapshot::Snapshot;
-use crate::{Action, Kernel, Principal, blocking, now, random};
+use crate::{Action, Kernel, Principal, blocking, random};
 
-const WEEK: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 const SHORTEST_PASSWORD: usize = 10;
 const LONGEST_PASSWORD: usize = 1024;
-/// Past it, a person's oldest sign-in ends.
-const MOST_SIGN_INS: usize = 50;
 
 impl Kernel {
     /// The link is `link_base` with a code after it.
@@ -111,39 +108,9 @@ impl Kernel {
         if password_of(&change.next) != stored {
             return Err(wrong());
         }
-        let earlier = change.next.tokens.values().filter(|token| is_sign_in_of(token, &name));
-        let mut earlier: Vec<_> =
-            earlier.map(|it| (it.record.expires_at, it.record.hash)).collect();
-        earlier.sort_unstable();
-        earlier.truncate((earlier.len() + 1).saturating_sub(MOST_SIGN_INS));
-        change.drop_tokens(|token| earlier.iter().any(|(_, hash)| *hash == token.record.hash));
-        let (token, expires_at) = (tokens::generate()?, Timestamp::now() + WEEK);
-        change.note("user.sign-in", &name);
-        change.put_token(TokenRecord {
-            hash: Digest::of(&token),
-            workspace: None,
-            // The most that it may have. Its person's own roles decide.
-            role: Role::Admin,
-            name: None,
-            created_at: now(),
-            expires_at: Some(expires_at),
-            tools: Vec::new(),
-            owner: Some(Person { name, groups: Vec::new() }),
-            signing_key: None,
-        })?;
-        change.commit().await.map(|_| ExpiringToken { token, expires_at })
-    }
-
-    pub async fn sign_out(self: &Arc<Self>, principal: &Principal) -> Result<()> {
-        let mut change = self.begin_now(principal.actor()).await;
-        let token = change.next.tokens.get(&principal.key());
-        if !token.is_some_and(|token| token.is_sign_in()) {
-            return Err(Error::invalid("this token does not come from signing in")
-                .hint("`tenon token revoke ID` ends an API token"));
-        }
-        change.drop_tokens(|token| token.record.hash == principal.key());
-        change.note("user.sign-out", &principal.actor().who);
-        change.commit().await.map(drop)
+        let token = change
+            .add_sign_in(Some(Person { name, groups: Vec::new() }), Timestamp::now() + WEEK)?;
+        change.commit().await.map(|_| token)
     }
 
     /// The work holds the place, so that a client which leaves does not free it early.

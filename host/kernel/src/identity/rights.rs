@@ -196,6 +196,10 @@ impl Snapshot {
                 let owner = token.owner.as_ref().map(|it| self.standing_of(it, workspace));
                 match (&token.workspace, owner.transpose()?) {
                     (None, Some(owner)) => owner,
+                    (None, None) if token.administrator == Some(self.administrator.key()) => {
+                        Standing::HOST_ADMIN
+                    }
+                    (None, None) => return Err(tokens::revoked()),
                     (Some(id), None) if is_here(id) => Standing::of(Some(token.role)),
                     (Some(id), Some(owner)) if is_here(id) => {
                         Standing::of(owner.role.min(Some(token.role)))

@@ -65,6 +65,7 @@ impl Token {
             source: Source::StoredToken,
             actor: match (&record.workspace, owner) {
                 (None, Some(signed_in)) => Actor::user(signed_in),
+                (None, None) => Actor::administrator(),
                 _ => Actor::token(&record.hash.short(), owner),
             },
             key: record.hash,
@@ -238,6 +239,7 @@ impl Kernel {
             expires_at: wanted.into_iter().chain(inherited).min(),
             tools,
             owner,
+            administrator: None,
             signing_key: signing.then(seal).transpose()?,
         };
         let added = change.put_token(record)?;

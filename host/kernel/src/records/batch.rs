@@ -31,17 +31,28 @@ impl Batch {
         self.last_id = id;
     }
 
-    /// Oldest first.
-    pub(super) fn records(&self, is_wanted: impl Fn(&CallFacts) -> bool) -> Vec<CallRecord> {
+    /// Oldest first: each call's id, its duration in microseconds, and its facts.
+    pub(super) fn calls(
+        &self,
+        is_wanted: impl Fn(&CallFacts) -> bool,
+    ) -> impl Iterator<Item = (u64, u64, &CallFacts)> {
         let wanted: Vec<Option<&CallFacts>> =
             self.kinds.iter().map(|facts| is_wanted(facts).then_some(facts)).collect();
         let mut id = 0;
-        let record = |&(kind, step, duration_us): &(usize, u64, u64)| {
+        self.calls.iter().filter_map(move |&(kind, step, duration_us)| {
             id += step;
-            let facts = (*wanted.get(kind)?)?.clone();
-            Some(CallRecord { id, at: super::moment_of(id), duration_us, facts })
+            Some((id, duration_us, (*wanted.get(kind)?)?))
+        })
+    }
+
+    pub(super) fn records(&self, is_wanted: impl Fn(&CallFacts) -> bool) -> Vec<CallRecord> {
+        let record = |(id, duration_us, facts): (_, _, &CallFacts)| CallRecord {
+            id,
+            at: super::moment_of(id),
+            duration_us,
+            facts: facts.clone(),
         };
-        self.calls.iter().filter_map(record).collect()
+        self.calls(is_wanted).map(record).collect()
     }
 }
 

@@ -1,5 +1,6 @@
 //! What has happened: a record of each call, and the audit log of each change.
 
+mod activity;
 mod audit;
 mod batch;
 mod pages;

@@ -69,34 +69,38 @@ fn check_outcome(outcome: &str) -> Result<()> {
 }
 
 impl Kernel {
-    /// Those who may not read the workspace's records get their own.
     pub async fn call_records(
         self: &Arc<Self>,
         principal: &Principal,
         workspace: &str,
         filter: Filter,
     ) -> Result<Page<CallRecord>> {
-        let sees_all = self.authorise(principal, workspace, Action::ReadRecords).is_ok();
-        let id = self
-            .snapshot
-            .load()
-            .authorise(principal, workspace, Action::ReadOwnRecords)?
-            .record
-            .id
-            .clone();
+        let (journal, may_see) = self.calls_open_to(principal, workspace).await?;
         filter.outcome.as_deref().map(check_outcome).transpose()?;
-        let (criteria, principal) = (Criteria::new(&filter)?, principal.clone());
+        let criteria = Criteria::new(&filter)?;
         let select = move |row: &Row| {
-            let is_own = |it: &CallFacts| {
-                it.actor.who == principal.actor().who && principal.reaches(&it.tool)
-            };
-            let records = row
-                .unpack::<Batch>()?
-                .records(|it| (sees_all || is_own(it)) && criteria.admits_call(it));
+            let records =
+                row.unpack::<Batch>()?.records(|it| may_see(it) && criteria.admits_call(it));
             Ok(records.into_iter().map(|record| (record.id, record)).collect())
         };
+        search(&self.store, &journal, &filter, Arc::new(select)).await
+    }
+
+    /// Those who may not read the workspace's records get their own.
+    pub(super) async fn calls_open_to(
+        self: &Arc<Self>,
+        principal: &Principal,
+        workspace: &str,
+    ) -> Result<(Journal, impl Fn(&CallFacts) -> bool + Clone + Send + Sync + use<>)> {
+        let sees_all = self.authorise(principal, workspace, Action::ReadRecords).is_ok();
+        let snapshot = self.snapshot.load_full();
+        let workspace = snapshot.authorise(principal, workspace, Action::ReadOwnRecords)?;
+        let principal = principal.clone();
+        let may_see = move |it: &CallFacts| {
+            sees_all || it.actor.who == principal.actor().who && principal.reaches(&it.tool)
+        };
         self.flush_records().await?;
-        search(&self.store, &Journal::calls(&id), &filter, Arc::new(select)).await
+        Ok((Journal::calls(&workspace.record.id), may_see))
     }
 
     /// One workspace's, or with `None` the whole host's.

@@ -23,6 +23,7 @@ pub(crate) const CALLS: &str = "calls";
 const GATHERING: Duration = Duration::from_millis(100);
 const LARGEST_BACKLOG: usize = 16 * MIB as usize;
 const LONGEST_WAIT: Duration = Duration::from_secs(1);
+const ROWS_AT_ONCE: usize = 1000;
 const BYTES_PER_CALL: usize = 24;
 const BYTES_PER_KIND: usize = 256;
 
@@ -124,8 +125,12 @@ impl Kernel {
             rows.extend(blocking::<Vec<Write>>(pack).await?);
             if !rows.is_empty() {
                 let mark = Journal::mark(CALLS, last);
-                kernel.store.apply(rows.iter().cloned().chain([mark]).collect()).await?;
-                rows.clear();
+                // Each workspace has a row, and very many would not fit in one transaction.
+                while !rows.is_empty() {
+                    let some = ..rows.len().min(ROWS_AT_ONCE);
+                    kernel.store.apply([&rows[some], std::slice::from_ref(&mark)].concat()).await?;
+                    rows.drain(some);
+                }
             }
             queue.lock().backlog -= std::mem::take(bytes);
             written.notify_waiters();

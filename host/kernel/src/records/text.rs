@@ -30,6 +30,7 @@ impl TextAllowances {
             }
         }
         if did.take(TEXT, bytes_done(facts) as u32, now).is_err() {
+            facts.remedies.clear();
             for list in
                 [&mut facts.hosts, &mut facts.denials].into_iter().filter(|list| !list.is_empty())
             {
@@ -45,5 +46,6 @@ pub(super) fn bytes_said(facts: &CallFacts) -> usize {
 }
 
 pub(super) fn bytes_done(facts: &CallFacts) -> usize {
-    facts.hosts.iter().chain(&facts.denials).map(String::len).sum()
+    let texts: usize = facts.hosts.iter().chain(&facts.denials).map(String::len).sum();
+    texts + size_of_val(facts.remedies.as_slice())
 }

@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use tenon_runtime::{Footprint, Traces};
 use tenon_types::text::{excerpt, truncate};
-use tenon_types::view::CallFacts;
-use tenon_types::{Error, LogLine, Outcome, json};
+use tenon_types::view::{CallFacts, Remedy};
+use tenon_types::{Error, Grant, LogLine, Outcome, json};
 
 use crate::call::Nesting;
 use crate::canary::Drawn;
@@ -74,7 +74,7 @@ impl<'a> Underway<'a> {
 
 impl Drop for Underway<'_> {
     fn drop(&mut self) {
-        let Traces { peak_memory, hosts, denials } = self.footprint.take();
+        let Traces { peak_memory, hosts, denials, mut lacked } = self.footprint.take();
         let mut facts =
             CallFacts { peak_memory, hosts, denials, ..std::mem::take(&mut self.facts) };
         if facts.outcome.is_empty() {
@@ -83,7 +83,19 @@ impl Drop for Underway<'_> {
         if let Some(scrubber) = self.secrets.as_ref().map(|secrets| secrets.scrubber()) {
             let texts = facts.hosts.iter_mut().chain(&mut facts.denials).chain(&mut facts.error);
             texts.for_each(|text| scrubber.text(text));
+            lacked.retain(|grant| {
+                let mut words = grant.summary();
+                scrubber.text(&mut words);
+                words == grant.summary()
+            });
         }
+        facts.remedies = remedies(&facts.tool, lacked);
         self.kernel.recorder.record(&self.live, facts, self.began.elapsed());
     }
+}
+
+/// A tool's name begins with its plugin's. A model's does not, and gets none.
+fn remedies(tool: &str, lacked: Vec<Grant>) -> Vec<Remedy> {
+    let remedy = |grant| Some(Remedy { plugin: tool.split_once('_')?.0.parse().ok()?, grant });
+    lacked.into_iter().filter_map(remedy).collect()
 }

@@ -4,17 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use aws_lc_rs::digest::{SHA256, digest};
-use base64::Engine as _;
-use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use parking_lot::Mutex;
 use tenon_types::view::Link;
-use tenon_types::{
-    Code, Digest, Error, OAuth, Result, SecretName, SecretTerms, Timestamp, WorkspaceName,
-};
+use tenon_types::{Code, Digest, Error, Result, SecretName, SecretTerms, Timestamp, WorkspaceName};
 
 use super::Secret;
 use super::oauth::Session;
+use crate::oauth_client::Authorisation;
 use crate::snapshot::Snapshot;
 use crate::{Action, Kernel, Principal, random};
 
@@ -55,18 +51,8 @@ impl Kernel {
             ))
         })?;
         let (state, verifier) = (hex::encode(random::<24>()?), hex::encode(random::<32>()?));
-        let challenge = BASE64_URL_SAFE_NO_PAD.encode(digest(&SHA256, verifier.as_bytes()));
-        let (mut link, scope) = (OAuth::url(page)?, oauth.scope());
-        let fields = [
-            ("response_type", "code"),
-            ("client_id", &oauth.client_id),
-            ("redirect_uri", &callback),
-            ("scope", &scope),
-            ("state", &state),
-            ("code_challenge", &challenge),
-            ("code_challenge_method", "S256"),
-        ];
-        link.query_pairs_mut().extend_pairs(fields.iter().filter(|(_, value)| !value.is_empty()));
+        let authorisation = Authorisation { callback: &callback, verifier: &verifier };
+        let link = authorisation.link(page, oauth, &[("state", &state)])?;
         let mut waiting = self.consents.0.lock();
         let is_replaced = |it: &Consent| {
             it.principal.actor().who == principal.actor().who
@@ -83,7 +69,7 @@ impl Kernel {
         let expires_at = Timestamp::now() + LINK_LIFE;
         let consent = Consent { principal, workspace, name, terms, verifier, callback, expires_at };
         waiting.insert(Digest::of(state), consent);
-        Ok(Link { link: link.into(), expires_at })
+        Ok(Link { link, expires_at })
     }
 
     /// Gives the secret's name, and who began the authorisation.
@@ -107,12 +93,7 @@ impl Kernel {
                 _ => Err(Error::conflict(format!("the secret `{name}` has changed meanwhile"))),
             };
         let secret = unchanged(&self.snapshot.load())?;
-        let grant = [
-            ("grant_type", "authorization_code"),
-            ("code", code),
-            ("redirect_uri", &callback),
-            ("code_verifier", &verifier),
-        ];
+        let grant = Authorisation { callback: &callback, verifier: &verifier }.grant(code);
         let session = Arc::new(Session::with(secret.ask_for_tokens(&grant).await?));
         let mut change = self.begin_now(principal.actor()).await;
         unchanged(&change.next)?;

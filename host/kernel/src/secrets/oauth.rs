@@ -3,20 +3,15 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use base64::Engine as _;
-use base64::prelude::BASE64_STANDARD;
-use http::header::{AUTHORIZATION, CONTENT_TYPE};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
-use tenon_egress::{Reach, Scrubber, SecretValue};
-use tenon_types::text::truncate;
+use tenon_egress::{Reach, SecretValue};
 use tenon_types::{
     Actor, Allowance, Code, Concealed, Error, OAuth, Rate, Result, Timestamp, WorkspaceName,
 };
-use url::form_urlencoded;
 
 use super::Secret;
+use crate::oauth_client::OAuthClient;
 use crate::{Kernel, detached};
 
 /// How long before its end a token is renewed, unless that is more than half of its life.
@@ -196,75 +191,14 @@ impl Secret {
         self.record.terms.oauth.as_ref().ok_or_else(lacking)
     }
 
-    /// Servers differ in where they want the client's secret: first Basic, and then the body.
     pub(super) async fn ask_for_tokens(&self, grant: &[(&str, &str)]) -> Result<Tokens> {
-        let mut answer = self.post(grant, self.value.is_some()).await?;
-        if self.value.is_some()
-            && answer["access_token"].is_null()
-            && answer["error"] != "invalid_grant"
-        {
-            let second = self.post(grant, false).await?;
-            if second["error"] != "invalid_client" {
-                answer = second;
-            }
-        }
-        let text = |key: &str| answer[key].as_str().map(|text| Concealed::from(text.to_owned()));
-        let access = text("access_token").ok_or_else(|| self.refusal(&answer, grant))?;
+        let reach = if self.record.is_trusted { Reach::Anywhere } else { Reach::PublicInternet };
+        let client = OAuthClient { server: self.oauth()?, secret: self.value(), reach };
+        let (access, answer) = client.exchange(grant).await?;
+        let refresh = answer["refresh_token"].as_str().map(|text| text.to_owned().into());
         let life = &answer["expires_in"];
         let life = life.as_u64().or_else(|| life.as_str()?.parse().ok()).map(Duration::from_secs);
         let renew_at = life.map(|life| Timestamp::now() + (life - MARGIN.min(life / 2)));
-        Ok(Tokens { refresh: text("refresh_token"), renew_at, ..Tokens::lasting(access)? })
-    }
-
-    async fn post(&self, grant: &[(&str, &str)], with_basic: bool) -> Result<Value> {
-        let oauth = self.oauth()?;
-        let (id, secret) = (oauth.client_id.as_str(), self.value().map_or("", Concealed::reveal));
-        let mut request = http::Request::post(OAuth::url(&oauth.token_url)?.as_str())
-            .header(CONTENT_TYPE, "application/x-www-form-urlencoded");
-        let mut fields = grant.to_vec();
-        if with_basic {
-            let encode =
-                |text: &str| form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>();
-            let pair = BASE64_STANDARD.encode(format!("{}:{}", encode(id), encode(secret)));
-            request = request.header(AUTHORIZATION, format!("Basic {pair}"));
-        } else {
-            fields.extend([("client_id", id), ("client_secret", secret)]);
-        }
-        fields.retain(|(_, value)| !value.is_empty());
-        let form = form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish();
-        let request =
-            request.body(form.into()).map_err(|it| Error::internal("ask for a token", it))?;
-        let unavailable = |cause: &dyn std::fmt::Display| {
-            Error::new(Code::Unavailable, format!("{}: {cause}", oauth.token_url))
-        };
-        let reach = if self.record.is_trusted { Reach::Anywhere } else { Reach::PublicInternet };
-        let response =
-            tenon_egress::ask(request, reach).await.map_err(|cause| match cause.needs() {
-                Some(_) => unavailable(&"it is at a private address")
-                    .hint("that needs a secret that a host administrator has set"),
-                None => unavailable(&cause),
-            })?;
-        let (status, answer) = (response.status(), serde_json::from_slice(response.body()).ok());
-        match answer.filter(Value::is_object) {
-            Some(answer) if status.is_success() || status.is_client_error() => Ok(answer),
-            None if status.is_client_error() => {
-                Ok(serde_json::json!({ "error": status.to_string() }))
-            }
-            _ => Err(unavailable(&format_args!("it answered {status}, with no token"))),
-        }
-    }
-
-    /// The server's words, without what it may have repeated of ours.
-    fn refusal(&self, answer: &Value, grant: &[(&str, &str)]) -> Error {
-        let words = ["error", "error_description"].map(|key| answer[key].as_str());
-        let mut words = words.into_iter().flatten().collect::<Vec<_>>().join(": ");
-        let mut scrubber = Scrubber::default();
-        self.value.iter().for_each(|value| scrubber.add(value));
-        let private = grant.iter().filter(|(key, _)| ["refresh_token", "code"].contains(key));
-        let private =
-            private.filter_map(|(_, value)| SecretValue::new(value.to_string().into()).ok());
-        private.for_each(|value| scrubber.add(&value));
-        scrubber.text(&mut words);
-        Error::forbidden(format!("its OAuth server refused: {}", truncate(&words, 300)))
+        Ok(Tokens { refresh, renew_at, ..Tokens::lasting(access)? })
     }
 }

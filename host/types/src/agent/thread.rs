@@ -185,6 +185,12 @@ pub struct ThreadLink {
     pub url: Option<String>,
 }
 
+impl<T: Into<String>> From<T> for NewMessage {
+    fn from(text: T) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+}
+
 impl RunStatus {
     pub fn has_ended(self) -> bool {
         !matches!(self, Self::Running | Self::Waiting)

@@ -16,7 +16,7 @@ pub struct Trigger {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cron: Option<String>,
     /// One moment, with an offset or else in `zone`: `2027-01-31T09:30`.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "moment", skip_serializing_if = "Option::is_none")]
     pub at: Option<String>,
     /// As in `Europe/Oslo`. Absent, UTC.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -96,4 +96,18 @@ pub enum FiringStatus {
     Skipped,
     /// The host stopped during the tool's call.
     Unknown,
+}
+
+/// In TOML, people write it with or without quotes.
+fn moment<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "a moment, such as 2027-01-31T09:30")]
+    enum Written {
+        Quoted(String),
+        Bare(toml::value::Datetime),
+    }
+    Ok(Option::deserialize(from)?.map(|written| match written {
+        Written::Quoted(text) => text,
+        Written::Bare(moment) => moment.to_string(),
+    }))
 }

@@ -143,3 +143,32 @@ pub struct People {
     pub users: Vec<UserSummary>,
     pub groups: Vec<GroupSummary>,
 }
+
+/// What a browser signs in with.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub enum Credentials {
+    Password(Login),
+    /// What follows `#link=` in a one-time link.
+    Link(Concealed),
+    Oidc(IssuerAnswer),
+}
+
+/// A sign-in at the OIDC issuer that has been begun. The host keeps nothing of it.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct IssuerVisit {
+    /// Where to send the browser.
+    pub url: String,
+    /// Go on only if the issuer sends this back.
+    pub state: String,
+    pub verifier: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct IssuerAnswer {
+    /// As the issuer sent it back.
+    pub code: Concealed,
+    /// That of the visit.
+    pub verifier: Concealed,
+}

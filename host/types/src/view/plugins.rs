@@ -148,6 +148,27 @@ pub struct Request {
     pub reason: String,
 }
 
+/// What a catalog has of the plugins that match a search.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct CatalogPage {
+    /// That of its index.
+    pub url: String,
+    pub plugins: Vec<CatalogEntry>,
+}
+
+/// A plugin's newest version.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct CatalogEntry {
+    pub name: PluginName,
+    pub version: String,
+    pub description: String,
+    /// From the index's folder.
+    pub path: String,
+    pub size: u64,
+    pub digest: Digest,
+    pub signer: Signer,
+}
+
 impl Version {
     /// `1.2.0 (0123456789ab)`, or the short digest alone.
     pub fn label(&self) -> String {

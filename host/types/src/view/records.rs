@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::{IntoParams, ToSchema};
 
-use crate::{Actor, Digest, LogLine, Policy, Timestamp, WorkspaceName};
+use crate::{Actor, Digest, Grant, LogLine, PluginName, Policy, Timestamp, WorkspaceName};
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct CallRecord {
@@ -18,7 +18,7 @@ pub struct CallRecord {
 }
 
 /// What repeated calls tend to have in common. This is also a stored format.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(default)]
 pub struct CallFacts {
     #[serde(flatten)]
@@ -37,8 +37,66 @@ pub struct CallFacts {
     pub hosts: Vec<String>,
     /// What its grant, or policy, kept it from.
     pub denials: Vec<String>,
+    /// What would lift those denials, but for any that only a host administrator could.
+    pub remedies: Vec<Remedy>,
     /// The end of what it printed.
     pub logs: Vec<LogLine>,
+}
+
+/// This is also a stored format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Remedy {
+    /// As the workspace enables it.
+    pub plugin: PluginName,
+    /// To add to the grant that it has.
+    pub grant: Grant,
+}
+
+/// The span of time to sum up, which ends now.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, IntoParams)]
+#[serde(default, deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct Span {
+    /// A day ago if absent.
+    #[param(value_type = Option<String>)]
+    pub since: Option<Timestamp>,
+    /// In seconds: an hour if absent. A span has at most 500.
+    pub step: Option<u32>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct Activity {
+    /// Oldest first, and also those with no call.
+    pub steps: Vec<ActivityStep>,
+    /// The 100 most called, in that order.
+    pub tools: Vec<ToolActivity>,
+    /// False where there were too many records, and only the newest are counted.
+    pub complete: bool,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ActivityStep {
+    /// Its start, which is a whole number of steps from 1970.
+    pub at: Timestamp,
+    #[serde(flatten)]
+    pub figures: CallFigures,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct ToolActivity {
+    pub tool: String,
+    #[serde(flatten)]
+    pub figures: CallFigures,
+}
+
+/// The times are within 2%, and 0 where there was no call.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct CallFigures {
+    pub calls: u64,
+    /// Those whose outcome is not `ok`.
+    pub failed: u64,
+    pub median_us: u64,
+    pub p95_us: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

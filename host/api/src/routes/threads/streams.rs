@@ -29,6 +29,8 @@ pub(super) fn routes() -> Routes {
 struct Position {
     /// The last event that you have. Absent, it begins with the first.
     after: Option<u64>,
+    /// Ends the stream after this event, and leaves out deltas.
+    through: Option<u64>,
 }
 
 /// The data of one server-sent event.
@@ -40,7 +42,7 @@ enum ThreadUpdate {
     Delta(Delta),
 }
 
-/// Follow a thread. The stream ends only with an `error` event, or with the host.
+/// Follow a thread. Without `through`, the stream ends only with an `error` event or with the host.
 ///
 /// Each stored event has its `id`, and its type as `event`. `delta` has neither id nor storage.
 #[utoipa::path(
@@ -61,14 +63,22 @@ async fn follow_thread(
     });
     let after = resumed.transpose()?.or(position.after).unwrap_or_default();
     let follower = app.agents.follow(&who, &at.workspace, &at.id, after).await?;
-    let next = |follower: Option<Follower>| async {
-        let mut follower = follower?;
+    let through = position.through;
+    let is_wanted = move |update: &Update| match update {
+        Update::Event(event) => through.is_none_or(|last| event.id <= last),
+        Update::Delta(_) | Update::Reset => through.is_none(),
+    };
+    let next = move |follower: Option<Follower>| async move {
+        let mut follower = follower.filter(|it| through.is_none_or(|last| it.place() < last))?;
         Some(match follower.next().await {
             // A comment, which keeps proxies from closing a quiet stream.
             Ok(updates) if updates.is_empty() => {
                 (Ok::<_, Infallible>(":\n\n".into()), Some(follower))
             }
-            Ok(updates) => (Ok(updates.into_iter().map(frame).collect::<String>()), Some(follower)),
+            Ok(updates) => (
+                Ok(updates.into_iter().filter(is_wanted).map(frame).collect::<String>()),
+                Some(follower),
+            ),
             Err(error) => {
                 (Ok(format!("event: error\ndata: {}\n\n", json!({ "error": error }))), None)
             }

@@ -7,7 +7,7 @@ use tenon_types::text::excerpt;
 use tenon_types::{Error, PluginName, Result};
 
 use crate::grant_flags::setting;
-use crate::input;
+use crate::{input, terminal};
 
 #[derive(Args, Default, PartialEq)]
 pub(crate) struct Settings {
@@ -79,6 +79,9 @@ impl Settings {
     pub(super) fn apply(self, agent: &mut Agent) -> Result<()> {
         if let Some(path) = self.instructions {
             agent.instructions = input::text(&path, INSTRUCTIONS)?;
+            if agent.instructions.trim().is_empty() {
+                terminal::warning(&format!("{path} is empty, so the agent has no instructions"));
+            }
         }
         if let Some(description) = self.description {
             agent.description = description;

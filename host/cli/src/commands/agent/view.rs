@@ -3,6 +3,7 @@
 use tenon_types::WorkspaceName;
 use tenon_types::agent::{AGENT_TOOL_PREFIX, AgentSummary, AgentVersion, BUILDER};
 
+use crate::built_ins::USUAL_WORKFLOW;
 use crate::terminal;
 
 pub(super) fn report(heading: &str, agent: &AgentSummary) {
@@ -24,7 +25,7 @@ pub(super) fn list(agents: &[AgentSummary], workspace: &WorkspaceName) {
             name.to_string(),
             version.to_string(),
             definition.model.to_string(),
-            terminal::list(&definition.workflow),
+            definition.workflow.as_deref().unwrap_or(USUAL_WORKFLOW).into(),
             available_tools.len().to_string(),
             definition.description.clone(),
         ]

@@ -72,7 +72,7 @@ impl Asks {
 
     pub(super) async fn put_next(
         &mut self,
-        link: &Link<'_>,
+        link: &Link,
         keyboard: &mut Keyboard,
     ) -> Result<Response> {
         let Some(ask) = self.open.iter_mut().find(|ask| !ask.is_put) else {
@@ -97,7 +97,7 @@ impl Asks {
     }
 
     /// Shows what has not been shown, and says how to go on from another command.
-    pub(super) fn leave(&self, link: &Link<'_>, thread: &str) -> Error {
+    pub(super) fn leave(&self, link: &Link, thread: &str) -> Error {
         let chat = link.chat_command(thread);
         self.open
             .iter()
@@ -121,7 +121,7 @@ impl Asks {
 
     async fn approve(
         &mut self,
-        link: &Link<'_>,
+        link: &Link,
         keyboard: &mut Keyboard,
         id: &str,
     ) -> Result<Response> {
@@ -167,7 +167,7 @@ impl Need {
     }
 }
 
-fn how_to_decide(link: &Link<'_>, id: &str) -> String {
+fn how_to_decide(link: &Link, id: &str) -> String {
     format!(
         "an admin has to run `tenon approvals approve {id}{}`, or `deny`",
         link.workspace.flag()
@@ -185,7 +185,7 @@ async fn decision(keyboard: &mut Keyboard) -> Option<&'static str> {
 }
 
 /// Events are not read during a prompt, so that nothing scrolls the arguments away.
-async fn decided_elsewhere(link: &Link<'_>, id: &str) {
+async fn decided_elsewhere(link: &Link, id: &str) {
     loop {
         tokio::time::sleep(POLL).await;
         match link.get(&["approvals", id], "status").await {

@@ -51,7 +51,7 @@ pub(crate) struct Chat {
 
 /// What lasts from one turn to the next.
 struct Session<'a> {
-    link: &'a Link<'a>,
+    link: &'a Link,
     keyboard: Option<Keyboard>,
     interrupts: Interrupts,
     place: Place,
@@ -140,9 +140,9 @@ impl Session<'_> {
             match (&*place, message) {
                 (Place::New(new), message) => {
                     let thread = link.create(&NewThread { message, ..new.clone() }).await?;
-                    terminal::status(&format!("thread {}", thread.id));
-                    *place = Place::Thread(thread.id.clone());
-                    Ok(Some(Turn::first(link, thread.id)))
+                    terminal::status(&format!("thread {thread}"));
+                    *place = Place::Thread(thread.clone());
+                    Ok(Some(Turn::first(link, thread)))
                 }
                 (Place::Thread(id), Some(message)) => {
                     Turn::send(link, id, &message).await.map(Some)
@@ -158,7 +158,7 @@ impl Session<'_> {
     }
 }
 
-async fn choose(link: &Link<'_>, wanted: Option<AgentName>) -> Result<AgentName> {
+async fn choose(link: &Link, wanted: Option<AgentName>) -> Result<AgentName> {
     if let Some(name) = wanted.as_ref().filter(|name| &***name == BUILDER) {
         return Ok(name.clone());
     }

@@ -26,7 +26,7 @@ pub(super) enum Ending {
 }
 
 pub(super) struct Turn<'a> {
-    link: &'a Link<'a>,
+    link: &'a Link,
     thread: Rc<str>,
     feeds: SelectAll<Feed<'a>>,
     /// Our message, until it is in the conversation. What comes before it is not shown.
@@ -50,15 +50,11 @@ impl Ending {
 }
 
 impl<'a> Turn<'a> {
-    pub(super) fn first(link: &'a Link<'a>, thread: String) -> Self {
+    pub(super) fn first(link: &'a Link, thread: String) -> Self {
         Self::after(link, &thread, 0, 0)
     }
 
-    pub(super) async fn send(
-        link: &'a Link<'a>,
-        thread: &str,
-        message: &NewMessage,
-    ) -> Result<Self> {
+    pub(super) async fn send(link: &'a Link, thread: &str, message: &NewMessage) -> Result<Self> {
         let Receipt { id, after, outcome } = link.send(thread, message).await?;
         let turn = match outcome {
             Delivery::Started => Self::after(link, thread, after, id),
@@ -78,14 +74,14 @@ impl<'a> Turn<'a> {
     }
 
     /// From the start of the thread's last run, if it has had one.
-    pub(super) async fn attach(link: &'a Link<'a>, thread: &str) -> Result<Option<Self>> {
+    pub(super) async fn attach(link: &'a Link, thread: &str) -> Result<Option<Self>> {
         let now = link.thread(thread).await?;
         terminal::status(&format!("thread {}, with {}: {}", now.id, now.agent, now.title));
         let start = now.run.map(|run| run.id.saturating_sub(1));
         Ok(start.map(|start| Self::after(link, thread, start, now.last_event)))
     }
 
-    fn after(link: &'a Link<'a>, thread: &str, event: u64, present: u64) -> Self {
+    fn after(link: &'a Link, thread: &str, event: u64, present: u64) -> Self {
         Self {
             link,
             thread: thread.into(),

@@ -6,10 +6,11 @@ use clap::Args;
 use serde_json::json;
 use tenon_registry::Package;
 use tenon_registry::catalog::{FILE_NAME, Index};
+use tenon_registry::remote::Catalog;
 use tenon_types::text::size;
 use tenon_types::{Error, Result};
 
-use crate::catalog::{Catalog, CatalogFlag};
+use crate::catalog::CatalogFlag;
 use crate::options::Options;
 use crate::{input, project, terminal};
 
@@ -90,20 +91,13 @@ impl Search {
         let url = self.catalog.url()?.ok_or_else(|| {
             Error::invalid("no catalog is named").hint("give --catalog, or set TENON_CATALOG")
         })?;
-        let catalog = Catalog::open(&url).await?;
-        let found = catalog.index.search(&self.words).into_iter();
+        let found = Catalog::open(&url).await?.search(&self.words);
         if options.json {
-            let named = found.map(|(name, release)| {
-                let mut entry = json!(release);
-                entry["name"] = json!(name);
-                entry
-            });
-            terminal::json(&json!({ "plugins": named.collect::<Vec<_>>() }));
+            terminal::json(&json!(found));
             return Ok(());
         }
-        let rows = found.map(|(name, it)| {
-            let (version, about) = (it.version.to_string(), it.description.clone());
-            [name.to_string(), version, size(it.size), it.signer.short(), about]
+        let rows = found.plugins.into_iter().map(|it| {
+            [it.name.to_string(), it.version, size(it.size), it.signer.short(), it.description]
         });
         let header = ["PLUGIN", "VERSION", "SIZE", "SIGNER", "DESCRIPTION"];
         terminal::table_or("No plugin of the catalog matches", header, rows);

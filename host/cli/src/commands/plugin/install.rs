@@ -5,11 +5,10 @@ use std::path::Path;
 use clap::Args;
 use reqwest::Method;
 use serde_json::Value;
-use tenon_registry::Package;
 use tenon_registry::oci::Reference;
-use tenon_types::text::{size, slug};
+use tenon_types::text::size;
 use tenon_types::view::{Canary, Difference, Installed, PluginSummary, Shift};
-use tenon_types::{CanaryShare, Code, Error, Origin, PluginName, Result, Signer, Wanted};
+use tenon_types::{CanaryShare, Code, Origin, PluginName, Result, Signer, Wanted};
 
 use crate::address::{Address, ComponentFile, blame};
 use crate::catalog::CatalogFlag;
@@ -51,6 +50,7 @@ pub(super) struct Upload<'a> {
     pub(super) file: ComponentFile,
     pub(super) name: Option<&'a PluginName>,
     pub(super) origin: Option<&'a Origin>,
+    pub(super) is_download: bool,
 }
 
 impl Install {
@@ -69,11 +69,9 @@ impl Install {
             }
             _ => error,
         })?;
-        if name.is_none() && matches!(address, Address::Url(_) | Address::Registry(_)) {
-            check_no_takeover(client, &source, &fetched.file).await?;
-        }
         let (file, name, origin) = (fetched.file, name.as_ref(), address.origin());
-        let upload = Upload { file, name, origin };
+        let is_download = matches!(address, Address::Remote(_));
+        let upload = Upload { file, name, origin, is_download };
         let reply = rollout.send(client, upload, "Replaced").await.map_err(blame(&source))?;
         client.show(&reply, "", |installed: Installed| {
             let PluginSummary { name, workspaces, .. } = &installed.plugin.summary;
@@ -85,23 +83,6 @@ impl Install {
     }
 }
 
-/// A download's manifest could name any plugin, and would inherit its grants. A signed one has its pin.
-async fn check_no_takeover(client: &Client, source: &str, file: &ComponentFile) -> Result<()> {
-    let manifest = Package::parse(file.bytes.clone()).map_err(blame(source))?.manifest;
-    let is_announced = |name: &PluginName| slug(&file.name).starts_with(&**name);
-    let Some(name) = manifest.map(|it| it.name).filter(|name| !is_announced(name)) else {
-        return Ok(());
-    };
-    let plugins = client.installed_plugins().await?;
-    if plugins.iter().any(|plugin| plugin.name == name && plugin.signer == Signer::Nobody) {
-        return Err(Error::conflict(format!(
-            "{source} calls itself `{name}`, and would replace that plugin"
-        ))
-        .hint(format!("to do so, give --name {name}; or give it another name")));
-    }
-    Ok(())
-}
-
 impl Rollout {
     /// Tells a person what happened, and gives the reply for a program.
     pub(super) async fn send(
@@ -110,7 +91,8 @@ impl Rollout {
         upload: Upload<'_>,
         moved: &str,
     ) -> Result<Value> {
-        let (&Self { canary, dry_run, .. }, Upload { file, name, origin }) = (self, &upload);
+        let (&Self { canary, dry_run, .. }, Upload { file, name, origin, is_download }) =
+            (self, &upload);
         let signer =
             self.signer.as_ref().map(|key| keys::signer(key, Path::new(""))).transpose()?;
         let spinner =
@@ -118,6 +100,7 @@ impl Rollout {
         let request = (client.request(Method::POST, &["plugins"]))
             .query(&[("name", name.map(|name| &**name)), ("file_name", Some(&file.name))])
             .query(&[("allow_missing_imports", self.allow_missing_imports), ("dry_run", dry_run)])
+            .query(&[("downloaded", is_download)])
             .query(&[("canary", canary)])
             .query(&[("signer", signer)])
             .query(origin);

@@ -9,7 +9,7 @@ use tenon_registry::oci::{self, Reference};
 use tenon_types::text::size;
 use tenon_types::{Error, PluginName, Result, Signer};
 
-use crate::address::{Address, Fetched, blame};
+use crate::address::{Address, Fetched, Remote, blame};
 use crate::input;
 use crate::options::Options;
 use crate::project::{self, Project};
@@ -68,7 +68,8 @@ impl Push {
 
 impl Pull {
     pub(super) async fn run(self, options: &Options) -> Result<()> {
-        let Fetched { file, exact } = Address::Registry(self.reference.parse()?).fetch().await?;
+        let Fetched { file, exact } =
+            Address::Remote(Remote::Registry(self.reference.parse()?)).fetch().await?;
         let package = Package::parse(file.bytes).map_err(blame(&self.reference))?;
         let usual = || {
             let path = format!("{}.wasm", PluginName::from_file_name(&file.name)?);

@@ -7,11 +7,12 @@ use std::rc::Rc;
 use clap::Args;
 use serde_json::{Value, json};
 use tenon_registry::catalog::Release;
+use tenon_registry::remote::Catalog;
 use tenon_types::view::PluginSummary;
 use tenon_types::{Code, Error, Origin, PluginName, Result};
 
 use super::install::{Rollout, Upload};
-use crate::catalog::{Catalog, locate};
+use crate::address::LIMIT;
 use crate::client::Client;
 use crate::terminal;
 
@@ -106,7 +107,8 @@ async fn survey(client: &Client, names: &[PluginName]) -> Result<(Vec<Standing>,
     for plugin in plugins {
         let Some(origin) = plugin.origin.clone() else { continue };
         if !catalogs.contains_key(&origin.catalog) {
-            let open = async { Catalog::open(&locate(&origin.catalog, Path::new(""))?).await };
+            let open =
+                async { Catalog::open(&Catalog::locate(&origin.catalog, Path::new(""))?).await };
             catalogs.insert(origin.catalog.clone(), open.await.map(Rc::new));
         }
         let catalog = failures.note(&plugin.name, catalogs[&origin.catalog].clone());
@@ -185,8 +187,13 @@ impl Upgrade {
         if self.latest {
             origin.wanted.range = Default::default();
         }
+        let spinner = terminal::Spinner::start(format!("Downloading {}", origin.wanted.name));
+        let file =
+            standing.catalog.fetch(&origin.wanted.name, to, LIMIT, &spinner.progress()).await?;
+        drop(spinner);
         let upload = Upload {
-            file: standing.catalog.fetch(&origin.wanted.name, to).await?,
+            file,
+            is_download: true,
             name: Some(&standing.plugin.name),
             origin: Some(&origin),
         };

@@ -8,6 +8,7 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use tenon_agent::Agents;
+use tenon_api::{Console, SIGN_IN_LINK};
 use tenon_kernel::{Action, Kernel, Settings};
 use tenon_types::limits::{GIB, HostLimits, KIB, ROOT_CALLS};
 use tenon_types::{Error, Result};
@@ -29,6 +30,9 @@ pub(crate) struct Serve {
     /// Install and enable each component that appears or changes in this folder
     #[arg(long, value_name = "DIR")]
     watch: Option<PathBuf>,
+    /// Serve the console from this folder, in place of the one that is built in
+    #[arg(long, value_name = "DIR")]
+    console: Option<PathBuf>,
     /// Stop once no client has been connected for this long
     #[arg(long, env = "TENON_EXIT_WHEN_IDLE", value_name = "TIME", value_parser = duration)]
     exit_when_idle: Option<Duration>,
@@ -66,7 +70,7 @@ impl Serve {
         let (data, workspace) = (options.data()?, options.workspace()?);
         data.check()?;
         let watch = self.watch.clone().map(Watch::start).transpose()?;
-        let limits = self.limits();
+        let (limits, console) = (self.limits(), self.console()?);
         let private_paths =
             self.network.tls_key.iter().map(|path| (path.clone(), "TLS key")).collect();
         let Listening { listeners, local_url, options: mut serving } =
@@ -82,9 +86,11 @@ impl Serve {
         };
         let stop = process::stop_on_signal()?;
 
+        let is_first_start = !data.admin_token_path().exists();
         let kernel = Kernel::open(data.lock()?, settings).await?;
         // Its path may be too long for a socket, and `tenon mcp` does without.
         serving.socket = UnixListener::bind(data.socket_path()).ok();
+        serving.console = console;
         serving.idle_limit = self.exit_when_idle.or(self.detached.then_some(DETACHED_IDLE_LIMIT));
         kernel.announce(&local_url)?;
         let agents = Agents::start(kernel.clone());
@@ -101,7 +107,11 @@ impl Serve {
                 kernel.authorise(&kernel.administrator(), &workspace, Action::Manage)?;
             }
             load(&kernel).await?;
-            greet(&kernel, options, &data, &url).await?;
+            // Later starts print none, since their output is more likely to be kept in a log.
+            let link =
+                || kernel.sign_in_link(&kernel.administrator(), &format!("{url}{SIGN_IN_LINK}"));
+            let sign_in = (is_first_start && !self.detached).then(link).transpose()?;
+            greet(&kernel, options, &data, &url, sign_in.map(|it| it.link)).await?;
             if let Some(watch) = watch {
                 watch.run(kernel.clone(), workspace).await;
             }
@@ -115,6 +125,17 @@ impl Serve {
         kernel.rest().await;
         agents.stop().await;
         kernel.close().await.and(attended.unwrap_or(Ok(())))
+    }
+
+    fn console(&self) -> Result<Console> {
+        match &self.console {
+            Some(folder) if folder.join("index.html").is_file() => {
+                Ok(Console::Folder(folder.clone()))
+            }
+            Some(folder) => Err(Error::invalid(format!("{} has no index.html", folder.display()))
+                .hint("name the folder that `npm run build` makes in host/console")),
+            None => Ok(tenon_console::FILES.map_or_else(Console::Missing, Console::Embedded)),
+        }
     }
 
     fn limits(&self) -> HostLimits {

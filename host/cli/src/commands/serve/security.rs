@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use tenon_kernel::{IssuerSettings, KeySource, Retention, Settings};
+use tenon_kernel::{IssuerClient, IssuerSettings, KeySource, Retention, Settings};
 use tenon_types::{Error, Result, network};
 use url::Url;
 
@@ -48,7 +48,11 @@ struct Oidc {
         requires = "oidc_issuer"
     )]
     oidc_audience: Vec<String>,
-    /// A scope for MCP clients to ask the issuer for
+    /// Let people sign in to the console at the issuer, which knows it by this id; its secret, if
+    /// it has one, goes in TENON_OIDC_CLIENT_SECRET
+    #[arg(long, env = "TENON_OIDC_CLIENT_ID", value_name = "ID", requires = "oidc_issuer")]
+    oidc_client_id: Option<String>,
+    /// A scope for the console and MCP clients to ask the issuer for
     #[arg(
         long,
         env = "TENON_OIDC_SCOPE",
@@ -95,7 +99,7 @@ impl Security {
 impl Oidc {
     fn into_settings(self, public_url: Option<&str>) -> Result<Option<IssuerSettings>> {
         let Some(url) = self.oidc_issuer else { return Ok(None) };
-        if self.oidc_audience.is_empty() && public_url.is_none() {
+        if self.oidc_audience.is_empty() && public_url.is_none() && self.oidc_client_id.is_none() {
             return Err(Error::invalid(
                 "the host must know which of the issuer's tokens are meant for it",
             )
@@ -109,6 +113,10 @@ impl Oidc {
             name_claim: self.oidc_name_claim,
             groups_claim: self.oidc_groups_claim,
             admin_groups: self.oidc_admin_group,
+            client: self.oidc_client_id.map(|id| IssuerClient {
+                id,
+                secret: input::secret_from_environment("TENON_OIDC_CLIENT_SECRET"),
+            }),
         }))
     }
 }

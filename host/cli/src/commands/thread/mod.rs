@@ -93,7 +93,10 @@ impl Thread {
                 let mut reply = client.ask(request.query(&page)).await?;
                 let messages = client.part(&reply, "")?;
                 reply["thread"] = client.get(&["threads", &id]).await?;
-                client.show(&reply, "thread", |it| view::in_full(&it, &messages))
+                let project: String = client.part(&reply["thread"], "project")?;
+                let project: String =
+                    client.part(&client.get(&["projects", &project]).await?, "name")?;
+                client.show(&reply, "thread", |it| view::in_full(&it, &project, &messages))
             }
             Self::Rename { thread: Named { id }, title } => {
                 let request = client.in_workspace(Method::PATCH, &["threads", &id]);

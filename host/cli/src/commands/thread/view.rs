@@ -24,13 +24,13 @@ pub(super) fn list(Threads { threads, next }: Threads) {
     point_to_older(next);
 }
 
-pub(super) fn in_full(thread: &Thread, Messages { messages, next }: &Messages) {
-    let Thread { id, agent, project, title, created_by, created_at, parent, run, .. } = thread;
+pub(super) fn in_full(thread: &Thread, project: &str, Messages { messages, next }: &Messages) {
+    let Thread { id, agent, title, created_by, created_at, parent, run, .. } = thread;
     terminal::line(title);
     terminal::fields([
         ("thread", Some(id.clone())),
         ("agent", Some(agent.to_string())),
-        ("project", Some(project.clone())),
+        ("project", Some(project.into())),
         ("sub-agent of", parent.clone()),
         ("created", Some(format!("{}, by {created_by}", created_at.to_the_second()))),
         ("status", Some(status(thread))),
