@@ -5,7 +5,7 @@
 
 import type { Tenon } from "./client.ts";
 import { TenonError } from "./errors.ts";
-import type { Credentials } from "./http/credentials.ts";
+import type { Credentials, Proof } from "./http/credentials.ts";
 import type { Abortable, Answer, JsonBody, Operation } from "./wire.ts";
 
 const HEADER = "Tenon-Session";
@@ -32,9 +32,9 @@ type OidcAttempt = Answer<Operation<"POST", "/v1/session/oidc">>;
 
 export function sessionCredentials(options: SessionOptions): Credentials {
   return {
-    proof() {
+    proof(): Proof {
       const key = options.session?.getItem(KEY_ITEM);
-      return key ? { [HEADER]: key } : ({} as Record<string, string>);
+      return key ? { [HEADER]: key } : {};
     },
     refused(proof) {
       const key = options.session?.getItem(KEY_ITEM);
