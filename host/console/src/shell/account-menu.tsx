@@ -25,8 +25,11 @@ export function AccountMenu(): ReactNode {
     setChosen(theme);
   };
   const trigger = (
-    <Button className="sidebar-button" aria-label={`Account: ${who}`}>
-      <i className="avatar">{[...who][0]}</i>
+    <Button className="sidebar-button">
+      <span className="visually-hidden">Account:</span>
+      <i className="avatar" aria-hidden>
+        {[...who][0]}
+      </i>
       <span>
         <strong>{who}</strong>
         <small>{can.manageHost ? "host administrator" : can.role}</small>

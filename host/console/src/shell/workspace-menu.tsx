@@ -15,10 +15,10 @@ export function WorkspaceMenu({ workspaces, section }: WorkspaceMenuProps): Reac
   const { name } = useWorkspace();
   const can = useRights();
   const trigger = (
-    <Button className="sidebar-button" aria-label={`Workspace: ${name}`}>
+    <Button className="sidebar-button">
       <img src={mark} alt="" width={26} height={26} />
       <span>
-        <small>Tenon</small>
+        <small>Workspace</small>
         <strong>{name}</strong>
       </span>
       <ChevronsUpDown />

@@ -11,6 +11,14 @@ interface Look {
 
 export type ButtonProps = Look & Omit<Aria.ButtonProps, "children" | "className">;
 
+/**
+ * A pending button keeps the focus and takes no press. React Aria's own `isPending` would announce
+ * it by its id, which leaves an unnamed image in the page when its dialog closes.
+ */
+function pressable({ isPending, ...props }: Aria.ButtonProps): Aria.ButtonProps {
+  return isPending ? { ...props, onPress: undefined, "aria-disabled": true } : props;
+}
+
 export function Button({
   variant = "secondary",
   small,
@@ -20,7 +28,7 @@ export function Button({
 }: ButtonProps): ReactNode {
   return (
     <Aria.Button
-      {...props}
+      {...pressable(props)}
       className="button"
       data-variant={variant}
       data-small={small || undefined}
@@ -42,7 +50,7 @@ export function IconButton({
 }: IconButtonProps): ReactNode {
   return (
     <Aria.Button
-      {...props}
+      {...pressable(props)}
       aria-label={label}
       className="button icon-button"
       data-variant={variant}

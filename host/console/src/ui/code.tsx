@@ -41,11 +41,13 @@ interface CodeBlockProps {
   label?: string;
   /** Shows all of it, where it would scroll. */
   full?: boolean;
+  /** Long lines scroll, where they would wrap. */
+  unwrapped?: boolean;
 }
 
-export function CodeBlock({ code, language, label, full }: CodeBlockProps): ReactNode {
+export function CodeBlock({ code, language, label, full, unwrapped }: CodeBlockProps): ReactNode {
   return (
-    <div className="code" data-full={full || undefined}>
+    <div className="code" data-full={full || undefined} data-unwrapped={unwrapped || undefined}>
       {label && <div className="code-label">{label}</div>}
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to be able to scroll it */}
       <pre tabIndex={0}>

@@ -54,7 +54,11 @@ export function TextField({
     <Aria.TextField autoComplete="off" {...props} className="field">
       <Parts {...{ label, hideLabel, description }}>
         {rows ? (
-          <Aria.TextArea {...control} rows={rows} style={{ minHeight: `calc(${rows}lh + 12px)` }} />
+          <Aria.TextArea
+            {...control}
+            rows={rows}
+            style={{ minHeight: `max(${rows}lh + 12px, var(--control-height))` }}
+          />
         ) : (
           <Aria.Input {...control} />
         )}
@@ -79,12 +83,23 @@ export function NumberField({
   placeholder,
   value,
   onChange,
+  minValue = -Infinity,
+  maxValue = Infinity,
+  step,
+  validate,
   ...props
 }: NumberFieldProps): ReactNode {
+  // Given a range, React Aria would change what was typed to fit it, or else refuse all fractions.
+  const fault = (number: number): string | undefined => {
+    if (Number.isNaN(number)) return undefined;
+    if (number < minValue) return `It has to be at least ${minValue}.`;
+    if (number > maxValue) return `It may be at most ${maxValue}.`;
+    if (step === 1 && !Number.isInteger(number)) return "It has to be a whole number.";
+  };
   return (
     <Aria.NumberField
       formatOptions={{ maximumFractionDigits: 12 }}
-      commitBehavior="validate"
+      validate={(number) => fault(number) ?? validate?.(number)}
       isWheelDisabled
       {...props}
       className="field"

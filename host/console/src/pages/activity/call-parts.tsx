@@ -4,7 +4,7 @@ import { Card, CodeBlock, Facts, Sentence } from "#ui";
 import { Remedy } from "../plugins/grant/remedy.tsx";
 
 export function Denials({
-  call: { denials, remedies, error },
+  call: { denials = [], remedies = [], error },
 }: {
   call: Schemas["CallRecord"];
 }): ReactNode {
@@ -26,12 +26,12 @@ export function Denials({
   );
 }
 
-export function Hosts({ hosts }: { hosts: string[] }): ReactNode {
+export function Hosts({ hosts = [] }: { hosts?: string[] }): ReactNode {
   return hosts.length > 0 && <Facts facts={{ "Hosts reached": <code>{hosts.join(", ")}</code> }} />;
 }
 
-export function Logs({ lines }: { lines: Schemas["LogLine"][] }): ReactNode {
+export function Logs({ lines = [] }: { lines?: Schemas["LogLine"][] }): ReactNode {
   const width = Math.max(0, ...new Set(lines.map(({ level }) => level.length)));
   const text = lines.map(({ level, message }) => `${level.padEnd(width)}  ${message}`).join("\n");
-  return lines.length > 0 && <CodeBlock label="Logs" code={text} />;
+  return lines.length > 0 && <CodeBlock label="Logs" unwrapped code={text} />;
 }

@@ -38,7 +38,7 @@ export function CallTable({ calls, empty, brief }: CallTableProps): ReactNode {
           !brief && { header: "Caller", cell: (call) => call.who },
           !brief && {
             header: "Hosts reached",
-            cell: ({ hosts }) =>
+            cell: ({ hosts = [] }) =>
               hosts.length > 0 && (
                 <Muted>
                   {hosts[0]}
@@ -69,8 +69,9 @@ export function CallTable({ calls, empty, brief }: CallTableProps): ReactNode {
 }
 
 function CallDialog({ call, onClose }: { call: Call; onClose: () => void }): ReactNode {
+  const { tool = "", hosts = [], peak_memory: memory } = call;
   return (
-    <Dialog wide isDismissable title={call.tool} onClose={onClose}>
+    <Dialog wide isDismissable title={tool} onClose={onClose}>
       {call.error && <Notice tone="danger" title={<Sentence text={call.error} />} />}
       <Denials call={call} />
       <Facts
@@ -82,15 +83,15 @@ function CallDialog({ call, onClose }: { call: Call; onClose: () => void }): Rea
           Token: call.token && <code>{call.token}</code>,
           "Called by": call.via && <code>{call.via}</code>,
           Version: call.digest && <code>{shortDigest(call.digest)}</code>,
-          "Peak memory": call.peak_memory > 0 && size(call.peak_memory),
-          "Hosts reached": call.hosts.length > 0 ? <code>{call.hosts.join(", ")}</code> : "None",
+          "Peak memory": memory ? size(memory) : null,
+          "Hosts reached": hosts.length > 0 ? <code>{hosts.join(", ")}</code> : "None",
         }}
       />
       <Logs lines={call.logs} />
       <p className="muted">
         Arguments and results are not recorded.{" "}
         {call.digest && (
-          <Link href={`/playground?${new URLSearchParams({ tool: call.tool })}`}>
+          <Link href={`/playground?${new URLSearchParams({ tool })}`}>
             Open it in the playground
           </Link>
         )}

@@ -16,7 +16,7 @@ export const outcomes: Record<string, { label: string; tone: Tone }> = {
 };
 
 export function Outcome({
-  call: { outcome, denials },
+  call: { outcome = "", denials = [] },
 }: {
   call: Schemas["CallRecord"];
 }): ReactNode {

@@ -3,7 +3,7 @@ import { Play, Square } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Form } from "react-aria-components";
 import { useRights } from "#host";
-import { Button, ErrorNotice, JsonBlock, Muted, Row, Segments, Stack, TextField } from "#ui";
+import { Button, ErrorNotice, JsonBlock, Muted, Prose, Row, Segments, Stack, TextField } from "#ui";
 import { Hints } from "../plugins/overview.tsx";
 import { useCall } from "./call.ts";
 import styles from "./playground.module.css";
@@ -51,7 +51,9 @@ export function Bench({ tool }: { tool: Schemas["ToolSpec"] }): ReactNode {
           <h2 className="mono">{tool.name}</h2>
           <Hints tool={tool} />
         </Row>
-        <p>{tool.description}</p>
+        <p>
+          <Prose text={tool.description} />
+        </p>
       </header>
       <Form
         aria-label="Arguments"

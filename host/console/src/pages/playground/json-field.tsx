@@ -4,7 +4,7 @@ import { parseExactly } from "./values.ts";
 
 interface JsonFieldProps {
   label: string;
-  description?: string;
+  description?: ReactNode;
   placeholder?: string;
   value: unknown;
   onChange: (value: unknown) => void;

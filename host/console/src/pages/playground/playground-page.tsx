@@ -49,6 +49,10 @@ export default function PlaygroundPage(): ReactNode {
   );
 }
 
+function showChosen(list: HTMLElement | null): void {
+  list?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+}
+
 function Playground({ tools }: { tools: Schemas["ToolSpec"][] }): ReactNode {
   const [asked, choose] = useSearchParam("tool");
   const [words, setWords] = useState("");
@@ -58,7 +62,7 @@ function Playground({ tools }: { tools: Schemas["ToolSpec"][] }): ReactNode {
   );
   return (
     <div className={styles.playground}>
-      <nav className={styles.tools} aria-label="Tools">
+      <nav ref={showChosen} className={styles.tools} aria-label="Tools">
         <SearchField label="Find a tool" value={words} onChange={setWords} />
         <div>
           {found.map(({ name }) => (

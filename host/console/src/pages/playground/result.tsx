@@ -56,10 +56,13 @@ function Ending({
   if (cancelled) return <Notice title="Cancelled">What it had done by then stays done.</Notice>;
   if (refusal?.detail.approval) return <Approval id={refusal.detail.approval} again={again} />;
   const parts = answer?.content ?? [];
-  const isRepeated = parts.some((part) => part.type === "text" && part.text === answer?.result);
+  const result = answer?.result;
+  const isInParts = parts.some(
+    (part) => result === null || (part.type === "text" && part.text === result),
+  );
   return (
     <>
-      {refusal && record?.remedies.length ? (
+      {refusal && record?.remedies?.length ? (
         // Its hint is a command, and the remedy below does the same.
         <Notice tone="danger" title={<Sentence text={refusal.message} />} />
       ) : (
@@ -70,7 +73,7 @@ function Ending({
       )}
       {record && <Denials call={record} />}
       {answer &&
-        !isRepeated &&
+        !isInParts &&
         (typeof answer.result === "string" ? (
           <CodeBlock label="Text" code={answer.result} />
         ) : (
@@ -84,7 +87,7 @@ function Ending({
         ),
       )}
       {record && <Hosts hosts={record.hosts} />}
-      <Logs lines={answer?.logs ?? refusal?.logs ?? []} />
+      <Logs lines={answer?.logs ?? refusal?.logs} />
     </>
   );
 }

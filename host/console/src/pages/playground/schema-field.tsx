@@ -1,6 +1,6 @@
 import { Plus, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
-import { Button, IconButton, NumberField, Select, TextField } from "#ui";
+import { Button, IconButton, NumberField, Prose, Select, TextField } from "#ui";
 import { JsonField } from "./json-field.tsx";
 import styles from "./playground.module.css";
 import { isObject, list, own, type Property, type Shape, shapeOf } from "./shape.ts";
@@ -41,7 +41,7 @@ function SchemaField(props: FieldProps): ReactNode {
   const shape = shapeOf(schema, root);
   const field = {
     label: required ? name : `${name} (optional)`,
-    description: shape.description,
+    description: shape.description && <Prose text={shape.description} />,
     placeholder: shape.fallback == null ? undefined : word(shape.fallback),
   };
   const nothing = required && shape.nullable ? null : undefined;
@@ -126,7 +126,11 @@ function Group({ label, onClear, ...props }: GroupProps): ReactNode {
     <fieldset className={styles.group}>
       <legend className="field-label">{label}</legend>
       {isOpen && onClear && <IconButton small icon={X} label={`Clear ${name}`} onPress={clear} />}
-      {shape.description && <p className="field-description">{shape.description}</p>}
+      {shape.description && (
+        <p className="field-description">
+          <Prose text={shape.description} />
+        </p>
+      )}
       <div className={styles.parts}>
         {isOpen || shape.kind === "list" ? (
           <Parts {...props} />

@@ -46,7 +46,11 @@ test("arguments are an object, and are never rounded", () => {
 
 test("any schema, however it refers to itself, gives a form and a first value", () => {
   const { schema } = fc.letrec((tie) => {
-    const child = fc.oneof({ maxDepth: 3 }, fc.jsonValue({ maxDepth: 1 }), tie("schema"));
+    const child = fc.oneof(
+      { maxDepth: 2 },
+      fc.constantFrom(true, null, 1, "", [], { $ref: "#" }),
+      tie("schema"),
+    );
     const children = fc.array(child, { maxLength: 3 });
     const type = fc.constantFrom("object", "array", "string", "integer", "null");
     const keywords = {

@@ -84,15 +84,15 @@ function constants(schema: JsonObject): unknown[] {
 
 export function shapeOf(given: unknown, root: unknown): Shape {
   const schema = flattened(given, root);
+  const { anyOf, title, description, ...shared } = schema;
   const allTypes = [schema.type ?? []].flat();
   const types = allTypes.filter((type) => type !== "null");
   const about = {
-    title: text(schema.title),
-    description: text(schema.description),
+    title: text(title),
+    description: text(description),
     fallback: schema.default,
     nullable: schema.nullable === true || types.length < allTypes.length,
   };
-  const { anyOf, title: _title, description: _description, ...shared } = schema;
   // A variant that only says which keys are required adds nothing to a form.
   const variants = list(anyOf)
     .filter((variant) => Object.keys(object(variant)).some((key) => key !== "required"))

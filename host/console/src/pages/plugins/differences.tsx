@@ -17,7 +17,7 @@ export function Differences({
   none: string;
 }): ReactNode {
   if (changes.length === 0) return <p>{none}</p>;
-  const value = (label: string, value: unknown): ReactNode =>
+  const value = (label: string | undefined, value: unknown): ReactNode =>
     value != null &&
     (typeof value === "string" ? (
       <CodeBlock label={label} code={value} full />
@@ -37,7 +37,7 @@ export function Differences({
           {shift !== "removed" && (before ?? after) != null && (
             <Columns min={260}>
               {value("Before", before)}
-              {value("After", after)}
+              {value(shift === "added" ? undefined : "After", after)}
             </Columns>
           )}
         </Stack>

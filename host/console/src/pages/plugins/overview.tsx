@@ -1,7 +1,20 @@
 import type { Schemas } from "@tenon/client";
 import { Wrench } from "lucide-react";
 import type { ReactNode } from "react";
-import { Badge, Card, Columns, Empty, Facts, Link, Muted, Row, Section, Stack, Table } from "#ui";
+import {
+  Badge,
+  Card,
+  Columns,
+  Empty,
+  Facts,
+  Link,
+  Muted,
+  Prose,
+  Row,
+  Section,
+  Stack,
+  Table,
+} from "#ui";
 import { Permissions } from "./grant/permissions.tsx";
 import { Requests } from "./grant/requests.tsx";
 import type { PluginProps } from "./plugin-page.tsx";
@@ -18,7 +31,7 @@ export function Overview({ plugin, enabled }: PluginProps): ReactNode {
         <Granted enabled={enabled} />
       ) : (
         <Card>
-          <h2>It asks to</h2>
+          <h2>What it asks for</h2>
           <Requests manifest={plugin.manifest} />
         </Card>
       )}
@@ -49,7 +62,7 @@ export function Overview({ plugin, enabled }: PluginProps): ReactNode {
                   </code>
                 ),
               },
-              { header: "About", cell: (tool) => tool.description },
+              { header: "About", cell: (tool) => <Prose text={tool.description} /> },
               { header: "Says it is", cell: (tool) => <Hints tool={tool} />, hideOnPhone: true },
             ]}
           />
@@ -73,7 +86,7 @@ function Granted({ enabled }: { enabled: Schemas["Enabled"] }): ReactNode {
   return (
     <Columns min={320}>
       <Card>
-        <h2>It may</h2>
+        <h2>What it may do</h2>
         <Permissions grant={enabled.grant} />
       </Card>
       {enabled.requests.length > 0 && (
@@ -84,7 +97,10 @@ function Granted({ enabled }: { enabled: Schemas["Enabled"] }): ReactNode {
               <Permissions grant={grant} />
               {reason && (
                 <Muted>
-                  Its reason: <q>{reason}</q>
+                  Its reason:{" "}
+                  <q>
+                    <Prose text={reason} />
+                  </q>
                 </Muted>
               )}
             </Stack>

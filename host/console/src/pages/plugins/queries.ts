@@ -38,15 +38,19 @@ export function kindOf({ contracts, tools }: Schemas["PluginDetails"]): Kind {
 
 export type Listed = Schemas["PluginSummary"] & { kind: Kind };
 
+const BUILT_IN_WORKFLOWS = ["chat", "plan"];
+
 export function useInstalled(): UseQueryResult<Listed[]> {
   return useHostQuery(["plugins-by-kind"], async (tenon, signal) => {
     const { plugins } = await tenon.request("GET", "/v1/plugins", { signal });
-    const kind = async ({ name, tool_count }: Schemas["PluginSummary"]): Promise<Kind> =>
-      tool_count
-        ? "tools"
-        : kindOf(
-            await tenon.request("GET", "/v1/plugins/{plugin}", { path: { plugin: name }, signal }),
-          );
+    const kind = async (it: Schemas["PluginSummary"]): Promise<Kind> => {
+      if (it.tool_count) return "tools";
+      if (it.services.length > 0) return "provider";
+      // To inspect a built-in plugin would make the host compile it.
+      if (it.built_in) return BUILT_IN_WORKFLOWS.includes(it.name) ? "workflow" : "tools";
+      const path = { plugin: it.name };
+      return kindOf(await tenon.request("GET", "/v1/plugins/{plugin}", { path, signal }));
+    };
     return Promise.all(plugins.map(async (plugin) => ({ ...plugin, kind: await kind(plugin) })));
   });
 }

@@ -161,8 +161,8 @@ export function CanaryNotice({ plugin: { name, canary } }: PluginProps): ReactNo
       title={`The canary ${version} takes ${canary.share} of the calls`}
       action={can.manageHost && actions}
     >
-      {fared(canary.calls)} of its calls have failed, and {fared(canary.other_calls)} of the current
-      version's.
+      Failed calls: {fared(canary.calls)} for the canary, and {fared(canary.other_calls)} for the
+      current version.
     </Notice>
   );
 }

@@ -1,7 +1,7 @@
 import type { Schemas } from "@tenon/client";
 import type { ReactNode } from "react";
 import { useRights } from "#host";
-import { Checkbox, Choice, ListField, Section } from "#ui";
+import { Checkbox, Choice, ListField, Prose, Section } from "#ui";
 import { askedHosts, type Editing, isAgreed, settingOf } from "./draft.ts";
 import styles from "./grant.module.css";
 import { isPrivate } from "./hosts.ts";
@@ -98,7 +98,10 @@ function Ask({ reason, children }: { reason: string; children: ReactNode }): Rea
     <div className={styles.ask}>
       {children}
       <p>
-        Its reason: <q>{reason}</q>
+        Its reason:{" "}
+        <q>
+          <Prose text={reason} />
+        </q>
       </p>
     </div>
   );

@@ -5,7 +5,7 @@ import { Dialog, Form, Loaded, TextField } from "#ui";
 import { useEnabled, usePlugin } from "../queries.ts";
 import { Asks } from "./asks.tsx";
 import { changeTo } from "./change.ts";
-import { draftOf, type Editing, grantOf } from "./draft.ts";
+import { draftOf, type Editing, grantOf, settingOf } from "./draft.ts";
 import { More } from "./more.tsx";
 import { Settings } from "./settings.tsx";
 
@@ -55,6 +55,7 @@ function Consent({
   const [name, setName] = useState(enabled?.name ?? (asCopy ? "" : plugin));
   const [draft, setDraft] = useState(() => draftOf(manifest, enabled?.grant));
   const [showsMore, setShowsMore] = useState(!manifest);
+  const hostFollowsSetting = manifest?.capabilities?.network?.hosts.some(settingOf);
   const editing: Editing = {
     manifest,
     draft,
@@ -89,13 +90,14 @@ function Consent({
           onChange={setName}
         />
       )}
+      {hostFollowsSetting && <Settings {...editing} />}
       <Asks
         {...editing}
         answer={(host, agreed) =>
           setDraft((it) => ({ ...it, answers: new Map(it.answers).set(host, agreed) }))
         }
       />
-      <Settings {...editing} />
+      {!hostFollowsSetting && <Settings {...editing} />}
       <details
         open={showsMore}
         onToggle={(event) => setShowsMore(event.currentTarget.open)}

@@ -106,7 +106,11 @@ export function PermissionText({ text, privileged }: Permission): ReactNode {
 export function Permissions({ grant }: { grant: Schemas["Grant"] }): ReactNode {
   const parts = permissions(grant);
   if (parts.length === 0)
-    return <p className="muted">No network, files, secrets, tools or models.</p>;
+    return (
+      <p className="muted">
+        Nothing outside its sandbox: no network, files, secrets, tools or models.
+      </p>
+    );
   return (
     <ul className={styles.permissions}>
       {parts.map((part) => (

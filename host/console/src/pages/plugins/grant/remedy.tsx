@@ -38,7 +38,7 @@ export function Remedy({ plugin, grant }: Schemas["Remedy"]): ReactNode {
               <p className="muted">
                 The plugin, or whoever called it, chose this. Allow it only if you expected it.
               </p>
-              <h3>It may already</h3>
+              <h3>What it may do already</h3>
               <Permissions grant={enabled.grant} />
             </FormDialog>
           )}

@@ -50,8 +50,8 @@ function NewSecret({ suggestion, taken, onMade, onClose }: NewSecretProps): Reac
   const save = async (): Promise<void> => {
     if (taken.includes(name))
       throw new Error(`There is a secret \`${name}\` already. Choose another name.`);
-    await workspace.request("PUT", "/secrets/{name}", {
-      path: { name },
+    await workspace.request("PUT", "/secrets/{secret}", {
+      path: { secret: name },
       body: { terms: { hosts }, value },
     });
     onMade(name);

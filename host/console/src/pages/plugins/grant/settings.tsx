@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Section, Sentence, Stack, TextField } from "#ui";
+import { Prose, Section, Stack, TextField } from "#ui";
 import { type Editing, grantOf } from "./draft.ts";
 import { SecretPicker } from "./secret-picker.tsx";
 
@@ -32,7 +32,7 @@ export function Settings({ manifest, draft, edit }: Editing): ReactNode {
             key={key}
             mono
             label={label(key, setting.required)}
-            description={setting.description && <Sentence text={setting.description} />}
+            description={setting.description && <Prose text={setting.description} />}
             placeholder={setting.default ?? undefined}
             isRequired={setting.required && setting.default == null}
             value={config[key] ?? ""}
@@ -43,7 +43,7 @@ export function Settings({ manifest, draft, edit }: Editing): ReactNode {
           <SecretPicker
             key={variable}
             label={label(variable, asked.required)}
-            description={asked.description && <Sentence text={asked.description} />}
+            description={asked.description && <Prose text={asked.description} />}
             isRequired={asked.required}
             suggestion={{ name: variable, hosts: grantOf(manifest, draft).hosts }}
             value={secrets[variable] ?? ""}

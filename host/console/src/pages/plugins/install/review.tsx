@@ -5,9 +5,12 @@ import { Differences } from "../differences.tsx";
 import { Requests } from "../grant/requests.tsx";
 import { shortDigest, signerName, versionName } from "../version.ts";
 
+const MOST_NAMES = 8;
+
 /** What a dry run of an install found. */
 export function Review({ preview }: { preview: Schemas["Installed"] }): ReactNode {
   const { previous } = preview;
+  const names = preview.tools.map((tool) => tool.name);
   const isSame = previous?.digest === preview.digest;
   const change = (word: (version: Schemas["Version"] | Schemas["Installed"]) => string): string =>
     previous && word(previous) !== word(preview)
@@ -21,8 +24,11 @@ export function Review({ preview }: { preview: Schemas["Installed"] }): ReactNod
           Version: preview.version && change(versionName),
           Digest: <code>{change((it) => shortDigest(it.digest))}</code>,
           Signer: change((it) => signerName(it.signer)),
-          Tools: preview.tools.length > 0 && (
-            <code>{preview.tools.map((tool) => tool.name).join(", ")}</code>
+          Tools: names.length > 0 && (
+            <>
+              <code>{names.slice(0, MOST_NAMES).join(", ")}</code>
+              {names.length > MOST_NAMES && ` and ${names.length - MOST_NAMES} more`}
+            </>
           ),
           "Enabled in": preview.workspaces.join(", "),
         }}
@@ -33,7 +39,7 @@ export function Review({ preview }: { preview: Schemas["Installed"] }): ReactNod
         </Notice>
       ))}
       {!previous && (
-        <Section title="It will ask to" description="Installing it grants nothing.">
+        <Section title="What it will ask for" description="Installing it grants nothing.">
           <Requests manifest={preview.manifest} />
         </Section>
       )}
