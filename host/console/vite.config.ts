@@ -18,6 +18,8 @@ export default defineConfig({
     target: ["chrome123", "firefox120", "safari17.5"],
     modulePreload: { polyfill: false },
     assetsInlineLimit: 0,
+    // In kB, before compression. The shell is a third of that on the wire.
+    chunkSizeWarningLimit: 600,
     // Libraries say "use client" for servers that render React, and this is not one.
     rolldownOptions: { checks: { moduleLevelDirective: false } },
   },

@@ -63,7 +63,11 @@ export function Overview({ plugin, enabled }: PluginProps): ReactNode {
                 ),
               },
               { header: "About", cell: (tool) => <Prose text={tool.description} /> },
-              { header: "Says it is", cell: (tool) => <Hints tool={tool} />, hideOnPhone: true },
+              tools.some((tool) => tool.read_only || tool.idempotent) && {
+                header: "Says it is",
+                cell: (tool) => <Hints tool={tool} />,
+                hideOnPhone: true,
+              },
             ]}
           />
         </Section>

@@ -24,13 +24,13 @@ export function More(editing: Editing): ReactNode {
       <Columns>
         <ListField
           label="Tools it may call"
-          placeholder="files_*"
+          placeholder="none"
           value={grant.tools}
           onChange={(tools) => edit({ tools })}
         />
         <ListField
           label="Models it may ask"
-          placeholder="smart"
+          placeholder="none"
           value={grant.models}
           onChange={(models) => edit({ models })}
         />
