@@ -61,7 +61,7 @@ class Tenon(Client[Sync]):
 
 
 class AsyncTenon(Client[Async]):
-    """`Tenon` for asyncio and Trio. The function that gives tokens may be async."""
+    """`Tenon` for asyncio. The function that gives tokens may be async."""
 
     def __init__(
         self,
