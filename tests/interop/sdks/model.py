@@ -36,8 +36,9 @@ class Model:
         exchange.send_chunk(b"")
 
     def reply_to(self, role: str, text: str) -> Iterator[str]:
-        if text in CALLS:
-            name, arguments = CALLS[text]
+        # The text of an attachment follows the message's own.
+        if question := next(filter(text.startswith, CALLS), None):
+            name, arguments = CALLS[question]
             function = {"name": name, "arguments": json.dumps(arguments)}
             call = {"index": 0, "id": "call_1", "type": "function", "function": function}
             yield chunk({"tool_calls": [call]}, "tool_calls")
