@@ -25,7 +25,7 @@ export interface ToolCall extends Omit<PartOf<"tool_call">, "type"> {
 /** What a person or the model said. Tools' messages are in the `calls` that they answer. */
 export type MessageEntry = EventOf<"message"> & { calls: readonly ToolCall[] };
 
-/** One row of a conversation. A run's plan is one `note`, and a completed run has no row. */
+/** One row of a conversation. A run's plan is one `note`, which each later one replaces. */
 export type Entry = MessageEntry | EventOf<"note" | "summary" | "run_ended">;
 
 export interface Conversation {

@@ -108,12 +108,11 @@ class Draft {
 
   #addNote(note: EventOf<"note">): void {
     const { now } = this;
-    if (note.kind === "plan") {
-      const replaced = now.plan ? now.entries.lastIndexOf(now.plan) : -1;
-      if (replaced >= 0) this.#entries.splice(replaced, 1);
-      now.plan = note;
-    }
-    this.#entries.push(note);
+    const isPlan = note.kind === "plan";
+    const replaced = isPlan && now.plan ? now.entries.lastIndexOf(now.plan) : -1;
+    if (replaced >= 0) this.#entries[replaced] = note;
+    else this.#entries.push(note);
+    if (isPlan) now.plan = note;
   }
 
   /** Only the last reply has open calls. Vendors reuse ids, so earlier ones are not looked at. */

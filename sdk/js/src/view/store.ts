@@ -50,7 +50,8 @@ export class ThreadStore {
   /** Follows the thread until `signal` aborts. A later call goes on from there. */
   async follow(signal: AbortSignal): Promise<void> {
     this.#following = signal;
-    const onConnection = (connection: Connection): void => this.#set({ connection });
+    const onConnection = (connection: Connection): void =>
+      this.#set(connection === "open" ? { connection, error: undefined } : { connection });
     try {
       if (!this.#state.thread) await this.#open(signal);
       this.#flush();

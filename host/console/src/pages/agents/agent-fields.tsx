@@ -50,7 +50,12 @@ export function AgentFields({ draft, onChange }: FieldsProps): ReactNode {
           <Columns min={240}>
             <TextField
               label="Workflow"
-              description="chat is the tool loop. plan adds plans, sub-agents and questions."
+              description={
+                <>
+                  <code>chat</code> is the tool loop. <code>plan</code> adds plans, sub-agents and
+                  questions.
+                </>
+              }
               placeholder="chat"
               mono
               value={draft.workflow ?? ""}

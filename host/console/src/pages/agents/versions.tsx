@@ -3,9 +3,10 @@ import type { Schemas } from "@tenon/client";
 import { type ReactNode, useState } from "react";
 import { ToggleButton } from "react-aria-components";
 import { useWorkspace } from "#host";
-import { Badge, Button, Loaded, Row, Select, Stack, Time, useAction } from "#ui";
+import { Badge, Button, LinkButton, Loaded, Row, Select, Stack, Time, useAction } from "#ui";
 import styles from "./agents.module.css";
 import { Changes, Definition } from "./changes.tsx";
+import { agentPath } from "./path.ts";
 
 interface VersionsProps {
   agent: Schemas["AgentSummary"];
@@ -100,9 +101,14 @@ function Version({ agent, mayEdit, number, versions }: VersionProps): ReactNode 
           />
         </Row>
         {mayEdit && number !== agent.version && (
-          <Button isPending={activate.isPending} onPress={() => activate.mutate()}>
-            Activate
-          </Button>
+          <Row>
+            <LinkButton href={`${agentPath(agent.name)}/edit?from=${number}`}>
+              Edit from here
+            </LinkButton>
+            <Button isPending={activate.isPending} onPress={() => activate.mutate()}>
+              Activate
+            </Button>
+          </Row>
         )}
       </Row>
       {from > 0 ? (

@@ -1,4 +1,4 @@
-import { PanelLeft } from "lucide-react";
+import { MessagesSquare } from "lucide-react";
 import { lazy, type ReactNode, Suspense, useState } from "react";
 import { Dialog, IconButton, useParam } from "#ui";
 import styles from "./chat.module.css";
@@ -15,7 +15,7 @@ export default function ChatPage(): ReactNode {
   const closeList = (): void => setListOpen(false);
   const listButton = (
     <span className={styles.listButton}>
-      <IconButton icon={PanelLeft} label="Threads" onPress={() => setListOpen(true)} />
+      <IconButton icon={MessagesSquare} label="Threads" onPress={() => setListOpen(true)} />
     </span>
   );
   return (

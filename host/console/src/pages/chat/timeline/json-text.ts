@@ -21,3 +21,20 @@ export function indented(json: string): string | undefined {
     return undefined;
   }
 }
+
+const LONGEST_GLIMPSE = 200;
+
+/** A call's arguments on one line, with none of JSON's punctuation around them. */
+export function glimpse(json: string): string {
+  const field = ([name, value]: [string, unknown]): string =>
+    `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`;
+  let line = json;
+  try {
+    line = Object.entries(JSON.parse(json) as object)
+      .map(field)
+      .join(", ");
+  } catch {
+    // A model may write what is no JSON, and that is shown as it is.
+  }
+  return reveal(line.slice(0, LONGEST_GLIMPSE));
+}

@@ -11,8 +11,8 @@ const CHARACTERS_PER_MS = 100;
 /** The last row: the reply that is arriving, or a sign that the run is at work. */
 export function LiveReply({ chat }: { chat: Conversation }): ReactNode {
   const { reply, run, entries } = chat;
-  const last = entries.at(-1);
-  const showsItsOwnWork = last?.type === "message" && last.calls.some((call) => !call.result);
+  const last = entries.findLast((entry) => entry.type === "message");
+  const showsItsOwnWork = last?.calls.some((call) => !call.result);
   return (
     <div className={styles.live}>
       <Reasoning name="live" text={reply?.reasoning ?? ""} />

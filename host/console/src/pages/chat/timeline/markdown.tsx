@@ -1,6 +1,6 @@
 import { Image, Square, SquareCheck } from "lucide-react";
 import { Component, memo, type ReactNode } from "react";
-import Renderer, { type Components } from "react-markdown";
+import Renderer, { type Components, type Options } from "react-markdown";
 import gfm from "remark-gfm";
 import { CodeBlock } from "#ui";
 import styles from "./markdown.module.css";
@@ -22,7 +22,18 @@ function OutwardLink({ href, children }: { href?: string; children?: ReactNode }
   );
 }
 
-const PLUGINS = [gfm];
+/** A remark plugin: without these rules, the parser takes HTML for ordinary text. */
+function withoutHtml(this: { data(): object }): void {
+  const data: { micromarkExtensions?: unknown[] } = this.data();
+  data.micromarkExtensions ??= [];
+  data.micromarkExtensions.push({ disable: { null: ["htmlFlow", "htmlText"] } });
+}
+
+const OPTIONS: Options = {
+  remarkPlugins: [gfm, withoutHtml],
+  remarkRehypeOptions: { footnoteBackContent: () => [] },
+  urlTransform: outward,
+};
 
 const COMPONENTS: Components = {
   a: OutwardLink,
@@ -65,7 +76,7 @@ export const Markdown = memo(function Markdown({ text }: { text: string }): Reac
         plain
       ) : (
         <Fallible fallback={plain}>
-          <Renderer remarkPlugins={PLUGINS} components={COMPONENTS} urlTransform={outward}>
+          <Renderer {...OPTIONS} components={COMPONENTS}>
             {text}
           </Renderer>
         </Fallible>

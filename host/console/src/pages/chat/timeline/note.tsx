@@ -2,10 +2,10 @@ import { type EventOf, planSteps } from "@tenon/client";
 import { ListChecks, StickyNote } from "lucide-react";
 import type { ReactNode } from "react";
 import { JsonBlock } from "#ui";
+import { type Proposal, ProposalCard } from "./builder.tsx";
 import { Card } from "./card.tsx";
 import { Fold } from "./fold.tsx";
 import { progressOf, Steps } from "./plan.tsx";
-import { type Proposal, ProposalCard } from "./proposal.tsx";
 import { useThreadScope } from "./scope.ts";
 
 /** Any workflow may write a note, so one of an unknown kind or shape is shown as its JSON. */

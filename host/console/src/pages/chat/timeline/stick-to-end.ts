@@ -1,4 +1,4 @@
-import { type RefObject, useCallback, useEffect, useRef, useState } from "react";
+import { type RefObject, useEffect, useRef, useState } from "react";
 
 const NEAR_END_PX = 32;
 
@@ -12,11 +12,11 @@ export function useStickToEnd(scroller: RefObject<HTMLElement | null>): Stickine
   const isStuck = useRef(true);
   const [isAtEnd, setAtEnd] = useState(true);
 
-  const toEnd = useCallback(() => {
+  const toEnd = (): void => {
     isStuck.current = true;
     setAtEnd(true);
     scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
-  }, [scroller]);
+  };
 
   useEffect(() => {
     const element = scroller.current;

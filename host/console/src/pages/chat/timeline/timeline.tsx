@@ -47,7 +47,7 @@ export function Timeline({ chat, ref }: TimelineProps): ReactNode {
     scrollEndThreshold: -1,
   });
   const { isAtEnd, toEnd } = useStickToEnd(scroller);
-  useImperativeHandle(ref, () => ({ toEnd }), [toEnd]);
+  useImperativeHandle(ref, () => ({ toEnd }));
 
   const rows = list.getVirtualItems();
   const { mutate: loadOlder, status, error } = useMutation({ mutationFn: chat.loadOlder });

@@ -3,13 +3,12 @@ import { Download, LoaderCircle, Wrench } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, Button, CodeBlock, Row, type Tone } from "#ui";
 import { ApprovalCard } from "./approval.tsx";
+import { SavedAgent } from "./builder.tsx";
 import { Files, useDownload } from "./files.tsx";
 import { Fold } from "./fold.tsx";
-import { indented, reveal } from "./json-text.ts";
+import { glimpse, indented, reveal } from "./json-text.ts";
 import { Question } from "./question.tsx";
 import { SubAgent } from "./sub-agent.tsx";
-
-const LONGEST_HINT = 200;
 
 const TROUBLE: Partial<Record<ToolCall["status"], [Tone, string]>> = {
   failed: ["danger", "Failed"],
@@ -34,7 +33,7 @@ export function Call({ name, call }: { name: string; call: ToolCall }): ReactNod
         name={name}
         icon={result ? <Wrench /> : <LoaderCircle className="spin" />}
         title={<code>{call.name}</code>}
-        hint={call.arguments === "{}" ? "" : reveal(call.arguments.slice(0, LONGEST_HINT))}
+        hint={glimpse(call.arguments)}
         status={trouble && <Badge tone={tone}>{trouble}</Badge>}
       >
         <CodeBlock
@@ -50,6 +49,7 @@ export function Call({ name, call }: { name: string; call: ToolCall }): ReactNod
         )}
       </Fold>
       <Files files={call.files} />
+      {call.name === "save-agent" && status === "ok" && <SavedAgent call={call} />}
     </>
   );
 }
