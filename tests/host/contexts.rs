@@ -21,7 +21,7 @@ fn each_context_keeps_its_host_its_token_and_its_workspace() {
 
     let who = |flags: &str| run(&laptop, &format!("whoami {flags}"), "").ok().to_owned();
     assert_mentions(&who(""), &["viewer in default"]);
-    assert_mentions(&who("--context ONE"), &["ada"]);
+    assert_mentions(&who("--on ONE"), &["ada"]);
     assert_mentions(&who(&format!("--url {}", one.url)), &["ada"]);
     run(&laptop, "context use one", "").ok();
     run(&laptop, "tools", "").ok();

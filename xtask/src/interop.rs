@@ -6,10 +6,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use crate::Task;
+use crate::generate::PYTHON_CLIENT;
 use crate::host::Host;
 use crate::process::{CommandExt as _, require};
 use crate::scripts::Scripts;
 use crate::server::Server;
+use crate::web::{self, Web};
 use crate::workspace::Workspace;
 use crate::{llama, programs, rust_client};
 
@@ -167,7 +169,10 @@ fn agents(workspace: &Workspace) -> Result<()> {
     scripted.and(real)
 }
 
+/// Their unit tests come first.
 fn sdks(workspace: &Workspace) -> Result<()> {
+    Web::install(workspace)?.script(web::CLIENT, "test").run()?;
+    Scripts::install(workspace, PYTHON_CLIENT)?.command("pytest").arg("--quiet").run()?;
     Scripts::install(workspace, "tests/interop/sdks")?
         .command("pytest")
         .env("TENON_BIN", workspace.dev_host()?)
@@ -178,6 +183,7 @@ fn sdks(workspace: &Workspace) -> Result<()> {
 }
 
 fn console(workspace: &Workspace) -> Result<()> {
+    Web::install(workspace)?.script(web::CONSOLE, "test").run()?;
     Scripts::install(workspace, "tests/interop/console")?
         .command("node")
         .args(["--test", "--test-concurrency=1", "--test-reporter=spec", "--test-timeout=600000"])

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 
 use crate::process::CommandExt as _;
 use crate::scripts::Scripts;
+use crate::web::{self, Web};
 use crate::workspace::Workspace;
 
 /// Types are checked against the packages that each of these installs.
@@ -11,11 +12,13 @@ const TYPESCRIPT: &[&str] = &[
     "tests/bench/gateway/portkey",
     "tests/bench/sdk",
     "tests/interop/agents",
+    "tests/interop/console",
     "tests/interop/identity",
     "tests/interop/mcp",
     "tests/interop/models",
 ];
 const PYTHON: &[&str] = &[
+    "sdk/python",
     "tests/bench/agents",
     "tests/interop/agents",
     "tests/interop/authoring",
@@ -24,6 +27,7 @@ const PYTHON: &[&str] = &[
     "tests/interop/models",
     "tests/interop/models/weights",
     "tests/interop/recordings",
+    "tests/interop/sdks",
 ];
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {
@@ -33,11 +37,25 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
     for (program, arguments) in [
         ("ruff", ["check", "--no-cache", "--config=xtask/linters/ruff.toml"].as_slice()),
         ("ruff", &["format", "--check", "--no-cache", "--config=xtask/linters/ruff.toml"]),
-        ("biome", &["ci", "--error-on-warnings", "--config-path=xtask/linters", "sdk", "tests"]),
+        (
+            "biome",
+            &[
+                "ci",
+                "--error-on-warnings",
+                "--config-path=xtask/linters",
+                "host/console",
+                "sdk",
+                "tests",
+            ],
+        ),
     ] {
         let mut check = linters.command(program);
         check.current_dir(&workspace.root).args(arguments);
         checks.push(check);
+    }
+    let web = Web::install(workspace)?;
+    for folder in [web::CLIENT, web::CONSOLE] {
+        checks.extend(["lint", "typecheck"].map(|script| web.script(folder, script)));
     }
     for folder in TYPESCRIPT {
         let mut tsc = linters.command("tsc");

@@ -3,6 +3,7 @@
 //! Whatever a task needs from npm, PyPI or conda-forge it installs under `<target>/tools`.
 
 mod bench;
+mod generate;
 mod host;
 mod interop;
 mod lint;
@@ -13,6 +14,7 @@ mod programs;
 mod rust_client;
 mod scripts;
 mod server;
+mod web;
 mod workspace;
 
 use std::process::ExitCode;
@@ -47,6 +49,8 @@ fn dispatch() -> Result<()> {
         }
         ["interop", names @ ..] => run(interop::SUITES, names),
         ["bench", names @ ..] => run(bench::BENCHMARKS, names),
+        ["generate"] => generate::run(&Workspace::find()?, generate::Mode::Write),
+        ["generate", "--check"] => generate::run(&Workspace::find()?, generate::Mode::Check),
         ["lint"] => lint::run(&Workspace::find()?),
         _ => bail!("`{}` is not a task\n\n{}", arguments.join(" "), usage()),
     }
@@ -78,6 +82,7 @@ cargo xtask interop [SUITE]...   test against other people's clients and toolcha
 {}
 cargo xtask bench [NAME]...      measure a release build beside its baselines
 {}
+cargo xtask generate [--check]   write the client SDKs' types, or fail if they are stale
 cargo xtask lint                 check the style and types of the Python and TypeScript
 
 Set TENON_BIN to use that binary in place of one built from this checkout.

@@ -113,8 +113,7 @@ pub(crate) fn tools() -> Vec<Tool> {
 }
 
 pub(crate) fn read_arguments<T: DeserializeOwned>(arguments: Value) -> Result<T> {
-    serde_path_to_error::deserialize(arguments)
-        .map_err(|fault| Error::invalid(format!("the arguments are wrong: {fault}")))
+    tenon_types::json::typed(arguments, "an argument")
 }
 
 /// Gives the result, and what the person is to be shown.

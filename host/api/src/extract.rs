@@ -78,11 +78,6 @@ impl<S: Sync> FromRequest<S> for Upload {
     }
 }
 
-pub(crate) fn typed<T: DeserializeOwned>(body: serde_json::Value) -> Result<T> {
-    serde_path_to_error::deserialize(body)
-        .map_err(|fault| Error::invalid(format!("the request's body is wrong: {fault}")))
-}
-
 impl Upload {
     pub(crate) fn new(body: Body) -> Self {
         Self { body, received: 0, ended: false }
@@ -115,7 +110,7 @@ impl Upload {
             return Ok(read);
         }
         // The slower way is more lenient, and says where the fault is.
-        typed(json::parse_arguments(&body)?)
+        json::typed(json::parse_arguments(&body)?, "the request's body")
     }
 
     pub(crate) async fn whole(mut self, limit: SizeLimit) -> Result<Bytes> {

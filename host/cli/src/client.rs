@@ -183,7 +183,7 @@ impl Client {
 }
 
 pub(crate) fn explain(error: tenon_client::Error) -> Error {
-    use tenon_client::Error::{Host, Invalid, Unexpected, Unreachable};
+    use tenon_client::Error::{Host, Invalid, IsAFile, IsAFolder, Token, Unexpected, Unreachable};
     let message = error.to_string();
     match error {
         Host { error, .. } => *error,
@@ -194,9 +194,9 @@ pub(crate) fn explain(error: tenon_client::Error) -> Error {
         Unreachable { .. } => Error::new(Code::Unavailable, message)
             .hint("start one with `tenon serve`, or set TENON_URL to where it runs"),
         Unexpected { .. } => Error::new(Code::Internal, message).hint("check TENON_URL"),
-        Invalid(_) if message.starts_with("the token") => {
-            Error::invalid(message).hint("check TENON_TOKEN")
-        }
+        Token(_) => Error::invalid(message).hint("check TENON_TOKEN"),
+        IsAFile(_) => Error::invalid(message).hint("`tenon files get` prints it"),
+        IsAFolder(_) => Error::invalid(message).hint("`tenon files ls` lists it"),
         Invalid(_) => Error::invalid(message),
         _ => Error::new(Code::Unavailable, message),
     }

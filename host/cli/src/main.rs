@@ -58,3 +58,8 @@ fn main() -> ExitCode {
         }
     }
 }
+
+#[test]
+fn no_command_has_a_flag_that_clashes_with_a_global_one() {
+    <Arguments as clap::CommandFactory>::command().debug_assert();
+}

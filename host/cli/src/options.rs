@@ -26,7 +26,7 @@ pub(crate) struct Options {
     #[arg(long, global = true, env = "TENON_URL")]
     url: Option<String>,
     /// A host that `tenon login` has kept, or `local` [default: the one of `tenon context use`]
-    #[arg(long = "context", global = true, env = "TENON_CONTEXT", value_name = "NAME")]
+    #[arg(long = "on", global = true, env = "TENON_CONTEXT", value_name = "CONTEXT")]
     context_name: Option<String>,
     #[arg(skip)]
     context: Option<(String, Context)>,

@@ -12,6 +12,7 @@ use tokio::sync::OwnedMutexGuard;
 use crate::binding::Binding;
 use crate::records::{Note, Numbers};
 use crate::snapshot::{Snapshot, Workspace};
+use crate::triggers::is_job;
 use crate::{Action, Kernel, Principal, detached};
 
 /// Dropping it abandons the change.
@@ -125,6 +126,7 @@ impl Change {
 
         // A client that leaves must not part the disk from the snapshot.
         detached(async move {
+            let adds_job = writes.iter().any(is_job);
             if !writes.is_empty() {
                 kernel.store.apply(writes).await?;
             }
@@ -134,7 +136,9 @@ impl Change {
                 workspace.live.adopt(workspace.record.quota);
             }
             notify(&before, &snapshot, &narrowed);
-            kernel.jobs_are_due();
+            if adds_job {
+                kernel.jobs_are_due();
+            }
             Ok(Committed { snapshot, _turn: turn })
         })
         .await

@@ -12,6 +12,7 @@ mod cache;
 mod capability;
 mod compiler;
 mod component;
+mod contract;
 mod engine;
 mod exports;
 mod failure;

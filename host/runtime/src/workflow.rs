@@ -7,7 +7,7 @@ use tenon_types::agent::workflow::{Action, Decision, Event, Request, Tool};
 use tenon_types::limits::{KIB, MIB};
 use tenon_types::model::Finish;
 use tenon_types::text::{size, truncate};
-use tenon_types::{Code, Error, Grant, Reason, Result};
+use tenon_types::{Error, Grant, Reason, Result};
 use wasmtime::Store;
 use wasmtime::component::InstancePre;
 
@@ -44,14 +44,9 @@ impl Workflow {
         runtime: &Arc<Runtime>,
         linked: &InstancePre<State>,
     ) -> Result<Option<Self>> {
-        let outline = linked.component().component_type();
-        let mut exports = outline.exports(linked.engine()).map(|(name, _)| name);
-        let Some(name) = exports.find(|name| name.starts_with(INTERFACE)) else { return Ok(None) };
-        let component = PluginPre::new(linked.clone()).map_err(|cause| {
-            let message = format!("the export `{name}` is not one that this host knows: {cause:#}");
-            Error::new(Code::InvalidComponent, message)
-                .hint("build the plugin against the contracts in this release's wit/ folder")
-        })?;
+        let Some(component) = crate::contract::find(linked, INTERFACE, PluginPre::new)? else {
+            return Ok(None);
+        };
         let (timeout_ms, memory_bytes) = (Some(STEP_MILLISECONDS), Some(STEP_MEMORY));
         let sandbox = Sandbox::new(
             Grant { timeout_ms, memory_bytes, ..Grant::default() },

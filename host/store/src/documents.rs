@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use surrealdb::types::{Array, Bytes, RecordId, SurrealValue, Value};
+use surrealdb::types::{Array, Bytes, RecordId, RecordIdKey, SurrealValue, Value};
 use tenon_types::{Error, Result};
 
 use crate::database::Database;
@@ -146,6 +146,13 @@ impl Documents {
     fn id(&self, kind: &str, key: &str) -> RecordId {
         let parts = [&*self.scope, kind, key].map(|part| part.to_owned().into_value());
         RecordId::new("document", Array::from(Vec::from(parts)))
+    }
+}
+
+impl Write {
+    pub fn puts<T: Document>(&self) -> bool {
+        let RecordIdKey::Array(parts) = &self.id.key else { return false };
+        matches!((parts.get(1), &self.document), (Some(Value::String(kind)), Value::Bytes(_)) if kind == T::KIND)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reads the JSON that people and programs send as arguments.
 
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::limits::JSON_DEPTH;
@@ -21,6 +22,12 @@ pub fn parse_arguments(bytes: &[u8]) -> Result<Value> {
         Error::invalid(format!("the arguments are not valid JSON: {error}"))
             .hint(r#"send one object with double quotes, such as {"name": "value"}"#)
     })
+}
+
+/// The error gives the path of the fault within `what`.
+pub fn typed<T: DeserializeOwned>(value: Value, what: &str) -> Result<T> {
+    serde_path_to_error::deserialize(value)
+        .map_err(|fault| Error::invalid(format!("{what} is wrong: {fault}")))
 }
 
 pub fn without_bom(bytes: &[u8]) -> &[u8] {

@@ -24,6 +24,13 @@ pub enum Error {
     /// No request could be made of what was given.
     #[error("{0}")]
     Invalid(String),
+    /// The token is malformed, or its callback failed.
+    #[error("{0}")]
+    Token(String),
+    #[error("`{0}` is a file")]
+    IsAFile(String),
+    #[error("`{0}` is a folder")]
+    IsAFolder(String),
 }
 
 impl Error {

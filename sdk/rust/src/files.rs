@@ -25,7 +25,7 @@ impl Files {
         }
         let response = self.request(Method::GET, folder).send().await?;
         if is_file(&response) {
-            return Err(Error::Invalid(format!("`{folder}` is a file")));
+            return Err(Error::IsAFile(folder.into()));
         }
         let url = response.url().clone();
         let listing = response.json::<Listing>().await;
@@ -35,9 +35,7 @@ impl Files {
     /// The reply's body is the file, which can be read piece by piece.
     pub async fn open(&self, path: &str) -> Result<Response> {
         let response = self.request(Method::GET, path).send().await?;
-        Some(response)
-            .filter(is_file)
-            .ok_or_else(|| Error::Invalid(format!("`{path}` is a folder")))
+        Some(response).filter(is_file).ok_or_else(|| Error::IsAFolder(path.into()))
     }
 
     pub async fn read(&self, path: &str) -> Result<Bytes> {

@@ -35,7 +35,7 @@ impl Attempts {
             Error::Host { error, .. } if error.code == Code::TooManyCalls => true,
             Error::Host { error, .. } => is_repeatable && error.code == Code::Unavailable,
             Error::Broken { .. } | Error::Unexpected { status: 502..=504, .. } => is_repeatable,
-            Error::Unexpected { .. } | Error::Invalid(_) => false,
+            _ => false,
         };
         if !may_pass || waited + pause > settings.patience {
             return Err(error);

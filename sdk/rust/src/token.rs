@@ -22,7 +22,7 @@ impl Token {
         F: Future<Output = Result<String, E>> + Send + 'static,
         E: Display + 'static,
     {
-        let failed = |cause| Error::Invalid(format!("cannot get a token: {cause}"));
+        let failed = |cause| Error::Token(format!("cannot get a token: {cause}"));
         let source = move || source().map(move |token| token.map_err(failed)).boxed();
         Self { current: Mutex::default(), source: Some(Box::new(source)) }
     }
@@ -55,7 +55,7 @@ fn bearer(token: &str) -> Result<HeaderValue> {
     let token = Some(token.trim()).filter(|it| it.bytes().all(|byte| byte.is_ascii_graphic()));
     let header = token.and_then(|token| HeaderValue::try_from(format!("Bearer {token}")).ok());
     let mut header = header.ok_or_else(|| {
-        Error::Invalid("the token holds a space or a character that no token has".into())
+        Error::Token("the token holds a space or a character that no token has".into())
     })?;
     header.set_sensitive(true);
     Ok(header)

@@ -133,7 +133,7 @@ test("the audit log is filtered, and pages back to its oldest match", async (t) 
     await host.api("PUT", `budgets/b${n}`, { limit: n, period: "daily" });
   await host.api("POST", "/v1/workspaces", { name: "elsewhere" });
   const page = await visit(t, host, "/audit");
-  const target = (name: string) => page.getByRole("cell", { name, exact: true }).first();
+  const target = (name: string) => page.getByRole("table").getByText(name, { exact: true }).first();
   await fill(page, { Action: "budget", Who: "administrator" });
   await target("b60").waitFor();
   await page.reload();

@@ -118,7 +118,7 @@ test("a member gives their own value of a personal secret, which their requests 
   await host.api("PUT", "models/personal", { ...scripted, secret: "MINE" });
 
   const page = await visit(t, host, "/secrets", { as: "ada" });
-  await row(page, "MINE", "Needs your value").waitFor();
+  await row(page, "MINE", "Needs your value", "model:personal").waitFor();
   await pick(page, "MINE", "Set my value");
   await submit(page, "Save", { Value: "sk-of-ada-alone" });
   await page.getByRole("link", { name: "Models" }).click();

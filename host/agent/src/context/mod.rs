@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use tenon_types::Result;
 use tenon_types::agent::{AGENT_TOOL_PREFIX, Author, BUILDER, Happening, Piece, ThreadMessage};
-use tenon_types::model::{Chat, Content, Message, Speaker};
+use tenon_types::model::{BYTES_PER_TOKEN, Chat, Content, Message, Speaker};
 
 pub(crate) use self::long_text::{READ_MORE, fit, is_long_text, read_more};
 pub(crate) use self::prompt::Prompt;
@@ -15,7 +15,6 @@ use crate::builder;
 use crate::head::Head;
 use crate::log::{Entry, Log};
 
-pub(crate) const BYTES_PER_TOKEN: usize = 4;
 /// For a model whose settings give none.
 const USUAL_WINDOW: u32 = 128_000;
 const IMAGE_BYTES: usize = 1500 * BYTES_PER_TOKEN;

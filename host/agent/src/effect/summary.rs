@@ -1,12 +1,12 @@
 //! Folds a thread's older messages into a summary, a piece at a time.
 
 use tenon_types::agent::Happening;
-use tenon_types::model::{Chat, FaultKind, ModelError};
+use tenon_types::model::{BYTES_PER_TOKEN, Chat, FaultKind, ModelError};
 use tenon_types::text::truncate;
 
 use super::Job;
 use super::model::{Setting, halt_for, request};
-use crate::context::{self, BYTES_PER_TOKEN};
+use crate::context;
 use crate::run::Halt;
 
 const INSTRUCTIONS: &str = "You summarise a conversation between a person and an assistant, so that \

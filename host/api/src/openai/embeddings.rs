@@ -6,6 +6,7 @@ use base64::prelude::BASE64_STANDARD;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tenon_kernel::Answered;
+use tenon_types::model::BYTES_PER_TOKEN;
 use tenon_types::model::Question;
 use tenon_types::{Error, ModelName};
 
@@ -74,7 +75,7 @@ pub(super) async fn embed(
         })?,
     };
     // OpenAI's clients need a count, and not every vendor gives one.
-    let estimate = texts.iter().map(String::len).sum::<usize>().div_ceil(4) as u64;
+    let estimate = texts.iter().map(String::len).sum::<usize>().div_ceil(BYTES_PER_TOKEN) as u64;
     let embedding = |(index, numbers): (usize, Vec<f32>)| {
         let embedding = match encoding_format {
             None | Some(Encoding::Float) => Vector::Numbers(numbers),

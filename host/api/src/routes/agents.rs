@@ -55,7 +55,7 @@ async fn create_agent(
     let name = fields.remove("name").unwrap_or_default();
     let name =
         name.as_str().ok_or_else(|| tenon_types::Error::invalid("an agent needs a `name`"))?;
-    let definition = crate::extract::typed(fields.into())?;
+    let definition = tenon_types::json::typed(fields.into(), "the request's body")?;
     Ok(Json(app.kernel.save_agent(&who, &at.workspace, name, definition, Saving::Create).await?))
 }
 

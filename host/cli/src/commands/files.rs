@@ -86,12 +86,7 @@ fn request(folder: &Folder, method: Method, path: &str) -> Result<Request> {
 }
 
 async fn list(client: &Client, folder: &Folder, path: &str) -> Result<()> {
-    let entries = client.wait(folder.list(path)).await.map_err(|error| {
-        match error.message.ends_with("is a file") {
-            true => error.hint("`tenon files get` prints it"),
-            false => error,
-        }
-    })?;
+    let entries = client.wait(folder.list(path)).await?;
     client.show(&json!({ "entries": entries }), "entries", |entries: Vec<FileEntry>| {
         let row = |entry: FileEntry| match (entry.kind, entry.modified_at.unwrap_or_default()) {
             (FileKind::Folder, modified) => [format!("{}/", entry.name), "-".into(), modified],
@@ -102,12 +97,7 @@ async fn list(client: &Client, folder: &Folder, path: &str) -> Result<()> {
 }
 
 async fn get(client: &Client, folder: &Folder, path: &str, target: Option<PathBuf>) -> Result<()> {
-    let response = client.wait(folder.open(path)).await.map_err(|error| {
-        match error.message.ends_with("is a folder") {
-            true => error.hint("`tenon files ls` lists it"),
-            false => error,
-        }
-    })?;
+    let response = client.wait(folder.open(path)).await?;
     let Some(mut target) = target.filter(|target| target != Path::new("-")) else {
         return copy(client, response, io::stdout().lock()).await;
     };

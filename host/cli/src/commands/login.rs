@@ -139,8 +139,7 @@ fn warn_of_overrides() {
 
 pub(super) async fn logout(options: &Options) -> Result<()> {
     let name = options.context().ok_or_else(|| {
-        Error::not_found("no context is in use")
-            .hint("see `tenon context list`, and give --context")
+        Error::not_found("no context is in use").hint("see `tenon context list`, and give --on")
     })?;
     let client = Client::new(options)?;
     match client.send(client.request(Method::POST, &["logout"])).await.map(drop) {

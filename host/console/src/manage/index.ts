@@ -1,6 +1,7 @@
 // What the pages that list, add and remove things have in common.
 
 export { AddButton, WhileAdding } from "./adding.tsx";
+export { Breakable } from "./breakable.tsx";
 export { type Draft, filled, useDraft } from "./draft.ts";
 export { MoreFields } from "./more-fields.tsx";
 export { Named } from "./named.tsx";

@@ -25,7 +25,7 @@ export function OnceDialog({ onSubmit, ...form }: OnceDialogProps): ReactNode {
         {Object.entries(disclosed.values).map(
           ([label, value]) => value && <CodeBlock key={label} label={label} code={value} full />,
         )}
-        <Row>
+        <Row justify="end">
           <Button variant="primary" onPress={form.onClose}>
             Done
           </Button>

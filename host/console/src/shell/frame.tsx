@@ -1,4 +1,4 @@
-import { PanelLeft } from "lucide-react";
+import { MenuIcon } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Dialog, Modal, ModalOverlay, RouterProvider } from "react-aria-components";
 import { useLocation, useRouter } from "wouter";
@@ -41,11 +41,7 @@ export function Frame({ workspaces }: { workspaces: string[] }): ReactNode {
         </a>
         <Sidebar workspaces={workspaces} />
         <header className="phone-bar">
-          <IconButton
-            icon={PanelLeft}
-            label="Open navigation"
-            onPress={() => setDrawerOpen(true)}
-          />
+          <IconButton icon={MenuIcon} label="Open navigation" onPress={() => setDrawerOpen(true)} />
           <strong>{name}</strong>
         </header>
         <ModalOverlay

@@ -18,12 +18,22 @@ interface TableProps<T> {
   empty?: ReactNode;
 }
 
+/** A table that is wider than the page scrolls, which the keyboard has to be able to do. */
+function focusableWhileWide(frame: HTMLDivElement): () => void {
+  const observer = new ResizeObserver(() => {
+    if (frame.scrollWidth > frame.clientWidth) frame.tabIndex = 0;
+    else frame.removeAttribute("tabindex");
+  });
+  for (const element of [frame, ...frame.children]) observer.observe(element);
+  return () => observer.disconnect();
+}
+
 /** On a phone each row becomes a block, with each value after its column's name. */
 export function Table<T>({ label, rows, rowKey, columns, empty }: TableProps<T>): ReactNode {
   if (rows.length === 0 && empty) return empty;
   const shown = columns.filter((column) => column !== false);
   return (
-    <div className="table">
+    <div className="table" ref={focusableWhileWide}>
       <table aria-label={label}>
         <thead>
           <tr>

@@ -235,7 +235,7 @@ impl Kernel {
         change.next.check_editor(who, &place, &change.workspace(&place)?.agent(name)?.record)?;
         let triggers = change.workspace(&place)?.triggers.values().map(|it| &it.record);
         let users = triggers.filter(|it| it.definition.agent.as_deref() == Some(name));
-        let users: Vec<_> = users.map(|it| &it.name).collect();
+        let users: Vec<_> = users.map(|it| &*it.name).collect();
         if !users.is_empty() {
             let message =
                 format!("`{name}` is started by triggers: {}", tenon_types::text::quoted(users));

@@ -63,8 +63,7 @@ pub(super) fn of(AgentRecord { workspace, name, definition, .. }: &AgentRecord) 
 
 impl ToolSource for AgentTool {
     fn prepare(&self, arguments: Value, caller: Caller) -> Result<BoxFuture<'static, Outcome>> {
-        let Arguments { message, thread } = serde_json::from_value(arguments)
-            .map_err(|fault| Error::invalid(format!("the arguments are wrong: {fault}")))?;
+        let Arguments { message, thread } = tenon_types::json::typed(arguments, "an argument")?;
         let asked = Consultation { agent: self.agent.clone(), message, thread };
         let (runner, workspace) = (caller.kernel.runner()?, self.workspace.clone());
         let consult = async move { runner.consult(&caller.principal, &workspace, asked).await };

@@ -1,10 +1,9 @@
 //! Token counts with no tokeniser: for a reservation, and where a vendor gives none.
 
-use tenon_types::model::{Content, Format, Media, Question, Tokens};
+use tenon_types::model::{BYTES_PER_TOKEN, Content, Format, Media, Question, Tokens};
 use tenon_types::text::excerpt;
 use tenon_types::{Error, Result};
 
-const BYTES_PER_TOKEN: usize = 4;
 const TOKENS_PER_IMAGE: usize = 1500;
 /// Speech at 32 kbit/s.
 const AUDIO_BYTES_PER_SECOND: f64 = 4000.0;

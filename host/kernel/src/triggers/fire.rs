@@ -191,7 +191,7 @@ impl Kernel {
         if places.is_err() {
             return Ok(self.load_shot(record, shot, Timestamp::now() + PAUSE_WHEN_FULL)?.into());
         }
-        self.trim_firings(record).await?;
+        self.trim_firings(record, &shot.firing).await?;
         let is_by_hand = shot.firing.cause == "manual" && shot.tries == 0;
         if shot.firing.status == FiringStatus::Running {
             shot.end(FiringStatus::Unknown, Some("the host stopped during the call"));

@@ -38,7 +38,15 @@ impl Kernel {
         Ok(is_forgotten || kept.iter().any(|(_, firing)| firing.id == id))
     }
 
-    pub(super) async fn trim_firings(&self, trigger: &TriggerRecord) -> Result<()> {
+    /// Does so for one firing in sixteen, whose ids are random, since it reads the whole history.
+    pub(super) async fn trim_firings(
+        &self,
+        trigger: &TriggerRecord,
+        firing: &Firing,
+    ) -> Result<()> {
+        if !firing.id.ends_with('0') {
+            return Ok(());
+        }
         let Some((oldest, _)) = self.latest_firings(trigger).await?.into_iter().nth(KEPT - 1)
         else {
             return Ok(());

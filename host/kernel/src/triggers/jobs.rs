@@ -55,6 +55,10 @@ impl Document for Job {
     const KIND: &'static str = "job";
 }
 
+pub(crate) fn is_job(write: &Write) -> bool {
+    write.puts::<Job>()
+}
+
 pub(super) fn key(at: Timestamp, name: &str) -> String {
     format!("{:015}/{name}", at.millis())
 }

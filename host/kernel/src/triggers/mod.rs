@@ -17,7 +17,7 @@ use tenon_types::{Concealed, Error, Result, Timestamp};
 
 pub use self::fire::Occasion;
 pub use self::hooks::Hook;
-pub(crate) use self::jobs::{FIRINGS_AT_ONCE, FIRINGS_PER_WORKSPACE};
+pub(crate) use self::jobs::{FIRINGS_AT_ONCE, FIRINGS_PER_WORKSPACE, is_job};
 use self::schedule::Schedule;
 use crate::patterns::globs;
 use crate::secrets::{Keys, Purpose};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use tenon_types::text::{excerpt, truncate};
-use tenon_types::{Code, Error, LogLevel, Output, Part, Reason, Result, ToolSpec};
+use tenon_types::{Error, LogLevel, Output, Part, Reason, Result, ToolSpec};
 use wasmtime::Store;
 use wasmtime::component::InstancePre;
 
@@ -38,17 +38,7 @@ type Listed = Result<(ToolSpec, Arc<DescribedTool>), String>;
 
 impl Described {
     pub(crate) fn find(linked: &InstancePre<State>) -> Result<Option<Self>> {
-        let outline = linked.component().component_type();
-        let mut exports = outline.exports(linked.engine()).map(|(name, _)| name);
-        let Some(name) = exports.find(|name| name.starts_with(INTERFACE)) else { return Ok(None) };
-        let component = PluginPre::new(linked.clone()).map_err(|cause| {
-            Error::new(
-                Code::InvalidComponent,
-                format!("the export `{name}` is not one that this host knows: {cause:#}"),
-            )
-            .hint("build the plugin against the contracts in this release's wit/ folder")
-        })?;
-        Ok(Some(Self(component)))
+        Ok(crate::contract::find(linked, INTERFACE, PluginPre::new)?.map(Self))
     }
 
     pub(crate) async fn list(

@@ -5,7 +5,7 @@ mod convert;
 use std::sync::Arc;
 
 use tenon_types::model::{Answer, Event, Fault, Question, Tokens};
-use tenon_types::{Code, Error, Outcome, Result};
+use tenon_types::{Error, Outcome, Result};
 use wasmtime::Store;
 use wasmtime::component::{HasSelf, InstancePre, Linker, Resource};
 
@@ -138,18 +138,7 @@ fn export<T>(
     interface: &str,
     find: impl FnOnce(&InstancePre<State>) -> wasmtime::Result<T>,
 ) -> Result<Option<T>> {
-    let (outline, wanted) =
-        (linked.component().component_type(), format!("tenon:provider/{interface}@"));
-    let name =
-        outline.exports(linked.engine()).map(|(name, _)| name).find(|it| it.starts_with(&wanted));
-    let found = name.map(|name| {
-        find(linked).map_err(|cause| {
-            let message = format!("the export `{name}` is not one that this host knows: {cause:#}");
-            Error::new(Code::InvalidComponent, message)
-                .hint("build the plugin against the contracts in this release's wit/ folder")
-        })
-    });
-    found.transpose()
+    crate::contract::find(linked, &format!("tenon:provider/{interface}@"), |linked| find(&linked))
 }
 
 impl Exports {

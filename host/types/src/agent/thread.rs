@@ -54,10 +54,12 @@ pub struct Thread {
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     /// The thread whose sub-agent works here.
+    #[schema(required)]
     pub parent: Option<String>,
     /// The id of its last event.
     pub last_event: u64,
     /// The one that is under way, or else the last.
+    #[schema(required)]
     pub run: Option<Run>,
     /// Messages that wait for that run.
     pub queued: usize,
@@ -73,11 +75,13 @@ pub struct Run {
     pub by: String,
     pub agent_version: u32,
     /// Absent where it could not begin.
+    #[schema(required)]
     pub workflow: Option<Digest>,
     pub steps: u32,
     pub input_tokens: u64,
     pub output_tokens: u64,
     pub cost: Money,
+    #[schema(required)]
     pub error: Option<RunError>,
 }
 
@@ -156,6 +160,7 @@ pub enum Delivery {
 pub struct Threads {
     pub threads: Vec<Thread>,
     /// Give it as `before` for the next page.
+    #[schema(required)]
     pub next: Option<String>,
 }
 
@@ -164,6 +169,7 @@ pub struct Messages {
     /// Oldest first.
     pub messages: Vec<ThreadMessage>,
     /// Give it as `before` for the page of older ones.
+    #[schema(required)]
     pub next: Option<u64>,
 }
 

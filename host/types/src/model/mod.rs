@@ -12,3 +12,6 @@ pub use chat::*;
 pub use exchange::*;
 pub use money::{Money, Prices};
 pub use settings::{Defaults, Model};
+
+/// For estimates, where no vendor has counted.
+pub const BYTES_PER_TOKEN: usize = 4;

@@ -23,23 +23,33 @@ pub struct CallRecord {
 pub struct CallFacts {
     #[serde(flatten)]
     pub actor: Actor,
+    #[schema(required)]
     pub tool: String,
     /// Of the plugin. Absent where there is no such tool.
+    #[schema(required)]
     pub digest: Option<Digest>,
     /// The tool that made this call, if a plugin did.
+    #[schema(required)]
     pub via: Option<String>,
     /// `ok`, `cancelled`, the reason of a `tool_failed`, or the code of a refusal.
+    #[schema(required)]
     pub outcome: String,
+    #[schema(required)]
     pub error: Option<String>,
     /// In bytes.
+    #[schema(required)]
     pub peak_memory: u64,
     /// Those that it sent a request to, as `host:port`.
+    #[schema(required)]
     pub hosts: Vec<String>,
     /// What its grant, or policy, kept it from.
+    #[schema(required)]
     pub denials: Vec<String>,
     /// What would lift those denials, but for any that only a host administrator could.
+    #[schema(required)]
     pub remedies: Vec<Remedy>,
     /// The end of what it printed.
+    #[schema(required)]
     pub logs: Vec<LogLine>,
 }
 
@@ -155,6 +165,7 @@ pub struct Page<T> {
     /// Oldest first.
     pub entries: Vec<T>,
     /// Give it as `before` for more. Absent once there is no more. A page that has it may be short.
+    #[schema(required)]
     pub older: Option<u64>,
     /// Give it as `after` for what follows this page.
     pub newer: u64,

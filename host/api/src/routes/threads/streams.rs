@@ -16,7 +16,7 @@ use utoipa_axum::routes;
 use super::OfThread;
 use crate::Shared;
 use crate::extract::{Path, Query, Who};
-use crate::failure::Reply;
+use crate::failure::{Failure, Reply};
 use crate::routes::Routes;
 
 pub(super) fn routes() -> Routes {
@@ -40,6 +40,20 @@ struct Position {
 enum ThreadUpdate {
     Event(Box<Event>),
     Delta(Delta),
+    /// The deltas since the last message are void.
+    Reset {
+        #[schema(inline)]
+        r#type: ResetType,
+    },
+    /// The last, as `error`.
+    Failure(Failure),
+}
+
+#[derive(ToSchema)]
+#[schema(rename_all = "snake_case")]
+#[expect(dead_code, reason = "it only describes the stream")]
+enum ResetType {
+    Reset,
 }
 
 /// Follow a thread. Without `through`, the stream ends only with an `error` event or with the host.

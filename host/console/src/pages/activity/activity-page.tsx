@@ -30,8 +30,8 @@ export default function ActivityPage(): ReactNode {
       title="Activity"
       description={
         can.manage
-          ? "Every call of a tool in this workspace."
-          : "Your own calls of tools in this workspace."
+          ? "Every call of a tool or a model in this workspace."
+          : "Your own calls of tools and models in this workspace."
       }
       actions={
         <Segments label="Range of the charts" options={names} value={range} onChange={setRange} />

@@ -90,7 +90,7 @@ function CallDialog({ call, onClose }: { call: Call; onClose: () => void }): Rea
       <Logs lines={call.logs} />
       <p className="muted">
         Arguments and results are not recorded.{" "}
-        {call.digest && (
+        {call.digest && !tool.startsWith("model:") && (
           <Link href={`/playground?${new URLSearchParams({ tool })}`}>
             Open it in the playground
           </Link>

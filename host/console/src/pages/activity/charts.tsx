@@ -57,14 +57,14 @@ export function Charts({ figures: { range, activity, spend } }: { figures: Figur
           }))}
         />
         <Chart
-          title="Latency"
+          title="Median latency"
           total={latest ? time(latest.median_us) : "–"}
-          note={latest ? `latest median; p95 ${time(latest.p95_us)}` : "no calls"}
+          note={latest ? `latest; p95 ${time(latest.p95_us)}` : "no calls"}
           bars={steps.map(({ label, calls, median_us, p95_us }) => ({
             label,
             value: median_us,
             peak: p95_us,
-            text: calls ? `median ${time(median_us)}; p95 ${time(p95_us)}` : "no calls",
+            text: calls ? `${time(median_us)}; p95 ${time(p95_us)}` : "no calls",
           }))}
         />
         <Chart

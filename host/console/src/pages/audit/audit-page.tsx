@@ -16,7 +16,7 @@ import {
   Time,
   useSearchParam,
 } from "#ui";
-import styles from "./audit.module.css";
+import { Breakable, Named } from "../../manage/index.ts";
 import { Filters, useFilter } from "./filters.tsx";
 
 const PAGE = 50;
@@ -96,33 +96,35 @@ function Entries({ entries, ofHost, isPartial }: EntriesProps): ReactNode {
       columns={[
         {
           header: "Action",
-          cell: ({ action }) => <span className={`mono ${styles.whole}`}>{action}</span>,
+          cell: ({ action, target }) => (
+            <Named name={<span className="mono">{action}</span>}>
+              <Breakable>{target}</Breakable>
+            </Named>
+          ),
         },
-        { header: "Target", cell: ({ target }) => target },
         {
           header: "Change",
-          cell: ({ before, after }) => (
-            <>
-              {before && (
-                <div>
-                  <Muted>Was {before}</Muted>
-                </div>
-              )}
-              {after}
-            </>
-          ),
+          cell: (entry) => (entry.before ?? entry.after) && <Change {...entry} />,
         },
         ofHost && { header: "Workspace", cell: ({ workspace }) => workspace },
         {
           header: "Who",
           cell: ({ who, token }) => (
-            <span className={styles.whole} title={token ? `With the token ${token}` : undefined}>
-              {who}
-            </span>
+            <span title={token ? `With the token ${token}` : undefined}>{who}</span>
           ),
         },
         { header: "When", kind: "number", cell: ({ at }) => <Time at={at} exact /> },
       ]}
     />
+  );
+}
+
+function Change({ before, after }: Schemas["AuditEntry"]): ReactNode {
+  return (
+    <Breakable>
+      {after}
+      {before && after && <br />}
+      {before && <Muted>Was {before}</Muted>}
+    </Breakable>
   );
 }

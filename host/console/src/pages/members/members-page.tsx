@@ -59,11 +59,17 @@ export default function MembersPage(): ReactNode {
   );
 }
 
-function roleColumns<T extends Pick<Schemas["UserSummary"], "roles">>(here: string): Column<T>[] {
+function roleColumns<T extends { roles: Schemas["UserSummary"]["roles"]; host_admin?: boolean }>(
+  here: string,
+): Column<T>[] {
   const elsewhere = ({ roles }: T): string[] =>
     Object.entries(roles).flatMap(([name, role]) => (name === here ? [] : `${role} in ${name}`));
   return [
-    { header: "Role here", cell: ({ roles }) => roles[here] ?? <Muted>None</Muted> },
+    {
+      header: "Role here",
+      cell: ({ roles, host_admin }) =>
+        host_admin ? "admin" : (roles[here] ?? <Muted>None</Muted>),
+    },
     { header: "Elsewhere", cell: (row) => <Names names={elsewhere(row)} /> },
   ];
 }
@@ -101,7 +107,7 @@ function People({ users }: { users: Schemas["UserSummary"][] }): ReactNode {
             header: "Name",
             cell: ({ name, status, host_admin }) => (
               <Named name={name === me.who ? `${name} (you)` : name} badge={STATUSES[status]}>
-                {host_admin && "Host administrator, and so an admin everywhere"}
+                {host_admin && "Host administrator"}
               </Named>
             ),
           },
@@ -118,7 +124,7 @@ function Groups({ groups }: { groups: Schemas["GroupSummary"][] }): ReactNode {
   return (
     <Section
       title="Groups"
-      description="As the OIDC issuer names them. A person has the highest role of theirs and their groups'."
+      description="As the OIDC issuer names them. Of several roles, a person has the highest."
     >
       <Table
         label="Groups"

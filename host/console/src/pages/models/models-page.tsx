@@ -3,7 +3,15 @@ import { Cpu, Pencil } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRights, useWorkspace, useWorkspaceQuery } from "#host";
 import { Badge, DialogButton, Empty, Loaded, Muted, money, Page, Sentence, Table } from "#ui";
-import { AddButton, Named, Names, RowMenu, removal, WhileAdding } from "../../manage/index.ts";
+import {
+  AddButton,
+  Breakable,
+  Named,
+  Names,
+  RowMenu,
+  removal,
+  WhileAdding,
+} from "../../manage/index.ts";
 import { ModelDialog } from "./model-dialog.tsx";
 import { TestDialog } from "./test-dialog.tsx";
 
@@ -59,7 +67,14 @@ function ModelTable({ models }: { models: Model[] }): ReactNode {
             </Named>
           ),
         },
-        { header: "Model", cell: ({ settings }) => <span className="mono">{settings.model}</span> },
+        {
+          header: "Model",
+          cell: ({ settings }) => (
+            <Breakable>
+              <span className="mono">{settings.model}</span>
+            </Breakable>
+          ),
+        },
         {
           header: "Provider",
           cell: ({ settings }) => (

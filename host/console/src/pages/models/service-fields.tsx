@@ -18,10 +18,11 @@ function servicesOf({ providers }: Offer, provider: string): Schemas["Service"][
 
 function valuesFor({ secrets }: Offer, service?: Schemas["Service"]): Partial<ModelDraft> {
   const keyName = service?.key ?? "";
-  const isStored = secrets.some(({ name }) => name === keyName);
-  const secret = keyName && !isStored ? NEW_KEY : keyName;
+  const stored = secrets.find(({ name }) => name === keyName);
+  const fits = stored?.terms.hosts?.includes(URL.parse(service?.base_url ?? "")?.host ?? "");
+  const secret = keyName && !fits ? NEW_KEY : keyName;
   // A key that was typed for one vendor must not go to the next.
-  return { baseUrl: service?.base_url ?? "", secret, key: "", keyName: isStored ? "" : keyName };
+  return { baseUrl: service?.base_url ?? "", secret, key: "", keyName: stored ? "" : keyName };
 }
 
 export function usualService(offer: Offer, provider: string): Partial<ModelDraft> {

@@ -102,7 +102,7 @@ export function Bench({ tool }: { tool: Schemas["ToolSpec"] }): ReactNode {
           )}
           {fault !== undefined && <ErrorNotice error={fault} />}
           {can.use ? (
-            <Row>
+            <div className={styles.run}>
               <Button type="submit" variant="primary" icon={Play} isPending={call.isRunning}>
                 Run
               </Button>
@@ -111,7 +111,7 @@ export function Bench({ tool }: { tool: Schemas["ToolSpec"] }): ReactNode {
                   Cancel
                 </Button>
               )}
-            </Row>
+            </div>
           ) : (
             <Muted>A viewer cannot call tools.</Muted>
           )}

@@ -5,6 +5,7 @@ import { folderHref, type Place } from "./place.ts";
 
 export function Breadcrumbs({ folder: { project, path } }: { folder: Place }): ReactNode {
   const names = path.split("/").filter(Boolean);
+  if (names.length === 0) return null;
   const steps = ["Files", ...names].map((name, depth) => ({
     name,
     href: folderHref({ project, path: names.slice(0, depth).join("/") }),

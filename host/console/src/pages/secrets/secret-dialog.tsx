@@ -43,8 +43,8 @@ export function SecretDialog({ edited, all, onClose }: SecretDialogProps): React
           label="Kind"
           options={[
             { value: "key", label: "A key" },
-            { value: "code", label: "OAuth: a person authorises" },
-            { value: "client", label: "OAuth: client credentials" },
+            { value: "code", label: "OAuth, by consent" },
+            { value: "client", label: "OAuth, as a client" },
           ]}
           {...field("source")}
         />
@@ -70,7 +70,7 @@ export function SecretDialog({ edited, all, onClose }: SecretDialogProps): React
         <Select
           label="Sent as"
           options={[
-            { value: "usual", label: "Authorization or an API-key header" },
+            { value: "usual", label: "The usual headers" },
             { value: "header", label: "One header" },
             { value: "query", label: "A query parameter" },
           ]}

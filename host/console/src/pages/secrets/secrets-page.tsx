@@ -41,6 +41,15 @@ function kind({ terms, values }: Secret): string {
 
 function SecretTable({ secrets }: { secrets: Secret[] }): ReactNode {
   const can = useRights();
+  const { data } = useWorkspaceQuery(["models"], (workspace, signal) =>
+    workspace.request("GET", "/models", { signal }),
+  );
+  const users = ({ name, plugins }: Secret): string[] => [
+    ...plugins,
+    ...(data?.models ?? []).flatMap((model) =>
+      model.settings.secret === name ? `model:${model.name}` : [],
+    ),
+  ];
   return (
     <Table
       label="Secrets"
@@ -80,7 +89,10 @@ function SecretTable({ secrets }: { secrets: Secret[] }): ReactNode {
           cell: ({ terms }) =>
             terms.query ? `?${terms.query}=` : (terms.header ?? "The usual headers"),
         },
-        { header: "Plugins", cell: ({ plugins }) => <Names names={plugins} none="None" /> },
+        {
+          header: "Used by",
+          cell: (secret) => <Names names={users(secret)} none={data && "Nothing"} />,
+        },
         { header: "Changed", cell: ({ updated_at }) => <Time at={updated_at} /> },
         { header: "Actions", kind: "actions", cell: (secret) => <SecretActions secret={secret} /> },
       ]}

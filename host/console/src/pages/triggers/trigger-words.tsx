@@ -1,6 +1,7 @@
 import type { Schemas } from "@tenon/client";
 import type { ReactNode } from "react";
 import { Muted } from "#ui";
+import { Breakable } from "../../manage/index.ts";
 
 export function Cause({ of: { cron, at, zone, event } }: { of: Schemas["Trigger"] }): ReactNode {
   if (event)
@@ -21,8 +22,8 @@ export function Cause({ of: { cron, at, zone, event } }: { of: Schemas["Trigger"
 export function Target({ of: { agent, tool, url } }: { of: Schemas["Trigger"] }): ReactNode {
   const verb = agent ? "Starts" : tool ? "Calls" : "Posts to";
   return (
-    <>
+    <Breakable>
       {verb} <code>{agent ?? tool ?? url}</code>
-    </>
+    </Breakable>
   );
 }

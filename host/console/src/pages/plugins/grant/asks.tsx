@@ -116,6 +116,7 @@ export function OtherHosts({ draft: { grant }, edit }: Editing): ReactNode {
   return (
     <ListField
       label="Hosts of your choice"
+      rows={1}
       placeholder="api.example.com, *.example.org"
       description={privileged.length > 0 && <InWords grant={{ hosts: privileged }} />}
       value={grant.hosts}
