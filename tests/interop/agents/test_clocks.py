@@ -57,8 +57,9 @@ def test_slots_that_a_jump_passes_fire_as_one_and_never_again(
     # Back to before that slot, and then past it again. `witness` tells when the host has seen each.
     for hours in (0, 3):
         set_clock(hours)
-        faked.tenon("trigger", "add", f"witness{hours}", "--cron", "* * * * * *", "--tool", "time_now")
-        eventually(lambda hours=hours: len(firings(faked, f"witness{hours}")) >= 2)  # type: ignore[misc]
+        name = f"witness{hours}"
+        faked.tenon("trigger", "add", name, "--cron", "* * * * * *", "--tool", "time_now")
+        eventually(lambda name=name: len(firings(faked, name)) >= 2)  # type: ignore[misc]
     slots = [it["due_at"] for it in firings(faked, "kept")]
     assert slots.count(first["due_at"]) == 1
     assert len(set(slots)) == len(slots)

@@ -30,3 +30,8 @@ export function money(dollars: number): string {
   const digits = dollars > 0 && dollars < 0.1 ? { maximumSignificantDigits: 2 } : {};
   return dollars.toLocaleString("en", { style: "currency", currency: "USD", ...digits });
 }
+
+/** `URL.parse`, which is newer than the browsers that the console is built for. */
+export function urlOf(text?: string | null): URL | undefined {
+  return text && URL.canParse(text) ? new URL(text) : undefined;
+}

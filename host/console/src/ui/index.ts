@@ -7,7 +7,7 @@ export { Confirm, Dialog, DialogButton, FormDialog } from "./dialog.tsx";
 export { download } from "./download.ts";
 export { ListField, NumberField, SearchField, TextField } from "./fields.tsx";
 export { Form } from "./form.tsx";
-export { count, duration, money, plural, size } from "./format.ts";
+export { count, duration, money, plural, size, urlOf } from "./format.ts";
 export { Card, Columns, Facts, Muted, Row, Stack } from "./layout.tsx";
 export { Menu, MenuItem } from "./menu.tsx";
 export { Meter } from "./meter.tsx";

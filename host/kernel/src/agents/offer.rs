@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tenon_store::AgentRecord;
 use tenon_types::agent::AGENT_TOOL_PREFIX;
-use tenon_types::{AgentName, Digest, Error, Outcome, Result, ToolSpec, WorkspaceId};
+use tenon_types::{AgentName, Digest, Outcome, Result, ToolSpec, WorkspaceId};
 
 use super::Consultation;
 use crate::call::{Caller, Offer, ToolSource};

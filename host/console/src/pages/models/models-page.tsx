@@ -2,7 +2,18 @@ import type { Schemas } from "@tenon/client";
 import { Cpu, Pencil } from "lucide-react";
 import type { ReactNode } from "react";
 import { useRights, useWorkspace, useWorkspaceQuery } from "#host";
-import { Badge, DialogButton, Empty, Loaded, Muted, money, Page, Sentence, Table } from "#ui";
+import {
+  Badge,
+  DialogButton,
+  Empty,
+  Loaded,
+  Muted,
+  money,
+  Page,
+  Sentence,
+  Table,
+  urlOf,
+} from "#ui";
 import {
   AddButton,
   Breakable,
@@ -79,7 +90,7 @@ function ModelTable({ models }: { models: Model[] }): ReactNode {
           header: "Provider",
           cell: ({ settings }) => (
             <>
-              {settings.provider} <Muted>{URL.parse(settings.base_url ?? "")?.host}</Muted>
+              {settings.provider} <Muted>{urlOf(settings.base_url)?.host}</Muted>
             </>
           ),
         },

@@ -2,7 +2,7 @@
 
 import type { Schemas } from "@tenon/client";
 import type { ReactNode } from "react";
-import { Columns, Select, TextField } from "#ui";
+import { Columns, Select, TextField, urlOf } from "#ui";
 import { type Draft, NewNameField } from "../../manage/index.ts";
 import { type ModelDraft, NEW_KEY } from "./model-draft.ts";
 
@@ -19,7 +19,7 @@ function servicesOf({ providers }: Offer, provider: string): Schemas["Service"][
 function valuesFor({ secrets }: Offer, service?: Schemas["Service"]): Partial<ModelDraft> {
   const keyName = service?.key ?? "";
   const stored = secrets.find(({ name }) => name === keyName);
-  const fits = stored?.terms.hosts?.includes(URL.parse(service?.base_url ?? "")?.host ?? "");
+  const fits = stored?.terms.hosts?.includes(urlOf(service?.base_url)?.host ?? "");
   const secret = keyName && !fits ? NEW_KEY : keyName;
   // A key that was typed for one vendor must not go to the next.
   return { baseUrl: service?.base_url ?? "", secret, key: "", keyName: stored ? "" : keyName };
@@ -40,7 +40,7 @@ export function ServiceFields({
   const services = servicesOf(offer, values.provider);
   const at = (url: string): Schemas["Service"] | undefined =>
     services.find((service) => service.base_url === url);
-  const url = URL.parse(values.baseUrl);
+  const url = urlOf(values.baseUrl);
   return (
     <>
       <Columns min={130}>

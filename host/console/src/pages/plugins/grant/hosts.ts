@@ -1,4 +1,5 @@
 import ipaddr from "ipaddr.js";
+import { urlOf } from "../../../ui/format.ts";
 
 /** Whether a host pattern names the host's own machine or network. This only marks it: the host decides. */
 export function isPrivate(pattern: string): boolean {
@@ -17,10 +18,9 @@ export function isPrivate(pattern: string): boolean {
 export function hostOf(address: string): string | undefined {
   const text = address.trim();
   const hasScheme = text.includes("://");
-  const parse = (url: string): URL | undefined => (URL.canParse(url) ? new URL(url) : undefined);
   // A scheme with no usual port keeps any port that is written.
-  const url = parse(hasScheme ? text : `any://${text}`);
-  const name = parse(`http://${url?.hostname ?? ""}`)?.hostname;
+  const url = urlOf(hasScheme ? text : `any://${text}`);
+  const name = urlOf(`http://${url?.hostname ?? ""}`)?.hostname;
   if (!url || !name || !/^([\w-]+\.)*[\w-]+$|^\[.+\]$/.test(name)) return undefined;
   const port = url.port || { "http:": "80", "https:": "443" }[url.protocol];
   return port ? `${name}:${port}` : name;
