@@ -1821,44 +1821,44 @@ export interface components {
              * @description What its grant, or policy, kept it from.
              * @default []
              */
-            denials?: string[];
+            denials: string[];
             /** @default null */
-            digest?: components["schemas"]["Digest"] | null;
+            digest: components["schemas"]["Digest"] | null;
             /** @default null */
-            error?: string | null;
+            error: string | null;
             /**
              * @description Those that it sent a request to, as `host:port`.
              * @default []
              */
-            hosts?: string[];
+            hosts: string[];
             /**
              * @description The end of what it printed.
              * @default []
              */
-            logs?: components["schemas"]["LogLine"][];
+            logs: components["schemas"]["LogLine"][];
             /**
              * @description `ok`, `cancelled`, the reason of a `tool_failed`, or the code of a refusal.
              * @default
              */
-            outcome?: string;
+            outcome: string;
             /**
              * Format: int64
              * @description In bytes.
              * @default 0
              */
-            peak_memory?: number;
+            peak_memory: number;
             /**
              * @description What would lift those denials, but for any that only a host administrator could.
              * @default []
              */
-            remedies?: components["schemas"]["Remedy"][];
+            remedies: components["schemas"]["Remedy"][];
             /** @default  */
-            tool?: string;
+            tool: string;
             /**
              * @description The tool that made this call, if a plugin did.
              * @default null
              */
-            via?: string | null;
+            via: string | null;
         };
         /** @description The times are within 2%, and 0 where there was no call. */
         CallFigures: {
@@ -2354,7 +2354,7 @@ export interface components {
              * Format: int64
              * @description Give it as `before` for the page of older ones.
              */
-            next?: number | null;
+            next: number | null;
         };
         /** @description What a workspace means by a model's name. */
         Model: {
@@ -2528,7 +2528,7 @@ export interface components {
              * Format: int64
              * @description Give it as `before` for more. Absent once there is no more. A page that has it may be short.
              */
-            older?: number | null;
+            older: number | null;
         };
         Page_CallRecord: {
             /** @description Oldest first. */
@@ -2552,7 +2552,7 @@ export interface components {
              * Format: int64
              * @description Give it as `before` for more. Absent once there is no more. A page that has it may be short.
              */
-            older?: number | null;
+            older: number | null;
         };
         /** @description Text or a file that a tool returns beside its result. */
         Part: {
@@ -2863,7 +2863,7 @@ export interface components {
             /** @description Whose rights it has. */
             by: string;
             cost: components["schemas"]["Money"];
-            error?: components["schemas"]["RunError"] | null;
+            error: components["schemas"]["RunError"] | null;
             /**
              * Format: int64
              * @description That of its `run_started` event.
@@ -2876,7 +2876,7 @@ export interface components {
             status: components["schemas"]["RunStatus"];
             /** Format: int32 */
             steps: number;
-            workflow?: components["schemas"]["Digest"] | null;
+            workflow: components["schemas"]["Digest"] | null;
         };
         RunError: {
             /** @description `step_limit`, `cost_limit`, `workflow_failed`, or that of the model's error. */
@@ -2971,11 +2971,11 @@ export interface components {
              */
             last_event: number;
             /** @description The thread whose sub-agent works here. */
-            parent?: string | null;
+            parent: string | null;
             project: string;
             /** @description Messages that wait for that run. */
             queued: number;
-            run?: components["schemas"]["Run"] | null;
+            run: components["schemas"]["Run"] | null;
             title: string;
             updated_at: components["schemas"]["Timestamp"];
         };
@@ -3016,10 +3016,13 @@ export interface components {
             role: components["schemas"]["Author"];
         };
         /** @description The data of one server-sent event. */
-        ThreadUpdate: components["schemas"]["ThreadEvent"] | components["schemas"]["Delta"];
+        ThreadUpdate: components["schemas"]["ThreadEvent"] | components["schemas"]["Delta"] | {
+            /** @enum {string} */
+            type: "reset";
+        } | components["schemas"]["Failure"];
         Threads: {
             /** @description Give it as `before` for the next page. */
-            next?: string | null;
+            next: string | null;
             threads: components["schemas"]["Thread"][];
         };
         Timestamp: string;

@@ -390,6 +390,12 @@ class ThreadChange(TypedDict):
     title: str
 
 
+class ThreadUpdate1(TypedDict):
+    """The deltas since the last message are void."""
+
+    type: Literal["reset"]
+
+
 Timestamp: TypeAlias = str
 
 
@@ -1277,14 +1283,14 @@ class Run(TypedDict):
     by: str
     """Whose rights it has."""
     cost: Money
-    error: NotRequired[RunError | None]
+    error: RunError | None
     id: int
     """That of its `run_started` event."""
     input_tokens: int
     output_tokens: int
     status: RunStatus
     steps: int
-    workflow: NotRequired[Digest | None]
+    workflow: Digest | None
 
 
 class SecretSummary(TypedDict):
@@ -1323,12 +1329,12 @@ class Thread(TypedDict):
     id: str
     last_event: int
     """The id of its last event."""
-    parent: NotRequired[str | None]
+    parent: str | None
     """The thread whose sub-agent works here."""
     project: str
     queued: int
     """Messages that wait for that run."""
-    run: NotRequired[Run | None]
+    run: Run | None
     title: str
     updated_at: Timestamp
 
@@ -1359,7 +1365,7 @@ class ThreadMessage(TypedDict):
 
 
 class Threads(TypedDict):
-    next: NotRequired[str | None]
+    next: str | None
     """Give it as `before` for the next page."""
     threads: list[Thread]
 
@@ -1515,22 +1521,22 @@ class Budgets(TypedDict):
 class CallFacts(Actor):
     """What repeated calls tend to have in common. This is also a stored format."""
 
-    denials: NotRequired[list[str]]
+    denials: list[str]
     """What its grant, or policy, kept it from."""
-    digest: NotRequired[Digest | None]
-    error: NotRequired[str | None]
-    hosts: NotRequired[list[str]]
+    digest: Digest | None
+    error: str | None
+    hosts: list[str]
     """Those that it sent a request to, as `host:port`."""
-    logs: NotRequired[list[LogLine]]
+    logs: list[LogLine]
     """The end of what it printed."""
-    outcome: NotRequired[str]
+    outcome: str
     """`ok`, `cancelled`, the reason of a `tool_failed`, or the code of a refusal."""
-    peak_memory: NotRequired[int]
+    peak_memory: int
     """In bytes."""
-    remedies: NotRequired[list[Remedy]]
+    remedies: list[Remedy]
     """What would lift those denials, but for any that only a host administrator could."""
-    tool: NotRequired[str]
-    via: NotRequired[str | None]
+    tool: str
+    via: str | None
     """The tool that made this call, if a plugin did."""
 
 
@@ -1612,7 +1618,7 @@ class IssuedToken(TokenSummary):
 class Messages(TypedDict):
     messages: list[ThreadMessage]
     """Oldest first."""
-    next: NotRequired[int | None]
+    next: int | None
     """Give it as `before` for the page of older ones."""
 
 
@@ -1621,7 +1627,7 @@ class PageAuditEntry(TypedDict):
     """Oldest first."""
     newer: int
     """Give it as `after` for what follows this page."""
-    older: NotRequired[int | None]
+    older: int | None
     """Give it as `before` for more. Absent once there is no more. A page that has it may be short."""
 
 
@@ -1630,7 +1636,7 @@ class PageCallRecord(TypedDict):
     """Oldest first."""
     newer: int
     """Give it as `after` for what follows this page."""
-    older: NotRequired[int | None]
+    older: int | None
     """Give it as `before` for more. Absent once there is no more. A page that has it may be short."""
 
 
@@ -1680,7 +1686,7 @@ ThreadEvent: TypeAlias = (
 )
 
 
-ThreadUpdate: TypeAlias = ThreadEvent | Delta
+ThreadUpdate: TypeAlias = ThreadEvent | Delta | ThreadUpdate1 | Failure
 """The data of one server-sent event."""
 
 
