@@ -22,7 +22,7 @@ import {
 import type { PluginProps } from "./plugin-page.tsx";
 import { shortDigest, signerName, versionName } from "./version.ts";
 
-const rollBack = (plugin: string, to?: string): Promise<unknown> =>
+const rollBack = (plugin: string, to: string): Promise<unknown> =>
   tenon.request("POST", "/v1/plugins/{plugin}/rollback", { path: { plugin }, body: { to } });
 
 export function Versions({ plugin, enabled }: PluginProps): ReactNode {
@@ -124,9 +124,22 @@ export function Versions({ plugin, enabled }: PluginProps): ReactNode {
   );
 }
 
-export function CanaryNotice({ plugin: { name, canary } }: PluginProps): ReactNode {
+/** The host acts on whichever canary there is, and someone else may have changed that. */
+async function checkCanary({ name, canary }: Schemas["PluginDetails"]): Promise<void> {
+  const now = await tenon.request("GET", "/v1/plugins/{plugin}", { path: { plugin: name } });
+  if (now.canary?.version.digest !== canary?.version.digest) {
+    throw new Error("This canary has been ended or replaced meanwhile, so nothing was changed.");
+  }
+}
+
+export function CanaryNotice({ plugin }: PluginProps): ReactNode {
+  const { name, canary } = plugin;
   const can = useRights();
-  const end = useAction(() => rollBack(name), "Canary ended");
+  const end = useAction(async () => {
+    await checkCanary(plugin);
+    // With no version named and no canary left, it would undo the current version.
+    await rollBack(name, plugin.digest);
+  }, "Canary ended");
   if (!canary) return null;
   const version = versionName(canary.version);
   const fared = ({ failed, ended }: Schemas["Calls"]): string =>
@@ -136,15 +149,18 @@ export function CanaryNotice({ plugin: { name, canary } }: PluginProps): ReactNo
       <Button small isPending={end.isPending} onPress={() => end.mutate()}>
         End canary
       </Button>
-      <DialogButton small label="Promote">
+      <DialogButton key={canary.version.digest} small label="Promote">
         {(close) => (
           <FormDialog
             title={`Promote ${version}?`}
             submit="Promote"
             done={`${name} is at ${version}`}
-            onSubmit={() =>
-              tenon.request("POST", "/v1/plugins/{plugin}/promote", { path: { plugin: name } })
-            }
+            onSubmit={async () => {
+              await checkCanary(plugin);
+              await tenon.request("POST", "/v1/plugins/{plugin}/promote", {
+                path: { plugin: name },
+              });
+            }}
             onClose={close}
           >
             <p>
