@@ -1,6 +1,7 @@
 import { Search } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import * as Aria from "react-aria-components";
+import { separatorFault } from "./typed-number.ts";
 
 export interface Labelled {
   label: string;
@@ -89,6 +90,8 @@ export function NumberField({
   validate,
   ...props
 }: NumberFieldProps): ReactNode {
+  const { locale } = Aria.useLocale();
+  const [typed, setTyped] = useState("");
   // Given a range, React Aria would change what was typed to fit it, or else refuse all fractions.
   const fault = (number: number): string | undefined => {
     if (Number.isNaN(number)) return undefined;
@@ -99,7 +102,7 @@ export function NumberField({
   return (
     <Aria.NumberField
       formatOptions={{ maximumFractionDigits: 12 }}
-      validate={(number) => fault(number) ?? validate?.(number)}
+      validate={(number) => separatorFault(typed, locale) ?? fault(number) ?? validate?.(number)}
       isWheelDisabled
       {...props}
       className="field"
@@ -107,7 +110,12 @@ export function NumberField({
       onChange={(next) => onChange(Number.isNaN(next) ? undefined : next)}
     >
       <Parts {...{ label, hideLabel, description }}>
-        <Aria.Input className="control" placeholder={placeholder} />
+        <Aria.Input
+          className="control"
+          placeholder={placeholder}
+          onInput={(event) => setTyped(event.currentTarget.value)}
+          onPaste={(event) => setTyped(event.clipboardData.getData("text/plain"))}
+        />
       </Parts>
     </Aria.NumberField>
   );
