@@ -2,7 +2,7 @@ import { ConnectionError, TenonError } from "../errors.ts";
 import type { Abortable, Method } from "../wire.ts";
 import { address, type Parameters } from "./address.ts";
 import type { Credentials } from "./credentials.ts";
-import { readFailure } from "./failure.ts";
+import { readFailure, strayPage } from "./failure.ts";
 import { backOff, mayRetry } from "./retry.ts";
 
 export interface TransportOptions {
@@ -47,11 +47,14 @@ export class Transport {
   }
 
   json(method: Method, route: string, call: Call = {}): Promise<unknown> {
-    return this.#exchange(method, route, call, (response): unknown =>
-      response.headers.get("Content-Type")?.includes("json")
-        ? response.json()
-        : response.body?.cancel(),
-    );
+    return this.#exchange(method, route, call, async (response): Promise<unknown> => {
+      const type = response.headers.get("Content-Type") ?? "";
+      if (type.includes("json")) return response.json();
+      await response.body?.cancel();
+      // The console answers every path below its own, and so may a proxy's sign-in page.
+      if (type.startsWith("text/html") && route.startsWith("/v1/")) throw strayPage(response);
+      return undefined;
+    });
   }
 
   async #exchange<T>(method: Method, route: string, call: Call, read: Reader<T>): Promise<T> {
