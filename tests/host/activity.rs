@@ -27,6 +27,9 @@ fn calls_are_summed_up_by_time_and_tool_for_those_who_may_see_them() {
     );
     assert!(tools[2]["median_us"].as_u64().unwrap() >= 49_000);
     assert_eq!(sum(&host.get_as(&member, "W/activity").body, "calls"), 2);
+    host.run("policy ask time_now").ok();
+    host.call("time_now", json!({}));
+    assert_eq!(sum(&host.get("W/activity").body, "failed"), 2);
     host.get("W/activity?step=1").fails(400, &["500 steps"]);
     host.get("W/activity?step=0").fails(400, &["500 steps"]);
 }

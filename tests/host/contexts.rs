@@ -62,3 +62,26 @@ fn bash_completes_commands_with_the_script() {
     let ran = Ran::of(std::process::Command::new("bash").args(["-c", ask]).arg(script));
     assert_eq!(ran.ok(), "install inspect\n");
 }
+
+#[test]
+fn a_second_person_gets_a_context_of_their_own_and_a_flag_beats_a_variable() {
+    let (host, other, laptop) = (Host::start(), Host::start(), Home::new());
+    host.new_user("ada", "--role member");
+    run(&laptop, &format!("login {} --name staging", host.url), &host.token).ok();
+    run(&laptop, &format!("login {} --user ada", host.url), PASSWORD).ok();
+    assert_mentions(run(&laptop, "whoami --on staging", "").ok(), &["administrator"]);
+
+    let mut elsewhere = laptop.command(&format!("whoami --url {}", other.url));
+    elsewhere.env_remove("TENON_DATA").env("TENON_CONTEXT", "staging");
+    Ran::of(&mut elsewhere).fails(&["there is no token"]);
+    run(&laptop, &format!("tools --on staging --url {}", other.url), "").fails(&["only one"]);
+}
+
+#[test]
+fn a_damaged_file_of_contexts_stops_only_what_needs_it() {
+    let host = Host::start();
+    let folder = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
+    host.write(&format!("{folder}/tenon/contexts.toml"), "current = [");
+    host.run("tools").ok();
+    run(&host, "tools", "").fails(&["contexts.toml", "--on local"]);
+}

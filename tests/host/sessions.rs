@@ -28,8 +28,10 @@ impl Session {
     }
 
     pub(super) fn ask(&self, host: &Host, method: Method, path: &str) -> Reply {
-        let request =
-            host.anonymous(method, path).header("cookie", format!("a=b; {}", self.cookie));
+        // A cookie is named for its host's port, and a restart here takes another.
+        let port = host.url.rsplit_once(':').unwrap().1;
+        let cookies = format!("a=b; tenon-{port}={}", self.cookie.split_once('=').unwrap().1);
+        let request = host.anonymous(method, path).header("cookie", cookies);
         Reply::to(request.header("tenon-session", &self.key))
     }
 }

@@ -193,8 +193,8 @@ pub(crate) fn explain(error: tenon_client::Error) -> Error {
         }
         Unreachable { .. } => Error::new(Code::Unavailable, message)
             .hint("start one with `tenon serve`, or set TENON_URL to where it runs"),
-        Unexpected { .. } => Error::new(Code::Internal, message).hint("check TENON_URL"),
-        Token(_) => Error::invalid(message).hint("check TENON_TOKEN"),
+        Unexpected { .. } => Error::new(Code::Internal, message).hint("check the host's address"),
+        Token(_) => Error::invalid(message).hint("copy the token again, whole and alone"),
         IsAFile(_) => Error::invalid(message).hint("`tenon files get` prints it"),
         IsAFolder(_) => Error::invalid(message).hint("`tenon files ls` lists it"),
         Invalid(_) => Error::invalid(message),

@@ -9,7 +9,9 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use tenon_types::text::{excerpt, quoted};
 use tenon_types::{Error, Result, WorkspaceName};
+use url::Url;
 
+use crate::options::host_address;
 use crate::toml_file::Source;
 
 /// Stands for no context: the host of the data folder.
@@ -38,7 +40,9 @@ pub(crate) struct Context {
 impl Contexts {
     pub(crate) fn load() -> Result<Self> {
         match path().ok().filter(|path| path.exists()) {
-            Some(path) => Source::load(&path.to_string_lossy())?.parse(),
+            Some(path) => Source::load(&path.to_string_lossy())
+                .and_then(|source| source.parse())
+                .map_err(|it| it.hint("repair or delete that file, or give `--on local`")),
             None => Ok(Self::default()),
         }
     }
@@ -72,6 +76,17 @@ impl Contexts {
             Error::not_found(format!("there is no context `{}`", excerpt(name)))
                 .hint(format!("choose from {}, or add one with `tenon login URL`", quoted(names)))
         })
+    }
+
+    /// That of the context which is already this person's at this host, or else a new one.
+    pub(crate) fn name_for(&self, url: &Url, who: &str) -> String {
+        let is_here = |it: &Context| host_address(&it.url).is_ok_and(|it| it == *url);
+        let current = self.current.iter().filter_map(|name| self.find(name).ok());
+        match current.chain(&self.contexts).find(|(_, it)| is_here(it) && it.who == who) {
+            Some((name, _)) => name.clone(),
+            None if self.find(url.authority()).is_ok() => format!("{who}@{}", url.authority()),
+            None => url.authority().into(),
+        }
     }
 
     pub(crate) fn remove(&mut self, name: &str) -> Result<String> {

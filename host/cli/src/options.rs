@@ -1,6 +1,6 @@
 //! The options that every command takes.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -40,6 +40,10 @@ fn given(text: Option<&str>) -> Option<&str> {
     text.map(str::trim).filter(|text| !text.is_empty())
 }
 
+fn is_flag(value: Option<impl AsRef<OsStr>>, variable: &str) -> bool {
+    value.is_some_and(|value| std::env::var_os(variable).is_none_or(|set| set != value.as_ref()))
+}
+
 pub(crate) fn host_address(text: &str) -> Result<Url> {
     let whole = if text.contains("://") { text.into() } else { format!("http://{text}") };
     let url = Url::parse(&whole).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
@@ -55,18 +59,25 @@ impl Options {
         given(self.workspace.as_deref()).map_or_else(|| Ok(kept.unwrap_or_default()), str::parse)
     }
 
-    /// Takes the host, the token and the workspace from a context, where one is meant. One that is
-    /// named goes before all else. Any other way to name a host goes before the current one.
+    /// Takes the host, the token and the workspace from a context, where one is meant. A flag goes
+    /// before a variable, and any way to name a host goes before the current context.
     pub(crate) fn adopt_context(&mut self, may_use_current: bool) -> Result<()> {
+        let has_host_flag = is_flag(self.url.as_ref(), "TENON_URL");
+        let has_context_flag = is_flag(self.context_name.as_ref(), "TENON_CONTEXT");
+        if has_host_flag && has_context_flag {
+            return Err(Error::invalid("--on and --url each name a host").hint("give only one"));
+        }
+        let is_overruled = has_host_flag || is_flag(self.data.as_ref(), "TENON_DATA");
         let named = given(self.context_name.as_deref());
-        if named.map_or(!may_use_current || self.token().is_some(), contexts::is_local) {
+        let named = named.filter(|_| has_context_flag || !is_overruled);
+        let needs_none = !may_use_current || self.token().is_some() || self.chosen_data().is_some();
+        if named.map_or(needs_none, contexts::is_local) {
             return Ok(());
         }
         let kept = Contexts::load()?;
         let current = kept.current.as_deref().map(|name| kept.find(name)).transpose();
         let found = match (named, self.url()?) {
             (Some(name), _) => Some(kept.find(name)?),
-            (None, _) if self.chosen_data().is_some() => None,
             (None, Some(url)) => {
                 let mut all = current.ok().flatten().into_iter().chain(&kept.contexts);
                 all.find(|(_, context)| host_address(&context.url).is_ok_and(|it| it == url))
@@ -84,6 +95,10 @@ impl Options {
 
     pub(crate) fn names_workspace(&self) -> bool {
         given(self.workspace.as_deref()).is_some()
+    }
+
+    pub(crate) fn has_workspace_flag(&self) -> bool {
+        is_flag(self.workspace.as_ref(), "TENON_WORKSPACE")
     }
 
     pub(crate) fn extra_ca(&self) -> Option<PathBuf> {

@@ -1866,7 +1866,7 @@ export interface components {
             calls: number;
             /**
              * Format: int64
-             * @description Those whose outcome is not `ok`.
+             * @description Those whose outcome is none of `ok`, `cancelled` and `approval_required`.
              */
             failed: number;
             /** Format: int64 */

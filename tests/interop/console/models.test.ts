@@ -4,7 +4,18 @@ import { test } from "node:test";
 import { Host } from "./harness/host.ts";
 import { inspect } from "./harness/inspect.ts";
 import { CLIENT_ID, startIssuer } from "./harness/issuer.ts";
-import { dialog, fill, pick, press, row, sees, submit, tick, visit } from "./harness/person.ts";
+import {
+  dialog,
+  field,
+  fill,
+  pick,
+  press,
+  row,
+  sees,
+  submit,
+  tick,
+  visit,
+} from "./harness/person.ts";
 import { UNSCRIPTED, Upstream } from "./harness/upstream.ts";
 
 const upstream = await Upstream.start();
@@ -90,6 +101,20 @@ test("usage shows what was spent, and a budget that is reached blocks", async (t
   await submit(page, "Save");
   await row(page, "thrift", "Reached", "$2.00 of $1.50").waitFor();
   assert(!(await host.fetch("POST", "openai/chat/completions", question)).ok);
+});
+
+test("a decimal comma is refused, and one click saves the corrected number", async (t) => {
+  const page = await visit(t, host, "/usage");
+  await press(page, "Add budget");
+  await fill(dialog(page), { Name: "comma" });
+  const limit = field(dialog(page), "Limit");
+  await limit.pressSequentially("2,50");
+  await limit.press("Enter");
+  await sees(page, "is unclear");
+  await limit.press("Control+a");
+  await limit.pressSequentially("250.50");
+  await submit(page, "Save");
+  await row(page, "comma", "$250.50").waitFor();
 });
 
 test("a secret is set, its name cannot be taken twice, and it is deleted", async (t) => {

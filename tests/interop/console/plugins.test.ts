@@ -14,6 +14,7 @@ import {
   fill,
   follow,
   go,
+  pick,
   press,
   row,
   sees,
@@ -148,4 +149,32 @@ test("a denial that only a privileged grant would lift leads nowhere", async (t)
   await sees(dialog(page), new URL(nearby.url).host);
   assert.equal(await button(page, "Review and allow").count(), 0);
   assert.deepEqual(nearby.paths, []);
+});
+
+test("a canary is promoted, a version rolled back to, and a stale page changes nothing", async (t) => {
+  const install = async (version: string, ...flags: string[]): Promise<void> => {
+    const file = join(shelf, "tried.wasm");
+    await writeFile(file, await wordCounter(`name = "tried"\nversion = "${version}"`));
+    await host.tenon("plugin", "install", file, ...flags);
+  };
+  const current = async (): Promise<string> =>
+    (await host.api<{ version: string }>("GET", "/v1/plugins/tried")).version;
+  await install("1.0.0");
+  await install("1.1.0", "--canary", "10%");
+  const page = await visit(t, host, "/plugins/tried");
+  await page.getByRole("tab", { name: "Versions" }).click();
+  await press(page, "Promote");
+  await submit(page, "Promote");
+  assert.equal(await current(), "1.1.0");
+  await pick(page, "1.0.0", "Roll back to it");
+  await submit(page, "Roll back");
+  assert.equal(await current(), "1.0.0");
+
+  await install("1.2.0", "--canary", "10%");
+  await page.reload();
+  await press(page, "Promote");
+  await install("1.3.0", "--canary", "10%");
+  await press(dialog(page), "Promote");
+  await sees(page, "nothing was changed");
+  assert.equal(await current(), "1.0.0");
 });

@@ -45,6 +45,10 @@ pub(crate) enum Context {
 }
 
 impl Login {
+    pub(crate) fn names_host(&self) -> bool {
+        self.host.is_some()
+    }
+
     pub(crate) async fn run(self, options: &Options) -> Result<()> {
         let url = self.host.as_deref().map_or_else(|| host_url(options), address)?;
         if !network::is_confidential(&url) {
@@ -56,11 +60,7 @@ impl Login {
         let (workspace, who) = (workspace_for(&me, options)?, me.actor.who.to_string());
 
         let name = Contexts::change(|kept| {
-            let is_here = |it: &contexts::Context| host_address(&it.url).is_ok_and(|it| it == url);
-            let current = kept.current.iter().filter_map(|name| kept.find(name).ok());
-            let known = current.chain(&kept.contexts).find(|(_, it)| is_here(it));
-            let name = self.name.or(known.map(|(name, _)| name.clone()));
-            let name = name.unwrap_or_else(|| url.authority().to_owned());
+            let name = self.name.unwrap_or_else(|| kept.name_for(&url, &who));
             let (url, workspace, who) = (url.to_string(), workspace.clone(), who.clone());
             kept.contexts.insert(name.clone(), contexts::Context { url, token, workspace, who });
             Ok(kept.current.insert(name).clone())
@@ -184,6 +184,9 @@ impl Context {
 
 fn choose(kept: &mut Contexts, name: &str, options: &Options) -> Result<String> {
     if contexts::is_local(name) {
+        if options.has_workspace_flag() {
+            return Err(Error::invalid("`local` keeps no workspace").hint("set TENON_WORKSPACE"));
+        }
         kept.current = None;
         return Ok(LOCAL.into());
     }

@@ -140,7 +140,8 @@ impl Command {
         match &self {
             Self::Serve(_) | Self::Run(_) | Self::Context(_) => {}
             Self::Completions { .. } | Self::Compile { .. } => {}
-            Self::Plugin(plugin::Plugin::Test(_)) => {}
+            Self::Plugin(plugin::Plugin::Test(_) | plugin::Plugin::New(_)) => {}
+            Self::Login(login) if login.names_host() => {}
             // An editor's settings must not come to mean another host.
             Self::Mcp(_) => options.adopt_context(false)?,
             _ => options.adopt_context(true)?,

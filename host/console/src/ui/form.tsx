@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import type { ReactNode } from "react";
+import { type ReactNode, useRef, useState } from "react";
 import * as Aria from "react-aria-components";
 import { refresh } from "#host";
 import { Button } from "./button.tsx";
@@ -32,6 +32,9 @@ export function Form<T>(props: FormProps<T>): ReactNode {
       props.onDone?.(result);
     },
   });
+  // A press takes the focus from a corrected field, whose error then goes. The button must stay put.
+  const fields = useRef<HTMLDivElement>(null);
+  const [minHeight, holdHeight] = useState<number>();
   return (
     <Aria.Form
       className="form"
@@ -42,8 +45,16 @@ export function Form<T>(props: FormProps<T>): ReactNode {
         if (!isPending) mutate();
       }}
     >
-      {props.children && <div className="form-fields">{props.children}</div>}
-      <div className="form-end">
+      {props.children && (
+        <div ref={fields} className="form-fields" style={{ minHeight }}>
+          {props.children}
+        </div>
+      )}
+      <div
+        className="form-end"
+        onPointerDownCapture={() => holdHeight(fields.current?.offsetHeight)}
+        onClickCapture={() => holdHeight(undefined)}
+      >
         {error && <ErrorNotice error={error} />}
         <div className="form-buttons">
           <Button

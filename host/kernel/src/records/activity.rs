@@ -78,7 +78,8 @@ impl Survey {
                 let Some(step) = place.and_then(|place| self.steps.get_mut(place)) else {
                     continue;
                 };
-                let has_failed = facts.outcome != "ok";
+                let has_failed =
+                    !matches!(&*facts.outcome, "ok" | "approval_required" | "cancelled");
                 step.add(duration, has_failed);
                 // Without a digest, the name is whatever a caller typed.
                 if facts.digest.is_some() {

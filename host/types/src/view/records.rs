@@ -103,7 +103,7 @@ pub struct ToolActivity {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
 pub struct CallFigures {
     pub calls: u64,
-    /// Those whose outcome is not `ok`.
+    /// Those whose outcome is none of `ok`, `cancelled` and `approval_required`.
     pub failed: u64,
     pub median_us: u64,
     pub p95_us: u64,

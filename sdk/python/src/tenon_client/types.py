@@ -45,7 +45,7 @@ class CallFigures(TypedDict):
 
     calls: int
     failed: int
-    """Those whose outcome is not `ok`."""
+    """Those whose outcome is none of `ok`, `cancelled` and `approval_required`."""
     median_us: int
     p95_us: int
 

@@ -26,6 +26,7 @@ export function TextDiff({ label, before, after }: DiffProps): ReactNode {
       {blocks.map(({ kind, content }, place) => {
         const Tag = kind === "added" ? "ins" : kind === "removed" ? "del" : "div";
         return (
+          // biome-ignore lint/suspicious/noArrayIndexKey: its place is all that names it
           <Tag key={place} data-kind={kind}>
             {content}
           </Tag>
@@ -54,6 +55,7 @@ function replacement(before: string, after: string): Block[] {
   const words = diffWordsWithSpace(before, after, PATIENCE);
   const side = (kind: "added" | "removed", whole: string): Block => {
     const marked = words?.map((word, place) => {
+      // biome-ignore lint/suspicious/noArrayIndexKey: its place is all that names it
       if (word[kind]) return <mark key={place}>{word.value}</mark>;
       return word.added || word.removed ? null : word.value;
     });

@@ -9,7 +9,7 @@ import { type Progress, useProgress } from "./progress.ts";
 export default function HomePage(): ReactNode {
   const { name } = useWorkspace();
   return (
-    <Page title="Home" description={`The workspace ${name} at a glance.`}>
+    <Page title="Home" description={`What is going on in ${name}.`}>
       <Attention />
       <Loaded query={useProgress()}>{(progress) => <Home progress={progress} />}</Loaded>
     </Page>

@@ -19,9 +19,9 @@ export function passwordLink(name: string, { link, expires_at }: Schemas["Link"]
 
 export function InviteDialog({ onClose }: { onClose: () => void }): ReactNode {
   const workspace = useWorkspace();
-  const { values, field } = useDraft({
+  const { values, field } = useDraft<{ name: string; role: Schemas["Role"]; hostAdmin: boolean }>({
     name: "",
-    role: "member" as Schemas["Role"],
+    role: "member",
     hostAdmin: false,
   });
   const { name, role, hostAdmin } = values;

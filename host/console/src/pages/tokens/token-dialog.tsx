@@ -21,14 +21,23 @@ const LIVES = [
   { value: "", label: "Never" },
 ];
 
+interface TokenDraft {
+  name: string;
+  role: Schemas["Role"];
+  days: string;
+  tools: string[];
+  signing: boolean;
+  user: string;
+}
+
 export function TokenDialog({ onClose }: { onClose: () => void }): ReactNode {
   const can = useRights();
   const workspace = useWorkspace();
-  const { values, field } = useDraft({
+  const { values, field } = useDraft<TokenDraft>({
     name: "",
-    role: "member" as Schemas["Role"],
+    role: "member",
     days: "90",
-    tools: [] as string[],
+    tools: [],
     signing: false,
     user: "",
   });

@@ -28,6 +28,7 @@ export function Steps({ steps }: { steps: PlanStep[] }): ReactNode {
       {steps.map(({ title, status }, place) => {
         const [Icon, tone] = LOOKS.get(status) ?? [Circle, "neutral"];
         return (
+          // biome-ignore lint/suspicious/noArrayIndexKey: its place is all that names it
           <li key={place} data-tone={tone}>
             <Icon role="img" aria-label={status.replaceAll("_", " ")} />
             {title}
