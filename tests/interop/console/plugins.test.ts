@@ -157,8 +157,7 @@ test("a canary is promoted, a version rolled back to, and a stale page changes n
     await writeFile(file, await wordCounter(`name = "tried"\nversion = "${version}"`));
     await host.tenon("plugin", "install", file, ...flags);
   };
-  const current = async (): Promise<string> =>
-    (await host.api<{ version: string }>("GET", "/v1/plugins/tried")).version;
+  const current = async (): Promise<string> => (await host.api("GET", "/v1/plugins/tried")).version;
   await install("1.0.0");
   await install("1.1.0", "--canary", "10%");
   const page = await visit(t, host, "/plugins/tried");
