@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use tenon_runtime::{Listing, Remedy, Sandbox};
+use tenon_runtime::{Bounds, Listing, Remedy};
 use tenon_store::BindingRecord;
 use tenon_types::text::{nearest, quoted};
 use tenon_types::view::{Enabled, Request};
@@ -126,7 +126,7 @@ impl Kernel {
         config.extend(grant.config.clone().into_iter().chain(placeholders.variables(&record)));
 
         let surroundings = Arc::new(Surroundings {
-            sandbox: Sandbox::new(
+            bounds: Bounds::new(
                 grant.clone(),
                 config.clone(),
                 workspace.live.tenant.clone().with_tape(self.tape.clone()),

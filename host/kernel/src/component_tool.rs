@@ -7,7 +7,7 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use globset::GlobSet;
 use serde_json::Value;
-use tenon_runtime::{Footprint, Host, KeyValues, Remedy, Sandbox, Secrets, Tool};
+use tenon_runtime::{Bounds, Footprint, Host, KeyValues, Remedy, Secrets, Tool};
 
 use tenon_types::limits::NESTED_DEPTH;
 use tenon_types::model::{Answer, ModelError, Question};
@@ -30,7 +30,7 @@ pub(crate) struct ComponentTool {
 
 /// What all the tools of one binding share.
 pub(crate) struct Surroundings {
-    pub(crate) sandbox: Arc<Sandbox>,
+    pub(crate) bounds: Arc<Bounds>,
     pub(crate) key_values: tenon_store::KeyValues,
     pub(crate) workspace: WorkspaceId,
     pub(crate) salt: String,
@@ -55,7 +55,7 @@ impl ToolSource for ComponentTool {
             surroundings: self.surroundings.clone(),
             places: OnceLock::new(),
         };
-        self.tool.prepare(arguments, self.surroundings.sandbox.clone(), Box::new(host))
+        self.tool.prepare(arguments, self.surroundings.bounds.clone(), Box::new(host))
     }
 }
 
@@ -67,7 +67,7 @@ async fn off_the_fiber<T: Send + 'static>(work: BoxFuture<'static, T>) -> Result
 
 impl RunningCall {
     fn deny(&self, cause: String, needs: &Grant) -> Error {
-        self.caller.footprint.lacked(&cause, needs, &self.surroundings.sandbox.grant);
+        self.caller.footprint.lacked(&cause, needs, &self.surroundings.bounds.grant);
         Error::forbidden(cause).hint(format!("to allow it, {}", (self.surroundings.remedy)(needs)))
     }
 

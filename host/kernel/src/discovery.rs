@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde_json::Value;
-use tenon_runtime::{Footprint, Host, KeyValues, Listing, Remedy, Sandbox, Secrets};
+use tenon_runtime::{Bounds, Footprint, Host, KeyValues, Listing, Remedy, Secrets};
 use tenon_store::BindingRecord;
 use tenon_types::{Access, Error, Grant, Progress, Result};
 
@@ -36,14 +36,14 @@ impl Kernel {
             None => format!("add `{}` to the command", for_listing(more).summary()),
         });
         let tenant = workspace.live.tenant.clone().with_tape(self.tape.clone());
-        let sandbox = Sandbox::new(for_listing(&record.grant), config, tenant, remedy);
+        let bounds = Bounds::new(for_listing(&record.grant), config, tenant, remedy);
         let usable = by.and_then(|(kernel, by)| {
             CallSecrets::gather(kernel, workspace, by, &Placeholders::of_draft(record, workspace))
                 .ok()?
         });
         let secrets = usable.map(|it| it as Arc<dyn Secrets>);
         let secrets = secrets.or_else(|| WatchedSecrets::of(workspace, &record.grant));
-        build.component.discover(sandbox, Box::new(Discovery { surroundings, secrets })).await
+        build.component.discover(bounds, Box::new(Discovery { surroundings, secrets })).await
     }
 }
 

@@ -5,7 +5,7 @@ use tenon_registry::Docs;
 use tenon_types::Result;
 
 use crate::exports::{Described, Entry, Plain};
-use crate::{Host, MissingImports, Provider, Runtime, Sandbox, Tool, Workflow, imports};
+use crate::{Bounds, Host, MissingImports, Provider, Runtime, Tool, Workflow, imports};
 
 const MOST_TOOLS: usize = 1000;
 
@@ -84,18 +84,18 @@ impl Component {
 
     /// Runs the guest's `list`, if it has one, with `config` and no other capability.
     pub async fn tools(&self, config: BTreeMap<String, String>) -> Result<Listing> {
-        self.list(Sandbox::with_config_only(config), None).await
+        self.list(Bounds::with_config_only(config), None).await
     }
 
     /// Runs it with more than its settings. What it logs as a warning becomes one of the listing's.
-    pub async fn discover(&self, sandbox: Arc<Sandbox>, host: Box<dyn Host>) -> Result<Listing> {
-        self.list(sandbox, Some(host)).await
+    pub async fn discover(&self, bounds: Arc<Bounds>, host: Box<dyn Host>) -> Result<Listing> {
+        self.list(bounds, Some(host)).await
     }
 
-    async fn list(&self, sandbox: Arc<Sandbox>, host: Option<Box<dyn Host>>) -> Result<Listing> {
+    async fn list(&self, bounds: Arc<Bounds>, host: Option<Box<dyn Host>>) -> Result<Listing> {
         let (mut tools, mut warnings) = (self.plain.clone(), self.warnings.clone());
         if let Some(described) = &self.described {
-            for listed in described.list(&self.runtime, sandbox, host, MOST_TOOLS + 1).await? {
+            for listed in described.list(&self.runtime, bounds, host, MOST_TOOLS + 1).await? {
                 match listed {
                     Ok((spec, tool)) => {
                         tools.push(Tool::new(&self.runtime, spec, Entry::Described(tool)))

@@ -11,7 +11,7 @@ use wasmtime_wasi::I32Exit;
 
 use crate::instance::HOST_HANDLES;
 use crate::memory::OutOfMemory;
-use crate::{Runtime, Sandbox};
+use crate::{Bounds, Runtime};
 
 /// Of a message that the guest wrote.
 pub(crate) const LONGEST_MESSAGE: usize = 16 * 1024;
@@ -41,14 +41,14 @@ impl From<wasmtime::Error> for Failure {
 pub(crate) fn explain(
     failure: Failure,
     runtime: &Runtime,
-    sandbox: &Sandbox,
+    bounds: &Bounds,
     logs: &[LogLine],
     denial: Option<String>,
 ) -> Error {
     let mut error = match failure {
         Failure::Reported(error) => error,
-        Failure::Stopped(cause) => stopped(&cause, runtime, sandbox, logs),
-        Failure::Timeout => timeout(sandbox),
+        Failure::Stopped(cause) => stopped(&cause, runtime, bounds, logs),
+        Failure::Timeout => timeout(bounds),
         Failure::ResultTooLarge => result_too_large(runtime),
         Failure::TooManyElements => Error::tool_failed(
             Reason::ResultTooLarge,
@@ -64,14 +64,9 @@ pub(crate) fn explain(
     error
 }
 
-fn stopped(
-    cause: &wasmtime::Error,
-    runtime: &Runtime,
-    sandbox: &Sandbox,
-    logs: &[LogLine],
-) -> Error {
+fn stopped(cause: &wasmtime::Error, runtime: &Runtime, bounds: &Bounds, logs: &[LogLine]) -> Error {
     match cause.downcast_ref() {
-        Some(OutOfMemory::Call { wanted }) => return out_of_memory(*wanted, sandbox),
+        Some(OutOfMemory::Call { wanted }) => return out_of_memory(*wanted, bounds),
         Some(OutOfMemory::Host) => {
             let message = format!(
                 "the running calls use all that they may of the host's {} of guest memory",
@@ -120,23 +115,23 @@ fn last_words(logs: &[LogLine]) -> Vec<&str> {
     lines
 }
 
-fn timeout(sandbox: &Sandbox) -> Error {
-    let limit = sandbox.grant.timeout();
+fn timeout(bounds: &Bounds) -> Error {
+    let limit = bounds.grant.timeout();
     let longer = (limit * 2).clamp(Duration::from_secs(1), LONGEST_CALL_TIME);
     let needs = Grant { timeout_ms: Some(longer.as_millis() as u64), ..Grant::default() };
     Error::tool_failed(Reason::Timeout, format!("the call ran past its time limit of {limit:?}"))
-        .hint(format!("to raise the limit, {}", (sandbox.remedy)(&needs)))
+        .hint(format!("to raise the limit, {}", (bounds.remedy)(&needs)))
 }
 
-fn out_of_memory(wanted: u64, sandbox: &Sandbox) -> Error {
-    let limit = sandbox.grant.memory();
+fn out_of_memory(wanted: u64, bounds: &Bounds) -> Error {
+    let limit = bounds.grant.memory();
     let larger = wanted.min(LARGEST_CALL_MEMORY).next_power_of_two();
     let needs = Grant { memory_bytes: Some(larger), ..Grant::default() };
     Error::tool_failed(
         Reason::Memory,
         format!("the call needs more than its memory limit of {}", size(limit)),
     )
-    .hint(format!("to raise the limit, {}", (sandbox.remedy)(&needs)))
+    .hint(format!("to raise the limit, {}", (bounds.remedy)(&needs)))
 }
 
 fn result_too_large(runtime: &Runtime) -> Error {

@@ -15,7 +15,7 @@ use crate::capability::{Host, Outbound, Temporaries};
 use crate::failure::{self, Failure};
 use crate::ledger::Ledger;
 use crate::memory::MemoryAccount;
-use crate::{Runtime, Sandbox, backtrace};
+use crate::{Bounds, Runtime, backtrace};
 
 /// Open files, streams, requests and buckets. It also bounds a call's file descriptors and sockets.
 pub(crate) const HOST_HANDLES: usize = 1024;
@@ -46,7 +46,7 @@ impl Runtime {
     /// Gives `call` a fresh store, and runs it to its end or its deadline.
     pub(crate) async fn run<T, F>(
         &self,
-        sandbox: Arc<Sandbox>,
+        bounds: Arc<Bounds>,
         host: Option<Box<dyn Host>>,
         habit: &Habit,
         call: impl FnOnce(Store<State>) -> F,
@@ -55,9 +55,9 @@ impl Runtime {
         T: Send + 'static,
         F: Future<Output = Result<T, Failure>> + Send + 'static,
     {
-        let ledger = Ledger::new(sandbox, host.as_deref());
+        let ledger = Ledger::new(bounds, host.as_deref());
         let call =
-            tokio::time::timeout(ledger.sandbox.grant.timeout(), call(self.store(&ledger, host)));
+            tokio::time::timeout(ledger.bounds.grant.timeout(), call(self.store(&ledger, host)));
         let expected_long = habit.runs_long.load(Relaxed);
         let finished = self.scheduler.run(call.boxed(), ledger.clone(), expected_long).await;
         if ledger.pace.is_long() != expected_long {
@@ -77,7 +77,7 @@ impl Runtime {
             );
         }
         let result = result.map_err(|failure| {
-            let mut error = failure::explain(failure, self, &ledger.sandbox, &logs, hint);
+            let mut error = failure::explain(failure, self, &ledger.bounds, &logs, hint);
             error.hint = error.hint.or_else(|| ledger.guess(&error.message));
             error
         });
@@ -109,7 +109,7 @@ impl Runtime {
         store.set_epoch_deadline(1);
         store.epoch_deadline_callback(|store| {
             let ledger = &store.data().ledger;
-            Ok(ledger.pace.on_tick(&ledger.sandbox.tenant.cpu))
+            Ok(ledger.pace.on_tick(&ledger.bounds.tenant.cpu))
         });
         store
     }

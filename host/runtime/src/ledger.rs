@@ -10,7 +10,7 @@ use tenon_types::text::{size, truncate};
 use tenon_types::{Access, Grant, LogLevel, LogLine};
 
 use crate::schedule::Pace;
-use crate::{Footprint, Host, Sandbox};
+use crate::{Bounds, Footprint, Host};
 
 /// The newest are kept, since the cause of a crash comes last.
 const LOG_BYTES: usize = 64 * KIB as usize;
@@ -19,7 +19,7 @@ const LONGEST_LINE: usize = 8 * KIB as usize;
 const LINE_OVERHEAD: usize = 32;
 
 pub(crate) struct Ledger {
-    pub(crate) sandbox: Arc<Sandbox>,
+    pub(crate) bounds: Arc<Bounds>,
     pub(crate) pace: Pace,
     pub(crate) footprint: Arc<Footprint>,
     notes: Mutex<Notes>,
@@ -47,10 +47,10 @@ struct Notes {
 pub(crate) struct WriteLimitReached;
 
 impl Ledger {
-    pub(crate) fn new(sandbox: Arc<Sandbox>, host: Option<&dyn Host>) -> Arc<Self> {
+    pub(crate) fn new(bounds: Arc<Bounds>, host: Option<&dyn Host>) -> Arc<Self> {
         let footprint = host.map(Host::footprint).unwrap_or_default();
         Arc::new(Self {
-            sandbox,
+            bounds,
             pace: Pace::default(),
             footprint,
             notes: Mutex::default(),
@@ -77,8 +77,8 @@ impl Ledger {
 
     /// Records that the guest was refused something, and what its grant would need.
     pub(crate) fn deny(&self, cause: &str, needs: &Grant) {
-        self.footprint.lacked(cause, needs, &self.sandbox.grant);
-        self.deny_with(cause, Some(&format!("to allow it, {}", (self.sandbox.remedy)(needs))));
+        self.footprint.lacked(cause, needs, &self.bounds.grant);
+        self.deny_with(cause, Some(&format!("to allow it, {}", (self.bounds.remedy)(needs))));
     }
 
     /// Like [`deny`](Self::deny), for what no grant would allow.
@@ -110,11 +110,11 @@ impl Ledger {
                 Grant { files: Some(Access::Write), ..Grant::default() },
             ),
         };
-        Some(format!("{condition}, {}", (self.sandbox.remedy)(&needs)))
+        Some(format!("{condition}, {}", (self.bounds.remedy)(&needs)))
     }
 
     pub(crate) fn charge_write(&self, bytes: u64) -> Result<(), WriteLimitReached> {
-        let limit = self.sandbox.grant.writes();
+        let limit = self.bounds.grant.writes();
         let mut notes = self.notes.lock();
         let wanted = notes.written.saturating_add(bytes);
         if wanted <= limit {
@@ -132,7 +132,7 @@ impl Ledger {
 
     /// Takes from the workspace's quota.
     pub(crate) async fn charge_storage(&self, bytes: u64) -> Result<(), WriteLimitReached> {
-        let storage = self.sandbox.tenant.storage.as_ref().ok_or(WriteLimitReached)?;
+        let storage = self.bounds.tenant.storage.as_ref().ok_or(WriteLimitReached)?;
         storage.take(bytes).await.map_err(|error| {
             self.deny_with(&error.message, error.hint.as_deref());
             WriteLimitReached
@@ -141,7 +141,7 @@ impl Ledger {
 
     /// Like [`charge_storage`](Self::charge_storage), where that needs no waiting.
     pub(crate) fn try_charge_storage(&self, bytes: u64) -> bool {
-        self.sandbox.tenant.storage.as_ref().is_some_and(|storage| storage.try_take(bytes))
+        self.bounds.tenant.storage.as_ref().is_some_and(|storage| storage.try_take(bytes))
     }
 
     /// The call's logs, and the hint for its failure.

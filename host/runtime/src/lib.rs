@@ -3,11 +3,12 @@
 //! The work falls into three phases, so that a call does as little as possible:
 //!
 //! 1. Once for a file: [`Runtime::load`] compiles and links it into a [`Component`].
-//! 2. Once for a grant: a [`Sandbox`] holds what the component may touch, and
+//! 2. Once for a grant: [`Bounds`] hold what the component may touch, and
 //!    [`Component::tools`] lists what it offers.
 //! 3. Once for a call: [`Tool::prepare`] checks the arguments, and its future runs a fresh instance.
 
 mod backtrace;
+mod bounds;
 mod cache;
 mod capability;
 mod compiler;
@@ -23,12 +24,12 @@ mod ledger;
 mod memory;
 mod provider;
 mod runtime;
-mod sandbox;
 mod schedule;
 mod shape;
 mod share;
 mod workflow;
 
+pub use bounds::{Bounds, Remedy, Storage, Tenant};
 pub use capability::{Host, KeyValues, Secrets};
 pub use compiler::{COMPILE_COMMAND, compile_standard_input};
 pub use component::{Component, Listing};
@@ -37,6 +38,5 @@ pub use footprint::{Footprint, Traces};
 pub use imports::MissingImports;
 pub use provider::{Inquiry, Provider, Sink, Verdict};
 pub use runtime::{Effort, Runtime};
-pub use sandbox::{Remedy, Sandbox, Storage, Tenant};
 pub use share::{Holding, Pool, Share};
 pub use workflow::Workflow;

@@ -38,12 +38,12 @@ pub(crate) struct MemoryAccount {
 
 impl MemoryAccount {
     pub(crate) fn new(pool: &Pool, ledger: Arc<Ledger>) -> Self {
-        Self { held: pool.holding(&ledger.sandbox.tenant.memory), ledger }
+        Self { held: pool.holding(&ledger.bounds.tenant.memory), ledger }
     }
 
     fn charge(&mut self, bytes: usize) -> wasmtime::Result<bool> {
         let wanted = self.held.amount().saturating_add(bytes as u64);
-        if wanted > self.ledger.sandbox.grant.memory() {
+        if wanted > self.ledger.bounds.grant.memory() {
             return Err(OutOfMemory::Call { wanted }.into());
         }
         if !self.held.grow(bytes as u64) {

@@ -15,7 +15,7 @@ use self::bindings::PluginPre;
 use self::bindings::exports::tenon::workflow::workflow as wit;
 use crate::failure::{Failure, LONGEST_MESSAGE};
 use crate::instance::{Habit, State};
-use crate::{Runtime, Sandbox};
+use crate::{Bounds, Runtime};
 
 mod bindings {
     wasmtime::component::bindgen!({ path: "../../wit/workflow", world: "plugin", exports: { default: async } });
@@ -35,7 +35,7 @@ pub struct Workflow(Arc<Shared>);
 struct Shared {
     runtime: Arc<Runtime>,
     component: PluginPre<State>,
-    sandbox: Arc<Sandbox>,
+    bounds: Arc<Bounds>,
     habit: Habit,
 }
 
@@ -48,18 +48,18 @@ impl Workflow {
             return Ok(None);
         };
         let (timeout_ms, memory_bytes) = (Some(STEP_MILLISECONDS), Some(STEP_MEMORY));
-        let sandbox = Sandbox::new(
+        let bounds = Bounds::new(
             Grant { timeout_ms, memory_bytes, ..Grant::default() },
             Default::default(),
             Default::default(),
             Box::new(|_| "change the workflow: no grant applies to its steps".into()),
         );
         let (runtime, habit) = (runtime.clone(), Habit::default());
-        Ok(Some(Self(Arc::new(Shared { runtime, component, sandbox, habit }))))
+        Ok(Some(Self(Arc::new(Shared { runtime, component, bounds, habit }))))
     }
 
     pub async fn step(&self, state: Vec<u8>, event: Event) -> Result<Decision> {
-        let Shared { runtime, component, sandbox, habit } = &*self.0;
+        let Shared { runtime, component, bounds, habit } = &*self.0;
         let (component, event) = (component.clone(), event.into());
         let step = move |mut store: Store<State>| async move {
             let plugin = component.instantiate_async(&mut store).await?;
@@ -67,7 +67,7 @@ impl Workflow {
             let decided = decided.await?.map_err(|it| fault(&truncate(&it, LONGEST_MESSAGE)))?;
             Ok::<_, Failure>(within_limits(decided)?)
         };
-        runtime.run(sandbox.clone(), None, habit, step).await.result
+        runtime.run(bounds.clone(), None, habit, step).await.result
     }
 }
 

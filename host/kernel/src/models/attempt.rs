@@ -72,7 +72,7 @@ impl Attempt<'_> {
             secrets: secrets.clone(),
             footprint: record.footprint.clone(),
         });
-        let Outcome { result, mut logs } = provider.ask(route.sandbox.clone(), host, inquiry).await;
+        let Outcome { result, mut logs } = provider.ask(route.bounds.clone(), host, inquiry).await;
         let scrubber = secrets.map(|secrets| secrets.scrubber()).unwrap_or_default();
         logs.iter_mut().for_each(|line| scrubber.text(&mut line.message));
         record.keep_logs(&logs);

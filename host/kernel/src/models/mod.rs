@@ -14,7 +14,7 @@ mod usage;
 
 use std::sync::Arc;
 
-use tenon_runtime::{Provider, Sandbox, Tenant};
+use tenon_runtime::{Bounds, Provider, Tenant};
 use tenon_types::model::Model;
 use tenon_types::text::{excerpt, nearest};
 use tenon_types::{Digest, Error, ModelName, PluginName, Result};
@@ -34,7 +34,7 @@ pub(crate) struct Route {
     base_url: String,
     /// Marks opaque data as this provider's at this origin.
     giver: String,
-    sandbox: Arc<Sandbox>,
+    bounds: Arc<Bounds>,
     placeholders: Placeholders,
     breaker: Breaker,
 }
@@ -51,7 +51,7 @@ impl Route {
             settings: settings.clone(),
             base_url: url.as_str().trim_end_matches('/').into(),
             giver: Digest::of(format!("{} {origin}", settings.provider)).short(),
-            sandbox: Sandbox::new(settings.grant()?, Default::default(), tenant.clone(), remedy),
+            bounds: Bounds::new(settings.grant()?, Default::default(), tenant.clone(), remedy),
             placeholders: Placeholders::of_model(name, settings.secret.as_ref())?,
             breaker: Breaker::default(),
         }))

@@ -22,10 +22,10 @@ pub(super) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
 
 impl store::Host for State {
     fn get(&mut self, key: String) -> Result<Option<String>, store::Error> {
-        Ok(self.ledger.sandbox.config.get(&key).cloned())
+        Ok(self.ledger.bounds.config.get(&key).cloned())
     }
 
     fn get_all(&mut self) -> Result<Vec<(String, String)>, store::Error> {
-        Ok(self.ledger.sandbox.config.clone().into_iter().collect())
+        Ok(self.ledger.bounds.config.clone().into_iter().collect())
     }
 }

@@ -1,5 +1,5 @@
 //! What a guest can import: one module for each capability. Everything is linked for everyone, once,
-//! and each function consults the call's [`Sandbox`](crate::Sandbox).
+//! and each function consults the call's [`Bounds`](crate::Bounds).
 
 mod config;
 mod files;

@@ -37,9 +37,9 @@ impl Outbound {
         request: Request<Body>,
         timeouts: Timeouts,
     ) -> Result<Response<Body>, Failed> {
-        let (sandbox, failed) = (&self.ledger.sandbox, |error| self.failed(error));
-        let mut request = sandbox.egress.check(request).map_err(failed)?;
-        let Some(tape) = &sandbox.tenant.tape else {
+        let (bounds, failed) = (&self.ledger.bounds, |error| self.failed(error));
+        let mut request = bounds.egress.check(request).map_err(failed)?;
+        let Some(tape) = &bounds.tenant.tape else {
             return self.exchange(request, timeouts).await;
         };
         // Boxed, so that other requests do not carry the room for a tape.
@@ -69,7 +69,7 @@ impl Outbound {
         let destination = request.destination();
         // Noted first, since the call may be cut off while it waits.
         let is_new = ledger.footprint.reached(&destination);
-        let response = ledger.sandbox.egress.send(request, timeouts).await.map_err(|error| {
+        let response = ledger.bounds.egress.send(request, timeouts).await.map_err(|error| {
             if is_new && error.needs().is_some() {
                 ledger.footprint.did_not_reach(&destination);
             }

@@ -42,10 +42,10 @@ fn context(ledger: &Arc<Ledger>) -> WasiCtx {
         .allow_ip_name_lookup(false)
         // No tick can interrupt the host while it fills the buffer.
         .max_random_size(MIB);
-    for (key, value) in &ledger.sandbox.config {
+    for (key, value) in &ledger.bounds.config {
         context.env(key, value);
     }
-    if ledger.sandbox.grant.files.is_some() {
+    if ledger.bounds.grant.files.is_some() {
         context.initial_cwd(MOUNT_POINT);
     }
     context.build()

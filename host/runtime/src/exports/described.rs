@@ -14,7 +14,7 @@ use super::LONGEST_DESCRIPTION;
 use super::json_schema::Schema;
 use crate::failure::{Failure, LONGEST_MESSAGE};
 use crate::instance::{Habit, State};
-use crate::{Host, Runtime, Sandbox};
+use crate::{Bounds, Host, Runtime};
 
 mod bindings {
     wasmtime::component::bindgen!({ path: "../../wit/tool", world: "plugin", exports: { default: async } });
@@ -44,7 +44,7 @@ impl Described {
     pub(crate) async fn list(
         &self,
         runtime: &Runtime,
-        sandbox: Arc<Sandbox>,
+        bounds: Arc<Bounds>,
         host: Option<Box<dyn Host>>,
         most: usize,
     ) -> Result<Vec<Listed>> {
@@ -57,7 +57,7 @@ impl Described {
             })?)
         };
         let is_discovery = host.is_some();
-        let outcome = runtime.run(sandbox, host, &Habit::default(), list).await;
+        let outcome = runtime.run(bounds, host, &Habit::default(), list).await;
         let warnings: Vec<Listed> = (outcome.logs.into_iter())
             .filter(|line| is_discovery && line.level == LogLevel::Warn)
             .map(|line| Err(line.message))

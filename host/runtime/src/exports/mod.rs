@@ -16,7 +16,7 @@ pub use json_schema::Schema;
 pub(crate) use plain::Plain;
 
 use crate::instance::Habit;
-use crate::{Host, Runtime, Sandbox};
+use crate::{Bounds, Host, Runtime};
 
 /// Longer ones are cut. Every description goes into every request to a model.
 const LONGEST_DESCRIPTION: usize = 8 * 1024;
@@ -51,7 +51,7 @@ impl Tool {
     pub fn prepare(
         &self,
         arguments: Value,
-        sandbox: Arc<Sandbox>,
+        bounds: Arc<Bounds>,
         host: Box<dyn Host>,
     ) -> Result<BoxFuture<'static, Outcome>> {
         let tool = self.0.clone();
@@ -60,15 +60,13 @@ impl Tool {
             Entry::Plain(function) => {
                 let (arguments, function) = (function.decode(arguments)?, function.clone());
                 let call = move |store| function.call(store, arguments, largest);
-                async move { tool.runtime.run(sandbox, Some(host), &tool.habit, call).await }
-                    .boxed()
+                async move { tool.runtime.run(bounds, Some(host), &tool.habit, call).await }.boxed()
             }
             Entry::Described(function) => {
                 let (arguments, function) = (function.check(arguments)?, function.clone());
                 let caller = host.caller();
                 let call = move |store| function.call(store, arguments, caller, largest);
-                async move { tool.runtime.run(sandbox, Some(host), &tool.habit, call).await }
-                    .boxed()
+                async move { tool.runtime.run(bounds, Some(host), &tool.habit, call).await }.boxed()
             }
         })
     }

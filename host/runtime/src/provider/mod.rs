@@ -13,7 +13,7 @@ use self::bindings::exports::tenon::provider::{chat, embed, speak, transcribe};
 use self::bindings::tenon::provider::types;
 use crate::failure::Failure;
 use crate::instance::{Habit, State};
-use crate::{Host, Runtime, Sandbox};
+use crate::{Bounds, Host, Runtime};
 
 mod bindings {
     wasmtime::component::bindgen!({
@@ -123,13 +123,13 @@ impl Provider {
     /// Dropping the future stops the guest, and with it the request.
     pub async fn ask(
         &self,
-        sandbox: Arc<Sandbox>,
+        bounds: Arc<Bounds>,
         host: Box<dyn Host>,
         inquiry: Inquiry,
     ) -> Outcome<Verdict> {
         let exports = self.0.clone();
         let call = move |store| async move { exports.call(store, inquiry).await };
-        self.0.runtime.run(sandbox, Some(host), &Habit::default(), call).await
+        self.0.runtime.run(bounds, Some(host), &Habit::default(), call).await
     }
 }
 

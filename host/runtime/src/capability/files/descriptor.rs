@@ -47,7 +47,7 @@ impl State {
             return Err(ErrorCode::NotDirectory.into());
         };
         let (start, base_permissions) = (base.dir.clone(), base.perms);
-        let grant = &self.ledger.sandbox.grant;
+        let grant = &self.ledger.bounds.grant;
         let (rules, follow) = (Rules::of(grant), flags.contains(PathFlags::SYMLINK_FOLLOW));
         let walked =
             wasmtime_wasi::runtime::spawn_blocking(move || walk(start, &path, follow, rules)).await;
@@ -281,7 +281,7 @@ impl HostDescriptor for State {
             within!(self, folder = target.folder => remove_directory_at(folder, target.name));
         let is_not_empty = |error: &FsError| error.downcast_ref() == Some(&ErrorCode::NotEmpty);
         if removed.as_ref().is_err_and(is_not_empty)
-            && Rules::of(&self.ledger.sandbox.grant).hides(".env")
+            && Rules::of(&self.ledger.bounds.grant).hides(".env")
         {
             self.ledger.note_unseen(Unseen::Dotenv);
         }
@@ -311,7 +311,7 @@ impl HostDescriptor for State {
             // Some file systems have no modes, and the content matters more.
             let _ = inherit_permissions((&old_folder, &old_name), (&to.folder.dir, &to.name));
         }
-        let _moving = match &self.ledger.sandbox.tenant.storage {
+        let _moving = match &self.ledger.bounds.tenant.storage {
             Some(storage) => Some(storage.begin_move().await),
             None => None,
         };
@@ -348,7 +348,7 @@ impl HostDirectoryEntryStream for State {
         &mut self,
         entries: Resource<DirectoryEntryStream>,
     ) -> FsResult<Option<DirectoryEntry>> {
-        let rules = Rules::of(&self.ledger.sandbox.grant);
+        let rules = Rules::of(&self.ledger.bounds.grant);
         loop {
             match self
                 .filesystem()

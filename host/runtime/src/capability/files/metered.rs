@@ -12,7 +12,7 @@ use crate::ledger::{Ledger, WriteLimitReached};
 
 /// A mounted folder is not the workspace's storage.
 fn is_mounted(ledger: &Ledger) -> bool {
-    matches!(ledger.sandbox.grant.folder, Some(Folder::Mount(_)))
+    matches!(ledger.bounds.grant.folder, Some(Folder::Mount(_)))
 }
 
 pub(super) async fn charge(ledger: &Ledger, bytes: u64) -> Result<(), WriteLimitReached> {

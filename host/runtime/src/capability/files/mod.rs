@@ -20,7 +20,7 @@ use wasmtime_wasi::p2::bindings::filesystem::{preopens, types};
 use wasmtime_wasi::{FsPerms, OpenMode};
 
 pub(crate) use self::temporary::Temporaries;
-use crate::Sandbox;
+use crate::Bounds;
 use crate::instance::State;
 use crate::ledger::Unseen;
 
@@ -33,7 +33,7 @@ pub(super) fn link(linker: &mut Linker<State>) -> wasmtime::Result<()> {
 
 impl preopens::Host for State {
     fn get_directories(&mut self) -> wasmtime::Result<Vec<(Resource<Descriptor>, String)>> {
-        let (permissions, mode) = match self.ledger.sandbox.grant.files {
+        let (permissions, mode) = match self.ledger.bounds.grant.files {
             Some(Access::Write) => (FsPerms::ReadWrite, OpenMode::READ | OpenMode::WRITE),
             Some(Access::Read) => (FsPerms::ReadOnly, OpenMode::READ),
             None => {
@@ -42,7 +42,7 @@ impl preopens::Host for State {
             }
         };
         let own = self.host.as_ref().and_then(|host| host.folder());
-        let folder = open(&self.ledger.sandbox, own.as_deref())
+        let folder = open(&self.ledger.bounds, own.as_deref())
             .map_err(|cause| wasmtime::format_err!("its folder cannot be opened: {cause}"))?;
         let root = self.table.push(Descriptor::Dir(Dir::new(folder, permissions, mode, false)))?;
         Ok(vec![(root, MOUNT_POINT.into())])
@@ -50,13 +50,13 @@ impl preopens::Host for State {
 }
 
 /// Opened for each call, so that a folder which was removed and made again is still found.
-fn open(sandbox: &Sandbox, own: Option<&Path>) -> io::Result<File> {
-    let subfolder = match &sandbox.grant.folder {
+fn open(bounds: &Bounds, own: Option<&Path>) -> io::Result<File> {
+    let subfolder = match &bounds.grant.folder {
         Some(Folder::Mount(path)) => return walk::open_mount(path),
         Some(Folder::Subfolder(path)) => path,
         None => ".",
     };
-    let root = own.unwrap_or(&sandbox.tenant.folder);
+    let root = own.unwrap_or(&bounds.tenant.folder);
     fs::create_dir_all(root)?;
     let workspace = cap_std::fs::Dir::open_ambient_dir(root, ambient_authority())?;
     workspace.create_dir_all(subfolder)?;

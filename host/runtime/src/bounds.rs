@@ -13,7 +13,7 @@ use crate::schedule::CpuShare;
 pub type Remedy = Box<dyn Fn(&Grant) -> String + Send + Sync>;
 
 /// All that the calls of one plugin in one workspace may touch.
-pub struct Sandbox {
+pub struct Bounds {
     pub grant: Grant,
     pub(crate) config: BTreeMap<String, String>,
     pub(crate) tenant: Tenant,
@@ -21,7 +21,7 @@ pub struct Sandbox {
     pub(crate) remedy: Remedy,
 }
 
-/// What all the sandboxes of one workspace share. Clones share it too.
+/// What all the grants of one workspace share. Clones share it too.
 #[derive(Clone, Default)]
 pub struct Tenant {
     pub(crate) folder: PathBuf,
@@ -55,7 +55,7 @@ impl Tenant {
     }
 }
 
-impl Sandbox {
+impl Bounds {
     /// `config` is all that the guest finds: its settings, and the placeholders of its secrets.
     pub fn new(
         grant: Grant,
