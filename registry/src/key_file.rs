@@ -8,7 +8,7 @@ use pem::{EncodeConfig, LineEnding, Pem};
 use serde::{Deserialize, Serialize};
 use tenon_types::limits::MIB;
 use tenon_types::text::size;
-use tenon_types::{Concealed, Error, Result};
+use tenon_types::{Concealed, Error, Result, random};
 
 pub(crate) const PUBLIC_LABEL: &str = "PUBLIC KEY";
 /// cosign 1 wrote the second.
@@ -113,12 +113,6 @@ impl Cost {
 
 fn damaged() -> Error {
     Error::invalid("the key's file is damaged")
-}
-
-fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    aws_lc_rs::rand::fill(&mut bytes).map_err(|it| Error::internal("get random bytes", it))?;
-    Ok(bytes)
 }
 
 #[cfg(test)]

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A crate may depend only on those before it.
-const LAYERS: [&str; 11] = [
-    "types", "client", "console", "egress", "registry", "store", "runtime", "kernel", "agent",
-    "api", "cli",
+const LAYERS: [&str; 12] = [
+    "types", "client", "console", "egress", "registry", "store", "sandbox", "runtime", "kernel",
+    "agent", "api", "cli",
 ];
 
 fn folder(layer: &str) -> PathBuf {

@@ -42,7 +42,8 @@ const ROUTES: [(Least, &str); 8] = [
          +GET W/approvals/{id}, +GET W/agents, GET W/agents/{name}, GET W/agents/{name}/versions,
          GET W/agents/{name}/compare, +GET W/projects, +GET W/projects/{project}, +GET W/threads,
          +GET W/threads/{id}, +GET W/threads/{id}/messages, +GET W/threads/{id}/events,
-         +GET W/threads/{id}/export, +GET W/threads/{id}/links, +GET W/threads/{id}/blobs/{blob}",
+         +GET W/threads/{id}/export, +GET W/threads/{id}/links, +GET W/threads/{id}/blobs/{blob},
+         GET W/sandboxes, GET W/sandboxes/{id}",
     ),
     (
         Member,
@@ -57,7 +58,8 @@ const ROUTES: [(Least, &str); 8] = [
          POST W/threads/{id}/links, +DELETE W/threads/{id}/links/{link}, GET W/triggers,
          GET W/triggers/{name}, PUT W/triggers/{name}, DELETE W/triggers/{name},
          POST W/triggers/{name}/pause, POST W/triggers/{name}/resume, POST W/triggers/{name}/run,
-         GET W/triggers/{name}/history",
+         GET W/triggers/{name}/history, POST W/sandboxes, DELETE W/sandboxes/{id},
+         POST W/sandboxes/{id}/renew, POST W/sandboxes/{id}/exec, POST W/sandboxes/{id}/previews",
     ),
     (
         Admin,

@@ -27,6 +27,7 @@ const PYTHON: &[&str] = &[
     "tests/interop/models",
     "tests/interop/models/weights",
     "tests/interop/recordings",
+    "tests/interop/sandboxes",
     "tests/interop/sdks",
 ];
 

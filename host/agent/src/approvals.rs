@@ -60,7 +60,7 @@ impl Draft {
         if let Err(error) = ARGUMENTS.check(json::approximate_size(&arguments) as u64) {
             return self.resolve(call, error.into());
         }
-        let (asked_at, nonce) = (Timestamp::now(), hex::encode(tenon_kernel::random::<4>()?));
+        let (asked_at, nonce) = (Timestamp::now(), hex::encode(tenon_types::random::<4>()?));
         let (id, expires_at) =
             (format!("{:08x}{nonce}", (asked_at.millis() / 1000) as u32), asked_at + WAITS_FOR);
         let approval = Approval {

@@ -123,13 +123,18 @@ impl Runner for Agents {
         self.forget_person(&self.0.kernel.place(place), person).await
     }
 
+    fn is_running(&self, place: &WorkspaceId, thread: &str) -> bool {
+        let slot = self.0.slots.lock().get(&(place.clone(), thread.into())).and_then(Weak::upgrade);
+        slot.is_some_and(|slot| slot.is_running())
+    }
+
     async fn wake(&self, place: &WorkspaceId, thread: &str) -> Result<()> {
         self.0.slot(&self.0.kernel.place(place), thread).wake().await
     }
 }
 
 fn new_id() -> Result<String> {
-    Ok(hex::encode(tenon_kernel::random::<12>()?))
+    Ok(hex::encode(tenon_types::random::<12>()?))
 }
 
 /// Whether [`new_id`] could have given it.

@@ -158,6 +158,7 @@ impl Agents {
 
     /// What only they could see is deleted. What they shared goes to someone who could see it.
     pub(crate) async fn forget_person(&self, place: &Place, person: &str) -> Result<()> {
+        place.stop_sandboxes_held_by(person).await;
         let (mut private, mut writes) = (vec![personal_id(person)], Vec::new());
         for mut project in all(place).await? {
             let was_shared = project.shared_with.extract_if(.., |it| it == person).count() > 0;

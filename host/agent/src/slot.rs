@@ -92,6 +92,10 @@ impl Slot {
         Log { place: &self.place, thread: &self.id }
     }
 
+    pub(crate) fn is_running(&self) -> bool {
+        self.state.try_lock().map_or(true, |state| state.running.is_some())
+    }
+
     /// Waits for the thread's turn.
     pub(crate) async fn draft(self: &Arc<Self>) -> Result<Draft> {
         match self.load().await? {

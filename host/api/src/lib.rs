@@ -9,6 +9,7 @@ mod mcp;
 mod openai;
 mod openapi;
 mod page;
+mod preview;
 mod routes;
 mod server;
 mod short_cut;

@@ -18,5 +18,10 @@ fn main() -> anyhow::Result<()> {
         "tenon-mcp",
         "tenon-chat",
         "tenon-plan",
+        "tenon-js",
+        "tenon-bubblewrap",
+        "tenon-run-js",
+        "tenon-run-python",
+        "tenon-shell",
     ])
 }

@@ -3,8 +3,10 @@
 
 use std::collections::BTreeMap;
 
+use bytes::Bytes;
 use tenon_kernel::BuiltIn;
-use tenon_types::{Access, Grant, PluginName, Result};
+use tenon_registry::Package;
+use tenon_types::{Access, Error, Grant, PluginName, Result};
 
 /// One that a first start leaves off, and the flags that would turn it on.
 pub(crate) const WAITING: (&str, &str) = ("fetch", "--allow-host example.com");
@@ -23,8 +25,9 @@ macro_rules! embedded {
 
 pub(crate) fn all() -> Result<Vec<BuiltIn>> {
     let own_folder = Grant { files: Some(Access::Write), ..Grant::default() };
+    let scripts = Grant { sandboxes: vec!["js".into()], ..Grant::default() };
     Ok(vec![
-        embedded!("tenon-files", Some(own_folder)),
+        embedded!("tenon-files", Some(own_folder.clone())),
         embedded!("tenon-time", Some(Grant::default())),
         embedded!("tenon-fetch", None),
         embedded!("tenon-web-search", None),
@@ -37,7 +40,22 @@ pub(crate) fn all() -> Result<Vec<BuiltIn>> {
         embedded!("tenon-mcp", None),
         embedded!("tenon-chat", None),
         embedded!("tenon-plan", None),
+        embedded!("tenon-js", Some(own_folder)),
+        embedded!("tenon-bubblewrap", None),
+        embedded!("tenon-run-js", Some(scripts)),
+        embedded!("tenon-run-python", None),
+        embedded!("tenon-shell", None),
     ])
+}
+
+pub(crate) fn component(name: &str) -> Result<Bytes> {
+    let packages =
+        all()?.into_iter().filter_map(|it| Package::parse(Bytes::from_static(it.component)).ok());
+    let mut named = packages.filter(|it| it.manifest.as_ref().is_some_and(|it| *it.name == *name));
+    named
+        .next()
+        .map(|it| it.bytes)
+        .ok_or_else(|| Error::not_found(format!("no plugin `{name}` is built in")))
 }
 
 /// What `tenon mcp --dir` enables.

@@ -6,7 +6,8 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use clap::Args;
 use tenon_types::{
-    Access, Error, Folder, Grant, HostPattern, Result, SecretHost, SecretName, SecretTerms,
+    Access, CommandTemplate, Error, Folder, Grant, HostPattern, PluginName, Result, SecretHost,
+    SecretName, SecretTerms,
 };
 
 #[derive(Args)]
@@ -36,6 +37,12 @@ pub(crate) struct GrantFlags {
     /// Allow requests to the workspace's models
     #[arg(long, value_name = "GLOB")]
     pub(crate) allow_model: Vec<String>,
+    /// Allow sandboxes of a kind, or of an enabled driver; again for the next to try
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = str::parse::<PluginName>)]
+    pub(crate) allow_sandbox: Vec<PluginName>,
+    /// Allow a command on the host's machine, or a socket as unix:/path
+    #[arg(long, value_name = "NAME=COMMAND", value_parser = command)]
+    pub(crate) allow_command: Vec<(String, CommandTemplate)>,
     /// Give the plugin a setting
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting)]
     pub(crate) config: Vec<(String, String)>,
@@ -45,7 +52,7 @@ pub(crate) struct GrantFlags {
     /// Offer only some of the plugin's tools
     #[arg(long, value_name = "GLOB")]
     pub(crate) only: Vec<String>,
-    /// Time for one call [default: 30s]
+    /// Time for one call [default: 30s, and 10m with a sandbox]
     #[arg(long, value_name = "TIME", value_parser = duration)]
     pub(crate) timeout: Option<Duration>,
     /// Memory for one call [default: 256MiB]
@@ -79,6 +86,8 @@ impl GrantFlags {
             secrets: self.secret.into_iter().collect(),
             tools: self.allow_tool,
             models: self.allow_model,
+            sandboxes: self.allow_sandbox.iter().map(ToString::to_string).collect(),
+            commands: self.allow_command.into_iter().collect(),
             only: self.only,
             timeout_ms: self
                 .timeout
@@ -115,6 +124,12 @@ pub(crate) fn mount_parts(mount: &str) -> Result<(PathBuf, Option<Access>)> {
 pub(crate) fn setting(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     Ok((key.trim().into(), value.into()))
+}
+
+pub(crate) fn command(text: &str) -> Result<(String, CommandTemplate)> {
+    let named = text.split_once('=').filter(|(name, _)| name.trim().parse::<PluginName>().is_ok());
+    let (name, command) = named.ok_or_else(|| Error::invalid("write it as NAME=COMMAND"))?;
+    Ok((name.trim().into(), command.parse()?))
 }
 
 pub(crate) fn secret(text: &str) -> Result<(String, SecretName)> {

@@ -7,9 +7,11 @@ mod brief;
 mod built_ins;
 mod cases;
 mod catalog;
+mod child;
 mod client;
 mod commands;
 mod contexts;
+mod contract;
 mod grant_flags;
 mod greeting;
 mod host_url;
@@ -46,6 +48,9 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
+    if let Some(code) = child::run() {
+        return code;
+    }
     let Arguments { command, mut options } = Arguments::parse();
     match command.run(&mut options) {
         Ok(()) => ExitCode::SUCCESS,

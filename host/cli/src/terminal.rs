@@ -22,7 +22,7 @@ const PATIENCE: Duration = Duration::from_millis(300);
 /// Whether [`words`] has left a terminal's cursor in the middle of a line.
 static IS_MID_LINE: AtomicBool = AtomicBool::new(false);
 
-fn tame(text: &str) -> String {
+pub(crate) fn tame(text: &str) -> String {
     // These reorder or hide text, so that an approver would read other arguments than the tool gets.
     let deceives = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{e0000}'..='\u{e007f}');
     let is_harmless = |c: char| matches!(c, '\n' | '\t') || !c.is_control() && !deceives(c);

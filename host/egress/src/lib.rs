@@ -24,7 +24,7 @@ pub use checked::Checked;
 pub use client::{Client, Timeouts};
 pub use download::{Progress, download};
 pub use error::Error;
-pub use relay::{Relay, RelayTerms};
+pub use relay::{Patron, Relay, RelayTerms};
 pub use secret::{Scrubber, SecretValue};
 pub use tape::{Exchange, Question, Tape};
 pub use tls::{client_config_for, trust_also, trusted_certificates};

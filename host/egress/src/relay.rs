@@ -1,4 +1,4 @@
-//! A proxy on loopback, by which a library that has its own HTTP client passes egress too.
+//! A proxy, by which a sandbox, or a library that has its own HTTP client, passes egress too.
 
 use std::convert::Infallible;
 use std::io;
@@ -7,9 +7,11 @@ use std::sync::Arc;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
+use bytes::Bytes;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use http::{Method, Request, Response, StatusCode, Uri, header};
+use http_body_util::Full;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
 use hyper::service::service_fn;
@@ -29,7 +31,7 @@ const MOST_CONNECTIONS: usize = 64;
 pub struct Relay {
     address: SocketAddr,
     password: String,
-    shared: Arc<Shared>,
+    patron: Arc<Library>,
     _serving: AbortOnDropHandle<()>,
 }
 
@@ -39,12 +41,36 @@ pub struct RelayTerms {
     pub allows_plain_http: bool,
 }
 
-struct Shared {
-    client: Client,
-    /// Of the whole header, so that comparing takes no longer for a closer guess.
-    credentials: Digest,
-    terms: RelayTerms,
+/// Whoever a relay works for.
+pub trait Patron: Send + Sync {
+    /// Asked for each request, since its grant may change.
+    fn client(&self) -> Arc<Client>;
+
+    fn reached(&self, _destination: &str) {}
+
+    fn failed(&self, error: Error);
+}
+
+struct Library {
+    client: Arc<Client>,
     failure: Mutex<Option<Error>>,
+}
+
+impl Patron for Library {
+    fn client(&self) -> Arc<Client> {
+        self.client.clone()
+    }
+
+    fn failed(&self, error: Error) {
+        *self.failure.lock() = Some(error);
+    }
+}
+
+struct Shared {
+    patron: Arc<dyn Patron>,
+    /// Of the whole header, so that comparing takes no longer for a closer guess.
+    credentials: Option<Digest>,
+    terms: RelayTerms,
 }
 
 /// Begins once the answer to CONNECT has been sent.
@@ -57,15 +83,21 @@ impl Relay {
         getrandom::fill(&mut random).map_err(io::Error::other)?;
         let password = hex::encode(random);
         let login = BASE64_STANDARD.encode(format!("tenon:{password}"));
-        let shared = Arc::new(Shared {
-            client,
-            credentials: Digest::of(format!("Basic {login}")),
-            terms,
-            failure: Mutex::default(),
-        });
+        let patron = Arc::new(Library { client: Arc::new(client), failure: Mutex::default() });
+        let credentials = Some(Digest::of(format!("Basic {login}")));
+        let shared = Shared { patron: patron.clone(), credentials, terms };
         let address = listener.local_addr()?;
-        let serving = AbortOnDropHandle::new(tokio::spawn(shared.clone().serve(listener)));
-        Ok(Self { address, password, shared, _serving: serving })
+        let serving = AbortOnDropHandle::new(tokio::spawn(shared.serve(listener)));
+        Ok(Self { address, password, patron, _serving: serving })
+    }
+
+    /// With no password, for a `listener` that only `patron`'s programs can reach.
+    pub async fn open(
+        listener: TcpListener,
+        terms: RelayTerms,
+        patron: Arc<impl Patron + 'static>,
+    ) {
+        Shared { patron, credentials: None, terms }.serve(listener).await;
     }
 
     /// With its credentials.
@@ -75,12 +107,12 @@ impl Relay {
 
     /// Why a request last failed. A proxy's client learns only that it did.
     pub fn take_failure(&self) -> Option<Error> {
-        self.shared.failure.lock().take()
+        self.patron.failure.lock().take()
     }
 }
 
 impl Shared {
-    async fn serve(self: Arc<Self>, listener: TcpListener) {
+    async fn serve(self, listener: TcpListener) {
         let mut connections = FuturesUnordered::new();
         loop {
             tokio::select! {
@@ -112,25 +144,35 @@ impl Shared {
         let answered = match *request.method() {
             // Every user of the machine can reach this port, and a tunnel may carry our login to
             // the company's proxy. Plain HTTP has none, and reqwest omits ours after a redirect.
-            Method::CONNECT if given.map(Digest::of) != Some(self.credentials) => {
+            Method::CONNECT
+                if self.credentials.is_some_and(|it| given.map(Digest::of) != Some(it)) =>
+            {
                 Ok(empty(StatusCode::PROXY_AUTHENTICATION_REQUIRED))
             }
             Method::CONNECT => self.open(request, tunnel).await,
             _ => self.forward(request).await,
         };
         Ok(answered.unwrap_or_else(|failure| {
-            *self.failure.lock() = Some(failure);
-            empty(StatusCode::BAD_GATEWAY)
+            let mut response =
+                Response::new(Body::new(Full::new(Bytes::from(format!("{failure}\n")))));
+            // Package managers would try again for minutes after a 502.
+            let is_final = self.credentials.is_none() && failure.needs().is_some();
+            *response.status_mut() =
+                if is_final { StatusCode::FORBIDDEN } else { StatusCode::BAD_GATEWAY };
+            self.patron.failed(failure);
+            response
         }))
     }
 
     async fn forward(&self, request: Request<Incoming>) -> Result<Response<Body>, Error> {
-        let request = self.client.check(request.map(Body::new))?;
+        let client = self.patron.client();
+        let request = client.check(request.map(Body::new))?;
+        let to = request.destination();
         if !self.terms.allows_plain_http {
-            let to = request.destination();
             return Err(Error::BadRequest(format!("it leads to {to} in plain HTTP")));
         }
-        let response = self.client.send(request, Timeouts::default()).await?;
+        let response = client.send(request, Timeouts::default()).await?;
+        self.patron.reached(&to);
         Ok(response.map(|body| body.limit(self.terms.allowance)))
     }
 
@@ -141,7 +183,8 @@ impl Shared {
     ) -> Result<Response<Body>, Error> {
         let to = format!("https://{}/", request.uri()).parse::<Uri>();
         let to = to.map_err(|fault| Error::BadRequest(fault.to_string()))?;
-        let server = self.client.connect(to).await?;
+        let server = self.patron.client().connect(to).await?;
+        self.patron.reached(&request.uri().to_string());
         *tunnel.lock() = Some((hyper::upgrade::on(request), server));
         Ok(empty(StatusCode::OK))
     }
@@ -153,7 +196,7 @@ impl Shared {
         let limit = self.terms.allowance;
         let inward = async {
             if tokio::io::copy(&mut from_server.take(limit), &mut to_client).await? == limit {
-                *self.failure.lock() = Some(Error::TooLarge { limit });
+                self.patron.failed(Error::TooLarge { limit });
             }
             to_client.shutdown().await
         };

@@ -14,6 +14,7 @@ use crate::canary::Rival;
 use crate::component_tool::{ComponentTool, Surroundings};
 use crate::patterns::globs;
 use crate::plugin::{Build, Plugin};
+use crate::sandboxes::Fitted;
 use crate::secrets::Placeholders;
 use crate::snapshot::{Snapshot, Workspace};
 use crate::{Kernel, Principal};
@@ -22,7 +23,10 @@ pub(crate) struct Binding {
     pub(crate) record: BindingRecord,
     /// By the tool's full name.
     pub(crate) offers: BTreeMap<String, Offer>,
+    pub(crate) driver: Option<Fitted>,
     pub(crate) problem: Option<Error>,
+    /// Its code has not been loaded, and nothing is wrong.
+    is_dormant: bool,
     canary_problem: Option<Error>,
     warnings: Vec<String>,
 }
@@ -120,25 +124,31 @@ impl Kernel {
             }
             None => Vec::new(),
         };
-        let (only, may_call) = (globs(&grant.only)?, globs(&grant.tools)?);
+        warnings.extend(grant.dangers());
+        let only = globs(&grant.only)?;
         let placeholders = Placeholders::of(&record);
         let mut config = build.defaults();
         config.extend(grant.config.clone().into_iter().chain(placeholders.variables(&record)));
 
-        let surroundings = Arc::new(Surroundings {
-            bounds: Bounds::new(
-                grant.clone(),
-                config.clone(),
-                workspace.live.tenant.clone().with_tape(self.tape.clone()),
-                remedy(),
-            ),
-            key_values: self.store.key_values(&record.workspace, &record.plugin, &record.name),
-            workspace: record.workspace.clone(),
-            salt: record.salt.clone(),
-            may_call,
-            may_ask: globs(&grant.models)?,
-            remedy: remedy(),
+        let surround = |grant: Grant| -> Result<_> {
+            let tenant = workspace.live.tenant.clone().with_tape(self.tape.clone());
+            Ok(Arc::new(Surroundings {
+                may_call: globs(&grant.tools)?,
+                may_ask: globs(&grant.models)?,
+                bounds: Bounds::new(grant, config.clone(), tenant, remedy()),
+                key_values: self.store.key_values(&record.workspace, &record.plugin, &record.name),
+                record: Arc::new(record.clone()),
+                remedy: remedy(),
+            }))
+        };
+        let surroundings = surround(grant.clone())?;
+        let traits = build.manifest.as_ref().and_then(|manifest| manifest.driver.clone());
+        let driver = traits.zip(build.component.driver()).map(|(traits, exports)| -> Result<_> {
+            let settings = Arc::new(tenon_sandbox::Settings::parse(&config)?);
+            let surroundings = surround(Fitted::narrow(grant, traits.place))?;
+            Ok(Fitted { traits, settings, exports: exports.clone(), surroundings })
         });
+        let driver = driver.transpose()?;
         let discovers = build.manifest.as_ref().is_some_and(|manifest| manifest.discovers_tools);
         let listing = match listings.discovered(digest, &record) {
             Some(listing) => listing,
@@ -179,7 +189,15 @@ impl Kernel {
         if offers.is_empty() && !only.is_empty() {
             warnings.push(format!("none of its tools matches {}", quoted(&grant.only)));
         }
-        Ok(Binding { record, offers, problem: None, canary_problem: None, warnings })
+        Ok(Binding {
+            record,
+            offers,
+            driver,
+            problem: None,
+            is_dormant: false,
+            canary_problem: None,
+            warnings,
+        })
     }
 
     /// Refuses a grant that lacks a secret which the plugin cannot do without.
@@ -206,7 +224,7 @@ impl Kernel {
             .hint(first + &remedy(&needs)))
     }
 
-    fn remedy(&self, workspace: &Workspace, record: &BindingRecord) -> Remedy {
+    pub(crate) fn remedy(&self, workspace: &Workspace, record: &BindingRecord) -> Remedy {
         let (name, workspace, one_shot) =
             (record.name.clone(), workspace.record.name.flag(), self.one_shot);
         Box::new(move |more| match more.flags().join(" ") {
@@ -222,10 +240,16 @@ impl Binding {
         Self {
             record,
             offers: BTreeMap::new(),
+            driver: None,
+            is_dormant: problem.is_none(),
             problem,
             canary_problem: None,
             warnings: Vec::new(),
         }
+    }
+
+    pub(crate) fn is_dormant(&self) -> bool {
+        self.is_dormant
     }
 
     /// Fails if the plugin has a canary that cannot work here.

@@ -48,6 +48,7 @@ pub(crate) trait ToolSource: Send + Sync {
 }
 
 /// On whose behalf a tool runs.
+#[derive(Clone)]
 pub(crate) struct Caller {
     pub(crate) kernel: Arc<Kernel>,
     /// The client at the root, also in a nested call.
@@ -56,6 +57,14 @@ pub(crate) struct Caller {
     pub(crate) nesting: Option<Nesting>,
     pub(crate) secrets: Option<Arc<CallSecrets>>,
     pub(crate) footprint: Arc<Footprint>,
+}
+
+impl Caller {
+    /// For work that is no tool's call.
+    pub(crate) fn of(kernel: &Arc<Kernel>, principal: Principal) -> Self {
+        let (kernel, footprint) = (kernel.clone(), Arc::default());
+        Self { kernel, principal, progress: None, nesting: None, secrets: None, footprint }
+    }
 }
 
 /// Where a call that a plugin made stands in the tree beneath its root.

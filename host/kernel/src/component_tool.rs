@@ -8,15 +8,17 @@ use futures::future::BoxFuture;
 use globset::GlobSet;
 use serde_json::Value;
 use tenon_runtime::{Bounds, Footprint, Host, KeyValues, Remedy, Secrets, Tool};
-
+use tenon_sandbox::{Site, Visit};
+use tenon_store::BindingRecord;
 use tenon_types::limits::NESTED_DEPTH;
 use tenon_types::model::{Answer, ModelError, Question};
 use tenon_types::text::excerpt;
-use tenon_types::{Code, Digest, Error, Grant, Outcome, Progress, Result, WorkspaceId, json};
+use tenon_types::{Code, Digest, Error, Grant, Outcome, Progress, Result, json};
 use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::call::{Caller, Nesting, ToolSource};
+use crate::sandboxes::{Driving, Opener};
 use crate::{Ask, Call, Errand};
 
 const NESTED_CALLS_PER_ROOT: usize = 64;
@@ -32,40 +34,44 @@ pub(crate) struct ComponentTool {
 pub(crate) struct Surroundings {
     pub(crate) bounds: Arc<Bounds>,
     pub(crate) key_values: tenon_store::KeyValues,
-    pub(crate) workspace: WorkspaceId,
-    pub(crate) salt: String,
+    pub(crate) record: Arc<BindingRecord>,
     pub(crate) may_call: GlobSet,
     pub(crate) may_ask: GlobSet,
     pub(crate) remedy: Remedy,
 }
 
-struct RunningCall {
+pub(crate) struct RunningCall {
     name: Arc<str>,
     caller: Caller,
     surroundings: Arc<Surroundings>,
     /// Made at a root's first nested call, which most never have.
     places: OnceLock<Arc<Semaphore>>,
+    driving: Option<Box<Driving>>,
 }
 
 impl ToolSource for ComponentTool {
     fn prepare(&self, arguments: Value, caller: Caller) -> Result<BoxFuture<'static, Outcome>> {
-        let host = RunningCall {
-            name: self.name.clone(),
-            caller,
-            surroundings: self.surroundings.clone(),
-            places: OnceLock::new(),
-        };
+        let host = RunningCall::new(self.name.clone(), caller, self.surroundings.clone(), None);
         self.tool.prepare(arguments, self.surroundings.bounds.clone(), Box::new(host))
     }
 }
 
 /// The parent's stack is small. The work still ends when the parent's time is up.
-async fn off_the_fiber<T: Send + 'static>(work: BoxFuture<'static, T>) -> Result<T> {
+pub(crate) async fn off_the_fiber<T: Send + 'static>(work: BoxFuture<'static, T>) -> Result<T> {
     let ended = AbortOnDropHandle::new(tokio::spawn(work)).await;
     ended.map_err(|panic| Error::internal("finish the nested call", panic))
 }
 
 impl RunningCall {
+    pub(crate) fn new(
+        name: Arc<str>,
+        caller: Caller,
+        surroundings: Arc<Surroundings>,
+        driving: Option<Box<Driving>>,
+    ) -> Self {
+        Self { name, caller, surroundings, places: OnceLock::new(), driving }
+    }
+
     fn deny(&self, cause: String, needs: &Grant) -> Error {
         self.caller.footprint.lacked(&cause, needs, &self.surroundings.bounds.grant);
         Error::forbidden(cause).hint(format!("to allow it, {}", (self.surroundings.remedy)(needs)))
@@ -104,7 +110,8 @@ impl Host for RunningCall {
     }
 
     async fn call_tool(&self, tool: &str, arguments: &[u8]) -> Result<Value> {
-        let Surroundings { workspace, may_call, .. } = &*self.surroundings;
+        let (workspace, may_call) =
+            (&self.surroundings.record.workspace, &self.surroundings.may_call);
         let (kernel, principal) = (self.caller.kernel.clone(), self.caller.principal.clone());
         if !may_call.is_match(tool) {
             let needs = Grant { tools: vec![excerpt(tool).into()], ..Grant::default() };
@@ -130,7 +137,8 @@ impl Host for RunningCall {
     }
 
     async fn ask_model(&self, model: &str, question: Question) -> Result<Answer, ModelError> {
-        let Surroundings { workspace, may_ask, .. } = &*self.surroundings;
+        let (workspace, may_ask) =
+            (&self.surroundings.record.workspace, &self.surroundings.may_ask);
         if !may_ask.is_match(model) {
             let needs = Grant { models: vec![excerpt(model).into()], ..Grant::default() };
             return Err(self
@@ -148,13 +156,30 @@ impl Host for RunningCall {
         Ok(off_the_fiber(nested.boxed()).await??.answer)
     }
 
+    async fn open_sandbox(&self, kind: &str, is_private: bool) -> Result<Visit> {
+        if self.driving.is_some() {
+            return Err(Error::forbidden("a driver cannot use a sandbox"));
+        }
+        let (tool, caller, record) =
+            (self.name.clone(), self.caller.clone(), self.surroundings.record.clone());
+        let opener = Opener { tool, caller, record, draft: None };
+        off_the_fiber(opener.open(kind.into(), is_private).boxed()).await?
+    }
+
+    fn site(&self) -> Option<Arc<Site>> {
+        Some(self.driving.as_ref()?.site.clone())
+    }
+
     fn folder(&self) -> Option<PathBuf> {
+        if let Some(driving) = &self.driving {
+            return driving.folder.clone();
+        }
         let Errand { workspace, project, .. } = self.caller.principal.errand()?;
         Some(self.caller.kernel.store.folder().project_files(workspace, project))
     }
 
     fn caller(&self) -> Option<String> {
-        let person = [&*self.surroundings.salt, &self.caller.principal.owner()].concat();
+        let person = [&*self.surroundings.record.salt, &self.caller.principal.owner()].concat();
         Some(Digest::of(person).hex()[..32].into())
     }
 

@@ -5,11 +5,14 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use tenon_runtime::{Bounds, Footprint, Host, KeyValues, Listing, Remedy, Secrets};
+use tenon_sandbox::Visit;
 use tenon_store::BindingRecord;
 use tenon_types::{Access, Error, Grant, Progress, Result};
 
-use crate::component_tool::Surroundings;
+use crate::call::Caller;
+use crate::component_tool::{Surroundings, off_the_fiber};
 use crate::plugin::Build;
+use crate::sandboxes::Opener;
 use crate::secrets::{CallSecrets, Placeholders, WatchedSecrets};
 use crate::snapshot::Workspace;
 use crate::{Kernel, Principal};
@@ -18,6 +21,8 @@ use crate::{Kernel, Principal};
 struct Discovery {
     surroundings: Arc<Surroundings>,
     secrets: Option<Arc<dyn Secrets>>,
+    /// Only while someone is enabling it.
+    opener: Option<Opener>,
 }
 
 impl Kernel {
@@ -41,15 +46,29 @@ impl Kernel {
             CallSecrets::gather(kernel, workspace, by, &Placeholders::of_draft(record, workspace))
                 .ok()?
         });
+        let opener = by.map(|(kernel, by)| Opener {
+            tool: (*record.name).into(),
+            caller: Caller { secrets: usable.clone(), ..Caller::of(kernel, by.clone()) },
+            record: Arc::new(BindingRecord { grant: for_listing(&record.grant), ..record.clone() }),
+            draft: Some(Arc::new(workspace.clone())),
+        });
         let secrets = usable.map(|it| it as Arc<dyn Secrets>);
         let secrets = secrets.or_else(|| WatchedSecrets::of(workspace, &record.grant));
-        build.component.discover(bounds, Box::new(Discovery { surroundings, secrets })).await
+        build
+            .component
+            .discover(bounds, Box::new(Discovery { surroundings, secrets, opener }))
+            .await
     }
 }
 
 /// A listing may be a dry run, and other changes may be waiting for it.
 fn for_listing(grant: &Grant) -> Grant {
-    Grant { files: grant.files.map(|_| Access::Read), timeout_ms: None, ..grant.clone() }
+    Grant {
+        files: grant.files.map(|_| Access::Read),
+        timeout_ms: None,
+        commands: BTreeMap::new(),
+        ..grant.clone()
+    }
 }
 
 #[async_trait::async_trait]
@@ -58,6 +77,15 @@ impl Host for Discovery {
 
     async fn call_tool(&self, _: &str, _: &[u8]) -> Result<Value> {
         Err(Error::forbidden("a plugin cannot call tools while it lists its own"))
+    }
+
+    async fn open_sandbox(&self, kind: &str, is_private: bool) -> Result<Visit> {
+        let opener = self.opener.clone().ok_or_else(|| {
+            Error::forbidden(
+                "a plugin can list its tools in a sandbox only while it is being enabled",
+            )
+        })?;
+        off_the_fiber(Box::pin(opener.open(kind.into(), is_private))).await?
     }
 
     fn key_values(&self) -> Option<&dyn KeyValues> {

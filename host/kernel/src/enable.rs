@@ -175,12 +175,19 @@ fn in_words(record: &BindingRecord, before: &BindingRecord) -> String {
 /// Granting a secret does not grant its hosts.
 fn unreachable_secrets(workspace: &Workspace, grant: &Grant) -> Vec<String> {
     let warning = |name| {
-        let bound = workspace.secret(name).ok()?.record.terms.hosts.iter();
+        let terms = &workspace.secret(name).ok()?.record.terms;
+        if terms.in_sandbox && !grant.sandboxes.is_empty() {
+            return Some(format!(
+                "what it runs in its own sandbox gets the real value of `{name}`, and no placeholder"
+            ));
+        }
+        let bound = terms.hosts.iter();
         let needs =
             Grant { hosts: bound.map(|it| it.pattern().clone()).collect(), ..Grant::default() };
         let reaches_one =
             needs.hosts.iter().any(|bound| grant.hosts.iter().any(|it| it.overlaps(bound)));
-        (!reaches_one).then(|| format!("to use `{name}` it also needs {}", needs.summary()))
+        (!reaches_one && !needs.hosts.is_empty())
+            .then(|| format!("to use `{name}` it also needs {}", needs.summary()))
     };
     grant.secrets.values().filter_map(warning).collect()
 }

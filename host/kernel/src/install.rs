@@ -305,6 +305,7 @@ impl Snapshot {
                 version: package.manifest.as_ref().map(|manifest| manifest.version.clone()),
                 description: package.manifest.iter().map(|it| &*it.description).collect(),
                 services: package.manifest.iter().flat_map(|it| it.services.clone()).collect(),
+                driver: package.manifest.as_ref().and_then(|it| it.driver.clone()),
                 signer: package.signer(),
                 origin: known.as_ref().and_then(|known| known.origin.clone()),
                 size: package.bytes.len() as u64,

@@ -31,6 +31,7 @@ mod plugin;
 mod policy;
 mod records;
 mod restore;
+mod sandboxes;
 mod secrets;
 mod snapshot;
 mod start;
@@ -48,7 +49,7 @@ use arc_swap::ArcSwap;
 use tenon_runtime::{Pool, Runtime};
 use tenon_store::Store;
 use tenon_types::limits::HostLimits;
-use tenon_types::{Digest, Error, Result};
+use tenon_types::{Digest, Error, Result, random};
 use tokio::sync::{Mutex, Notify, Semaphore, watch};
 use tokio::task::JoinSet;
 
@@ -66,6 +67,7 @@ pub use plan::Applying;
 pub use secrets::{KeySource, generate_master_key};
 pub use start::{BuiltIn, Settings};
 pub use tenon_runtime::{COMPILE_COMMAND, Effort, Schema, Workflow, compile_standard_input};
+pub use tenon_sandbox::{Channel, Connection, Ending, KEEPER_COMMAND, News, keep_sandbox};
 pub use tenon_store::{DataFolder, Lock};
 pub use tools::ToolChanges;
 pub use triggers::{Hook, Occasion};
@@ -95,6 +97,9 @@ pub struct Kernel {
     root_calls: Pool,
     nested_calls: Pool,
     model_streams: Pool,
+    sandboxes: Arc<tenon_sandbox::Sandboxes>,
+    /// Held while a dormant driver is loaded.
+    waking: Mutex<()>,
     unsaved: models::Unsaved,
     workflows: agents::Workflows,
     runner: OnceLock<Arc<dyn Runner>>,
@@ -134,6 +139,7 @@ impl Kernel {
     /// Lets a change in progress finish, writes the last call records, and closes the database.
     pub async fn close(self: &Arc<Self>) -> Result<()> {
         self.rest().await;
+        self.sandboxes.close().await;
         let _turn = self.changing.lock().await;
         self.flush_records().await.and(self.store.close().await)
     }
@@ -146,12 +152,6 @@ impl Kernel {
 
 fn now() -> String {
     humantime::format_rfc3339_seconds(SystemTime::now()).to_string()
-}
-
-pub fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|cause| Error::internal("get random bytes", cause))?;
-    Ok(bytes)
 }
 
 /// Runs `work` to its end, even if whoever waits for it leaves.

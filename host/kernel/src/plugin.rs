@@ -5,10 +5,12 @@ use std::sync::Arc;
 
 use tenon_registry::Package;
 use tenon_runtime::{Component, Effort, Listing, MissingImports};
-use tenon_store::{PluginRecord, VersionRecord};
+use tenon_store::{BindingRecord, PluginRecord, VersionRecord};
 use tenon_types::text::{excerpt, quoted};
 use tenon_types::view::{PluginDetails, PluginSummary, Version};
-use tenon_types::{Code, Digest, Error, Manifest, Origin, Result, Signer, ToolSpec, tool_name};
+use tenon_types::{
+    Code, Digest, Error, Manifest, Origin, Place, Result, Signer, ToolSpec, tool_name,
+};
 
 use crate::canary::Tally;
 use crate::snapshot::Snapshot;
@@ -63,6 +65,11 @@ impl Kernel {
             if allow_missing_imports { MissingImports::Allow } else { MissingImports::Refuse };
         let component = self.runtime.load(package, missing, effort).await?;
         let manifest = package.manifest.clone();
+        if component.driver().is_some() != manifest.as_ref().is_some_and(|it| it.driver.is_some()) {
+            let message =
+                "a driver both exports `tenon:sandbox/driver` and has [driver] in its manifest";
+            return Err(Error::new(Code::InvalidComponent, message).hint("add what this one lacks"));
+        }
         let needs_settings = manifest.as_ref().is_some_and(|manifest| {
             manifest.discovers_tools
                 || manifest.config.values().any(|it| it.required)
@@ -162,6 +169,14 @@ impl Plugin {
         self.record.versions.iter().rfind(|version| version.built_in).map(|version| version.digest)
     }
 
+    /// Whether it is a built-in interpreter, whose code is loaded only when a script needs it.
+    pub(crate) fn waits_for_use(&self, binding: &BindingRecord) -> bool {
+        let is_interpreter = |version: &VersionRecord| {
+            version.built_in && version.driver.as_ref().is_some_and(|it| it.place == Place::Wasm)
+        };
+        binding.pin.is_none() && self.version(self.record.current).is_ok_and(is_interpreter)
+    }
+
     /// The version that a person means by `current`, a version number or the start of a digest.
     pub(crate) fn find(&self, wanted: &str) -> Result<Digest> {
         let text = wanted.trim().to_ascii_lowercase();
@@ -204,6 +219,7 @@ impl Plugin {
             description: version.description.clone(),
             built_in: version.built_in,
             services: version.services.clone(),
+            driver: version.driver.clone(),
             signer: *signer,
             origin: version.origin.clone(),
             withdrawn: versions

@@ -10,6 +10,7 @@ use tenon_types::{Error, Policy, Result, WorkspaceName};
 
 use crate::change::Change;
 use crate::patterns::globs;
+use crate::sandboxes::SANDBOXES;
 use crate::snapshot::Workspace;
 use crate::{Action, Kernel, Principal};
 
@@ -58,13 +59,17 @@ impl Rules {
 
 impl Workspace {
     pub(crate) fn describe_rule(&self, tools: &str, policy: Policy) -> Rule {
-        let names = self.offers().map(|offer| &offer.spec.name);
+        let drivers = self.bindings.iter().filter(|(_, it)| it.driver.is_some() || it.is_dormant());
+        let drivers = drivers.map(|(name, _)| [SANDBOXES, name].concat());
+        // A broad rule covers drivers too, but whoever wrote it asks about tools.
+        let drivers = drivers.filter(|_| tools.starts_with(SANDBOXES));
+        let names = self.offers().map(|offer| offer.spec.name.clone()).chain(drivers);
         let decides =
             names.filter(|name| self.rules.rule(name).is_some_and(|rule| rule.0 == tools));
         let models = self.routes.keys().map(|name| [MODELS, name].concat());
         let models =
             models.filter(|name| self.rules.model_rule(name).is_some_and(|it| it.0 == tools));
-        Rule { tools: tools.into(), policy, decides: decides.cloned().chain(models).collect() }
+        Rule { tools: tools.into(), policy, decides: decides.chain(models).collect() }
     }
 }
 

@@ -9,6 +9,7 @@ use bytes::Bytes;
 use tenon_egress::Tape;
 use tenon_registry::Package;
 use tenon_runtime::{Pool, Runtime};
+use tenon_sandbox::Sandboxes;
 use tenon_store::{Lock, Store};
 use tenon_types::limits::{HostLimits, MODEL_STREAMS, NESTED_RESERVE, ROOT_CALLS};
 use tenon_types::view::NewWorkspace;
@@ -89,6 +90,8 @@ impl Kernel {
             runtime: Runtime::start(&cache, limits)?,
             changing: Arc::new(Mutex::new(Numbers::after(store.last_mark(AUDIT).await?))),
             recorder: Recorder::new(Numbers::after(store.last_mark(CALLS).await?)),
+            sandboxes: Sandboxes::new(store.folder().sandboxes(), limits.sandboxes),
+            waking: Default::default(),
             store,
             cache,
             private_paths,
@@ -127,6 +130,7 @@ impl Kernel {
         chores.spawn(kernel.clone().keep_recording());
         chores.spawn(kernel.clone().keep_house(retention));
         chores.spawn(kernel.clone().keep_working());
+        chores.spawn(kernel.clone().keep_sandboxes());
         drop(chores);
         Ok(kernel)
     }
@@ -160,7 +164,7 @@ impl Kernel {
             let mut plugin = Plugin::clone(plugin);
             let is_dormant = plugin.shipped() == Some(plugin.record.current)
                 && plugin.record.canary.is_none()
-                && stored.bindings_of(name).next().is_none()
+                && stored.bindings_of(name).all(|(_, it)| plugin.waits_for_use(&it.record))
                 && stored.models_of(name).next().is_none();
             for digest in stored.versions_in_use(&plugin.record).into_iter().filter(|_| !is_dormant)
             {
@@ -180,6 +184,9 @@ impl Kernel {
         for (name, workspace) in &self.snapshot.load_full().workspaces {
             for Binding { record, .. } in workspace.bindings.values().map(|binding| &**binding) {
                 let Some(plugin) = plugins.get_mut(&record.plugin) else { continue };
+                if plugin.builds.is_empty() && plugin.waits_for_use(record) {
+                    continue;
+                }
                 // A workspace may have been made meanwhile.
                 self.wake(Arc::make_mut(plugin)).await;
                 let bound = self.bind(workspace, plugin, record.clone(), &mut listings).await;

@@ -66,6 +66,16 @@ impl Meter {
         self.0.tally.lock().taken += bytes;
     }
 
+    /// For writes that were not counted. The next that is has the truth measured.
+    pub(crate) fn doubt(&self) {
+        self.0.tally.lock().measured = None;
+    }
+
+    pub(crate) async fn room(&self) -> Result<u64> {
+        let used = self.measure().await?;
+        Ok(self.0.tally.lock().limit.saturating_sub(used))
+    }
+
     /// Joins a measurement that is under way, so a workspace never has two.
     pub(crate) async fn measure(&self) -> Result<u64> {
         let begin = || {

@@ -125,6 +125,7 @@ impl Kernel {
         // No later workspace has this id, so what a failure leaves here is out of everyone's reach.
         let kernel = self.clone();
         detached(async move {
+            kernel.stop_sandboxes(&id, "its workspace has been deleted", |_| true).await;
             kernel.store.delete_key_values(&id, None).await?;
             kernel.flush_records().await?;
             kernel.store.delete_usage(&id).await?;

@@ -4,10 +4,12 @@ use std::sync::Arc;
 
 use tenon_egress::Tape;
 use tenon_types::{Grant, Result};
-use tokio::sync::OwnedRwLockReadGuard;
+use tokio::sync::{OwnedRwLockReadGuard, Semaphore};
 
 use crate::Share;
 use crate::schedule::CpuShare;
+
+pub(crate) const PROGRAMS_AT_ONCE: usize = 256;
 
 /// Tells an operator how to add the given part to this grant, as in ``run `tenon enable …` ``.
 pub type Remedy = Box<dyn Fn(&Grant) -> String + Send + Sync>;
@@ -19,6 +21,7 @@ pub struct Bounds {
     pub(crate) tenant: Tenant,
     pub(crate) egress: tenon_egress::Client,
     pub(crate) remedy: Remedy,
+    pub(crate) programs: Arc<Semaphore>,
 }
 
 /// What all the grants of one workspace share. Clones share it too.
@@ -64,7 +67,8 @@ impl Bounds {
         remedy: Remedy,
     ) -> Arc<Self> {
         let egress = tenon_egress::Client::new(grant.hosts.clone());
-        Arc::new(Self { grant, config, tenant, egress, remedy })
+        let programs = Arc::new(Semaphore::new(PROGRAMS_AT_ONCE));
+        Arc::new(Self { grant, config, tenant, egress, remedy, programs })
     }
 
     /// The settings alone, under the default limits.

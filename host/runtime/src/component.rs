@@ -5,7 +5,7 @@ use tenon_registry::Docs;
 use tenon_types::Result;
 
 use crate::exports::{Described, Entry, Plain};
-use crate::{Bounds, Host, MissingImports, Provider, Runtime, Tool, Workflow, imports};
+use crate::{Bounds, Driver, Host, MissingImports, Provider, Runtime, Tool, Workflow, imports};
 
 const MOST_TOOLS: usize = 1000;
 
@@ -18,6 +18,7 @@ pub struct Component {
     described: Option<Described>,
     provider: Option<Provider>,
     workflow: Option<Workflow>,
+    driver: Option<Driver>,
     warnings: Vec<String>,
 }
 
@@ -61,6 +62,7 @@ impl Component {
             described: Described::find(&linked)?,
             provider: Provider::find(&runtime, &linked)?,
             workflow: Workflow::find(&runtime, &linked)?,
+            driver: Driver::find(&runtime, &linked)?,
             warnings,
             runtime,
         })
@@ -80,6 +82,10 @@ impl Component {
 
     pub fn workflow(&self) -> Option<&Workflow> {
         self.workflow.as_ref()
+    }
+
+    pub fn driver(&self) -> Option<&Driver> {
+        self.driver.as_ref()
     }
 
     /// Runs the guest's `list`, if it has one, with `config` and no other capability.
@@ -116,7 +122,11 @@ impl Component {
             tools.truncate(MOST_TOOLS);
             warnings.push(format!("a plugin may have {MOST_TOOLS} tools: the rest are left out"));
         }
-        if tools.is_empty() && self.provider.is_none() && self.workflow.is_none() {
+        if tools.is_empty()
+            && self.provider.is_none()
+            && self.workflow.is_none()
+            && self.driver.is_none()
+        {
             warnings.push("the component exports nothing that can be a tool".into());
         }
         Ok(Listing { tools, warnings })

@@ -25,6 +25,13 @@ impl Footprint {
         std::mem::take(&mut self.0.lock())
     }
 
+    /// Adds what another guest has touched for this call.
+    pub fn absorb(&self, Traces { peak_memory, hosts, denials, .. }: Traces) {
+        hosts.iter().for_each(|host| _ = self.reached(host));
+        denials.iter().for_each(|cause| self.denied(cause));
+        self.grew_to(peak_memory);
+    }
+
     pub fn denied(&self, cause: &str) {
         self.note_denial(cause, None);
     }
@@ -43,7 +50,7 @@ impl Footprint {
     }
 
     /// Tells whether the host is new to this call.
-    pub(crate) fn reached(&self, host: &str) -> bool {
+    pub fn reached(&self, host: &str) -> bool {
         let hosts = &mut self.0.lock().hosts;
         let is_new = hosts.len() <= MOST_HOSTS && !hosts.iter().any(|known| known == host);
         if is_new {
@@ -58,6 +65,7 @@ impl Footprint {
 
     /// An instance's memory never shrinks.
     pub(crate) fn grew_to(&self, bytes: u64) {
-        self.0.lock().peak_memory = bytes;
+        let peak = &mut self.0.lock().peak_memory;
+        *peak = bytes.max(*peak);
     }
 }

@@ -122,6 +122,11 @@ impl DataFolder {
         self.projects(workspace).join(project).join("files")
     }
 
+    /// Each sandbox has a folder there for as long as it lasts.
+    pub fn sandboxes(&self) -> PathBuf {
+        self.0.join("sandboxes")
+    }
+
     pub(crate) fn subfolder(&self, name: &str) -> Result<PathBuf> {
         let path = self.0.join(name);
         create_private(&path).map_err(|cause| self.unusable(cause))?;

@@ -40,6 +40,8 @@ pub struct VersionRecord {
     #[serde(default)]
     pub services: Vec<Service>,
     #[serde(default)]
+    pub driver: Option<tenon_types::DriverTraits>,
+    #[serde(default)]
     pub signer: Signer,
     pub origin: Option<Origin>,
     pub size: u64,

@@ -129,6 +129,11 @@ impl Error {
         self
     }
 
+    /// As a call's record names it.
+    pub fn outcome(&self) -> String {
+        self.reason.map_or_else(|| self.code.name(), crate::json::variant_name)
+    }
+
     /// The message with its hint on a second line, for places that hold a single text.
     pub fn with_hint(&self) -> String {
         match &self.hint {

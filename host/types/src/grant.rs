@@ -9,7 +9,7 @@ use utoipa::ToSchema;
 
 use crate::limits::{self, KIB, MIB};
 use crate::text::{exact_size, shell_word, size};
-use crate::{Error, HostPattern, Result, SecretName};
+use crate::{CommandTemplate, Error, HostPattern, Result, SecretName};
 
 /// Hosts, config keys and tool patterns that one grant may hold, each.
 const MOST_ENTRIES: usize = 256;
@@ -37,6 +37,12 @@ pub struct Grant {
     pub tools: Vec<String>,
     /// Glob patterns of the models that it may ask.
     pub models: Vec<String>,
+    /// The kinds of sandbox or the drivers that it may use, in the order in which they are tried.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sandboxes: Vec<String>,
+    /// What it may run on the host's machine, by the names that it knows them by.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub commands: BTreeMap<String, CommandTemplate>,
     /// Glob patterns of the plugin's own tools that the workspace offers. Empty, all of them.
     pub only: Vec<String>,
     pub timeout_ms: Option<u64>,
@@ -78,6 +84,8 @@ impl Grant {
         extend_unique(&mut self.hosts, more.hosts);
         extend_unique(&mut self.tools, more.tools);
         extend_unique(&mut self.models, more.models);
+        extend_unique(&mut self.sandboxes, more.sandboxes);
+        self.commands.extend(more.commands);
         extend_unique(&mut self.only, more.only);
         // A variable is a setting or a secret, whichever was given last.
         self.config.retain(|key, _| !more.secrets.contains_key(key));
@@ -98,7 +106,9 @@ impl Grant {
     }
 
     pub fn timeout(&self) -> Duration {
-        self.timeout_ms.map_or(limits::CALL_TIME, Duration::from_millis)
+        let usual =
+            if self.sandboxes.is_empty() { limits::CALL_TIME } else { limits::SANDBOX_TIME };
+        self.timeout_ms.map_or(usual, Duration::from_millis)
     }
 
     pub fn memory(&self) -> u64 {
@@ -113,6 +123,9 @@ impl Grant {
     pub fn privileged_part(&self) -> Option<String> {
         if let Some(Folder::Mount(path)) = &self.folder {
             return Some(format!("the host folder {}", path.display()));
+        }
+        if let Some(command) = self.commands.values().next() {
+            return Some(format!("the use of {}", command.target()));
         }
         let host = self.hosts.iter().find(|host| host.is_privileged())?;
         Some(format!("the private address {host}"))
@@ -137,6 +150,8 @@ impl Grant {
             self.config.len(),
             self.tools.len(),
             self.models.len(),
+            self.sandboxes.len(),
+            self.commands.len(),
             self.only.len(),
         ];
         let config: usize = self.config.iter().map(|(key, value)| key.len() + value.len()).sum();
@@ -198,6 +213,30 @@ impl Grant {
         if *self == Self::default() { "nothing".into() } else { self.flags().join(" ") }
     }
 
+    /// The same for a table, with each command cut off after its program.
+    pub fn brief(&self) -> String {
+        let mut brief = self.clone();
+        for command in brief.commands.values_mut() {
+            if let CommandTemplate::Program { words, .. } = command {
+                *words = vec![crate::Word::Fixed("…".into())];
+            }
+        }
+        brief.summary()
+    }
+
+    /// Each command as `NAME=COMMAND`.
+    pub fn command_words(&self) -> impl Iterator<Item = String> {
+        self.commands.iter().map(|(name, command)| format!("{name}={command}"))
+    }
+
+    /// Says which of its commands can do anything at all.
+    pub fn dangers(&self) -> impl Iterator<Item = String> {
+        let free = self.commands.iter().filter(|(_, command)| command.gives_full_control());
+        free.map(|(name, it)| {
+            format!("its command `{name}` ({}) gives full control of this machine", it.target())
+        })
+    }
+
     /// The flags of `tenon enable` that give this grant, quoted for a shell.
     pub fn flags(&self) -> Vec<String> {
         let flag = |name: &str, value: &dyn fmt::Display| {
@@ -215,6 +254,8 @@ impl Grant {
         flags.extend(self.git_write.then(|| "--allow-git-write".into()));
         flags.extend(self.tools.iter().map(|tool| flag("allow-tool", tool)));
         flags.extend(self.models.iter().map(|model| flag("allow-model", model)));
+        flags.extend(self.sandboxes.iter().map(|name| flag("allow-sandbox", name)));
+        flags.extend(self.command_words().map(|word| flag("allow-command", &word)));
         flags.extend(
             self.config.iter().map(|(key, value)| flag("config", &format!("{key}={value}"))),
         );

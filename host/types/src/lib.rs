@@ -3,6 +3,7 @@
 pub mod agent;
 mod allowance;
 mod asked_host;
+mod command;
 mod concealed;
 mod digest;
 mod error;
@@ -29,14 +30,15 @@ pub mod view;
 
 pub use allowance::Allowance;
 pub use asked_host::AskedHost;
+pub use command::{CommandTemplate, Hole, Word};
 pub use concealed::Concealed;
 pub use digest::Digest;
 pub use error::{Code, Error, Reason, Result};
 pub use grant::{Access, Folder, Grant, Mount};
 pub use host_pattern::HostPattern;
 pub use manifest::{
-    Capabilities, FilesRequest, Manifest, NamesRequest, NetworkRequest, SecretRequest, Service,
-    Setting,
+    Capabilities, DriverTraits, FilesRequest, Manifest, NamesRequest, NetworkRequest, Place,
+    ProcessRequest, SecretRequest, Service, Setting,
 };
 pub use names::{
     AgentName, BudgetName, ModelName, PluginName, SecretName, TriggerName, WorkspaceId,
@@ -52,6 +54,12 @@ pub use share::CanaryShare;
 pub use signer::Signer;
 pub use timestamp::Timestamp;
 pub use tool::{LogLevel, LogLine, Outcome, Output, Part, Progress, ToolSpec, tool_name};
+
+pub fn random<const N: usize>() -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|cause| Error::internal("get random bytes", cause))?;
+    Ok(bytes)
+}
 
 /// Implements serde and the OpenAPI schema for a type that travels as its `Display` text.
 macro_rules! as_text {

@@ -9,6 +9,8 @@ pub const MIB: u64 = 1024 * KIB;
 pub const GIB: u64 = 1024 * MIB;
 
 pub const CALL_TIME: Duration = Duration::from_secs(30);
+/// For a script, a driver, and a tool that may use a sandbox.
+pub const SANDBOX_TIME: Duration = Duration::from_secs(10 * 60);
 pub const LONGEST_CALL_TIME: Duration = Duration::from_secs(24 * 60 * 60);
 pub const CALL_MEMORY: u64 = 256 * MIB;
 /// All that a 32-bit guest can address.
@@ -49,6 +51,7 @@ pub struct HostLimits {
     pub component: u64,
     /// One file sent to a workspace over HTTP.
     pub upload: u64,
+    pub sandboxes: usize,
 }
 
 impl Default for HostLimits {
@@ -59,6 +62,7 @@ impl Default for HostLimits {
             payload: 16 * MIB,
             component: 256 * MIB,
             upload: GIB,
+            sandboxes: 128,
         }
     }
 }

@@ -4,7 +4,10 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::limits::KIB;
-use crate::{Access, AskedHost, Code, Error, Grant, PluginName, Result, SecretName, json, text};
+use crate::{
+    Access, AskedHost, Code, CommandTemplate, Error, Grant, PluginName, Result, SecretName, json,
+    text,
+};
 
 const LARGEST: u64 = 64 * KIB;
 
@@ -30,6 +33,31 @@ pub struct Manifest {
     /// Those that a provider usually speaks to. The first is a model's default.
     #[serde(default)]
     pub services: Vec<Service>,
+    /// Present for a plugin that makes sandboxes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub driver: Option<DriverTraits>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct DriverTraits {
+    /// What a tool asks for, and so the language of its scripts: `js`, `python`, `linux`, `android`.
+    pub kind: String,
+    pub place: Place,
+}
+
+/// Where a driver's sandboxes are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Place {
+    /// Each script runs within a fresh instance of the driver.
+    Wasm,
+    /// On the host's machine, under a keeper. It shares its folder, and keeps to its grant.
+    Local,
+    /// Its folder is synced, and its network is not the host's to limit.
+    Remote,
+    /// One of a fixed number, with no folder.
+    Device,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -39,6 +67,17 @@ pub struct Capabilities {
     pub files: Option<FilesRequest>,
     pub tools: Option<NamesRequest>,
     pub models: Option<NamesRequest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sandboxes: Option<NamesRequest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub process: Option<ProcessRequest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct ProcessRequest {
+    pub commands: BTreeMap<String, CommandTemplate>,
+    pub reason: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -127,7 +166,7 @@ impl Manifest {
         fn lacking<T: Clone + PartialEq>(asked: &[T], granted: &[T]) -> Vec<T> {
             asked.iter().filter(|item| !granted.contains(item)).cloned().collect()
         }
-        let Capabilities { network, files, tools, models } = &self.capabilities;
+        let Capabilities { network, files, tools, models, sandboxes, process } = &self.capabilities;
         let setting = |key: &str| {
             grant.config.get(key).or(self.config.get(key)?.default.as_ref()).map(String::as_str)
         };
@@ -152,6 +191,15 @@ impl Manifest {
                 &*asked.reason,
             )
         });
+        // An operator who has named a driver, or reworded a command, has answered.
+        let sandboxes = sandboxes.iter().filter(|_| grant.sandboxes.is_empty()).map(|asked| {
+            (Grant { sandboxes: asked.names.clone(), ..Grant::default() }, &*asked.reason)
+        });
+        let process = process.iter().map(|asked| {
+            let mut commands = asked.commands.clone();
+            commands.retain(|name, _| !grant.commands.contains_key(name));
+            (Grant { commands, ..Grant::default() }, &*asked.reason)
+        });
         let secrets = self.secrets.iter().filter(|(name, _)| !grant.secrets.contains_key(&***name));
         let secrets = secrets.map(|(name, asked)| {
             let secrets = [(name.to_string(), name.clone())].into();
@@ -161,6 +209,8 @@ impl Manifest {
             .chain(files)
             .chain(tools)
             .chain(models)
+            .chain(sandboxes)
+            .chain(process)
             .chain(secrets)
             .filter(|(more, _)| *more != Grant::default())
             .collect()

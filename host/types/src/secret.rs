@@ -31,6 +31,9 @@ pub struct SecretTerms {
     pub personal: bool,
     /// The value is an access token that the host fetches and renews.
     pub oauth: Option<OAuth>,
+    /// A program in a plugin's own sandbox may be given the value itself, and no placeholder.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub in_sandbox: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -116,7 +119,10 @@ impl SecretTerms {
         };
         let is_the_hosts =
             |name: &String| OWN_HEADERS.iter().any(|own| own.eq_ignore_ascii_case(name));
-        let (key, fault) = if !(1..=MOST_HOSTS).contains(&self.hosts.len()) {
+        let fewest = usize::from(!self.in_sandbox);
+        let (key, fault) = if self.in_sandbox && (self.personal || self.oauth.is_some()) {
+            ("in_sandbox", "a sandbox can be given only a key that everyone shares".into())
+        } else if !(fewest..=MOST_HOSTS).contains(&self.hosts.len()) {
             ("hosts", format!("a secret needs 1 to {MOST_HOSTS} hosts that it may be sent to"))
         } else if self.header.is_some() && self.query.is_some() {
             ("query", "a secret goes in a header or in a query parameter, not in both".into())
@@ -146,6 +152,7 @@ impl fmt::Display for SecretTerms {
         flags.extend(self.header.iter().map(|name| flag("header", name)));
         flags.extend(self.query.iter().map(|name| flag("query", name)));
         flags.extend(self.personal.then(|| "--personal".into()));
+        flags.extend(self.in_sandbox.then(|| "--in-sandbox".into()));
         if let Some(oauth) = &self.oauth {
             flags.extend(oauth.authorize_url.iter().map(|url| flag("authorize-url", url)));
             flags

@@ -18,8 +18,9 @@ use crate::target::Target;
 const PROFILE: &str = "guest";
 
 /// What the built-in plugins are made from, relative to the workspace.
-const SOURCES: [&str; 8] = [
+const SOURCES: [&str; 9] = [
     "plugins/providers",
+    "plugins/sandboxes",
     "plugins/text",
     "plugins/tools",
     "plugins/workflows",
@@ -28,6 +29,9 @@ const SOURCES: [&str; 8] = [
     "Cargo.toml",
     "Cargo.lock",
 ];
+
+/// The packages that are workspaces of their own.
+const APART: [(&str, &str); 1] = [("tenon-js", "plugins/sandboxes/js")];
 
 /// Builds `packages` of `workspace` in `target_dir`, and returns their components in that order.
 ///
@@ -82,8 +86,10 @@ fn compile(
     let component = |package: &&str| {
         let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
         environment::forget_outer_build(&mut cargo);
+        let folder =
+            APART.iter().find(|(name, _)| name == package).map_or("", |(_, folder)| folder);
         cargo
-            .current_dir(workspace)
+            .current_dir(workspace.join(folder))
             .env("CARGO_TARGET_DIR", &target_dir)
             .env("CARGO_BUILD_BUILD_DIR", &target_dir)
             .args(["build", "--locked", "--profile", PROFILE, "--package", package]);

@@ -38,7 +38,8 @@ async fn ask(
         return Ok(());
     }
     let (workspace, model) = (slot.place.id.clone(), agent.model.clone());
-    let errand = Errand { workspace, project, model, depth, consent: Consent::None };
+    let thread = slot.id.as_str().into();
+    let errand = Errand { workspace, project, thread, model, depth, consent: Consent::None };
     let principal = slot.engine.kernel.resume(&mandate)?.on(errand);
     let first =
         slot.log().entry(1).await?.message().map(|it| it.text()).filter(|it| !it.trim().is_empty());

@@ -115,7 +115,8 @@ impl Draft {
         let person = self.kernel().resume(&mandate)?;
         self.place().allows(&person, Action::Chat)?;
         projects::open(self.place(), &person, &self.head.project).await?;
-        let on_errand = person.on(Errand { workspace, project, model, depth, consent });
+        let thread = self.slot.id.as_str().into();
+        let on_errand = person.on(Errand { workspace, project, thread, model, depth, consent });
         Ok([person, on_errand])
     }
 

@@ -65,6 +65,7 @@ impl Draft {
 
 impl Slot {
     pub(crate) async fn sweep(&self, head: &Head) -> Result<()> {
+        self.place.stop_sandboxes_of(&self.id).await;
         self.engine.delete_listed(&self.place, &self.id).await?;
         self.log().clear().await?;
         Receipts::clear(&self.place, &self.id).await?;

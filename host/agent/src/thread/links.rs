@@ -62,7 +62,7 @@ impl Agents {
         if draft.head.links.len() >= MOST_LINKS {
             return Err(Error::conflict(format!("a thread has at most {MOST_LINKS} links")));
         }
-        let (code, place) = (hex::encode(tenon_kernel::random::<24>()?), draft.place().clone());
+        let (code, place) = (hex::encode(tenon_types::random::<24>()?), draft.place().clone());
         let (hash, created_by) = (Digest::of(&code), who.actor().who.to_string());
         let link =
             ThreadLink { id: hash.short(), created_at: Timestamp::now(), created_by, url: None };

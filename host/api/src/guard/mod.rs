@@ -28,7 +28,7 @@ use crate::failure::Failure;
 use crate::mcp::ENVELOPE;
 use crate::routes::RESOURCE_METADATA;
 use crate::short_cut::ShortCut;
-use crate::{App, console, openai};
+use crate::{App, console, openai, preview};
 
 const HEALTH_PATHS: [&str; 2] = ["/healthz", "/readyz"];
 const PUBLIC_PATHS: [&str; 5] =
@@ -60,6 +60,11 @@ impl Guard {
 
     pub(crate) async fn answer(&self, request: Request, peer: IpAddr, router: &Router) -> Response {
         self.visited.store(true, Relaxed);
+        let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
+        if let Some(connecting) = host.and_then(|host| self.app.kernel.follow_preview(host)) {
+            // Boxed, so that other requests do not carry the room for it.
+            return Box::pin(preview::answer(&self.app, connecting, request)).await;
+        }
         let (mut head, mut body) = request.into_parts();
         let origin = match self.sites.check(&head.headers) {
             Ok(origin) => origin,

@@ -11,6 +11,7 @@ mod plugins;
 mod policy;
 mod projects;
 mod records;
+mod sandboxes;
 mod secrets;
 mod sessions;
 mod sign_in;
@@ -82,6 +83,7 @@ pub(crate) fn all() -> Routes {
         projects::routes,
         threads::routes,
         triggers::routes,
+        sandboxes::routes,
     ]
     .into_iter()
     .fold(Routes::new(), |all, routes| all.merge(routes()))

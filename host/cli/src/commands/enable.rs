@@ -80,7 +80,7 @@ pub(super) async fn list(client: &Client) -> Result<()> {
     let reply = client.ask(client.in_workspace(Method::GET, &["plugins"])).await?;
     client.show(&reply, "plugins", |plugins: Vec<Enabled>| {
         let row =
-            |it: &Enabled| [name(it), version(it), it.tools.len().to_string(), it.grant.summary()];
+            |it: &Enabled| [name(it), version(it), it.tools.len().to_string(), it.grant.brief()];
         terminal::table(["PLUGIN", "VERSION", "TOOLS", "GRANT"], plugins.iter().map(row));
         for Enabled { name, problem, .. } in &plugins {
             problem.as_ref().inspect(|problem| {
@@ -92,7 +92,7 @@ pub(super) async fn list(client: &Client) -> Result<()> {
 
 pub(crate) fn report(enabled: &Enabled, workspace: &WorkspaceName) {
     terminal::line(format_args!("Enabled {} {} in {workspace}", name(enabled), version(enabled)));
-    terminal::line(format_args!("  grant: {}", enabled.grant.summary()));
+    terminal::line(format_args!("  grant: {}", enabled.grant.brief()));
     terminal::line(format_args!(
         "  tools: {}",
         if enabled.tools.is_empty() { "none".into() } else { enabled.tools.join(", ") }
@@ -108,7 +108,7 @@ pub(crate) fn report(enabled: &Enabled, workspace: &WorkspaceName) {
         terminal::hint(&format!(
             "to grant it, run `tenon enable {} {}{}`",
             enabled.name,
-            grant.flags().join(" "),
+            if grant.commands.is_empty() { grant.flags().join(" ") } else { "--yes".into() },
             workspace.flag()
         ));
     }
@@ -123,12 +123,15 @@ fn unanswered(enabled: &Enabled) -> (String, Grant) {
             || (asked.files.is_some() && given.files.is_none())
             || (!asked.tools.is_empty() && given.tools.is_empty())
             || !asked.secrets.is_empty()
+            || !asked.sandboxes.is_empty()
+            || !asked.commands.is_empty()
     };
     let (mut lines, mut all) = (String::new(), Grant::default());
     for Request { grant, reason } in
         enabled.requests.iter().filter(|request| is_open(&request.grant))
     {
         lines += &format!("  {}  ({})\n", grant.flags().join(" "), reason.replace('\n', " "));
+        lines.extend(grant.dangers().map(|danger| format!("    {danger}\n")));
         all.extend(grant.clone());
     }
     (lines, all)

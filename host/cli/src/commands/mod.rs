@@ -18,6 +18,7 @@ mod policy;
 mod project;
 mod quota;
 mod run;
+mod sandbox;
 mod secret;
 mod serve;
 mod thread;
@@ -28,7 +29,6 @@ mod user;
 mod workspace;
 
 use clap::{CommandFactory, Subcommand};
-use tenon_kernel::{COMPILE_COMMAND, compile_standard_input};
 use tenon_types::{Error, Result};
 use tokio::runtime::Builder;
 
@@ -62,6 +62,9 @@ pub(crate) enum Command {
     /// Offer the tools of remote MCP servers in a workspace
     #[command(subcommand)]
     McpServer(mcp_server::McpServer),
+    /// List sandboxes, run commands in them, and stop them
+    #[command(subcommand)]
+    Sandbox(sandbox::Sandbox),
     /// Talk to an agent
     Chat(chat::Chat),
     /// Create, edit, compare and roll back agents
@@ -131,15 +134,13 @@ pub(crate) enum Command {
         #[arg(ignore_case = true)]
         shell: clap_complete::Shell,
     },
-    #[command(name = COMPILE_COMMAND, hide = true)]
-    Compile { layout: String },
 }
 
 impl Command {
     pub(crate) fn run(self, options: &mut Options) -> Result<()> {
         match &self {
             Self::Serve(_) | Self::Run(_) | Self::Context(_) => {}
-            Self::Completions { .. } | Self::Compile { .. } => {}
+            Self::Completions { .. } => {}
             Self::Plugin(plugin::Plugin::Test(_) | plugin::Plugin::New(_)) => {}
             Self::Login(login) if login.names_host() => {}
             // An editor's settings must not come to mean another host.
@@ -177,6 +178,7 @@ impl Command {
             Self::Tools(command) => command.run(&client()?).await,
             Self::Call(command) => command.run(&client()?).await,
             Self::McpServer(command) => command.run(&client()?).await,
+            Self::Sandbox(command) => command.run(&client()?).await,
             Self::Chat(command) => command.run(options).await,
             Self::Agent(command) => command.run(&client()?).await,
             Self::Thread(command) => command.run(&client()?).await,
@@ -206,7 +208,6 @@ impl Command {
                 print_completions(shell);
                 Ok(())
             }
-            Self::Compile { layout } => compile(&layout),
         }
     }
 }
@@ -215,10 +216,4 @@ fn print_completions(shell: clap_complete::Shell) {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut crate::Arguments::command(), "tenon", &mut script);
     terminal::document(String::from_utf8_lossy(&script));
-}
-
-/// The host reads this process's standard error as the cause, so it gets no `error:` before it.
-fn compile(layout: &str) -> ! {
-    let compiled = compile_standard_input(layout).inspect_err(|error| terminal::remark(error));
-    std::process::exit(compiled.is_err().into())
 }

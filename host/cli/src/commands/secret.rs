@@ -59,6 +59,9 @@ pub(crate) struct Set {
     /// Have each caller use a value of their own
     #[arg(long)]
     personal: bool,
+    /// Let a program in a plugin's own sandbox, such as an MCP server, have the value itself
+    #[arg(long, conflicts_with_all = ["personal", "mine", "token_url"])]
+    in_sandbox: bool,
     /// Set your own value of a personal secret
     #[arg(long, conflicts_with_all = ["host", "header", "query", "personal", "token_url"])]
     mine: bool,
@@ -133,6 +136,7 @@ impl Set {
             header,
             query,
             personal,
+            in_sandbox,
             mine,
             token_url,
             authorize_url,
@@ -145,7 +149,8 @@ impl Set {
             client_id,
             scopes: scope,
         });
-        let given = SecretTerms { hosts: host, header, query, personal, oauth }.tidied();
+        let given =
+            SecretTerms { hosts: host, header, query, personal, in_sandbox, oauth }.tidied();
         if misplaced_value.is_some() {
             return Err(Error::invalid(
                 "a value comes on standard input, since others can read a command line",
@@ -259,7 +264,8 @@ fn report(
 }
 
 fn hosts(terms: &SecretTerms) -> String {
-    terminal::list(&terms.hosts)
+    let hosts = terms.hosts.iter().map(ToString::to_string);
+    terminal::list(hosts.chain(terms.in_sandbox.then(|| "sandboxes, as it is".into())))
 }
 
 fn row(

@@ -61,6 +61,7 @@ table!(Secret {
     header: Option<String>,
     query: Option<String>,
     personal: bool,
+    in_sandbox: bool,
     oauth: Option<OAuth>,
 });
 
@@ -75,6 +76,8 @@ table!(Binding {
     allow_git_write: bool,
     allow_tools: Vec<String>,
     allow_models: Vec<String>,
+    allow_sandboxes: Vec<String>,
+    allow_commands: Vec<String>,
     secrets: Vec<String>,
     only: Vec<String>,
     timeout: Option<Scalar>,

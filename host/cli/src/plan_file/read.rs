@@ -144,10 +144,17 @@ fn quota(format::Quota { storage, calls, rate }: format::Quota) -> Result<Quota>
 }
 
 fn secret(table: format::Secret, current: Option<&NewSecret>) -> Result<NewSecret> {
-    let format::Secret { value: reference, hosts, header, query, personal, oauth } = table;
-    let terms =
-        SecretTerms { hosts: values("hosts", hosts, str::parse)?, header, query, personal, oauth }
-            .tidied();
+    let format::Secret { value: reference, hosts, header, query, personal, in_sandbox, oauth } =
+        table;
+    let terms = SecretTerms {
+        hosts: values("hosts", hosts, str::parse)?,
+        header,
+        query,
+        personal,
+        in_sandbox,
+        oauth,
+    }
+    .tidied();
     let Some(reference) = reference else { return Ok(NewSecret { terms, value: None }) };
     let variable = reference.trim().strip_prefix("${").and_then(|rest| rest.strip_suffix('}'));
     let variable =
@@ -191,6 +198,8 @@ fn binding(table: format::Binding, folder: &Path) -> Result<PlannedBinding> {
         allow_git_write: table.allow_git_write,
         allow_tool: table.allow_tools,
         allow_model: table.allow_models,
+        allow_sandbox: values("allow_sandboxes", table.allow_sandboxes, str::parse)?,
+        allow_command: values("allow_commands", table.allow_commands, grant_flags::command)?,
         config: table.config.into_iter().map(|(key, value)| (key, value.0)).collect(),
         secret: values("secrets", table.secrets, grant_flags::secret)?,
         only: table.only,

@@ -59,9 +59,17 @@ fn workspace(
         members: table(planned.members, |_, role| role.to_string()),
         policy: table(planned.policy, |_, policy| policy.to_string()),
         secrets: table(planned.secrets, |secret, planned| {
-            let SecretTerms { hosts, header, query, personal, oauth } = planned.terms;
+            let SecretTerms { hosts, header, query, personal, in_sandbox, oauth } = planned.terms;
             let value = (!personal || oauth.is_some()).then(|| reference(name, secret, variables));
-            format::Secret { value, hosts: texts(hosts), header, query, personal, oauth }
+            format::Secret {
+                value,
+                hosts: texts(hosts),
+                header,
+                query,
+                personal,
+                in_sandbox,
+                oauth,
+            }
         }),
         plugins: table(planned.plugins, |_, planned| binding(planned)),
         models: table(planned.models, |_, model| model),
@@ -102,6 +110,8 @@ fn binding(PlannedBinding { plugin, grant, pin }: PlannedBinding) -> format::Bin
         plugin: plugin.map(|name| name.to_string()),
         pin,
         secrets: grant.secret_words().collect(),
+        allow_commands: grant.command_words().collect(),
+        allow_sandboxes: grant.sandboxes,
         allow_hosts: texts(grant.hosts),
         allow_files: grant.files.filter(|_| mount.is_none()).map(|access| access.to_string()),
         mount,

@@ -84,7 +84,7 @@ impl Project {
         Ok(Built { manifest, component: component.into() })
     }
 
-    fn manifest(&self) -> Result<(Manifest, Vec<u8>)> {
+    pub(crate) fn manifest(&self) -> Result<(Manifest, Vec<u8>)> {
         let text = input::file(&self.folder.join(MANIFEST).to_string_lossy())?;
         Ok((Manifest::parse(&text)?, text))
     }

@@ -23,6 +23,7 @@ pub(super) fn provide(project: &Path, language: Language) -> Result<()> {
             "sdk/plugin/base/",
             "sdk/plugin/macros/",
             "sdk/plugin/provider/",
+            "sdk/plugin/sandbox/",
             "sdk/plugin/workflow/",
         ],
         Language::Python => &["sdk/plugin/python/"],
@@ -48,11 +49,13 @@ fn cargo_workspace() -> Result<String> {
         return Err(Error::internal("provide the SDK", "its workspace is not embedded"));
     };
     workspace.remove("default-members");
+    workspace.remove("exclude");
     let members = vec![
         "sdk/plugin",
         "sdk/plugin/base",
         "sdk/plugin/macros",
         "sdk/plugin/provider",
+        "sdk/plugin/sandbox",
         "sdk/plugin/workflow",
     ];
     workspace.insert("members".into(), members.into());

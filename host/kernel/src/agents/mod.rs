@@ -44,6 +44,9 @@ pub trait Runner: Send + Sync {
     /// A person has been removed, and whoever gets their name must not get what they had.
     async fn forget(&self, place: &WorkspaceId, person: &str) -> Result<()>;
 
+    /// Whether the thread has a run that is doing something, and not only waiting.
+    fn is_running(&self, place: &WorkspaceId, thread: &str) -> bool;
+
     /// A moment has come that [`Kernel::wake_at`] was asked for.
     async fn wake(&self, place: &WorkspaceId, thread: &str) -> Result<()>;
 }

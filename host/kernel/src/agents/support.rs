@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use tenon_runtime::Storage;
+use tenon_sandbox::{Claim, Holder};
 use tenon_store::{Blobs, Documents, Write};
 use tenon_types::agent::{AGENT_PREFIX, Agent, AgentVersion, EVERYONE};
 use tenon_types::limits::FILE_OVERHEAD;
@@ -175,7 +176,20 @@ impl Place {
         blobs.put(digest, bytes).await.map(|()| digest)
     }
 
+    pub async fn stop_sandboxes_of(&self, thread: &str) {
+        let is_its = |claim: &Claim| claim.holder == Holder::Thread(thread.into());
+        self.kernel.stop_sandboxes(&self.id, "its thread has been deleted", is_its).await;
+    }
+
+    /// Whoever gets a removed person's name must not get these.
+    pub async fn stop_sandboxes_held_by(&self, person: &str) {
+        let is_theirs = |claim: &Claim| claim.owner == person && claim.permit.is_none();
+        self.kernel.stop_sandboxes(&self.id, "its holder has been removed", is_theirs).await;
+    }
+
     pub async fn delete_folder(&self, project: &str) -> Result<()> {
+        let is_on_it = |claim: &Claim| claim.project.as_deref() == Some(project);
+        self.kernel.stop_sandboxes(&self.id, "its project has been deleted", is_on_it).await;
         tenon_store::delete_folder(&self.kernel.store.folder().projects(&self.id).join(project))
             .await
     }

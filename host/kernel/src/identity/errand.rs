@@ -17,6 +17,8 @@ pub struct Errand {
     pub workspace: WorkspaceId,
     /// Its folder stands in for the workspace's.
     pub project: Arc<str>,
+    /// Whose sandbox its tools get.
+    pub thread: Arc<str>,
     /// The agent's, which whoever may use the agent may thereby ask.
     pub model: ModelName,
     /// How many runs lie above this one.

@@ -25,6 +25,7 @@ pub enum Action {
     EditAgents,
     KeepProjects,
     KeepTriggers,
+    UseSandboxes,
     Manage,
     Approve,
     ReadRecords,
@@ -62,6 +63,7 @@ impl Action {
             Self::EditAgents => (Needs::Role(Member), "create and edit agents"),
             Self::KeepProjects => (Needs::Role(Member), "create and share projects"),
             Self::KeepTriggers => (Needs::Role(Member), "use triggers"),
+            Self::UseSandboxes => (Needs::Role(Member), "use sandboxes"),
             Self::Manage => (Needs::Role(Admin), "manage this workspace"),
             Self::Approve => (Needs::Role(Admin), "decide approvals"),
             Self::ReadRecords => (Needs::Role(Admin), "read this workspace's records"),
@@ -69,7 +71,9 @@ impl Action {
             Self::ManageWorkspaces => (Needs::HostAdmin, "create and delete workspaces"),
             Self::ManageUsers => (Needs::HostAdmin, "manage users"),
             Self::SetQuotas => (Needs::HostAdmin, "set quotas"),
-            Self::GrantPrivileged => (Needs::HostAdmin, "grant host folders and private addresses"),
+            Self::GrantPrivileged => {
+                (Needs::HostAdmin, "grant host folders, private addresses and commands")
+            }
             Self::ReadHostRecords => (Needs::HostAdmin, "read the host's metrics and audit log"),
             Self::RotateKey => (Needs::HostAdmin, "rotate the master key"),
             Self::ApplyPlans => (Needs::HostAdmin, "apply and export the host's set-up"),

@@ -226,6 +226,9 @@ impl Kernel {
                 .map_err(|it| it.at(&["budgets", budget]))?;
         }
         let (mut warnings, mut listings) = (Vec::new(), Listings::by(self, principal));
+        let mut plugins = Vec::from_iter(plugins);
+        // One that lists its tools in a sandbox needs its driver first.
+        plugins.sort_by_key(|(_, planned)| !planned.grant.sandboxes.is_empty());
         for (binding, PlannedBinding { plugin, grant, pin }) in plugins {
             let plugin = plugin.clone().or(Some(binding.clone()));
             let request = Enable {

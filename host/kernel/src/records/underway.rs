@@ -6,7 +6,7 @@ use std::time::Instant;
 use tenon_runtime::{Footprint, Traces};
 use tenon_types::text::{excerpt, truncate};
 use tenon_types::view::{CallFacts, Remedy};
-use tenon_types::{Error, Grant, LogLine, Outcome, json};
+use tenon_types::{Grant, LogLine, Outcome};
 
 use crate::call::Nesting;
 use crate::canary::Drawn;
@@ -48,9 +48,7 @@ impl<'a> Underway<'a> {
     }
 
     pub(crate) fn end(&mut self, Outcome { result, logs }: &Outcome) {
-        let code =
-            |error: &Error| error.reason.map_or_else(|| error.code.name(), json::variant_name);
-        self.end_as(result.as_ref().err().map(|error| (code(error), &*error.message)));
+        self.end_as(result.as_ref().err().map(|error| (error.outcome(), &*error.message)));
         self.keep_logs(logs);
     }
 

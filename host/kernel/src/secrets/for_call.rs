@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 use tenon_egress::{Checked, Scrubber, SecretValue};
 use tenon_store::BindingRecord;
 use tenon_types::{
-    Code, Digest, Error, ModelName, Outcome, PLACEHOLDER, Part, PluginName, Result, SecretName,
-    WorkspaceId,
+    Code, Concealed, Digest, Error, ModelName, Outcome, PLACEHOLDER, Part, PluginName, Result,
+    SecretName, WorkspaceId,
 };
 
 use super::oauth::Session;
@@ -139,6 +139,24 @@ impl CallSecrets {
             seen: Mutex::new(seen),
             sent: Mutex::default(),
         })))
+    }
+
+    /// Each placeholder with its value, where the secret's terms let a sandbox have that.
+    pub(crate) fn revealed(&self, workspace: &Workspace) -> Vec<(String, Result<Concealed>)> {
+        let value = |name| match workspace.secret_for(name, &self.who)? {
+            (secret, Source::Key(value)) if secret.record.terms.in_sandbox => {
+                Ok(value.concealed().clone())
+            }
+            _ => Err(Error::forbidden(format!(
+                "a program in a sandbox would need the value of `{name}` itself"
+            ))
+            .hint(format!(
+                "to allow that, run `tenon secret set {name} --in-sandbox{}`",
+                self.workspace.name().flag()
+            ))),
+        };
+        let placeholders = self.placeholders.by_secret.iter();
+        placeholders.map(|(name, placeholder)| (placeholder.clone(), value(name))).collect()
     }
 
     pub(crate) fn scrubber(&self) -> Scrubber {

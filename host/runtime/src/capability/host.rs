@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use serde_json::Value;
+use tenon_sandbox::{Site, Visit};
 use tenon_types::model::{Answer, ModelError, Question};
 use tenon_types::text::truncate;
 use tenon_types::{Error, Progress, Result};
@@ -34,6 +35,15 @@ pub trait Host: Send + Sync {
 
     async fn ask_model(&self, _model: &str, _: Question) -> Result<Answer, ModelError> {
         Err(Error::forbidden("only a tool's call can use models").into())
+    }
+
+    async fn open_sandbox(&self, _kind: &str, _is_private: bool) -> Result<Visit> {
+        Err(Error::forbidden("only a tool can use a sandbox"))
+    }
+
+    /// The sandbox that a driver's call is about.
+    fn site(&self) -> Option<Arc<Site>> {
+        None
     }
 
     /// Stands in for the workspace's folder.

@@ -6,6 +6,7 @@ mod files;
 mod host;
 mod http;
 mod http_client;
+mod jobs;
 mod keyvalue;
 mod logging;
 mod models;
@@ -18,6 +19,8 @@ use wasmtime::component::Linker;
 
 pub(crate) use self::files::Temporaries;
 pub use self::host::Host;
+#[expect(unreachable_pub, reason = "the bindings re-export them")]
+pub use self::jobs::{OpenJob, OpenLease};
 pub use self::keyvalue::KeyValues;
 pub(crate) use self::outbound::Outbound;
 pub use self::outbound::Secrets;
@@ -37,6 +40,7 @@ pub(crate) fn link_all(engine: &Engine) -> wasmtime::Result<Linker<State>> {
         logging::link,
         host::link,
         models::link,
+        jobs::link,
         crate::provider::link,
     ] {
         link(&mut linker)?;

@@ -5,6 +5,7 @@ mod models;
 mod plan;
 mod plugins;
 mod records;
+mod sandboxes;
 mod secrets;
 mod workspaces;
 
@@ -13,5 +14,6 @@ pub use models::*;
 pub use plan::*;
 pub use plugins::*;
 pub use records::*;
+pub use sandboxes::*;
 pub use secrets::*;
 pub use workspaces::*;

@@ -20,6 +20,9 @@ pub struct PluginSummary {
     pub built_in: bool,
     /// From a provider's manifest.
     pub services: Vec<Service>,
+    /// From a sandbox driver's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub driver: Option<crate::DriverTraits>,
     /// Who has to sign its next version.
     pub signer: Signer,
     /// That of its current version.

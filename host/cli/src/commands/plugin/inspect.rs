@@ -129,7 +129,7 @@ impl Inspect {
 
 /// What it could use beside what it asks for. A language's runtime may import what no tool uses.
 fn capabilities(manifest: Option<&Manifest>, imports: &[String]) -> Vec<[String; 4]> {
-    let Capabilities { network, files, tools, models } =
+    let Capabilities { network, files, tools, models, sandboxes, process } =
         manifest.map(|it| it.capabilities.clone()).unwrap_or_default();
     let asked = [
         (
@@ -140,6 +140,8 @@ fn capabilities(manifest: Option<&Manifest>, imports: &[String]) -> Vec<[String;
         ("files", "wasi:filesystem/preopens", files.map(|it| (it.access.to_string(), it.reason))),
         ("tools", "tenon:host/tools", tools.map(|it| (terminal::list(it.names), it.reason))),
         ("models", "tenon:host/models", models.map(|it| (terminal::list(it.names), it.reason))),
+        ("sandboxes", "tenon:sandbox/leases", sandboxes.map(|it| (terminal::list(it.names), it.reason))),
+        ("process", "tenon:sandbox/process", process.map(|it| (terminal::list(it.commands.values().map(|it| it.target())), it.reason))),
     ];
     let row = |(name, interface, asked): (&str, &str, Option<(String, String)>)| {
         let is_imported = imports.iter().any(|import| import.starts_with(interface));

@@ -3,17 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use bytes::Bytes;
 use clap::Args;
 use serde::Serialize;
 use serde_json::json;
 use tenon_egress::{Exchange, Tape};
 use tenon_kernel::Settings;
+use tenon_registry::Package;
 use tenon_types::limits::{MIB, SizeLimit};
 use tenon_types::text::quoted;
 use tenon_types::{Access, Error, Grant, LogLine, Reason, Result, SecretName};
 
 use crate::address::ComponentFile;
 use crate::cases::{Case, Cases};
+use crate::contract::{self, Suite};
 use crate::grant_flags::GrantFlags;
 use crate::options::Options;
 use crate::project::{self, Built, Project, Purpose};
@@ -29,9 +32,12 @@ const RECORDING: SizeLimit = SizeLimit { what: "a recording", bytes: 256 * MIB, 
     Recording takes secrets from the environment variables of their names."
 )]
 pub(crate) struct Test {
-    /// The plugin's folder, or one within it
+    /// The plugin's folder, or one within it; for a sandbox driver, also its .wasm file
     #[arg(value_name = "DIR", default_value = ".")]
     folder: PathBuf,
+    /// Test one of the sandbox drivers that are built in
+    #[arg(long, value_name = "NAME", conflicts_with = "folder")]
+    built_in: Option<String>,
     /// Run only the cases whose names hold this
     #[arg(long, value_name = "TEXT", default_value = "", hide_default_value = true)]
     case: String,
@@ -45,7 +51,7 @@ pub(crate) struct Test {
     grant: GrantFlags,
 }
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
 struct Verdict {
     name: String,
     fault: Option<String>,
@@ -65,7 +71,15 @@ struct Deck {
 
 impl Test {
     pub(super) async fn run(self, options: &Options) -> Result<()> {
+        if let Some(component) = self.given_component()? {
+            return self.check_driver(component, options).await;
+        }
         let project = Project::find(&self.folder)?;
+        if project.manifest()?.0.driver.is_some() {
+            return self
+                .check_driver(project.build(Purpose::Trying).await?.component, options)
+                .await;
+        }
         let Cases { config, files, mut cases } =
             Cases::read(&Source::load(&project.folder.join("tests.toml").to_string_lossy())?)?;
         cases.retain(|case| case.name.contains(&self.case));
@@ -136,6 +150,53 @@ impl Test {
             Ok(verdicts)
         };
         conclude(Scratch::with(options, settings, work).await?, options.json)
+    }
+
+    fn given_component(&self) -> Result<Option<Bytes>> {
+        match &self.built_in {
+            Some(name) => built_ins::component(name).map(Some),
+            None if self.folder.extension().is_some_and(|it| it.eq_ignore_ascii_case("wasm")) => {
+                Ok(Some(input::file(&self.folder.to_string_lossy())?.into()))
+            }
+            None => Ok(None),
+        }
+    }
+
+    /// Its requests are real: a recording could not tell whether a sandbox keeps the contract.
+    async fn check_driver(self, component: Bytes, options: &Options) -> Result<()> {
+        let manifest = Package::parse(component.clone())?.manifest;
+        let Some((traits, manifest)) = manifest.and_then(|it| Some((it.driver.clone()?, it)))
+        else {
+            return Err(Error::invalid("that is no sandbox driver").hint("name a project's folder"));
+        };
+        let config = contract::SETTINGS.map(|(key, value)| (key.into(), value.into())).into();
+        let mut given = Grant { config, ..Grant::default() };
+        given.extend(self.grant.into_grant()?);
+        let mut grant = manifest.requests(&given);
+        grant.extend(given);
+        let work = async |scratch: &Scratch| {
+            scratch
+                .install(ComponentFile { name: manifest.name.to_string(), bytes: component }, false)
+                .await?;
+            let value_of = |name: &SecretName| {
+                let unset = || Error::invalid(format!("set {name} in the environment"));
+                input::secret_from_environment(name).ok_or_else(unset)
+            };
+            scratch.enable(&manifest.name, grant, value_of).await?;
+            let (suite, mut verdicts) = (Suite::new(scratch, &manifest.name, &traits)?, Vec::new());
+            for (name, case) in
+                suite.cases().into_iter().filter(|(name, _)| name.contains(&self.case))
+            {
+                let fault = case(&suite).await.err().map(|error| error.with_hint());
+                let verdict = Verdict { name: name.into(), fault, ..Verdict::default() };
+                if !options.json {
+                    verdict.print();
+                }
+                verdicts.push(verdict);
+            }
+            Ok(verdicts)
+        };
+        conclude(Scratch::with(options, Settings::default(), work).await?, options.json)
     }
 }
 

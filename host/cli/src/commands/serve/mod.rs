@@ -51,6 +51,9 @@ pub(crate) struct Serve {
     /// An uploaded file [default: 1GiB]
     #[arg(long, value_name = "SIZE", help_heading = "Limits", value_parser = size)]
     max_upload: Option<u64>,
+    /// Sandboxes at once, of all drivers and workspaces [default: 128]
+    #[arg(long, value_name = "N", help_heading = "Limits")]
+    max_sandboxes: Option<usize>,
     /// Started by `tenon mcp`: leaves its session, takes any port if need be, and stops when idle
     #[arg(long, hide = true)]
     detached: bool,
@@ -73,7 +76,7 @@ impl Serve {
         let (limits, console) = (self.limits(), self.console()?);
         let private_paths =
             self.network.tls_key.iter().map(|path| (path.clone(), "TLS key")).collect();
-        let Listening { listeners, local_url, options: mut serving } =
+        let Listening { listeners, local_url, previews, options: mut serving } =
             self.network.listen(self.detached)?;
         let url = serving.public_url.clone().unwrap_or_else(|| local_url.clone());
         let settings = Settings {
@@ -93,6 +96,7 @@ impl Serve {
         serving.console = console;
         serving.idle_limit = self.exit_when_idle.or(self.detached.then_some(DETACHED_IDLE_LIMIT));
         kernel.announce(&local_url)?;
+        kernel.serve_previews_at(previews);
         let agents = Agents::start(kernel.clone());
         let serving = tokio::spawn(tenon_api::serve(
             kernel.clone(),
@@ -146,6 +150,7 @@ impl Serve {
             payload: self.max_payload.unwrap_or(usual.payload),
             component: self.max_component.unwrap_or(usual.component),
             upload: self.max_upload.unwrap_or(usual.upload),
+            sandboxes: self.max_sandboxes.unwrap_or(usual.sandboxes),
         }
     }
 }

@@ -25,6 +25,9 @@ pub(super) struct Network {
     /// Where others reach this host, for links and for OIDC; its name is answered to
     #[arg(long, env = "TENON_PUBLIC_URL", value_name = "URL", value_parser = origin)]
     public_url: Option<String>,
+    /// Where others reach previews, as in 'https://*.preview.example.com' [default: http://*.localhost:PORT]
+    #[arg(long, env = "TENON_PREVIEW_URL", value_name = "URL", value_parser = preview_origin)]
+    preview_url: Option<String>,
     /// Speak TLS, with this certificate and its chain in PEM
     #[arg(long, env = "TENON_TLS_CERT", value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
@@ -43,6 +46,8 @@ pub(super) struct Listening {
     pub(super) listeners: Vec<(TcpListener, Option<Tls>)>,
     /// Where the commands on this machine connect.
     pub(super) local_url: String,
+    /// With a `*` for each one's code.
+    pub(super) previews: String,
     pub(super) options: tenon_api::Options,
 }
 
@@ -86,7 +91,8 @@ impl Network {
             proxies: self.trusted_proxy,
             ..Default::default()
         };
-        Ok(Listening { listeners, local_url: format!("http://{local}"), options })
+        let previews = self.preview_url.unwrap_or(format!("http://*.localhost:{}", local.port()));
+        Ok(Listening { listeners, local_url: format!("http://{local}"), previews, options })
     }
 }
 
@@ -143,4 +149,11 @@ fn origin(text: &str) -> Result<String, &'static str> {
 fn range(text: &str) -> Result<IpNet, &'static str> {
     let single = || text.trim().parse().map(|address: IpAddr| address.into()).ok();
     text.trim().parse().ok().or_else(single).ok_or("write an address or a range, as in 10.0.0.0/8")
+}
+
+fn preview_origin(text: &str) -> Result<String, &'static str> {
+    let named =
+        text.trim().split_once("://*.").map(|(scheme, rest)| format!("{scheme}://any.{rest}"));
+    let origin = named.and_then(|named| origin(&named).ok());
+    origin.map(|it| it.replacen("any.", "*.", 1)).ok_or("write it as https://*.preview.example.com")
 }
