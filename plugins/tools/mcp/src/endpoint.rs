@@ -6,12 +6,11 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use tenon_plugin::http::{self, Body, Deadline, Method, Request, Response, header};
-use tenon_plugin::{Context, Result, log, progress};
-use wasip2::random::random::get_random_u64;
+use tenon_plugin::{Context, Result, log};
 
-use crate::message::{self, Aside, Framing, Raw};
+use crate::message::{self, Framing, Raw};
 use crate::refusal::Refusal;
-use crate::settings::Settings;
+use crate::settings::Remote;
 
 pub(crate) const VERSION_HEADER: &str = "mcp-protocol-version";
 
@@ -23,7 +22,7 @@ const LONGEST_DELETE: Duration = Duration::from_secs(2);
 pub(crate) type Headers = Vec<(String, String)>;
 
 pub(crate) struct Endpoint<'a> {
-    settings: &'a Settings,
+    remote: &'a Remote,
     deadline: Option<Deadline>,
 }
 
@@ -34,26 +33,16 @@ pub(crate) struct Pending {
 }
 
 impl<'a> Endpoint<'a> {
-    pub(crate) fn new(settings: &'a Settings, deadline: Option<Deadline>) -> Self {
-        Self { settings, deadline }
+    pub(crate) fn new(remote: &'a Remote, deadline: Option<Deadline>) -> Self {
+        Self { remote, deadline }
     }
 
     pub(crate) fn request(&self, method: &str, params: Value, headers: &Headers) -> Result<Raw> {
         self.finish(self.start(method, params, headers)?, headers)
     }
 
-    pub(crate) fn start(
-        &self,
-        method: &str,
-        mut params: Value,
-        headers: &Headers,
-    ) -> Result<Pending> {
-        // Calls that share a session run in separate instances, so they cannot share a counter.
-        let id = format!("{:016x}", get_random_u64());
-        if method == "tools/call" {
-            params["_meta"]["progressToken"] = id.as_str().into();
-        }
-        let message = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+    pub(crate) fn start(&self, method: &str, params: Value, headers: &Headers) -> Result<Pending> {
+        let (id, message) = message::request(method, params);
         Ok(Pending { response: self.post(&message, headers)?, id })
     }
 
@@ -69,15 +58,10 @@ impl<'a> Endpoint<'a> {
         let framing = if is_stream { Framing::Events } else { Framing::Json };
         let mut body = response.into_body();
         let chunks = iter::from_fn(|| body.chunk().map_err(Into::into).transpose());
-        message::result_of(&id, framing, chunks, &mut |aside| match aside {
-            Aside::Progress { done, total, message } => {
-                progress::report_fractional(done, total, message.as_deref());
-            }
+        message::result_of(&id, framing, chunks, &mut |aside| {
             // The result may come all the same, and the tool is running by now.
-            Aside::Owed(response) => {
-                if let Err(error) = self.post(&response, headers) {
-                    log::warn(format_args!("cannot answer the server's request: {error:#}"));
-                }
+            if let Err(error) = aside.heed(|response| self.post(response, headers).map(drop)) {
+                log::warn(format_args!("cannot answer the server's request: {error:#}"));
             }
         })
     }
@@ -87,14 +71,14 @@ impl<'a> Endpoint<'a> {
     }
 
     pub(crate) fn delete(&self, headers: &Headers) -> Result<()> {
-        let hurried = Self::new(self.settings, Some(Deadline::after(LONGEST_DELETE)));
+        let hurried = Self::new(self.remote, Some(Deadline::after(LONGEST_DELETE)));
         hurried.send(Method::DELETE, headers, String::new()).map(drop)
     }
 
     fn send(&self, method: Method, headers: &Headers, body: String) -> Result<Response<Body>> {
         let mut request = Request::builder()
             .method(method)
-            .uri(&self.settings.url)
+            .uri(&self.remote.url)
             .header(header::ACCEPT, "application/json, text/event-stream");
         if !body.is_empty() {
             request = request.header(header::CONTENT_TYPE, "application/json");
@@ -102,7 +86,7 @@ impl<'a> Endpoint<'a> {
         for (name, value) in headers {
             request = request.header(name, value);
         }
-        if let Some((name, value)) = &self.settings.credential {
+        if let Some((name, value)) = &self.remote.credential {
             request = request.header(name, value);
         }
         if let Some(deadline) = self.deadline {

@@ -27,7 +27,7 @@ impl Era {
         Self::judge(stateless::request(endpoint, "server/discover", json!({}), Vec::new()))
     }
 
-    fn judge(discovery: Result<Raw>) -> Result<Self> {
+    pub(crate) fn judge(discovery: Result<Raw>) -> Result<Self> {
         match discovery {
             Ok(result) => {
                 let result: Value = serde_json::from_str(result.get()).unwrap_or_default();

@@ -1,4 +1,4 @@
-//! The built-in `mcp` plugin: an MCP client over Streamable HTTP.
+//! The built-in `mcp` plugin: an MCP client over Streamable HTTP or [stdio].
 //!
 //! The first listing asks the server for its [`Era`] and its tools, and [pins](pin) both. Later
 //! listings read the pin alone. A call loads one pinned tool, and sends it in the way of that era.
@@ -16,6 +16,7 @@ mod session;
 mod sessions;
 mod settings;
 mod stateless;
+mod stdio;
 mod tool;
 
 use std::time::Duration;
@@ -30,7 +31,8 @@ use crate::era::Era;
 use crate::pin::Pin;
 use crate::session::Session;
 use crate::sessions::Sessions;
-use crate::settings::Settings;
+use crate::settings::{Program, Remote, Settings, Transport};
+use crate::stdio::Process;
 use crate::tool::Tool;
 
 tenon_plugin::manifest!();
@@ -38,6 +40,9 @@ tenon_plugin::toolset!(Server);
 
 /// Leaves time to end the session and to store the pin, within the host's 30 s.
 const LONGEST_LISTING: Duration = Duration::from_secs(20);
+
+/// A program may have to be fetched first, and has no session to end.
+const LONGEST_START: Duration = Duration::from_secs(25);
 
 struct Server;
 
@@ -48,7 +53,10 @@ impl Toolset for Server {
         let catalog = match pin.catalog()? {
             Some(pinned) => pinned,
             None => {
-                let (era, catalog) = discover(&settings)?;
+                let (era, catalog) = match &settings.transport {
+                    Transport::Http(remote) => discover(remote)?,
+                    Transport::Stdio(program) => discover_on_stdio(program)?,
+                };
                 pin.keep(era, &catalog)?;
                 catalog
             }
@@ -64,12 +72,21 @@ impl Toolset for Server {
         if let Err(error) = pin.delete_older() {
             log::warn(format_args!("cannot delete an earlier listing: {error:#}"));
         }
-        call(&Endpoint::new(&settings, None), &pin, &tool, arguments.into())
+        match &settings.transport {
+            Transport::Http(remote) => {
+                call(&Endpoint::new(remote, None), &pin, &tool, arguments.into())
+            }
+            Transport::Stdio(program) => {
+                let params = json!({"name": tool.remote_name, "arguments": arguments});
+                let outcome = Process::join(program, None)?.request("tools/call", params);
+                content::reply(&outcome.map_err(refusal::blame_arguments)?)
+            }
+        }
     }
 }
 
-fn discover(settings: &Settings) -> Result<(Era, Catalog)> {
-    let endpoint = Endpoint::new(settings, Some(Deadline::after(LONGEST_LISTING)));
+fn discover(remote: &Remote) -> Result<(Era, Catalog)> {
+    let endpoint = Endpoint::new(remote, Some(Deadline::after(LONGEST_LISTING)));
     let era = Era::probe(&endpoint)?;
     let catalog = match era {
         Era::Stateless => Catalog::read(era, |params| {
@@ -84,6 +101,13 @@ fn discover(settings: &Settings) -> Result<(Era, Catalog)> {
         }
     };
     Ok((era, catalog.context("cannot read the server's tools")?))
+}
+
+/// The pinned era concerns only headers here, since each process is asked for its own.
+fn discover_on_stdio(program: &Program) -> Result<(Era, Catalog)> {
+    let process = Process::join(program, Some(LONGEST_START))?;
+    let catalog = Catalog::read(Era::Sessions, |params| process.request("tools/list", params));
+    Ok((Era::Sessions, catalog.context("cannot read the server's tools")?))
 }
 
 fn call(endpoint: &Endpoint, pin: &Pin, tool: &Tool, arguments: Value) -> Result<Reply<Value>> {

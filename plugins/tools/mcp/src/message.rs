@@ -4,7 +4,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tenon_plugin::sse::{self, Sse};
-use tenon_plugin::{Context, Error, Result, bail};
+use tenon_plugin::{Context, Error, Result, bail, progress};
+use wasip2::random::random::get_random_u64;
 
 use crate::refusal::Refusal;
 
@@ -25,10 +26,24 @@ pub(crate) enum Aside {
     Owed(Value),
 }
 
-#[derive(Clone, Copy)]
+impl Aside {
+    pub(crate) fn heed(self, send: impl FnOnce(&Value) -> Result<()>) -> Result<()> {
+        match self {
+            Self::Progress { done, total, message } => {
+                progress::report_fractional(done, total, message.as_deref());
+                Ok(())
+            }
+            Self::Owed(response) => send(&response),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Framing {
     Json,
     Events,
+    /// A stream that other calls share, with a message on each line.
+    Lines,
 }
 
 #[derive(Default, Deserialize)]
@@ -41,6 +56,17 @@ struct Message {
     error: Option<Value>,
 }
 
+/// A request, after its id.
+pub(crate) fn request(method: &str, mut params: Value) -> (String, Value) {
+    // Calls that share a session run in separate instances, so they cannot share a counter.
+    let id = format!("{:016x}", get_random_u64());
+    if method == "tools/call" {
+        params["_meta"]["progressToken"] = id.as_str().into();
+    }
+    let request = json!({"jsonrpc": "2.0", "id": id, "method": method, "params": params});
+    (id, request)
+}
+
 /// Stops at the result of the request `id`, since a server may leave its stream open.
 pub(crate) fn result_of(
     id: &str,
@@ -48,7 +74,7 @@ pub(crate) fn result_of(
     chunks: impl Iterator<Item = Result<Vec<u8>>>,
     aside: &mut dyn FnMut(Aside),
 ) -> Result<Raw> {
-    let mut reader = Reader { id, aside, outcome: None };
+    let mut reader = Reader { id, is_alone: framing != Framing::Lines, aside, outcome: None };
     let last = match framing {
         Framing::Json => {
             let mut body = Vec::new();
@@ -71,6 +97,23 @@ pub(crate) fn result_of(
             }
             events.rest()?
         }
+        Framing::Lines => {
+            let mut line = Vec::new();
+            for chunk in chunks {
+                for piece in chunk?.split_inclusive(|byte| *byte == b'\n') {
+                    sse::extend::<Error>(&mut line, piece)?;
+                    if piece.ends_with(b"\n") {
+                        // Servers print banners, and a call may join in the middle of a line.
+                        let _ = reader.read(line.strip_prefix(sse::BOM).unwrap_or(&line));
+                        line.clear();
+                    }
+                    if let Some(outcome) = reader.outcome {
+                        return outcome;
+                    }
+                }
+            }
+            None
+        }
     };
     if let Some(last) = last.filter(|last| !last.is_empty()) {
         reader.read(&last).context("the reply is not JSON-RPC; check the server's URL")?;
@@ -80,6 +123,8 @@ pub(crate) fn result_of(
 
 struct Reader<'a> {
     id: &'a str,
+    /// No other request is answered here.
+    is_alone: bool,
     aside: &'a mut dyn FnMut(Aside),
     outcome: Option<Result<Raw>>,
 }
@@ -110,7 +155,7 @@ impl Reader<'_> {
                 }
             }
             // A server that could not read the request does not know its id.
-            (None, Some(error)) if id == self.id || id.is_null() => {
+            (None, Some(error)) if id == self.id || id.is_null() && self.is_alone => {
                 self.outcome = Some(Err(Refusal::of_error(&error).into()));
             }
             (None, None) if id == self.id => self.outcome = result.map(complete),
@@ -166,6 +211,7 @@ mod tests {
             (Framing::Json, RESULT.to_owned()),
             (Framing::Json, format!(r#" [{{"id":"b","result":{{}}}},{RESULT}]"#)),
             (Framing::Events, format!("data: {RESULT}")),
+            (Framing::Lines, format!("ready\n{{\"error\":\"a log\"}}\n{RESULT}\r\n")),
         ] {
             assert_eq!(read(framing, [body.as_bytes()]).0.unwrap(), r#"{"é":1}"#);
         }

@@ -1,6 +1,6 @@
 //! Keeps a server's tools as they were when first listed, so that only the operator changes them.
 //!
-//! Each pair of `url` and `revision` has a bucket of its own. A listing may be a dry run, or part
+//! Each pair of a server and a `revision` has its own bucket. A listing may be a dry run, or part
 //! of a change that then fails, so it never touches another pair's. Only a call proves which pair
 //! is in use, and so it is a call that deletes the earlier ones.
 
@@ -13,7 +13,7 @@ use tenon_plugin::{Context, Result};
 
 use crate::catalog::Catalog;
 use crate::era::Era;
-use crate::settings::Settings;
+use crate::settings::{Settings, Transport};
 use crate::tool::Tool;
 
 /// The host's limit.
@@ -38,8 +38,11 @@ struct Contents {
 }
 
 impl Pin {
-    pub(crate) fn open(Settings { url, revision, .. }: &Settings) -> Result<Self> {
-        let id = digest(&format!("{url}\0{revision}"));
+    pub(crate) fn open(Settings { transport, revision }: &Settings) -> Result<Self> {
+        let id = digest(&match transport {
+            Transport::Http(remote) => format!("{}\0{revision}", remote.url),
+            Transport::Stdio(program) => format!("\0{}\0{revision}", program.script),
+        });
         Ok(Self { order: Bucket::open("pins")?, bucket: Bucket::open(&id)?, id })
     }
 

@@ -24,10 +24,8 @@ pub(crate) struct Session {
 impl Session {
     pub(crate) fn open(endpoint: &Endpoint) -> Result<Self> {
         let open = || {
-            let version = VERSIONS[0];
-            let params = json!({"protocolVersion": version, "capabilities": {}, "clientInfo": client_info()});
-            let pending = endpoint.start("initialize", params, &Vec::new())?;
-            let mut session = Self { id: issued_id(&pending)?, version: version.into() };
+            let pending = endpoint.start("initialize", offer(), &Vec::new())?;
+            let mut session = Self { id: issued_id(&pending)?, version: VERSIONS[0].into() };
             session.agree(endpoint, pending).inspect_err(|_| session.close(endpoint))?;
             Ok::<_, Error>(session)
         };
@@ -35,16 +33,8 @@ impl Session {
     }
 
     fn agree(&mut self, endpoint: &Endpoint, pending: Pending) -> Result<()> {
-        let result: Value = serde_json::from_str(endpoint.finish(pending, &self.headers())?.get())?;
-        let version = result["protocolVersion"].as_str().unwrap_or_default();
-        ensure!(
-            VERSIONS.contains(&version),
-            "the server speaks the revision `{version:.32}` of MCP, which is none of {}",
-            VERSIONS.join(", ")
-        );
-        self.version = version.into();
-        let initialized = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
-        endpoint.post(&initialized, &self.headers()).map(drop)
+        self.version = agreed_version(&endpoint.finish(pending, &self.headers())?)?;
+        endpoint.post(&initialized(), &self.headers()).map(drop)
     }
 
     pub(crate) fn request(&self, endpoint: &Endpoint, method: &str, params: Value) -> Result<Raw> {
@@ -69,6 +59,26 @@ impl Session {
         let id = self.id.clone().map(|id| (ID_HEADER.into(), id));
         id.into_iter().chain([(VERSION_HEADER.into(), self.version.clone())]).collect()
     }
+}
+
+/// The parameters of `initialize`.
+pub(crate) fn offer() -> Value {
+    json!({"protocolVersion": VERSIONS[0], "capabilities": {}, "clientInfo": client_info()})
+}
+
+pub(crate) fn agreed_version(result: &Raw) -> Result<String> {
+    let result: Value = serde_json::from_str(result.get())?;
+    let version = result["protocolVersion"].as_str().unwrap_or_default();
+    ensure!(
+        VERSIONS.contains(&version),
+        "the server speaks the revision `{version:.32}` of MCP, which is none of {}",
+        VERSIONS.join(", ")
+    );
+    Ok(version.into())
+}
+
+pub(crate) fn initialized() -> Value {
+    json!({"jsonrpc": "2.0", "method": "notifications/initialized"})
 }
 
 fn issued_id(pending: &Pending) -> Result<Option<String>> {

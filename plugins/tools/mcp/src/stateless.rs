@@ -14,12 +14,16 @@ pub(crate) fn request(
     mut params: Value,
     mut headers: Headers,
 ) -> Result<Raw> {
-    params["_meta"] = json!({
-        "io.modelcontextprotocol/protocolVersion": VERSION,
-        "io.modelcontextprotocol/clientCapabilities": {},
-        "io.modelcontextprotocol/clientInfo": client_info(),
-    });
+    params["_meta"] = meta();
     headers.push((VERSION_HEADER.into(), VERSION.into()));
     headers.push(("mcp-method".into(), method.into()));
     endpoint.request(method, params, &headers)
+}
+
+pub(crate) fn meta() -> Value {
+    json!({
+        "io.modelcontextprotocol/protocolVersion": VERSION,
+        "io.modelcontextprotocol/clientCapabilities": {},
+        "io.modelcontextprotocol/clientInfo": client_info(),
+    })
 }

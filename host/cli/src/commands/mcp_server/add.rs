@@ -1,64 +1,57 @@
-use std::time::Duration;
-
-use clap::Args;
+use clap::{ArgGroup, Args};
 use tenon_types::view::Enabled;
-use tenon_types::{Grant, HostPattern, PluginName, Result, SecretName};
+use tenon_types::{Error, PluginName, Result};
 use url::Url;
 
+use super::draft::{Draft, web_address};
 use crate::client::Client;
-use crate::grant_flags::duration;
+use crate::grant_flags::{GrantFlags, setting};
 use crate::host_url::HostUrl;
-use crate::terminal;
 
 #[derive(Args)]
+#[command(group = ArgGroup::new("server").required(true).args(["endpoint", "program"]))]
 pub(crate) struct Add {
     name: PluginName,
-    /// The server's endpoint, for Streamable HTTP
+    /// A remote server's endpoint, for Streamable HTTP; --secret is then its bearer token
     #[arg(long = "url", value_name = "URL", value_parser = web_address)]
-    endpoint: Url,
-    /// Send this secret as a bearer token
-    #[arg(long, value_name = "NAME")]
-    secret: Option<SecretName>,
+    endpoint: Option<Url>,
     /// Send the secret in this header instead, as in X-Api-Key
-    #[arg(long, value_name = "NAME", requires = "secret")]
+    #[arg(long, value_name = "NAME", requires = "secret", conflicts_with = "program")]
     header: Option<String>,
-    /// Offer only some of the server's tools
-    #[arg(long, value_name = "GLOB")]
-    only: Vec<String>,
-    /// Time for one call [default: 30s]
-    #[arg(long, value_name = "TIME", value_parser = duration)]
-    timeout: Option<Duration>,
-    /// Allow this too, beside the URL's host: an address range, if its name leads to a private one
-    #[arg(long, value_name = "HOST", value_delimiter = ',')]
-    allow_host: Vec<HostPattern>,
+    /// A variable for the command; one that looks like a credential is stored as a secret
+    #[arg(long, value_name = "VAR=VALUE", value_parser = setting, conflicts_with = "endpoint")]
+    env: Vec<(String, String)>,
+    /// The command of a server on stdio, which runs in a sandbox of its own
+    #[arg(last = true, value_name = "COMMAND")]
+    program: Vec<String>,
     #[command(flatten)]
     _host: HostUrl,
+    #[command(flatten)]
+    grant: GrantFlags,
 }
 
 impl Add {
     pub(super) async fn run(self, client: &Client) -> Result<()> {
-        let Self { name, endpoint, secret, header, only, timeout, allow_host, .. } = self;
-        let port = endpoint.port_or_known_default();
-        let own = endpoint.host().map(|host| HostPattern::exactly(&host.to_owned(), port));
-        let header = header.map(|header| ("header".into(), header));
-        let grant = Grant {
-            hosts: own.into_iter().chain(allow_host).collect(),
-            config: [("url".into(), endpoint.into())].into_iter().chain(header).collect(),
-            secrets: secret.map(|name| ("TOKEN".into(), name)).into_iter().collect(),
-            only,
-            timeout_ms: timeout.map(|time| u64::try_from(time.as_millis()).unwrap_or(u64::MAX)),
-            ..Grant::default()
+        let Self { name, endpoint, header, env, program, grant, .. } = self;
+        let mut grant = grant.into_grant()?;
+        let draft = match endpoint {
+            Some(_) if grant.secrets.len() > 1 => {
+                return Err(Error::invalid("a remote server takes one --secret"));
+            }
+            Some(endpoint) => {
+                grant.secrets =
+                    grant.secrets.into_values().map(|it| ("TOKEN".into(), it)).collect();
+                grant.config.extend(header.map(|header| ("header".into(), header)));
+                Draft::remote(name, &endpoint, grant)
+            }
+            None => {
+                let mut draft = Draft::program(name, &program, grant);
+                for (variable, value) in env {
+                    draft.set_variable(variable, value)?;
+                }
+                draft
+            }
         };
-        client.show(&super::enable(client, &name, grant, true).await?, "", |it: Enabled| {
-            let tools = terminal::count(it.tools.len(), "tool");
-            terminal::line(format_args!("Added {name} to {}, with {tools}", client.workspace));
-            it.tools.iter().for_each(|tool| terminal::line(format_args!("  {tool}")));
-            it.warnings.iter().for_each(|warning| terminal::warning(warning));
-        })
+        client.show(&draft.add(client).await?, "", |it: Enabled| super::report(client, &it))
     }
-}
-
-fn web_address(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or("write it as https://example.com/mcp")
 }

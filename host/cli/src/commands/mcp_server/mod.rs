@@ -1,8 +1,12 @@
-//! A remote MCP server is a copy of the built-in plugin `mcp`, so that its tools are under the same
+//! An MCP server is a copy of the built-in plugin `mcp`, so that its tools are under the same
 //! grants, policy and records as any other's.
 
 mod add;
 mod changes;
+mod credentials;
+mod draft;
+mod editor_file;
+mod import;
 
 use clap::Subcommand;
 use reqwest::Method;
@@ -18,8 +22,10 @@ const PLUGIN: &str = "mcp";
 
 #[derive(Subcommand)]
 pub(crate) enum McpServer {
-    /// Offer a remote server's tools as NAME_TOOL, or replace the server of that name
+    /// Offer a server's tools as NAME_TOOL, or replace the server of that name
     Add(Box<add::Add>),
+    /// Add the servers in an editor's settings
+    Import(Box<import::Import>),
     /// List a workspace's servers
     #[command(alias = "ls")]
     List,
@@ -34,6 +40,7 @@ impl McpServer {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
         match self {
             Self::Add(add) => add.run(client).await,
+            Self::Import(import) => import.run(client).await,
             Self::List => {
                 client.show(&json!({ "servers": servers(client).await? }), "servers", list)
             }
@@ -83,14 +90,37 @@ async fn tools(client: &Client, server: &Enabled) -> Result<Vec<ToolSpec>> {
     Ok(tools.into_iter().filter(|tool| server.tools.contains(&tool.name)).collect())
 }
 
+fn report(client: &Client, Enabled { name, grant, tools, warnings, .. }: &Enabled) {
+    let count = terminal::count(tools.len(), "tool");
+    terminal::line(format_args!("Added {name} to {}, with {count}", client.workspace));
+    tools.iter().for_each(|tool| terminal::line(format_args!("  {tool}")));
+    warnings.iter().for_each(|warning| terminal::warning(&format!("{name}: {warning}")));
+    if is_program(grant) && !grant.secrets.is_empty() {
+        terminal::hint(&format!(
+            "{name} can send such a value to any host that it is allowed: {}",
+            if grant.hosts.is_empty() {
+                "none so far".into()
+            } else {
+                terminal::list(&grant.hosts)
+            }
+        ));
+    }
+}
+
+fn is_program(grant: &Grant) -> bool {
+    grant.config.get("command").is_some_and(|command| !command.is_empty())
+}
+
 fn list(servers: Vec<Enabled>) {
     let row = |Enabled { name, grant, tools, .. }: &Enabled| {
-        let (secret, url) = (grant.secrets.values(), grant.config.get("url"));
-        [name.to_string(), tools.len().to_string(), terminal::list(secret), terminal::list(url)]
+        let (key, mark) =
+            if is_program(grant) { ("command", " (real value)") } else { ("url", "") };
+        let secrets = terminal::list(grant.secrets.values().map(|it| format!("{it}{mark}")));
+        [name.to_string(), tools.len().to_string(), secrets, terminal::list(grant.config.get(key))]
     };
     terminal::table_or(
-        "No MCP servers. `tenon mcp-server add NAME --url URL` adds one.",
-        ["SERVER", "TOOLS", "SECRET", "URL"],
+        "No MCP servers. `tenon mcp-server add NAME --url URL`, or `… NAME -- COMMAND`, adds one.",
+        ["SERVER", "TOOLS", "SECRET", "URL OR COMMAND"],
         servers.iter().map(row),
     );
     for (name, problem) in servers.iter().filter_map(|it| Some((&it.name, it.problem.as_ref()?))) {
