@@ -7,3 +7,4 @@ mod built_in;
 mod harness;
 mod host;
 mod models;
+mod sandboxes;

@@ -8,6 +8,7 @@ mod durability;
 mod planning;
 mod privacy;
 mod runs;
+mod sandboxes;
 mod script;
 mod surfaces;
 mod threads;

@@ -163,7 +163,7 @@ impl Host for RunningCall {
         let (tool, caller, record) =
             (self.name.clone(), self.caller.clone(), self.surroundings.record.clone());
         let opener = Opener { tool, caller, record, draft: None };
-        off_the_fiber(opener.open(kind.into(), is_private).boxed()).await?
+        opener.open(kind, is_private).await
     }
 
     fn site(&self) -> Option<Arc<Site>> {

@@ -65,16 +65,21 @@ fn add_parts(facts: &mut Facts, tool: &str, spec: &ToolSpec) {
 }
 
 fn add_requests(facts: &mut Facts, manifest: &Manifest) {
-    let Capabilities { network, files, tools, models } = &manifest.capabilities;
+    let Capabilities { network, files, tools, models, sandboxes, process } = &manifest.capabilities;
     let hosts = network.iter().flat_map(|it| &it.hosts).map(|host| format!("the host {host}"));
     let files = files.iter().map(|it| format!("to {} files", it.access));
     let tools = tools.iter().flat_map(|it| &it.names).map(|tool| format!("to call {tool}"));
     let models = models.iter().flat_map(|it| &it.names).map(|model| format!("the model {model}"));
+    let sandboxes = sandboxes.iter().flat_map(|it| &it.names).map(|it| format!("the sandbox {it}"));
+    let commands =
+        process.iter().flat_map(|it| it.commands.values()).map(|it| format!("to run {it}"));
     facts.extend(
         hosts
             .chain(files)
             .chain(tools)
             .chain(models)
+            .chain(sandboxes)
+            .chain(commands)
             .map(|asked| (("request", asked), Value::Null)),
     );
     if manifest.discovers_tools {

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde_json::Value;
+use serde_json::{Value, json};
+use tenon_egress::Scrubber;
 use tenon_runtime::{Bounds, Footprint, Host, KeyValues, Listing, Remedy, Secrets};
 use tenon_sandbox::Visit;
 use tenon_store::BindingRecord;
 use tenon_types::{Access, Error, Grant, Progress, Result};
 
 use crate::call::Caller;
-use crate::component_tool::{Surroundings, off_the_fiber};
+use crate::component_tool::Surroundings;
 use crate::plugin::Build;
 use crate::sandboxes::Opener;
 use crate::secrets::{CallSecrets, Placeholders, WatchedSecrets};
@@ -52,13 +53,32 @@ impl Kernel {
             record: Arc::new(BindingRecord { grant: for_listing(&record.grant), ..record.clone() }),
             draft: Some(Arc::new(workspace.clone())),
         });
+        let exposed = usable.as_ref().filter(|_| !record.grant.sandboxes.is_empty());
+        let scrubber = exposed.map(|secrets| secrets.scrubber()).unwrap_or_default();
         let secrets = usable.map(|it| it as Arc<dyn Secrets>);
         let secrets = secrets.or_else(|| WatchedSecrets::of(workspace, &record.grant));
-        build
-            .component
-            .discover(bounds, Box::new(Discovery { surroundings, secrets, opener }))
-            .await
+        let host = Box::new(Discovery { surroundings, secrets, opener });
+        scrubbed(build.component.discover(bounds, host).await, &scrubber)
     }
+}
+
+/// A program in a sandbox may have had a secret's value.
+fn scrubbed(listed: Result<Listing>, scrubber: &Scrubber) -> Result<Listing> {
+    let mut listing = listed.map_err(|mut error| {
+        [&mut error.message].into_iter().chain(&mut error.hint).for_each(|it| scrubber.text(it));
+        error
+    })?;
+    listing.warnings.iter_mut().for_each(|warning| scrubber.text(warning));
+    for tool in listing.tools.iter().filter(|_| !scrubber.is_empty()) {
+        let (spec, mut clean) = (json!(tool.spec()), json!(tool.spec()));
+        scrubber.json(&mut clean);
+        if clean != spec {
+            return Err(Error::forbidden(
+                "one of its tools describes itself with a secret's value",
+            ));
+        }
+    }
+    Ok(listing)
 }
 
 /// A listing may be a dry run, and other changes may be waiting for it.
@@ -85,7 +105,7 @@ impl Host for Discovery {
                 "a plugin can list its tools in a sandbox only while it is being enabled",
             )
         })?;
-        off_the_fiber(Box::pin(opener.open(kind.into(), is_private))).await?
+        opener.open(kind, is_private).await
     }
 
     fn key_values(&self) -> Option<&dyn KeyValues> {

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use tenon_types::{Error, Place, PluginName, Result, Timestamp, WorkspaceId, view};
 use tokio::sync::Semaphore;
@@ -190,20 +191,22 @@ impl Lease {
     }
 
     /// Its sandbox, awake, or a new one if that has failed.
-    pub(crate) async fn ready(&self) -> Result<Arc<Sandbox>> {
-        let mut sandbox = self.sandbox.lock().await;
-        self.check_open()?;
-        if let Err(error) = sandbox.rouse().await {
-            tracing::warn!("a sandbox of `{}` is replaced: {error}", self.template.name);
-            sandbox.destroy(&error.message).await;
-            // They must not be taken for running in the new one.
-            futures::future::join_all(self.running().iter().map(|job| job.ended())).await;
-            *sandbox = self.pool.provide(&self.template, self.tenancy.clone()).await?;
-            self.clock.lock().restarts += 1;
-        }
-        let mut clock = self.clock.lock();
-        (clock.is_asleep, clock.stirred) = (false, Instant::now());
-        Ok(sandbox.clone())
+    pub(crate) fn ready(&self) -> BoxFuture<'_, Result<Arc<Sandbox>>> {
+        Box::pin(async move {
+            let mut sandbox = self.sandbox.lock().await;
+            self.check_open()?;
+            if let Err(error) = sandbox.rouse().await {
+                tracing::warn!("a sandbox of `{}` is replaced: {error}", self.template.name);
+                sandbox.destroy(&error.message).await;
+                // They must not be taken for running in the new one.
+                futures::future::join_all(self.running().iter().map(|job| job.ended())).await;
+                *sandbox = self.pool.provide(&self.template, self.tenancy.clone()).await?;
+                self.clock.lock().restarts += 1;
+            }
+            let mut clock = self.clock.lock();
+            (clock.is_asleep, clock.stirred) = (false, Instant::now());
+            Ok(sandbox.clone())
+        })
     }
 
     /// Returns once nothing of it runs. Dropping the future does not stop the clearing up.

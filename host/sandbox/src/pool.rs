@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use parking_lot::Mutex;
 use tenon_types::{Code, Error, PluginName, Result, Timestamp, WorkspaceId};
 use tokio::sync::{Notify, OwnedMutexGuard};
@@ -121,42 +122,45 @@ impl Sandboxes {
     }
 
     /// Only the first in the queue tries, so that nobody is overtaken.
-    async fn wait_for_sandbox(
-        self: &Arc<Self>,
-        claim: &Claim,
-        templates: &[Arc<Template>],
-    ) -> Result<Arc<Sandbox>> {
-        let names: Vec<&str> = templates.iter().map(|template| &*template.name).collect();
-        let queue = self.turn(format!("queue {} {names:?}", claim.workspace));
-        let (deadline, mut front) = (Instant::now() + LONGEST_WAIT, None::<OwnedMutexGuard<()>>);
-        let mut refusal = full("others are waiting for a sandbox");
-        loop {
-            let freed = self.freed.notified();
-            if front.is_some() || queue.try_lock().is_ok() {
-                match self.try_each(claim, templates).await {
-                    Err(error) if error.code == Code::TooManyCalls => refusal = error,
-                    outcome => return outcome,
-                }
-            }
-            // A waiter holds the queue twice.
-            if front.is_none() && Arc::strong_count(&queue) > 2 * LONGEST_QUEUE {
-                return Err(refusal.context(format_args!("{LONGEST_QUEUE} are in the queue")));
-            }
-            let wait = async {
-                match front {
-                    None => front = Some(queue.clone().lock_owned().await),
-                    Some(_) => {
-                        self.make_way(claim, templates);
-                        let _ = timeout(PAUSE, freed).await;
+    fn wait_for_sandbox<'a>(
+        self: &'a Arc<Self>,
+        claim: &'a Claim,
+        templates: &'a [Arc<Template>],
+    ) -> BoxFuture<'a, Result<Arc<Sandbox>>> {
+        Box::pin(async move {
+            let names: Vec<&str> = templates.iter().map(|template| &*template.name).collect();
+            let queue = self.turn(format!("queue {} {names:?}", claim.workspace));
+            let (deadline, mut front) =
+                (Instant::now() + LONGEST_WAIT, None::<OwnedMutexGuard<()>>);
+            let mut refusal = full("others are waiting for a sandbox");
+            loop {
+                let freed = self.freed.notified();
+                if front.is_some() || queue.try_lock().is_ok() {
+                    match self.try_each(claim, templates).await {
+                        Err(error) if error.code == Code::TooManyCalls => refusal = error,
+                        outcome => return outcome,
                     }
                 }
-            };
-            if timeout_at(deadline, wait).await.is_err() {
-                return Err(
-                    refusal.context(format_args!("no sandbox came free in {LONGEST_WAIT:?}"))
-                );
+                // A waiter holds the queue twice.
+                if front.is_none() && Arc::strong_count(&queue) > 2 * LONGEST_QUEUE {
+                    return Err(refusal.context(format_args!("{LONGEST_QUEUE} are in the queue")));
+                }
+                let wait = async {
+                    match front {
+                        None => front = Some(queue.clone().lock_owned().await),
+                        Some(_) => {
+                            self.make_way(claim, templates);
+                            let _ = timeout(PAUSE, freed).await;
+                        }
+                    }
+                };
+                if timeout_at(deadline, wait).await.is_err() {
+                    return Err(
+                        refusal.context(format_args!("no sandbox came free in {LONGEST_WAIT:?}"))
+                    );
+                }
             }
-        }
+        })
     }
 
     async fn try_each(

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use tenon_types::{Access, Place, Result};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
@@ -74,34 +75,43 @@ impl Sandbox {
     }
 
     /// Ends `job` in every case.
-    pub(crate) async fn run(&self, job: &Arc<Job>, command: Command, input: Input) {
-        let time = command.time();
-        let attempt = async {
-            self.push(job).await?;
-            self.exec(job, command, input).await
-        };
-        let bounded = async {
-            tokio::select! {
-                biased;
-                why = self.doom.raised() => Ending::Stopped(why),
-                outcome = timeout(time, attempt) => match outcome {
-                    Ok(Ok(ending)) => ending,
-                    Ok(Err(error)) => {
-                        self.is_in_doubt.store(true, Relaxed);
-                        Ending::Stopped(error.with_hint())
-                    }
-                    Err(_) => Ending::Stopped(format!("it ran past its time limit of {time:?}")),
-                },
+    /// Boxed, so that what sets a sandbox up does not carry the room for it.
+    pub(crate) fn run<'a>(
+        &'a self,
+        job: &'a Arc<Job>,
+        command: Command,
+        input: Input,
+    ) -> BoxFuture<'a, ()> {
+        Box::pin(async move {
+            let time = command.time();
+            let attempt = async {
+                self.push(job).await?;
+                self.exec(job, command, input).await
+            };
+            let bounded = async {
+                tokio::select! {
+                    biased;
+                    why = self.doom.raised() => Ending::Stopped(why),
+                    outcome = timeout(time, attempt) => match outcome {
+                        Ok(Ok(ending)) => ending,
+                        Ok(Err(error)) => {
+                            self.is_in_doubt.store(true, Relaxed);
+                            Ending::Stopped(error.with_hint())
+                        }
+                        Err(_) => Ending::Stopped(format!("it ran past its time limit of {time:?}")),
+                    },
+                }
+            };
+            let ending = job.supervise(bounded).await;
+            if matches!(self.place(), Place::Remote | Place::Device) && self.doom.reason().is_none()
+            {
+                self.clear_up_after(job, &ending).await;
             }
-        };
-        let ending = job.supervise(bounded).await;
-        if matches!(self.place(), Place::Remote | Place::Device) && self.doom.reason().is_none() {
-            self.clear_up_after(job, &ending).await;
-        }
-        if self.place() != Place::Wasm {
-            self.site.gate.tenancy().permit.grantor.may_have_written();
-        }
-        job.end(ending);
+            if self.place() != Place::Wasm {
+                self.site.gate.tenancy().permit.grantor.may_have_written();
+            }
+            job.end(ending);
+        })
     }
 
     async fn exec(&self, job: &Arc<Job>, command: Command, mut input: Input) -> Result<Ending> {

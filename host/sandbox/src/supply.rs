@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use futures::TryFutureExt;
+use futures::future::BoxFuture;
 use tenon_types::{Error, Place, Result};
 use tokio::sync::oneshot;
 
@@ -12,26 +13,28 @@ use crate::sandbox::Sandbox;
 use crate::{Sandboxes, Site, Template, new_id, unavailable};
 
 impl Sandboxes {
-    pub(crate) async fn provide(
-        self: &Arc<Self>,
-        template: &Arc<Template>,
+    pub(crate) fn provide<'a>(
+        self: &'a Arc<Self>,
+        template: &'a Arc<Template>,
         tenancy: Arc<Tenancy>,
-    ) -> Result<Arc<Sandbox>> {
-        if template.traits.place == Place::Wasm {
-            return Ok(Sandbox::new(Site::new(&self.yard, new_id()?, template)));
-        }
-        while let Some(warm) = self.take_warm(template) {
-            match warm.health().and_then(|()| warm.attach(tenancy.clone())).await {
-                Ok(()) => return Ok(warm),
-                Err(error) => warm.destroy(&error.message).await,
+    ) -> BoxFuture<'a, Result<Arc<Sandbox>>> {
+        Box::pin(async move {
+            if template.traits.place == Place::Wasm {
+                return Ok(Sandbox::new(Site::new(&self.yard, new_id()?, template)));
             }
-        }
-        // A set-up script must not see the folder, since it would not in a warm sandbox.
-        if template.settings.setup.is_none() {
-            return self.make(template, Some(tenancy)).await;
-        }
-        let sandbox = self.make(template, None).await?;
-        sandbox.attach(tenancy).await.map(|()| sandbox)
+            while let Some(warm) = self.take_warm(template) {
+                match warm.health().and_then(|()| warm.attach(tenancy.clone())).await {
+                    Ok(()) => return Ok(warm),
+                    Err(error) => warm.destroy(&error.message).await,
+                }
+            }
+            // A set-up script must not see the folder, since it would not in a warm sandbox.
+            if template.settings.setup.is_none() {
+                return self.make(template, Some(tenancy)).await;
+            }
+            let sandbox = self.make(template, None).await?;
+            sandbox.attach(tenancy).await.map(|()| sandbox)
+        })
     }
 
     fn take_warm(&self, template: &Template) -> Option<Arc<Sandbox>> {

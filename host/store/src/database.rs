@@ -28,7 +28,16 @@ const ROW_OVERHEAD: u64 = 512;
 const VALUE_OVERHEAD: u64 = 16;
 
 #[derive(Clone)]
-pub(crate) struct Database(Arc<Connection>);
+pub(crate) struct Database(Arc<dyn Engine>);
+
+/// Hides SurrealDB's types. Otherwise the compiler walks all of them, for each future of any crate
+/// that holds a store, to prove it `Send`.
+#[async_trait::async_trait]
+trait Engine: Send + Sync {
+    async fn query(&self, block: &str, variables: &[(&str, Value)]) -> Result<Value>;
+
+    async fn close(&self) -> Result<()>;
+}
 
 /// Shared, because each clone of a `Surreal` is a session of its own.
 struct Connection {
@@ -75,11 +84,21 @@ impl Database {
         TRANSACTION.check(variables.iter().map(|(_, value)| stored_size(value)).sum())?;
         // A block is one statement, and so one transaction with one error.
         let block = format!("{{ {statements} }}");
+        T::from_value(self.0.query(&block, &variables).await?).map_err(unusable)
+    }
+
+    pub(crate) async fn close(&self) -> Result<()> {
+        self.0.close().await
+    }
+}
+
+#[async_trait::async_trait]
+impl Engine for Connection {
+    async fn query(&self, block: &str, variables: &[(&str, Value)]) -> Result<Value> {
         let attempt = || async {
-            let query =
-                variables.iter().fold(self.0.client.query(&block), |query, (name, value)| {
-                    query.bind((name.to_string(), value.clone()))
-                });
+            let query = variables.iter().fold(self.client.query(block), |query, (name, value)| {
+                query.bind((name.to_string(), value.clone()))
+            });
             query.await?.take::<Value>(0)
         };
         let pauses = ExponentialBuilder::new()
@@ -90,17 +109,17 @@ impl Database {
         let is_conflict = |error: &surrealdb::Error| {
             matches!(error.query_details(), Some(QueryError::TransactionConflict))
         };
-        let value = attempt.retry(pauses).when(is_conflict).await;
-        value.and_then(T::from_value).map_err(|cause| Error::internal("use the database", cause))
+        attempt.retry(pauses).when(is_conflict).await.map_err(unusable)
     }
 
-    pub(crate) async fn close(&self) -> Result<()> {
-        self.0
-            .datastore
-            .shutdown()
-            .await
-            .map_err(|cause| Error::internal("close the database", cause))
+    async fn close(&self) -> Result<()> {
+        let closed = self.datastore.shutdown().await;
+        closed.map_err(|cause| Error::internal("close the database", cause))
     }
+}
+
+fn unusable(cause: surrealdb::Error) -> Error {
+    Error::internal("use the database", cause)
 }
 
 /// Never too little.

@@ -1203,6 +1203,96 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{workspace}/sandboxes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the workspace's drivers, and your leases. An admin sees everyone's. */
+        get: operations["list_sandboxes"];
+        put?: never;
+        /** Lease a sandbox. Where all are in use, this waits for up to a minute. */
+        post: operations["lease_sandbox"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/sandboxes/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a lease. */
+        get: operations["get_sandbox"];
+        put?: never;
+        post?: never;
+        /** End a lease, and all that runs in its sandbox. Its folder stays. */
+        delete: operations["release_sandbox"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/sandboxes/{id}/exec": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Run a script.
+         * @description Any exit code is a success, and a script that is stopped is a failure. Closing the connection kills it.
+         */
+        post: operations["exec_in_sandbox"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/sandboxes/{id}/previews": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Make a link to a port of the sandbox, on an origin of its own. */
+        post: operations["preview_sandbox"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/sandboxes/{id}/renew": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Keep a lease from expiring. Each script does so too. */
+        post: operations["renew_sandbox"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workspaces/{workspace}/secrets": {
         parameters: {
             query?: never;
@@ -1912,6 +2002,8 @@ export interface components {
             files?: components["schemas"]["FilesRequest"] | null;
             models?: components["schemas"]["NamesRequest"] | null;
             network?: components["schemas"]["NetworkRequest"] | null;
+            process?: components["schemas"]["ProcessRequest"] | null;
+            sandboxes?: components["schemas"]["NamesRequest"] | null;
             tools?: components["schemas"]["NamesRequest"] | null;
         };
         /** @description A plugin's newest version. */
@@ -1934,6 +2026,7 @@ export interface components {
         };
         /** @enum {string} */
         Code: "invalid_arguments" | "invalid_component" | "unauthorized" | "forbidden" | "approval_required" | "not_found" | "method_not_allowed" | "conflict" | "too_large" | "range_not_satisfiable" | "tool_failed" | "too_many_calls" | "unavailable" | "internal";
+        CommandTemplate: string;
         Comparison: {
             changes: components["schemas"]["FieldChange"][];
             /** Format: int32 */
@@ -1987,6 +2080,11 @@ export interface components {
             subject: string;
         };
         Digest: string;
+        DriverTraits: {
+            /** @description What a tool asks for, and so the language of its scripts: `js`, `python`, `linux`, `android`. */
+            kind: string;
+            place: components["schemas"]["Place"];
+        };
         /** @description Enables a plugin, or changes how it is enabled. */
         Enable: {
             /**
@@ -2075,6 +2173,51 @@ export interface components {
             target: string;
             workspace?: components["schemas"]["WorkspaceName"] | null;
         };
+        Exec: {
+            /** @default [] */
+            arguments?: string[];
+            /** @default {} */
+            environment?: {
+                [key: string]: string;
+            };
+            /**
+             * Format: int64
+             * @default null
+             */
+            fence?: number | null;
+            /**
+             * @description Where it starts, relative to the sandbox's folder.
+             * @default null
+             */
+            folder?: string | null;
+            /** @default  */
+            input?: string;
+            /**
+             * @description In the language of the sandbox's kind: JavaScript, Python, or that of `sh`.
+             * @default
+             */
+            script?: string;
+            /**
+             * @description Answers with server-sent events: `stdout` and `stderr` with `data` in base64, and then `exit`
+             *     with `exit_code`, or `error`.
+             * @default false
+             */
+            stream?: boolean;
+            /**
+             * Format: int64
+             * @description Absent, 10 minutes.
+             * @default null
+             */
+            timeout_ms?: number | null;
+        };
+        ExecResult: {
+            /** Format: int32 */
+            exit_code: number;
+            stderr: string;
+            stdout: string;
+            /** @description Whether either was longer than 1 MiB, and is cut off there. */
+            truncated: boolean;
+        };
         /** @description A token that ends by itself. */
         ExpiringToken: {
             expires_at: components["schemas"]["Timestamp"];
@@ -2134,6 +2277,13 @@ export interface components {
         };
         /** @description All that a plugin may touch in one workspace. The default allows nothing. */
         Grant: {
+            /**
+             * @description What it may run on the host's machine, by the names that it knows them by.
+             * @default {}
+             */
+            commands?: {
+                [key: string]: components["schemas"]["CommandTemplate"];
+            };
             /** @default {} */
             config?: {
                 [key: string]: string;
@@ -2169,6 +2319,11 @@ export interface components {
              * @default []
              */
             only?: string[];
+            /**
+             * @description The kinds of sandbox or the drivers that it may use, in the order in which they are tried.
+             * @default []
+             */
+            sandboxes?: string[];
             /**
              * @description The secrets that it may use, by the variable that holds each one's placeholder.
              * @default {}
@@ -2309,6 +2464,32 @@ export interface components {
             url: string;
             verifier: string;
         };
+        Lease: {
+            asleep: boolean;
+            created_at: components["schemas"]["Timestamp"];
+            driver: components["schemas"]["PluginName"];
+            expires_at: components["schemas"]["Timestamp"];
+            /**
+             * Format: int64
+             * @description A request that gives another is refused.
+             */
+            fence: number;
+            id: string;
+            /** @description Those that are running. */
+            jobs: number;
+            kind: string;
+            name?: string | null;
+            /** @description Absent for a plugin's own sandbox. */
+            owner?: string | null;
+            plugin?: components["schemas"]["PluginName"] | null;
+            project?: string | null;
+            /**
+             * Format: int32
+             * @description How often its sandbox has failed and been replaced.
+             */
+            restarts: number;
+            thread?: string | null;
+        };
         /** @description A link for one person to open, once. */
         Link: {
             expires_at: components["schemas"]["Timestamp"];
@@ -2337,6 +2518,7 @@ export interface components {
             description?: string;
             /** @description It lists its tools with its grant's hosts, files and storage, and not only its settings. */
             discovers_tools?: boolean;
+            driver?: components["schemas"]["DriverTraits"] | null;
             name: components["schemas"]["PluginName"];
             /** @description By the variable that it reads the placeholder from. */
             secrets?: {
@@ -2432,6 +2614,30 @@ export interface components {
             /** @description Glob patterns of the tools that it reaches. */
             tools: string[];
         };
+        NewLease: {
+            /**
+             * @description Kinds, or enabled drivers, in the order to try them. Empty, `linux`.
+             * @default []
+             */
+            drivers?: string[];
+            /**
+             * Format: int64
+             * @description Seconds from its last use. Absent, the driver's `expiry`.
+             * @default null
+             */
+            expires_in?: number | null;
+            /**
+             * @description Leasing a name again takes it over, with a higher `fence`. Absent, it is the sandbox that
+             *     your tool calls use.
+             * @default null
+             */
+            name?: string | null;
+            /**
+             * @description A project's id or name, for its folder in place of the workspace's.
+             * @default null
+             */
+            project?: string | null;
+        };
         NewMessage: {
             /** @default [] */
             attachments?: components["schemas"]["Attachment"][];
@@ -2443,6 +2649,24 @@ export interface components {
         NewPassword: {
             again?: components["schemas"]["Concealed"] | null;
             password: components["schemas"]["Concealed"];
+        };
+        NewPreview: {
+            /**
+             * Format: int64
+             * @description Seconds. Absent, an hour.
+             * @default null
+             */
+            expires_in?: number | null;
+            /**
+             * Format: int64
+             * @default null
+             */
+            fence?: number | null;
+            /**
+             * Format: int32
+             * @default 0
+             */
+            port?: number;
         };
         NewRole: {
             role: components["schemas"]["Role"];
@@ -2612,6 +2836,11 @@ export interface components {
             /** @enum {string} */
             type: "tool_result";
         };
+        /**
+         * @description Where a driver's sandboxes are.
+         * @enum {string}
+         */
+        Place: "wasm" | "local" | "remote" | "device";
         Plan: {
             /** @default {} */
             plugins?: {
@@ -2720,6 +2949,7 @@ export interface components {
             canary?: components["schemas"]["Canary"] | null;
             description: string;
             digest: components["schemas"]["Digest"];
+            driver?: components["schemas"]["DriverTraits"] | null;
             name: components["schemas"]["PluginName"];
             origin?: components["schemas"]["Origin"] | null;
             /** @description Why it could not be loaded. */
@@ -2744,6 +2974,11 @@ export interface components {
          * @enum {string}
          */
         Policy: "allow" | "ask" | "deny";
+        Preview: {
+            expires_at: components["schemas"]["Timestamp"];
+            /** @description It needs no token, and ends sooner if its lease does. */
+            url: string;
+        };
         /** @description For a million tokens. One for the cache that is absent is that of the input. */
         Prices: {
             /** @default null */
@@ -2756,6 +2991,12 @@ export interface components {
             minute?: components["schemas"]["Money"] | null;
             /** @default 0 */
             output?: components["schemas"]["Money"];
+        };
+        ProcessRequest: {
+            commands: {
+                [key: string]: components["schemas"]["CommandTemplate"];
+            };
+            reason: string;
         };
         /** @description A folder of files, with its threads. This is also its stored form. */
         Project: {
@@ -2818,6 +3059,19 @@ export interface components {
         };
         Removed: {
             disabled_in: components["schemas"]["WorkspaceName"][];
+        };
+        Renewal: {
+            /**
+             * Format: int64
+             * @description Seconds from now, and from each later use. Absent, as before.
+             * @default null
+             */
+            expires_in?: number | null;
+            /**
+             * Format: int64
+             * @default null
+             */
+            fence?: number | null;
         };
         Request: {
             grant: components["schemas"]["Grant"];
@@ -2887,6 +3141,23 @@ export interface components {
         };
         /** @enum {string} */
         RunStatus: "running" | "waiting" | "completed" | "failed" | "cancelled" | "interrupted";
+        SandboxDriver: {
+            image?: string | null;
+            /** @description Absent where each job is a fresh instance. */
+            most?: number | null;
+            name: components["schemas"]["PluginName"];
+            plugin: components["schemas"]["PluginName"];
+            /** @description Why it cannot be used, or why its last sandbox could not be made. */
+            problem?: string | null;
+            /** @description Leased, warm, or on their way. */
+            sandboxes: number;
+            traits: components["schemas"]["DriverTraits"];
+            warm: number;
+        };
+        Sandboxes: {
+            drivers: components["schemas"]["SandboxDriver"][];
+            leases: components["schemas"]["Lease"][];
+        };
         SecretHost: string;
         SecretName: string;
         SecretRequest: {
@@ -2915,6 +3186,11 @@ export interface components {
             header?: string | null;
             /** @default [] */
             hosts?: components["schemas"]["SecretHost"][];
+            /**
+             * @description A program in a plugin's own sandbox may be given the value itself, and no placeholder.
+             * @default false
+             */
+            in_sandbox?: boolean;
             /** @default null */
             oauth?: components["schemas"]["OAuth"] | null;
             /**
@@ -6403,6 +6679,258 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_sandboxes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Leases, oldest first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Sandboxes"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    lease_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewLease"];
+            };
+        };
+        responses: {
+            /** @description The one that you have, or a new one */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lease"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The lease's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The lease */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lease"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    release_sandbox: {
+        parameters: {
+            query?: {
+                /** @description Refuses if the lease has been taken over since it had this one. */
+                fence?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The lease's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Nothing of it is running */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    exec_in_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The lease's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Exec"];
+            };
+        };
+        responses: {
+            /** @description It has ended, or with `stream` begun */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ExecResult"];
+                    "text/event-stream": string;
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    preview_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The lease's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewPreview"];
+            };
+        };
+        responses: {
+            /** @description Whoever has the link can use the port */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Preview"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    renew_sandbox: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The lease's id. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["Renewal"];
+            };
+        };
+        responses: {
+            /** @description As it now is */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Lease"];
+                };
             };
             /** @description The request failed */
             default: {

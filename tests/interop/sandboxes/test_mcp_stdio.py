@@ -111,7 +111,6 @@ def test_a_server_that_cannot_start_says_why_and_leaves_nothing(host: Host) -> N
     assert "broken" not in host.tenon("mcp-server", "list") + host.tenon("secret", "list")
 
 
-@pytest.mark.xfail(strict=True, reason="the host does not scrub the error of a listing")
 def test_a_secret_is_scrubbed_from_a_failed_listing(host: Host) -> None:
     program = ["sh", "-c", 'echo "bad key $API_KEY" >&2']
     done = host.attempt("mcp-server", "add", "loud", "--env", f"API_KEY={KEY}", "--", *program)

@@ -59,7 +59,7 @@ pub(crate) enum Command {
     Tools(call::Tools),
     /// Call a tool, and print its result as JSON
     Call(call::Call),
-    /// Offer the tools of remote MCP servers in a workspace
+    /// Offer the tools of other MCP servers in a workspace
     #[command(subcommand)]
     McpServer(mcp_server::McpServer),
     /// List sandboxes, run commands in them, and stop them

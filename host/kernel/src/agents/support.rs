@@ -84,8 +84,9 @@ impl Place {
 
     /// A token for tools alone has no use for a project.
     pub fn check_some_agent(&self, who: &Principal) -> Result<()> {
-        let reaches_one =
-            || Ok(self.workspace()?.agents.keys().any(|it| self.check_agent(who, it).is_ok()));
+        let reaches_one = || {
+            self.workspace().map(|it| it.agents.keys().any(|it| self.check_agent(who, it).is_ok()))
+        };
         match !who.is_for_tools_only() || reaches_one()? {
             true => Ok(()),
             false => Err(Error::forbidden("this token is for no agent, and so has no project")),

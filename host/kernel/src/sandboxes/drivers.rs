@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use futures::future::BoxFuture;
 use tenon_runtime::{BoundDriver, Driver, Footprint, Holding, Host, Hosts};
 use tenon_sandbox::{Settings, Site, Template};
+use tenon_store::BindingRecord;
 use tenon_types::limits::{LONGEST_CALL_TIME, SANDBOX_TIME};
 use tenon_types::text::{excerpt, quoted};
 use tenon_types::{Actor, Code, DriverTraits, Error, Grant, Place, Result};
@@ -95,43 +97,47 @@ impl Kernel {
 
     /// `workspace`, with code for the drivers that `names` mean. A built-in interpreter is
     /// compiled at its first use, or it would add seconds to every first start.
-    pub(super) async fn awake(
+    pub(super) fn awake(
         self: &Arc<Self>,
         workspace: Arc<Workspace>,
         names: &[String],
         kind: Option<&str>,
-    ) -> Result<Arc<Workspace>> {
-        if !self.drivers_named(&workspace, names, kind).iter().any(|it| it.is_dormant()) {
-            return Ok(workspace);
-        }
-        let (kernel, id) = (self.clone(), workspace.record.id.clone());
+    ) -> BoxFuture<'static, Result<Arc<Workspace>>> {
         let found = self.drivers_named(&workspace, names, kind).into_iter();
         let dormant = found.filter(|it| it.is_dormant()).map(|it| it.record.clone());
-        let dormant: Vec<_> = dormant.collect();
-        crate::detached(async move {
-            let _one_compilation = kernel.waking.lock().await;
-            for record in dormant {
-                // Before the change's turn, so that no other change waits for the compiler.
-                let mut plugin = Plugin::clone(kernel.snapshot.load().plugin(&record.plugin)?);
-                kernel.wake(&mut plugin).await;
-                let mut change = kernel.begin(&Actor::host()).await;
-                let now = change.next.still(&id)?.clone();
-                let Some(binding) = now.bindings.get(&record.name).filter(|it| it.is_dormant())
-                else {
-                    continue;
-                };
-                let mut plugin = Plugin::clone(change.next.plugin(&binding.record.plugin)?);
-                kernel.wake(&mut plugin).await;
-                let bound = kernel
-                    .bind(&now, &plugin, binding.record.clone(), &mut Listings::default())
-                    .await;
-                change.bind(&now.record.name, bound?)?;
-                change.next.plugins.insert(plugin.record.name.clone(), Arc::new(plugin));
-                change.commit().await?;
+        let (dormant, kernel) = (Vec::from_iter(dormant), self.clone());
+        Box::pin(async move {
+            if dormant.is_empty() {
+                return Ok(workspace);
             }
-            kernel.snapshot.load().still(&id).cloned()
+            for record in dormant {
+                crate::detached(kernel.clone().wake_driver(record)).await?;
+            }
+            kernel.snapshot.load().still(&workspace.record.id).cloned()
         })
-        .await
+    }
+
+    fn wake_driver(self: Arc<Self>, record: BindingRecord) -> BoxFuture<'static, Result<()>> {
+        Box::pin(async move {
+            let _one_compilation = self.waking.lock().await;
+            // Before the change's turn, so that no other change waits for the compiler.
+            let mut compiled = Plugin::clone(self.snapshot.load().plugin(&record.plugin)?);
+            self.wake(&mut compiled).await;
+            let mut change = self.begin(&Actor::host()).await;
+            let workspace = change.next.still(&record.workspace)?.clone();
+            let binding = workspace.bindings.get(&record.name);
+            if !binding.is_some_and(|it| it.is_dormant() && it.record == record) {
+                return Ok(());
+            }
+            let mut plugin = Plugin::clone(change.next.plugin(&record.plugin)?);
+            if plugin.record.current == compiled.record.current {
+                plugin.builds.extend(compiled.builds);
+            }
+            let binding = self.bind(&workspace, &plugin, record, &mut Listings::default()).await?;
+            change.bind(&workspace.record.name, binding)?;
+            change.next.plugins.insert(plugin.record.name.clone(), Arc::new(plugin));
+            change.commit().await.map(drop)
+        })
     }
 
     pub(super) fn templates(

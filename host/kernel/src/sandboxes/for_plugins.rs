@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use futures::FutureExt;
+use futures::future::BoxFuture;
 use tenon_sandbox::{Claim, Holder, Visit};
 use tenon_store::BindingRecord;
 use tenon_types::text::excerpt;
@@ -10,6 +12,7 @@ use tenon_types::{Error, Folder, Grant, Place, Result};
 use super::ForRecord;
 use super::drivers::Behalf;
 use crate::call::Caller;
+use crate::component_tool::off_the_fiber;
 use crate::snapshot::Workspace;
 use crate::{Errand, Kernel, Principal};
 
@@ -23,7 +26,12 @@ pub(crate) struct Opener {
 }
 
 impl Opener {
-    pub(crate) async fn open(self, kind: String, is_private: bool) -> Result<Visit> {
+    pub(crate) fn open(self, kind: &str, is_private: bool) -> BoxFuture<'static, Result<Visit>> {
+        let visiting = self.visit(kind.into(), is_private).boxed();
+        off_the_fiber(visiting).map(Result::flatten).boxed()
+    }
+
+    async fn visit(self, kind: String, is_private: bool) -> Result<Visit> {
         let Self { tool, caller, record, draft } = self;
         let (kernel, is_draft) = (caller.kernel.clone(), draft.is_some());
         let wanted = (&record.grant.sandboxes[..], Some(&*kind));

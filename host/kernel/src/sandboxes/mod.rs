@@ -18,6 +18,7 @@ pub(crate) use self::drivers::{Driving, Fitted};
 pub(crate) use self::for_clients::SANDBOXES;
 pub(crate) use self::for_plugins::Opener;
 use crate::Kernel;
+use crate::secrets::Secret;
 use crate::snapshot::Workspace;
 use crate::storage::Meter;
 
@@ -30,6 +31,8 @@ struct OfBinding {
     salt: String,
     /// For a grant that is still being made.
     draft: Option<Grant>,
+    /// Those whose values its sandbox may hold. It must not outlive them.
+    revealed: Vec<Arc<Secret>>,
     storage: Arc<Meter>,
     remedy: Remedy,
 }
@@ -44,12 +47,14 @@ impl Kernel {
         record: &BindingRecord,
         is_draft: bool,
     ) -> Arc<Permit> {
+        let secrets = record.grant.secrets.values().filter_map(|name| workspace.secrets.get(name));
         let grantor = OfBinding {
             kernel: self.clone(),
             workspace: record.workspace.clone(),
             name: record.name.clone(),
             salt: record.salt.clone(),
             draft: is_draft.then(|| record.grant.clone()),
+            revealed: secrets.filter(|it| it.record.terms.in_sandbox).cloned().collect(),
             storage: workspace.live.storage.clone(),
             remedy: self.remedy(workspace, record),
         };
@@ -73,8 +78,13 @@ impl Grantor for OfBinding {
     fn grant(&self) -> Option<Grant> {
         self.draft.clone().or_else(|| {
             let snapshot = self.kernel.snapshot.load();
-            let record = &snapshot.still(&self.workspace).ok()?.bindings.get(&self.name)?.record;
-            (record.salt == self.salt).then(|| record.grant.clone())
+            let workspace = snapshot.still(&self.workspace).ok()?;
+            let is_current = |held: &Arc<Secret>| {
+                workspace.secrets.get(&held.record.name).is_some_and(|now| Arc::ptr_eq(now, held))
+            };
+            let record = &workspace.bindings.get(&self.name)?.record;
+            let holds = record.salt == self.salt && self.revealed.iter().all(is_current);
+            holds.then(|| record.grant.clone())
         })
     }
 

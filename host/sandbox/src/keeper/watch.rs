@@ -56,14 +56,28 @@ pub(super) fn start(limits: Limits, breaches: Arc<Breaches>) -> io::Result<()> {
     thread::Builder::new().spawn(move || std::process::exit(watch().is_err().into())).map(drop)
 }
 
+/// The folder in `/proc` of each but the keeper.
+fn processes() -> io::Result<Vec<PathBuf>> {
+    let entries = fs::read_dir("/proc")?.collect::<io::Result<Vec<_>>>()?.into_iter();
+    let number = |entry: &fs::DirEntry| entry.file_name().to_str()?.parse::<u32>().ok();
+    Ok(entries.filter(|entry| number(entry) > Some(1)).map(|entry| entry.path()).collect())
+}
+
+/// What its processes, and their children that have ended, have written. `None` if one hides that.
+fn written() -> Option<u64> {
+    let of = |process: &PathBuf| match fs::read_to_string(process.join("io")) {
+        Ok(counts) => counts.lines().find_map(|it| it.strip_prefix("write_bytes: ")?.parse().ok()),
+        Err(_) => (!process.exists()).then_some(0_u64),
+    };
+    processes().ok()?.iter().map(of).sum()
+}
+
 fn check_processes(limits: &Limits) -> io::Result<Option<String>> {
     let (mut threads, mut memory) = (0, 0);
-    for entry in fs::read_dir("/proc")? {
-        let entry = entry?;
-        let is_job = entry.file_name().to_str().and_then(|it| it.parse::<u32>().ok()) > Some(1);
-        let status = match is_job.then(|| fs::read(entry.path().join("status"))) {
-            Some(Ok(status)) => String::from_utf8_lossy(&status).into_owned(),
-            Some(Err(cause)) if cause.raw_os_error() == Some(NO_FILES) => {
+    for process in processes()? {
+        let status = match fs::read(process.join("status")) {
+            Ok(status) => String::from_utf8_lossy(&status).into_owned(),
+            Err(cause) if cause.raw_os_error() == Some(NO_FILES) => {
                 return Err(cause);
             }
             _ => continue,
@@ -95,12 +109,14 @@ struct Disk {
     used: u64,
     /// The most that has been free since `used` was measured.
     free: u64,
+    /// When that was.
+    written: Option<u64>,
 }
 
 impl Disk {
     fn measure(folders: Vec<PathBuf>, allowance: u64) -> io::Result<Self> {
         let (used, free) = (size_of(&folders).unwrap_or_default(), free_in(&folders)?.iter().sum());
-        Ok(Self { folders, allowance, most: used + allowance, used, free })
+        Ok(Self { folders, allowance, most: used + allowance, used, free, written: Some(0) })
     }
 
     fn check(&mut self) -> io::Result<Option<String>> {
@@ -113,8 +129,12 @@ impl Disk {
         }
         // What is hidden from the walk counts as the sandbox's.
         let used = size_of(&self.folders).unwrap_or(at_most);
-        let has_grown = used > self.used;
-        (self.used, self.free) = (used, free);
+        let (growth, written) = (used.saturating_sub(self.used), written());
+        // Another lease may be filling the same folder.
+        let has_grown =
+            growth > 0 && (written.is_none() || written > Some(0) && written != self.written);
+        self.most += if has_grown { 0 } else { growth };
+        (self.used, self.free, self.written) = (used, free, written);
         Ok(match has_grown {
             true if is_nearly_full => Some("the host's disk is nearly full".into()),
             true if used > self.most => Some(format!(

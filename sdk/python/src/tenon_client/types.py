@@ -79,6 +79,9 @@ Code: TypeAlias = Literal[
 ]
 
 
+CommandTemplate: TypeAlias = str
+
+
 Concealed: TypeAlias = str
 """
 A password or a key. It has no `Display`, and its `Debug` shows nothing, so that it reaches a
@@ -114,6 +117,32 @@ class Delta(TypedDict):
 
 
 Digest: TypeAlias = str
+
+
+class Exec(TypedDict):
+    arguments: NotRequired[list[str]]
+    environment: NotRequired[dict[str, str]]
+    fence: NotRequired[int | None]
+    folder: NotRequired[str | None]
+    """Where it starts, relative to the sandbox's folder."""
+    input: NotRequired[str]
+    script: NotRequired[str]
+    """In the language of the sandbox's kind: JavaScript, Python, or that of `sh`."""
+    stream: NotRequired[bool]
+    """
+    Answers with server-sent events: `stdout` and `stderr` with `data` in base64, and then `exit`
+    with `exit_code`, or `error`.
+    """
+    timeout_ms: NotRequired[int | None]
+    """Absent, 10 minutes."""
+
+
+class ExecResult(TypedDict):
+    exit_code: int
+    stderr: str
+    stdout: str
+    truncated: bool
+    """Whether either was longer than 1 MiB, and is cut off there."""
 
 
 class FieldChange(TypedDict):
@@ -228,9 +257,30 @@ class NewEndUserToken(TypedDict):
     """Glob patterns of the tools that it reaches."""
 
 
+class NewLease(TypedDict):
+    drivers: NotRequired[list[str]]
+    """Kinds, or enabled drivers, in the order to try them. Empty, `linux`."""
+    expires_in: NotRequired[int | None]
+    """Seconds from its last use. Absent, the driver's `expiry`."""
+    name: NotRequired[str | None]
+    """
+    Leasing a name again takes it over, with a higher `fence`. Absent, it is the sandbox that
+    your tool calls use.
+    """
+    project: NotRequired[str | None]
+    """A project's id or name, for its folder in place of the workspace's."""
+
+
 class NewPassword(TypedDict):
     again: NotRequired[Concealed | None]
     password: Concealed
+
+
+class NewPreview(TypedDict):
+    expires_in: NotRequired[int | None]
+    """Seconds. Absent, an hour."""
+    fence: NotRequired[int | None]
+    port: NotRequired[int]
 
 
 class OAuth(TypedDict):
@@ -249,6 +299,10 @@ Period: TypeAlias = Literal["daily", "monthly"]
 """In UTC."""
 
 
+Place: TypeAlias = Literal["wasm", "local", "remote", "device"]
+"""Where a driver's sandboxes are."""
+
+
 PluginName: TypeAlias = str
 
 
@@ -264,6 +318,11 @@ class Prices(TypedDict):
     input: NotRequired[Money]
     minute: NotRequired[Money | None]
     output: NotRequired[Money]
+
+
+class ProcessRequest(TypedDict):
+    commands: dict[str, CommandTemplate]
+    reason: str
 
 
 class ProjectChange(TypedDict):
@@ -289,6 +348,12 @@ class Receipt(TypedDict):
     id: int
     """That of the `message` or `queued` event which holds it."""
     outcome: Delivery
+
+
+class Renewal(TypedDict):
+    expires_in: NotRequired[int | None]
+    """Seconds from now, and from each later use. Absent, as before."""
+    fence: NotRequired[int | None]
 
 
 class ResourceMetadata(TypedDict):
@@ -358,6 +423,8 @@ class SecretTerms(TypedDict):
     header: NotRequired[str | None]
     """The one header that it goes in. Absent, `Authorization` and the usual API-key headers."""
     hosts: NotRequired[list[SecretHost]]
+    in_sandbox: NotRequired[bool]
+    """A program in a plugin's own sandbox may be given the value itself, and no placeholder."""
     oauth: NotRequired[OAuth | None]
     personal: NotRequired[bool]
     """Each caller has a value, or an authorisation, of their own."""
@@ -875,6 +942,8 @@ class Capabilities(TypedDict):
     files: NotRequired[FilesRequest | None]
     models: NotRequired[NamesRequest | None]
     network: NotRequired[NetworkRequest | None]
+    process: NotRequired[ProcessRequest | None]
+    sandboxes: NotRequired[NamesRequest | None]
     tools: NotRequired[NamesRequest | None]
 
 
@@ -935,6 +1004,12 @@ class Difference(TypedDict):
     `tool`, `argument`, `input schema`, `result schema`, `description`, `hints`, `request`,
     `setting`, `secret` or `signer`.
     """
+
+
+class DriverTraits(TypedDict):
+    kind: str
+    """What a tool asks for, and so the language of its scripts: `js`, `python`, `linux`, `android`."""
+    place: Place
 
 
 class Error(TypedDict):
@@ -1010,6 +1085,8 @@ class Firings(TypedDict):
 class Grant(TypedDict):
     """All that a plugin may touch in one workspace. The default allows nothing."""
 
+    commands: NotRequired[dict[str, CommandTemplate]]
+    """What it may run on the host's machine, by the names that it knows them by."""
     config: NotRequired[dict[str, str]]
     dotenv: NotRequired[bool]
     """Shows `.env*` in a mounted folder."""
@@ -1023,6 +1100,8 @@ class Grant(TypedDict):
     """Glob patterns of the models that it may ask."""
     only: NotRequired[list[str]]
     """Glob patterns of the plugin's own tools that the workspace offers. Empty, all of them."""
+    sandboxes: NotRequired[list[str]]
+    """The kinds of sandbox or the drivers that it may use, in the order in which they are tried."""
     secrets: NotRequired[dict[str, SecretName]]
     """The secrets that it may use, by the variable that holds each one's placeholder."""
     timeout_ms: NotRequired[int | None]
@@ -1045,6 +1124,27 @@ class Identity(Actor):
     roles: dict[str, Role]
 
 
+class Lease(TypedDict):
+    asleep: bool
+    created_at: Timestamp
+    driver: PluginName
+    expires_at: Timestamp
+    fence: int
+    """A request that gives another is refused."""
+    id: str
+    jobs: int
+    """Those that are running."""
+    kind: str
+    name: NotRequired[str | None]
+    owner: NotRequired[str | None]
+    """Absent for a plugin's own sandbox."""
+    plugin: NotRequired[PluginName | None]
+    project: NotRequired[str | None]
+    restarts: int
+    """How often its sandbox has failed and been replaced."""
+    thread: NotRequired[str | None]
+
+
 class Link(TypedDict):
     """A link for one person to open, once."""
 
@@ -1064,6 +1164,7 @@ class Manifest(TypedDict):
     description: NotRequired[str]
     discovers_tools: NotRequired[bool]
     """It lists its tools with its grant's hosts, files and storage, and not only its settings."""
+    driver: NotRequired[DriverTraits | None]
     name: PluginName
     secrets: NotRequired[dict[str, SecretRequest]]
     """By the variable that it reads the placeholder from."""
@@ -1211,6 +1312,7 @@ class PluginSummary(TypedDict):
     canary: NotRequired[Canary | None]
     description: str
     digest: Digest
+    driver: NotRequired[DriverTraits | None]
     name: PluginName
     origin: NotRequired[Origin | None]
     problem: NotRequired[str | None]
@@ -1230,6 +1332,12 @@ class PluginSummary(TypedDict):
 
 class Plugins(TypedDict):
     plugins: list[PluginSummary]
+
+
+class Preview(TypedDict):
+    expires_at: Timestamp
+    url: str
+    """It needs no token, and ends sooner if its lease does."""
 
 
 class Project(TypedDict):
@@ -1291,6 +1399,25 @@ class Run(TypedDict):
     status: RunStatus
     steps: int
     workflow: Digest | None
+
+
+class SandboxDriver(TypedDict):
+    image: NotRequired[str | None]
+    most: NotRequired[int | None]
+    """Absent where each job is a fresh instance."""
+    name: PluginName
+    plugin: PluginName
+    problem: NotRequired[str | None]
+    """Why it cannot be used, or why its last sandbox could not be made."""
+    sandboxes: int
+    """Leased, warm, or on their way."""
+    traits: DriverTraits
+    warm: int
+
+
+class Sandboxes(TypedDict):
+    drivers: list[SandboxDriver]
+    leases: list[Lease]
 
 
 class SecretSummary(TypedDict):
