@@ -29,8 +29,10 @@ const PAGES: Record<string, [path: string, heading: string, needsMore?: "than a 
   plugins: ["/plugins", "Plugins"],
   plugin: ["/plugins/probe", "probe"],
   "plugins-mcp": ["/plugins?tab=mcp", "Plugins"],
+  "plugins-drivers": ["/plugins?tab=drivers", "Plugins"],
   "plugin-versions": ["/plugins/probe?tab=versions", "probe"],
   playground: ["/playground", "Playground"],
+  sandboxes: ["/sandboxes", "Sandboxes"],
   models: ["/models", "Models"],
   triggers: ["/triggers", "Triggers", "than a viewer"],
   activity: ["/activity", "Activity"],
@@ -174,6 +176,7 @@ test("the host refuses a viewer's session each change, whatever the page shows",
     ["DELETE", "models/smart"],
     ["DELETE", "plugins/probe"],
     ["PUT", "members/vera", { role: "admin" }],
+    ["POST", "sandboxes", { drivers: ["js"] }],
     ["POST", "threads", { agent: "helper" }],
   ];
   for (const [method, path, body] of changes) {

@@ -22,6 +22,8 @@ export async function furnish(host: Host, upstream: Upstream) {
     expires_in: 86_400,
   });
 
+  await host.api("POST", "sandboxes", { drivers: ["js"], name: LONG.slice(0, 64) });
+
   const hosts = [new URL(upstream.url).host];
   await host.api("PUT", "secrets/VENDOR_KEY", { terms: { hosts }, value: "sk-of-the-vendor" });
   await host.api("PUT", "secrets/TRACKER", { terms: { hosts, personal: true, header: "x-key" } });

@@ -15,6 +15,7 @@ import {
   Stack,
   Table,
 } from "#ui";
+import { aboutDriver } from "../sandboxes/words.ts";
 import { Permissions } from "./grant/permissions.tsx";
 import { Requests } from "./grant/requests.tsx";
 import type { PluginProps } from "./plugin-page.tsx";
@@ -35,7 +36,12 @@ export function Overview({ plugin, enabled }: PluginProps): ReactNode {
           <Requests manifest={plugin.manifest} />
         </Card>
       )}
-      {tools && (
+      {plugin.driver && (
+        <Section title="Sandboxes" actions={enabled && <Link href="/sandboxes">See them</Link>}>
+          <p>{aboutDriver(plugin.driver)}</p>
+        </Section>
+      )}
+      {tools && (!plugin.driver || tools.length > 0) && (
         <Section
           title="Tools"
           actions={

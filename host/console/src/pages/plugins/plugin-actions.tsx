@@ -6,7 +6,7 @@ import { changeTo, whole } from "./grant/change.ts";
 import { ConsentDialog } from "./grant/consent-dialog.tsx";
 import { InstallDialog } from "./install/install-dialog.tsx";
 import type { PluginProps } from "./plugin-page.tsx";
-import { kindOf } from "./queries.ts";
+import { takesGrant } from "./queries.ts";
 
 export function PluginActions({ plugin, enabled }: PluginProps): ReactNode {
   const can = useRights();
@@ -16,12 +16,12 @@ export function PluginActions({ plugin, enabled }: PluginProps): ReactNode {
   const [consent, setConsent] = useSearchParam("consent");
   const [open, setOpen] = useState<"copy" | "update" | "reset" | "disable" | "remove">();
   const close = (): void => setOpen(undefined);
-  const hasTools = kindOf(plugin) === "tools";
+  const mayEnable = takesGrant(plugin);
   const path = { name: enabled?.name ?? plugin.name };
-  if (!hasTools && !can.manageHost) return null;
+  if (!mayEnable && !can.manageHost) return null;
   return (
     <>
-      {hasTools && (
+      {mayEnable && (
         <Button variant="primary" onPress={() => setConsent("1")}>
           {enabled ? "Change grant" : "Enable"}
         </Button>
@@ -32,7 +32,7 @@ export function PluginActions({ plugin, enabled }: PluginProps): ReactNode {
             Install a new version
           </MenuItem>
         )}
-        {hasTools && (
+        {mayEnable && (
           <MenuItem icon={Copy} onAction={() => setOpen("copy")}>
             Enable a copy
           </MenuItem>
@@ -53,7 +53,7 @@ export function PluginActions({ plugin, enabled }: PluginProps): ReactNode {
           </MenuItem>
         )}
       </Menu>
-      {consent && hasTools && (
+      {consent && mayEnable && (
         <ConsentDialog plugin={plugin.name} enabled={enabled} onClose={() => setConsent("")} />
       )}
       {open === "copy" && (
@@ -90,8 +90,8 @@ export function PluginActions({ plugin, enabled }: PluginProps): ReactNode {
           onClose={close}
         >
           <p>
-            Its tools leave this workspace, its running calls stop, and its grant is lost. What it
-            has stored is kept.
+            {plugin.driver ? "Its sandboxes end" : "Its tools leave this workspace"}, its running
+            calls stop, and its grant is lost. What it has stored is kept.
           </p>
         </Confirm>
       )}

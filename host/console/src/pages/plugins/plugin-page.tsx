@@ -4,7 +4,7 @@ import { useRights } from "#host";
 import { Badge, Facts, Loaded, Notice, Page, Sentence, Tabs, useParam } from "#ui";
 import { Overview } from "./overview.tsx";
 import { PluginActions } from "./plugin-actions.tsx";
-import { kindOf, useEnabled, usePlugin } from "./queries.ts";
+import { takesGrant, useEnabled, usePlugin } from "./queries.ts";
 import { versionName } from "./version.ts";
 import { CanaryNotice, Versions } from "./versions.tsx";
 
@@ -53,7 +53,7 @@ function Plugin({ name, enabled }: { name: string } & Pick<PluginProps, "enabled
             {enabled ? (
               <Badge tone="success">Enabled</Badge>
             ) : (
-              kindOf(data) === "tools" && <Badge>Not enabled</Badge>
+              takesGrant(data) && <Badge>Not enabled</Badge>
             )}
           </>
         )
@@ -76,7 +76,7 @@ function Plugin({ name, enabled }: { name: string } & Pick<PluginProps, "enabled
             <Tabs
               label="Plugin"
               tabs={[
-                kindOf(plugin) === "tools" && {
+                takesGrant(plugin) && {
                   id: "overview",
                   label: "Overview",
                   content: <Overview plugin={plugin} enabled={enabled} />,

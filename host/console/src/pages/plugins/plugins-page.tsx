@@ -29,6 +29,8 @@ export default function PluginsPage(): ReactNode {
   const can = useRights();
   const enabled = useEnabled();
   const installed = useInstalled();
+  const isDriver = ({ plugin }: Schemas["Enabled"]): boolean =>
+    installed.data?.some((it) => it.name === plugin && it.kind === "driver") ?? false;
   const tabs = (enabled: Schemas["Enabled"][], installed: Listed[]): ReactNode => (
     <Tabs
       label="Kinds of plugin"
@@ -37,8 +39,9 @@ export default function PluginsPage(): ReactNode {
           id: "tools",
           label: "Tools",
           content: (
-            <ToolPlugins
-              enabled={enabled.filter((it) => it.plugin !== MCP)}
+            <Grantees
+              kind="tools"
+              enabled={enabled.filter((it) => it.plugin !== MCP && !isDriver(it))}
               installed={installed.filter((it) => it.kind === "tools" && it.name !== MCP)}
             />
           ),
@@ -49,9 +52,20 @@ export default function PluginsPage(): ReactNode {
           content: <McpServers servers={enabled.filter((it) => it.plugin === MCP)} />,
         },
         {
+          id: "drivers",
+          label: "Sandbox drivers",
+          content: (
+            <Grantees
+              kind="driver"
+              enabled={enabled.filter(isDriver)}
+              installed={installed.filter((it) => it.kind === "driver")}
+            />
+          ),
+        },
+        {
           id: "others",
           label: "Providers and workflows",
-          content: <Others plugins={installed.filter((it) => it.kind !== "tools")} />,
+          content: <Others plugins={installed} />,
         },
       ]}
     />
@@ -93,10 +107,12 @@ const summaryColumns: Column<Listed>[] = [
   },
 ];
 
-function ToolPlugins({
+function Grantees({
+  kind,
   enabled,
   installed,
 }: {
+  kind: "tools" | "driver";
   enabled: Schemas["Enabled"][];
   installed: Listed[];
 }): ReactNode {
@@ -114,9 +130,9 @@ function ToolPlugins({
           rows={enabled}
           rowKey={(it) => it.name}
           empty={
-            <Empty icon={Puzzle} title="No plugin is enabled">
-              {can.manage ? "Enable one below" : "An admin can enable one"} to offer its tools in
-              this workspace.
+            <Empty icon={Puzzle} title={`No ${kind === "tools" ? "plugin" : kind} is enabled`}>
+              {can.manage ? "Enable one below" : "An admin can enable one"} to{" "}
+              {kind === "tools" ? "offer its tools" : "run code"} in this workspace.
             </Empty>
           }
           columns={[
@@ -145,7 +161,7 @@ function ToolPlugins({
                 </Row>
               ),
             },
-            { header: "Tools", kind: "number", cell: (it) => it.tools.length },
+            kind === "tools" && { header: "Tools", kind: "number", cell: (it) => it.tools.length },
           ]}
         />
       </Section>

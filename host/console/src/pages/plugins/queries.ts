@@ -26,14 +26,19 @@ export function usePlugin(plugin: string): UseQueryResult<Schemas["PluginDetails
   );
 }
 
-export type Kind = "tools" | "provider" | "workflow";
+export type Kind = "tools" | "driver" | "provider" | "workflow";
 
-/** Providers and workflows are named by models and agents, and are never enabled. */
-export function kindOf({ contracts, tools }: Schemas["PluginDetails"]): Kind {
+export function kindOf({ contracts, tools, driver }: Schemas["PluginDetails"]): Kind {
+  if (driver) return "driver";
   const exports = (name: string): boolean =>
     contracts.some((it) => it.startsWith(`tenon:${name}/`));
   if (tools.length > 0 || exports("tool")) return "tools";
   return exports("workflow") ? "workflow" : exports("provider") ? "provider" : "tools";
+}
+
+/** Providers and workflows are named by models and agents, and are never enabled. */
+export function takesGrant(plugin: Schemas["PluginDetails"]): boolean {
+  return ["tools", "driver"].includes(kindOf(plugin));
 }
 
 export type Listed = Schemas["PluginSummary"] & { kind: Kind };
@@ -44,6 +49,7 @@ export function useInstalled(): UseQueryResult<Listed[]> {
   return useHostQuery(["plugins-by-kind"], async (tenon, signal) => {
     const { plugins } = await tenon.request("GET", "/v1/plugins", { signal });
     const kind = async (it: Schemas["PluginSummary"]): Promise<Kind> => {
+      if (it.driver) return "driver";
       if (it.tool_count) return "tools";
       if (it.services.length > 0) return "provider";
       // To inspect a built-in plugin would make the host compile it.

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { useWorkspace } from "#host";
 import { Checkbox, Columns, FormDialog, ListField, Notice, plural, Select, TextField } from "#ui";
 import { type Draft, NewNameField, useDraft } from "../../manage/index.ts";
-import { type SecretDraft, toDraft, toRequest } from "./secret-draft.ts";
+import { isSharedKey, type SecretDraft, toDraft, toRequest } from "./secret-draft.ts";
 
 const CONCEALED = { type: "password", autoComplete: "new-password" };
 
@@ -18,6 +18,7 @@ export function SecretDialog({ edited, all, onClose }: SecretDialogProps): React
   const draft = useDraft(toDraft(edited?.name ?? "", edited?.terms ?? {}));
   const { values, field } = draft;
   const { source, place } = values;
+  const inSandbox = values.inSandbox && isSharedKey(values);
   const save = (): Promise<unknown> =>
     workspace.request("PUT", "/secrets/{secret}", {
       path: { secret: values.name.trim() },
@@ -57,13 +58,20 @@ export function SecretDialog({ edited, all, onClose }: SecretDialogProps): React
         />
       )}
       {source !== "key" && <OAuthFields draft={draft} />}
-      {source === "key" && !values.personal && (
-        <TextField label="Value" {...CONCEALED} isRequired {...field("value")} />
+      {isSharedKey(values) && (
+        <>
+          <TextField label="Value" {...CONCEALED} isRequired {...field("value")} />
+          <Checkbox
+            label="Give sandboxes the real value"
+            description="A program in a plugin's own sandbox, such as an MCP server, gets the key itself and no placeholder. It can send it wherever it can reach."
+            {...field("inSandbox")}
+          />
+        </>
       )}
       <ListField
         label="Hosts"
-        description="It is sent to these and to no others, such as api.example.com or *.example.com"
-        isRequired
+        description={`${inSandbox ? "The host itself sends it" : "It is sent"} to these and to no others, such as api.example.com or *.example.com`}
+        isRequired={!inSandbox}
         {...field("hosts")}
       />
       <Columns>

@@ -8,6 +8,7 @@ export interface SecretDraft {
   /** A key, or the OAuth grant that gets a token. */
   source: "key" | "client" | "code";
   personal: boolean;
+  inSandbox: boolean;
   value: string;
   hosts: string[];
   place: "usual" | "header" | "query";
@@ -24,6 +25,7 @@ export function toDraft(name: string, terms: Schemas["SecretTerms"]): SecretDraf
     name,
     source: oauth ? (oauth.authorize_url ? "code" : "client") : "key",
     personal: terms.personal ?? false,
+    inSandbox: terms.in_sandbox ?? false,
     value: "",
     hosts: terms.hosts ?? [],
     place: header ? "header" : query ? "query" : "usual",
@@ -33,6 +35,10 @@ export function toDraft(name: string, terms: Schemas["SecretTerms"]): SecretDraf
     clientId: oauth?.client_id ?? "",
     scopes: oauth?.scopes ?? [],
   };
+}
+
+export function isSharedKey({ source, personal }: SecretDraft): boolean {
+  return source === "key" && !personal;
 }
 
 /** Passes over what was typed into fields that a later choice has hidden. */
@@ -49,6 +55,7 @@ export function toRequest(draft: SecretDraft): Schemas["NewSecret"] {
     terms: {
       hosts,
       personal,
+      ...(draft.inSandbox && isSharedKey(draft) && { in_sandbox: true }),
       ...(place !== "usual" && { [place]: draft.placeName.trim() }),
       ...(source !== "key" && { oauth }),
     },

@@ -82,7 +82,15 @@ function SecretTable({ secrets }: { secrets: Secret[] }): ReactNode {
             </Named>
           ),
         },
-        { header: "Sent to", cell: ({ terms }) => <Names names={terms.hosts ?? []} /> },
+        {
+          header: "Sent to",
+          cell: ({ terms }) => (
+            <>
+              <Names names={terms.hosts ?? []} />{" "}
+              {terms.in_sandbox && <Badge tone="warning">Sandboxes get the real value</Badge>}
+            </>
+          ),
+        },
         {
           header: "Sent as",
           hideOnPhone: true,

@@ -28,7 +28,11 @@ export function ValueDialog({ secret: { name, terms }, onClose }: OfSecret): Rea
     >
       <TextField
         label="Value"
-        description={`Sent only to ${terms.hosts?.join(", ")}, from the next request on`}
+        description={
+          terms.in_sandbox
+            ? "A program in a plugin's own sandbox gets this value itself"
+            : `Sent only to ${terms.hosts?.join(", ")}, from the next request on`
+        }
         type="password"
         autoComplete="new-password"
         autoFocus

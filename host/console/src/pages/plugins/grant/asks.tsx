@@ -2,6 +2,7 @@ import type { Schemas } from "@tenon/client";
 import type { ReactNode } from "react";
 import { useRights } from "#host";
 import { Checkbox, Choice, ListField, Prose, Section } from "#ui";
+import { CommandChoices } from "./command-choices.tsx";
 import { askedHosts, type Editing, isAgreed, settingOf } from "./draft.ts";
 import styles from "./grant.module.css";
 import { isPrivate } from "./hosts.ts";
@@ -14,20 +15,20 @@ interface AsksProps extends Editing {
 /** What the manifest asks for and why, each part of which can be refused. */
 export function Asks({ manifest, draft, edit, answer }: AsksProps): ReactNode {
   const can = useRights();
-  const { network, files, tools, models } = manifest?.capabilities ?? {};
+  const { network, files, tools, models, sandboxes, process } = manifest?.capabilities ?? {};
   const { grant } = draft;
-  if (!network && !files && !tools && !models) {
+  if (!network && !files && !tools && !models && !sandboxes && !process) {
     return (
       <p>
         {manifest
-          ? "It asks for no network, files, tools or models."
+          ? "It asks for no network, files, tools, models, sandboxes or commands."
           : "It has no manifest, so it asks for nothing. If it is refused something, Activity will say what."}
       </p>
     );
   }
   const hosts = askedHosts(manifest, grant.config);
   const settings = network?.hosts.map(settingOf).filter(Boolean) ?? [];
-  const names = (key: "tools" | "models", asked: string[]): ReactNode =>
+  const names = (key: "tools" | "models" | "sandboxes", asked: string[]): ReactNode =>
     asked.map((name) => (
       <Checkbox
         key={name}
@@ -88,6 +89,16 @@ export function Asks({ manifest, draft, edit, answer }: AsksProps): ReactNode {
         )}
         {tools && <Ask reason={tools.reason}>{names("tools", tools.names)}</Ask>}
         {models && <Ask reason={models.reason}>{names("models", models.names)}</Ask>}
+        {sandboxes && (
+          <Ask reason={sandboxes.reason}>
+            {names("sandboxes", [...new Set([...sandboxes.names, ...draft.had.sandboxes])])}
+          </Ask>
+        )}
+        {process && (
+          <Ask reason={process.reason}>
+            <CommandChoices asked={process.commands} {...{ draft, edit }} />
+          </Ask>
+        )}
       </div>
     </Section>
   );

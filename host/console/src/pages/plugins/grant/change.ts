@@ -3,8 +3,8 @@ import type { Schemas } from "@tenon/client";
 /** A grant with every field present. */
 export type Grant = Required<Schemas["Grant"]>;
 
-const LISTS = ["hosts", "tools", "models", "only"] as const;
-const MAPS = ["config", "secrets"] as const;
+const LISTS = ["hosts", "tools", "models", "sandboxes", "only"] as const;
+const MAPS = ["config", "secrets", "commands"] as const;
 const SINGLES = [
   "files",
   "folder",
@@ -20,9 +20,11 @@ export function whole(grant: Schemas["Grant"] = {}): Grant {
     hosts: [],
     tools: [],
     models: [],
+    sandboxes: [],
     only: [],
     config: {},
     secrets: {},
+    commands: {},
     files: null,
     folder: null,
     dotenv: false,
@@ -55,7 +57,9 @@ function losesAnything(before: Grant, after: Grant): boolean {
     SINGLES.some(
       (key) => before[key] !== null && before[key] !== false && (after[key] ?? false) === false,
     ) ||
-    !same(before.folder, after.folder)
+    !same(before.folder, after.folder) ||
+    // They are tried in order, and an addition goes to the end.
+    before.sandboxes.some((name, at) => after.sandboxes[at] !== name)
   );
 }
 

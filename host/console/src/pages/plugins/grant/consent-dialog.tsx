@@ -5,6 +5,7 @@ import { Dialog, Form, Loaded, TextField } from "#ui";
 import { useEnabled, usePlugin } from "../queries.ts";
 import { Asks } from "./asks.tsx";
 import { changeTo } from "./change.ts";
+import { UnaskedCommands } from "./command-choices.tsx";
 import { draftOf, type Editing, grantOf, settingOf } from "./draft.ts";
 import { More } from "./more.tsx";
 import { Settings } from "./settings.tsx";
@@ -97,6 +98,7 @@ function Consent({
           setDraft((it) => ({ ...it, answers: new Map(it.answers).set(host, agreed) }))
         }
       />
+      <UnaskedCommands {...editing} />
       {!hostFollowsSetting && <Settings {...editing} />}
       <details
         open={showsMore}

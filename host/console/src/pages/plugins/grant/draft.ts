@@ -12,6 +12,8 @@ export interface Draft {
   grant: Grant;
   /** By host. One with no answer is granted unless it is privileged. */
   answers: ReadonlyMap<string, boolean>;
+  /** The grant at first, so that a part which is unticked can be ticked again. */
+  had: Grant;
 }
 
 /** The setting that a host in a manifest stands for, if it is written `${config.KEY}`. */
@@ -30,19 +32,21 @@ export function askedHosts(manifest: Manifest, config: Grant["config"]): string[
 /** Begins from what a plugin has, or if it is not enabled yet, from what it asks for. */
 export function draftOf(manifest: Manifest, granted?: Schemas["Grant"]): Draft {
   if (!granted) {
-    const { files, tools, models } = manifest?.capabilities ?? {};
+    const { files, tools, models, sandboxes } = manifest?.capabilities ?? {};
     const asked = {
       files: files?.access ?? null,
       tools: tools?.names ?? [],
       models: models?.names ?? [],
+      sandboxes: sandboxes?.names ?? [],
     };
-    return { grant: whole(asked), answers: new Map() };
+    return { grant: whole(asked), answers: new Map(), had: whole() };
   }
   const grant = whole(granted);
   const asked = askedHosts(manifest, grant.config);
   return {
     grant: { ...grant, hosts: grant.hosts.filter((host) => !asked.includes(host)) },
     answers: new Map(asked.map((host) => [host, grant.hosts.includes(host)])),
+    had: grant,
   };
 }
 

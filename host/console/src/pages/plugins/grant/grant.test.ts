@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { changeTo, covers, whole } from "./change.ts";
+import { givesFullControl, legible } from "./commands.ts";
 import { draftOf, grantOf, type Manifest } from "./draft.ts";
 import { hostOf, isPrivate } from "./hosts.ts";
 
@@ -57,6 +58,8 @@ test("opening a grant and saving it changes nothing", () => {
   const granted = whole({
     hosts: ["localhost", "a.example"],
     config: { url: "https://refused.example" },
+    sandboxes: ["docker", "linux"],
+    commands: { start: "bwrap -- {command}" },
   });
   expect(grantOf(manifest, draftOf(manifest, granted))).toEqual(granted);
 });
@@ -64,9 +67,47 @@ test("opening a grant and saving it changes nothing", () => {
 test("a wider grant is sent as an addition, and a narrower one whole, with its pin", () => {
   const enabled = { grant: { hosts: ["localhost"] }, pinned: true, digest: "sha256:ab" };
   expect(changeTo(enabled, whole({ hosts: ["localhost", "a.example"] }))).toEqual({
-    grant: { hosts: ["a.example"], tools: [], models: [], only: [], config: {}, secrets: {} },
+    grant: {
+      hosts: ["a.example"],
+      tools: [],
+      models: [],
+      sandboxes: [],
+      only: [],
+      config: {},
+      secrets: {},
+      commands: {},
+    },
   });
   expect(changeTo(enabled, whole())).toEqual({ grant: whole(), reset: true, pin: "sha256:ab" });
+});
+
+test("sandboxes and commands are added, reordered and taken away", () => {
+  const grant = { sandboxes: ["docker", "linux"], commands: { list: "ls" } };
+  const change = (some: object): unknown =>
+    changeTo({ grant, pinned: false, digest: "sha256:ab" }, whole({ ...grant, ...some }));
+  expect(change({ sandboxes: ["docker", "linux", "js"], commands: { list: "ls -l" } })).toEqual({
+    grant: expect.objectContaining({ sandboxes: ["js"], commands: { list: "ls -l" } }) as unknown,
+  });
+  for (const some of [{ sandboxes: ["linux", "docker"] }, { sandboxes: [] }, { commands: {} }])
+    expect(change(some)).toMatchObject({ reset: true, grant: { ...grant, ...some } });
+});
+
+test("a sandbox that is asked for is ticked, and a command waits for a yes", () => {
+  const capabilities = {
+    sandboxes: { names: ["js"], reason: "" },
+    process: { commands: { list: "ls" }, reason: "" },
+  };
+  expect(draftOf({ ...manifest, capabilities }).grant).toEqual(whole({ sandboxes: ["js"] }));
+});
+
+test("a socket and free arguments give full control", () => {
+  const free = ["unix:/run/docker.sock", "adb {any}", "adb -s {word} {ANY}"];
+  const fixed = ["ls", "bwrap -- {command}", "echo unix:/a"];
+  expect([...free, ...fixed].filter(givesFullControl)).toEqual(free);
+});
+
+test("no character of a command is hidden", () => {
+  expect(legible("ls \u202e-l\u200b é")).toBe("ls \\u{202e}-l\\u{200b} é");
 });
 
 test("writing covers reading, and not the other way round", () => {

@@ -17,6 +17,7 @@ const LIMITS = [
 export function More(editing: Editing): ReactNode {
   const { manifest, edit } = editing;
   const { grant } = editing.draft;
+  const runsScripts = grant.sandboxes.length > 0 || Boolean(manifest?.driver);
   return (
     <Stack>
       {!manifest?.capabilities?.network && <OtherHosts {...editing} />}
@@ -34,6 +35,15 @@ export function More(editing: Editing): ReactNode {
           value={grant.models}
           onChange={(models) => edit({ models })}
         />
+      </Columns>
+      <Columns>
+        <ListField
+          label="Sandboxes it may use"
+          description="Kinds or drivers, in the order to try them"
+          placeholder="none"
+          value={grant.sandboxes}
+          onChange={(sandboxes) => edit({ sandboxes })}
+        />
         <ListField
           label="Offer only these of its tools"
           placeholder="all"
@@ -46,7 +56,7 @@ export function More(editing: Editing): ReactNode {
           <NumberField
             key={key}
             label={label}
-            placeholder={usual}
+            placeholder={key === "timeout_ms" && runsScripts ? "600" : usual}
             minValue={0}
             value={grant[key] && grant[key] / unit}
             onChange={(amount) =>

@@ -1,5 +1,6 @@
 import type { Schemas } from "@tenon/client";
 import {
+  Container,
   Cpu,
   Eye,
   Folder,
@@ -9,11 +10,13 @@ import {
   ListFilter,
   LockKeyhole,
   type LucideIcon,
+  Terminal,
   Wrench,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { Badge, duration, Sentence, size } from "#ui";
 import { type Grant, whole } from "./change.ts";
+import { givesFullControl, legible, targetOf } from "./commands.ts";
 import styles from "./grant.module.css";
 import { isPrivate } from "./hosts.ts";
 
@@ -26,6 +29,8 @@ export interface Permission {
   brief?: string;
   /** Only a host administrator can grant it. */
   privileged?: boolean;
+  /** Shown whole, below the text. */
+  command?: string;
 }
 
 function reach(host: string): Permission {
@@ -53,11 +58,38 @@ function touch({ files, folder }: Grant): Permission {
     : { ...part, text: `${verb} the files in the workspace's folder \`${folder.subfolder}\`` };
 }
 
+const KINDS = new Map([
+  ["js", "Run JavaScript in a sandbox"],
+  ["python", "Run Python in a sandbox"],
+  ["linux", "Run programs in a Linux sandbox"],
+  ["android", "Control an Android device"],
+]);
+
+function enter(name: string): Permission {
+  const text = KINDS.get(name) ?? `Run code in a sandbox of \`${name}\``;
+  return { icon: Container, text, brief: `${name} sandbox` };
+}
+
+export function run(name: string, command: string): Permission {
+  const { isSocket, target } = targetOf(command);
+  const what = `${isSocket ? "Use the socket" : "Run"} \`${legible(target)}\``;
+  const danger = givesFullControl(command) ? ". This gives full control of this machine" : "";
+  return {
+    icon: Terminal,
+    text: `${what} on the host's machine, as its command \`${legible(name)}\`${danger}`,
+    brief: danger ? "full control of this machine" : `run ${legible(target)}`,
+    privileged: true,
+    command,
+  };
+}
+
 export function permissions(given: Schemas["Grant"]): Permission[] {
   const grant = whole(given);
   const limit = (amount: number | null, words: (amount: number) => string): Permission | false =>
     amount !== null && { icon: Gauge, text: `${words(amount)} in one call` };
   return [
+    ...Object.entries(grant.commands).map(([name, command]) => run(name, command)),
+    ...grant.sandboxes.map(enter),
     ...grant.hosts.map(reach),
     grant.files !== null && touch(grant),
     grant.dotenv && {
@@ -72,7 +104,10 @@ export function permissions(given: Schemas["Grant"]): Permission[] {
     },
     ...Object.values(grant.secrets).map((name) => ({
       icon: LockKeyhole,
-      text: `Use the secret \`${name}\`, without seeing its value`,
+      text:
+        grant.sandboxes.length > 0
+          ? `Use the secret \`${name}\`. Its own sandbox gets the real value if the secret allows that`
+          : `Use the secret \`${name}\`, without seeing its value`,
       brief: name,
     })),
     ...grant.tools.map((tool) => ({
@@ -95,10 +130,16 @@ export function permissions(given: Schemas["Grant"]): Permission[] {
   ].filter((permission) => permission !== false);
 }
 
-export function PermissionText({ text, privileged }: Permission): ReactNode {
+function Privileged({ privileged, command }: Permission): ReactNode {
+  const tone = command && givesFullControl(command) ? "danger" : "warning";
+  return privileged && <Badge tone={tone}>Privileged</Badge>;
+}
+
+export function PermissionText(part: Permission): ReactNode {
   return (
     <span>
-      <Sentence text={text} /> {privileged && <Badge tone="warning">Privileged</Badge>}
+      <Sentence text={part.text} /> <Privileged {...part} />
+      {part.command && <code className={styles.command}>{legible(part.command)}</code>}
     </span>
   );
 }
@@ -108,7 +149,7 @@ export function Permissions({ grant }: { grant: Schemas["Grant"] }): ReactNode {
   if (parts.length === 0)
     return (
       <p className="muted">
-        Nothing outside its sandbox: no network, files, secrets, tools or models.
+        Nothing outside its sandbox: no network, files, secrets, tools, models or commands.
       </p>
     );
   return (
@@ -134,7 +175,7 @@ export function BriefPermissions({ grant }: { grant: Schemas["Grant"] }): ReactN
         <span key={part.text}>
           <part.icon />
           {part.brief}
-          {part.privileged && <Badge tone="warning">Privileged</Badge>}
+          <Privileged {...part} />
         </span>
       ))}
       {parts.length > MOST_BRIEFS && (

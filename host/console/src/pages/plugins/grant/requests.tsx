@@ -4,7 +4,7 @@ import { Permissions } from "./permissions.tsx";
 
 /** All that a manifest asks for, before there is a grant to go by. */
 export function Requests({ manifest }: { manifest: Manifest }): ReactNode {
-  const { network, files, tools, models } = manifest?.capabilities ?? {};
+  const { network, files, tools, models, sandboxes, process } = manifest?.capabilities ?? {};
   const host = (asked: string): string =>
     settingOf(asked) ? `<its setting ${settingOf(asked)}>` : asked;
   return (
@@ -14,6 +14,8 @@ export function Requests({ manifest }: { manifest: Manifest }): ReactNode {
         files: files?.access ?? null,
         tools: tools?.names ?? [],
         models: models?.names ?? [],
+        sandboxes: sandboxes?.names ?? [],
+        commands: process?.commands ?? {},
         secrets: Object.fromEntries(
           Object.keys(manifest?.secrets ?? {}).map((name) => [name, name]),
         ),

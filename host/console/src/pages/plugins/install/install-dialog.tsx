@@ -13,7 +13,7 @@ import {
   toast,
   useNavigate,
 } from "#ui";
-import { kindOf } from "../queries.ts";
+import { kindOf, takesGrant } from "../queries.ts";
 import { versionName } from "../version.ts";
 import { Review } from "./review.tsx";
 import { firstSource, requestFor, SourceFields } from "./source.tsx";
@@ -108,9 +108,7 @@ export function InstallDialog({ replacing, onClose }: InstallDialogProps): React
         ),
       );
     onClose();
-    navigate(
-      `/plugins/${installed.name}${!previous && kindOf(installed) === "tools" ? "?consent=1" : ""}`,
-    );
+    navigate(`/plugins/${installed.name}${!previous && takesGrant(installed) ? "?consent=1" : ""}`);
   };
   return (
     <Dialog
