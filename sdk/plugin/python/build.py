@@ -21,10 +21,23 @@ WIT = [
     CONTRACTS / "wasi-logging",
     *(SDK / "wit" / f"{name}.wit" for name in ["io", "clocks", "http", "world"]),
 ]
+DRIVER_WIT = [CONTRACTS / "host", CONTRACTS / "sandbox", SDK / "wit" / "driver.wit"]
 
 
 class BuildError(Exception):
     """Its message is all that the author sees."""
+
+
+def is_driver(project: Path) -> bool:
+    # Not at the top, so that an older Python gets as far as being told that it is too old.
+    import tomllib
+
+    manifest = project / "plugin.toml"
+    text = manifest.read_text(encoding="utf-8-sig") if manifest.is_file() else ""
+    driver = tomllib.loads(text).get("driver")
+    if driver is not None and driver.get("place") != "wasm":
+        raise BuildError('a driver in Python has `place = "wasm"`\nhint: write any other in Rust')
+    return driver is not None
 
 
 def check(project: Path) -> None:
@@ -39,9 +52,13 @@ def check(project: Path) -> None:
     from tenon_plugin._registry import DefinitionError, describe_all
 
     sys.path.insert(0, str(project))
+    has_tools = not is_driver(project)
     try:
-        importlib.import_module("plugin")
-        describe_all()
+        plugin = importlib.import_module("plugin")
+        if has_tools:
+            describe_all()
+        elif not callable(getattr(plugin, "run", None)):
+            raise DefinitionError("a driver's plugin.py defines `run(job: Job) -> int`")
     except DefinitionError as error:
         raise BuildError(str(error).replace(f"{project}{os.sep}", "")) from None
     except (Exception, SystemExit) as error:  # noqa: BLE001
@@ -62,10 +79,14 @@ def componentize(project: Path, output: str) -> None:
     program = shutil.which("componentize-py", path=sysconfig.get_path("scripts"))
     if program is None:
         raise BuildError("componentize-py is not installed\nhint: add it to requirements.txt")
-    command = [program, "--world=tenon:python/plugin", *(f"--wit-path={path}" for path in WIT)]
+    if is_driver(project):
+        world, wit, module = "tenon:python-driver/driver", DRIVER_WIT, "_driver_component"
+    else:
+        world, wit, module = "tenon:python/plugin", WIT, "_component"
+    command = [program, f"--world={world}", *(f"--wit-path={path}" for path in wit)]
     # The project is first, so that the guest finds it at `_snapshot.PROJECT`.
     command += ["componentize", f"--python-path={project}", f"--python-path={SDK}"]
-    command += ["tenon_plugin._component", f"--output={output}"]
+    command += [f"tenon_plugin.{module}", f"--output={output}"]
     # Packages come from VIRTUAL_ENV, which the author's shell may have set to another.
     environment = os.environ | {"VIRTUAL_ENV": sys.prefix, "RUST_LIB_BACKTRACE": "0"}
     done = subprocess.run(
