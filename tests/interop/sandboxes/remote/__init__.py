@@ -1,0 +1,1 @@
+"""Mocks of the services that the remote drivers speak to."""
