@@ -21,7 +21,8 @@ impl Console {
 
     pub(crate) fn write(channel: Channel, text: &str) {
         // SAFETY: scripts run only within `exec`, which has borrowed this handle, and it is not dropped.
-        ManuallyDrop::new(unsafe { Outlet::from_handle(OUTLET.get()) }).print(channel, text.as_bytes());
+        ManuallyDrop::new(unsafe { Outlet::from_handle(OUTLET.get()) })
+            .print(channel, text.as_bytes());
     }
 
     pub(crate) fn line(channel: Channel, values: &[JsValue], context: &mut Context) {
@@ -42,7 +43,7 @@ fn describe(value: &JsValue, context: &mut Context) -> String {
 
 pub(crate) fn describe_error(error: JsError, context: &mut Context) -> String {
     match (error.try_native(context), error.as_opaque()) {
-        (Ok(native), _) => native.to_string(),
+        (Ok(native), _) => native.to_string().replace("(unknown at :", "(at "),
         (Err(_), Some(value)) => describe(value, context),
         (Err(_), None) => error.to_string(),
     }

@@ -28,8 +28,14 @@ pub(crate) fn install(command: &Command, context: &mut Context) -> JsResult<()> 
         |_, values, context| line(Channel::Stderr, values, context),
     );
     let levels = [("log", log), ("info", log), ("debug", log), ("warn", error), ("error", error)];
-    let stdout = functions(&[("write", |_, values, context| write(Channel::Stdout, values, context))], context);
-    let stderr = functions(&[("write", |_, values, context| write(Channel::Stderr, values, context))], context);
+    let stdout = functions(
+        &[("write", |_, values, context| write(Channel::Stdout, values, context))],
+        context,
+    );
+    let stderr = functions(
+        &[("write", |_, values, context| write(Channel::Stderr, values, context))],
+        context,
+    );
     let process = functions(&[("exit", exit)], context);
     let variables = command.environment.iter().map(|(name, value)| (name.clone(), json!(value)));
     let argv = ["js", "script"].into_iter().chain(command.arguments.iter().map(String::as_str));

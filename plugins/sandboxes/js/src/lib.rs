@@ -29,7 +29,12 @@ pub struct Js;
 struct Rejections(RefCell<Vec<JsObject<Promise>>>);
 
 impl HostHooks for Rejections {
-    fn promise_rejection_tracker(&self, promise: &JsObject<Promise>, operation: OperationType, _: &mut Context) {
+    fn promise_rejection_tracker(
+        &self,
+        promise: &JsObject<Promise>,
+        operation: OperationType,
+        _: &mut Context,
+    ) {
         match operation {
             OperationType::Reject => self.0.borrow_mut().push(promise.clone()),
             OperationType::Handle => self.0.borrow_mut().retain(|other| other != promise),
@@ -41,7 +46,8 @@ impl Driver for Js {
     fn exec(_: Sandbox, command: Command, outlet: &Outlet) -> Result<i32> {
         let rejections = Rc::new(Rejections::default());
         let builder = Context::builder().module_loader(Rc::new(IdleModuleLoader));
-        let mut context = builder.host_hooks(rejections.clone()).build().map_err(Failure::unavailable)?;
+        let mut context =
+            builder.host_hooks(rejections.clone()).build().map_err(Failure::unavailable)?;
         Console::open(outlet);
         let code = match run(&command, &rejections, &mut context) {
             Ok(code) => code,
@@ -81,6 +87,10 @@ fn parse(code: &str, context: &mut Context) -> JsResult<Script> {
     Script::parse(Source::from_bytes(code), None, context).or_else(|fault| {
         let wrapped = format!("(async () => {{{code}\n}})()");
         let needs_function = code.contains("await") || code.contains("return");
-        if needs_function { Script::parse(Source::from_bytes(&wrapped), None, context) } else { Err(fault) }
+        if needs_function {
+            Script::parse(Source::from_bytes(&wrapped), None, context)
+        } else {
+            Err(fault)
+        }
     })
 }
