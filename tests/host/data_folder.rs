@@ -29,7 +29,7 @@ fn a_first_start_gives_files_and_time_and_says_what_to_do_next() {
     assert_mentions(&host.output(), &[&host.url, "tenon enable fetch --allow-host"]);
     assert_eq!(
         host.run("workspace list --json").json()["workspaces"][0]["plugins"],
-        json!(["files", "time"])
+        json!(["files", "js", "run-js", "time"])
     );
     host.call("fetch_url", json!({})).fails(404, &["tenon enable fetch"]);
 

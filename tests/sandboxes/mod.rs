@@ -23,7 +23,7 @@ pub(crate) fn has_bubblewrap() -> bool {
     });
     if !*WORKS {
         let test = std::thread::current().name().unwrap_or_default().to_owned();
-        writeln!(std::io::stderr(), "skipped {test}: it needs bubblewrap 0.8 or later").unwrap();
+        let _ = writeln!(std::io::stderr(), "skipped {test}: it needs bubblewrap 0.8 or later");
     }
     *WORKS
 }

@@ -35,7 +35,11 @@ pub(crate) const SUITES: &[Task] = &[
         about: "kills all through a run, remote MCP servers, webhooks, and a real model",
         run: agents,
     },
-    Task { name: "sandboxes", about: "the drivers' contract, and the tools on top", run: sandboxes },
+    Task {
+        name: "sandboxes",
+        about: "the drivers' contract, and the tools on top",
+        run: sandboxes,
+    },
     Task { name: "sdks", about: "each client SDK, from its package, in one scenario", run: sdks },
     Task { name: "console", about: "the web console, in Chromium", run: console },
     Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
@@ -173,6 +177,8 @@ fn agents(workspace: &Workspace) -> Result<()> {
 /// Its scripts start their own hosts.
 fn sandboxes(workspace: &Workspace) -> Result<()> {
     require("bwrap", "install bubblewrap 0.8 or later")?;
+    require("adb", "install Android's platform tools")?;
+    programs::chromium()?;
     Scripts::install(workspace, "tests/interop/sandboxes")?
         .command("pytest")
         .env("TENON_BIN", workspace.dev_host()?)

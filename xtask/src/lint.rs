@@ -70,10 +70,12 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
         mypy.arg(scripts.python());
         checks.push(mypy);
     }
-    // It depends on no package.
-    let mut mypy = linters.command("mypy");
-    mypy.current_dir(workspace.root.join("sdk/plugin/python")).arg("--cache-dir=/dev/null");
-    checks.push(mypy);
+    // They depend on no package.
+    for folder in ["sdk/plugin/python", "plugins/sandboxes/python"] {
+        let mut mypy = linters.command("mypy");
+        mypy.current_dir(workspace.root.join(folder)).arg("--cache-dir=/dev/null");
+        checks.push(mypy);
+    }
 
     let failures = checks.iter_mut().filter_map(|check| check.run().err());
     let failures: Vec<_> = failures.map(|error| format!("{error:#}")).collect();

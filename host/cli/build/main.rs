@@ -23,5 +23,9 @@ fn main() -> anyhow::Result<()> {
         "tenon-run-js",
         "tenon-run-python",
         "tenon-shell",
+        "tenon-browser",
+        "tenon-android",
+        "tenon-docker",
+        "tenon-daytona",
     ])
 }

@@ -45,6 +45,10 @@ pub(crate) fn all() -> Result<Vec<BuiltIn>> {
         embedded!("tenon-run-js", Some(scripts)),
         embedded!("tenon-run-python", None),
         embedded!("tenon-shell", None),
+        embedded!("tenon-browser", None),
+        embedded!("tenon-android", None),
+        embedded!("tenon-docker", None),
+        embedded!("tenon-daytona", None),
     ])
 }
 

@@ -9,12 +9,14 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 use tenon_linux::api::Api;
-use tenon_linux::{Linux, Machine, Print, settings};
+use tenon_linux::{Machine, Print, settings};
 use tenon_plugin_sandbox::driver::{Failure, Order, Result, Sandbox};
 use tenon_plugin_sandbox::export_driver;
 
 tenon_plugin_base::manifest!();
-export_driver!(Linux<Daytona>);
+pub type Driver = tenon_linux::Linux<Daytona>;
+
+export_driver!(Driver);
 
 /// Health checks count as use, so only a sandbox whose host has gone is idle this long.
 const IDLE_MINUTES: u32 = 15;

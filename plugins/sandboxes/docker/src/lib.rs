@@ -9,12 +9,14 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tenon_linux::api::escape;
-use tenon_linux::{Linux, Machine, Print};
+use tenon_linux::{Machine, Print};
 use tenon_plugin_sandbox::driver::{Order, Result, Sandbox};
 use tenon_plugin_sandbox::export_driver;
 
 tenon_plugin_base::manifest!();
-export_driver!(Linux<Container>);
+pub type Driver = tenon_linux::Linux<Container>;
+
+export_driver!(Driver);
 
 const USUAL_IMAGE: &str = "debian:stable-slim";
 

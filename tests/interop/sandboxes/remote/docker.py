@@ -1,4 +1,4 @@
-"""The part of Docker's Engine API that the driver needs, restated from moby's api/swagger.yaml."""
+"""What the driver needs of Docker's Engine API. Only a part is checked against its schema."""
 
 import secrets
 import socketserver

@@ -140,8 +140,17 @@ fn capabilities(manifest: Option<&Manifest>, imports: &[String]) -> Vec<[String;
         ("files", "wasi:filesystem/preopens", files.map(|it| (it.access.to_string(), it.reason))),
         ("tools", "tenon:host/tools", tools.map(|it| (terminal::list(it.names), it.reason))),
         ("models", "tenon:host/models", models.map(|it| (terminal::list(it.names), it.reason))),
-        ("sandboxes", "tenon:sandbox/leases", sandboxes.map(|it| (terminal::list(it.names), it.reason))),
-        ("process", "tenon:sandbox/process", process.map(|it| (terminal::list(it.commands.values().map(|it| it.target())), it.reason))),
+        (
+            "sandboxes",
+            "tenon:sandbox/leases",
+            sandboxes.map(|it| (terminal::list(it.names), it.reason)),
+        ),
+        (
+            "process",
+            "tenon:sandbox/process",
+            process
+                .map(|it| (terminal::list(it.commands.values().map(|it| it.target())), it.reason)),
+        ),
     ];
     let row = |(name, interface, asked): (&str, &str, Option<(String, String)>)| {
         let is_imported = imports.iter().any(|import| import.starts_with(interface));
