@@ -27,5 +27,6 @@ fn main() -> anyhow::Result<()> {
         "tenon-android",
         "tenon-docker",
         "tenon-daytona",
+        "tenon-e2b",
     ])
 }

@@ -49,6 +49,7 @@ pub(crate) fn all() -> Result<Vec<BuiltIn>> {
         embedded!("tenon-android", None),
         embedded!("tenon-docker", None),
         embedded!("tenon-daytona", None),
+        embedded!("tenon-e2b", None),
     ])
 }
 

@@ -12,12 +12,13 @@ from pathlib import Path
 import pytest
 from remote.daytona import Daytona
 from remote.docker import Docker
+from remote.e2b import E2B
 from remote.service import KEY, Service
 
 ONE_CASE = ("--case", "an exit code")
 
 
-@pytest.fixture(params=[Docker, Daytona], ids=["docker", "daytona"])
+@pytest.fixture(params=[Docker, Daytona, E2B], ids=["docker", "daytona", "e2b"])
 def service(request: pytest.FixtureRequest) -> Iterator[Service]:
     # The path of a socket has to be shorter than pytest's own are.
     with tempfile.TemporaryDirectory() as folder, request.param(Path(folder)) as mock:
@@ -35,7 +36,7 @@ def contract(service: Service, *flags: str, key: str = KEY) -> tuple[int, str]:
     driver = [file] if folder and Path(file).exists() else ["--built-in", name]
     done = subprocess.run(
         [os.environ["TENON_BIN"], "plugin", "test", *driver, *service.flags(), *flags],
-        env=os.environ | {"DAYTONA_API_KEY": key},
+        env=os.environ | {"DAYTONA_API_KEY": key, "E2B_API_KEY": key},
         capture_output=True,
         text=True,
         timeout=300,
@@ -78,7 +79,7 @@ def test_a_sandbox_that_never_gave_a_handle_is_destroyed(service: Service) -> No
     assert not service.machines
 
 
-@pytest.mark.parametrize("service", [Daytona], indirect=True)
+@pytest.mark.parametrize("service", [Daytona, E2B], indirect=True)
 def test_a_wrong_key_is_reported(service: Service) -> None:
     _, said = contract(service, *ONE_CASE, key="some-other-key")
     assert "answered 401: Invalid" in said

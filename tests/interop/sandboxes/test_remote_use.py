@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 import pytest
 from remote.daytona import Daytona
 from remote.docker import Docker
+from remote.e2b import E2B
 from remote.service import KEY
 
 from host import Host, direct, eventually
@@ -37,7 +38,7 @@ class Driver:
         self.host.ask("DELETE", self.lease())
 
 
-@pytest.fixture(scope="module", params=[Docker, Daytona], ids=["docker", "daytona"])
+@pytest.fixture(scope="module", params=[Docker, Daytona, E2B], ids=["docker", "daytona", "e2b"])
 def driver(request: pytest.FixtureRequest, host: Host) -> Iterator[Driver]:
     name = request.param.__name__.lower()
     with tempfile.TemporaryDirectory() as folder, request.param(Path(folder)) as mock:

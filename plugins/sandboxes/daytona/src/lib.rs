@@ -1,7 +1,6 @@
 //! The built-in `daytona` driver. A sandbox is named after the host's id for it, and its handle is
 //! the address of its toolbox, the API that runs commands there.
 
-mod spool;
 mod toolbox;
 
 use std::time::Duration;
@@ -9,7 +8,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::json;
 use tenon_linux::api::Api;
-use tenon_linux::{Machine, Print, settings};
+use tenon_linux::{Machine, Print, settings, spool};
 use tenon_plugin_sandbox::driver::{Failure, Order, Result, Sandbox};
 use tenon_plugin_sandbox::export_driver;
 

@@ -9,6 +9,7 @@ mod files;
 mod jobs;
 pub mod settings;
 pub mod shell;
+pub mod spool;
 
 use tenon_plugin_sandbox::Channel;
 use tenon_plugin_sandbox::driver::{Order, Result, Sandbox};

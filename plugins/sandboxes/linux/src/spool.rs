@@ -1,22 +1,24 @@
 //! Streams a job's output with commands that each answer once: the job runs detached and leaves
 //! its output in pieces, which are collected as they come.
 
-use tenon_linux::api::garbled;
-use tenon_linux::shell::Script;
-use tenon_linux::{Machine, Print};
 use tenon_plugin_sandbox::Channel;
 use tenon_plugin_sandbox::driver::Result;
 
-const COLLECT: &str = include_str!("collect.sh");
+use crate::api::garbled;
+use crate::shell::Script;
+use crate::{Machine, Print};
+
+const COLLECT: &str = include_str!("scripts/collect.sh");
 const LAUNCH: &str = concat!(
     r#"mkdir -m 700 "$1" && cd "$1" || exit; setsid sh -c "$2" sh "$3" >/dev/null 2>&1 &"#,
     "\n",
-    include_str!("collect.sh"),
+    include_str!("scripts/collect.sh"),
 );
 
-pub(crate) fn follow(machine: &impl Machine, job: &str, script: &str, print: Print) -> Result<i32> {
+/// A [`Machine::follow`] for a service whose output does not arrive as it is printed.
+pub fn follow(machine: &impl Machine, job: &str, script: &str, print: Print) -> Result<i32> {
     let spool = format!("{job}.spool");
-    let mut next = Script::new(LAUNCH, &[&spool, include_str!("spool.sh"), script]);
+    let mut next = Script::new(LAUNCH, &[&spool, include_str!("scripts/spool.sh"), script]);
     loop {
         let answer = next.succeed(machine, "follow a job")?;
         let (code, stderr, stdout) = parse(&answer).ok_or_else(|| garbled("a job's output"))?;
