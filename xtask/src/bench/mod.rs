@@ -8,6 +8,7 @@ mod mock;
 mod neighbours;
 mod reload;
 mod report;
+mod sandboxes;
 mod stdio;
 mod wrk;
 
@@ -35,6 +36,11 @@ pub(crate) const BENCHMARKS: &[Task] = &[
         name: "agents",
         about: "a run beside the OpenAI Agents SDK, many runs at once, and long threads",
         run: agents::run,
+    },
+    Task {
+        name: "sandboxes",
+        about: "a line of code in a sandbox, beside starting node, python3 or bwrap",
+        run: sandboxes::run,
     },
     Task { name: "reload", about: "from saving a Rust file to the new answer", run: reload::run },
 ];
