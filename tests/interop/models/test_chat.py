@@ -10,20 +10,11 @@ from urllib.request import ProxyHandler, build_opener
 import openai
 import pytest
 from openai.types.chat import ChatCompletionMessageParam, ParsedChatCompletion
-from pydantic import BaseModel
+from shapes import Town, Weather
 
 from host import client, plain, scripted, tenon
 
 both_ways = pytest.mark.parametrize("streamed", [False, True], ids=["whole", "streamed"])
-
-
-class Weather(BaseModel):
-    city: str
-
-
-class Town(BaseModel):
-    name: str
-    bridges: int
 
 
 def user(content: Any) -> ChatCompletionMessageParam:

@@ -5,20 +5,11 @@ from typing import Any
 import openai
 import pytest
 from openai.types.responses import ParsedResponse
-from pydantic import BaseModel
+from shapes import Town, Weather
 
 from host import client, plain, scripted
 
 both_ways = pytest.mark.parametrize("streamed", [False, True], ids=["whole", "streamed"])
-
-
-class Weather(BaseModel):
-    city: str
-
-
-class Town(BaseModel):
-    name: str
-    bridges: int
 
 
 def respond(streamed: bool, **request: Any) -> ParsedResponse[Any]:

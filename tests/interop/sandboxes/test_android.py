@@ -123,6 +123,23 @@ def test_a_device_that_was_unplugged_is_cleaned_before_use(host: Host, adb: Serv
     assert device.apps() == {"com.owner"}
 
 
+def test_a_sandbox_that_fails_to_reset_is_never_leased_again(host: Host, adb: Server) -> None:
+    def driver() -> Any:
+        drivers = host.ask("GET", "/sandboxes")["drivers"]
+        return next(it for it in drivers if it["name"] == "android")
+
+    host.tenon("enable", "android", *adb.flags(), f"--config=serials={FIRST}", "--config=warm=1")
+    eventually(lambda: driver()["warm"] == 1)
+    host.ask("DELETE", lease(host, "first"))
+    eventually(lambda: driver()["warm"] == 1)
+
+    sandbox = lease(host, "second")
+    adb.devices[FIRST].state = "offline"
+    host.ask("DELETE", sandbox)
+    eventually(lambda: driver()["sandboxes"] == 0)
+    assert "cannot be reset" in host.log.read_text()
+
+
 def test_only_the_serials_that_are_named_are_used(host: Host, adb: Server) -> None:
     host.tenon("enable", "android", *adb.flags(), f"--config=serials={SECOND}")
     adb.devices[SECOND].state = "unauthorized"
