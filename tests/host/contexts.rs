@@ -81,7 +81,7 @@ fn a_second_person_gets_a_context_of_their_own_and_a_flag_beats_a_variable() {
 fn a_damaged_file_of_contexts_stops_only_what_needs_it() {
     let host = Host::start();
     let folder = if cfg!(target_os = "macos") { "Library/Application Support" } else { ".config" };
-    host.write(&format!("{folder}/tenon/contexts.toml"), "current = [");
+    host.write(&format!("../{folder}/tenon/contexts.toml"), "current = [");
     host.run("tools").ok();
     run(&host, "tools", "").fails(&["contexts.toml", "--on local"]);
 }

@@ -140,7 +140,7 @@ fn write_and_kill(
     std::thread::scope(|scope| {
         let writer = |kind: usize| {
             let write = move |n| {
-                let id = format!("r{round}-k{kind}-n{n}");
+                let id = format!("round{round}-k{kind}-n{n}");
                 let answer = KINDS[kind].0(host, &id)?;
                 acknowledged.fetch_add(1, SeqCst);
                 Some((kind, id, answer))
@@ -203,7 +203,7 @@ fn clear_what_was_cut_off(host: &Host) {
         KINDS[4].1(host, workspace["name"].as_str().unwrap(), workspace);
     }
     for plugin in host.get("/v1/plugins").body["plugins"].as_array().unwrap() {
-        if let Some(name) = plugin["name"].as_str().filter(|name| name.starts_with('r')) {
+        if let Some(name) = plugin["name"].as_str().filter(|name| name.starts_with("round")) {
             KINDS[7].1(host, name, plugin);
         }
     }

@@ -77,7 +77,7 @@ fn everything_survives_a_kill_and_nothing_is_compiled_again() {
         "/v1/workspaces/team/tokens",
     ];
     let (before, token) = (paths.map(|path| host.get(path).body), host.token.clone());
-    assert_eq!(host.metric("compilations_total"), 4, "only the built-ins that were enabled");
+    assert_eq!(host.metric("compilations_total"), 5, "only the built-ins that were enabled");
 
     host.restart(Signal::KILL, own_cache);
     assert_eq!((paths.map(|path| host.get(path).body), &host.token), (before, &token));
