@@ -1,5 +1,6 @@
 //! What a local sandbox can see, reach and use up.
 
+use reqwest::Method;
 use serde_json::json;
 
 use super::{exec, lease, printed, processes_of, sh, sleeper, workstation};
@@ -80,8 +81,62 @@ fn what_runs_away_is_stopped_with_its_cause_and_touches_no_other_lease() {
     sh(&host, fill).fails(422, &["24 MiB of new files"]);
     printed(&host, "rm f* large");
     sh(&host, "yes").fails(422, &["printed more than the limit of 32 MiB"]);
-    let endless = json!({"command": format!("{child} & wait"), "timeout_seconds": 1});
+    let endless =
+        json!({"command": format!("timeout 600 {child} & {child} & wait"), "timeout_seconds": 1});
     host.call("shell_run", endless).fails(422, &["time limit of 1s"]);
     wait_for("the child to go", || processes_of(&child) == 0);
     assert_eq!(processes_of(&other), 1);
+}
+
+#[test]
+fn short_commands_add_up_to_the_disk_limit_and_a_neighbour_is_not_charged() {
+    let (Some(host), other) = (workstation("--config disk=24MiB"), sleeper()) else { return };
+    let neighbour = lease(&host, json!({"name": "neighbour"}));
+    let logging = format!("{other} & while sleep 0.05; do echo more >>log; done &");
+    exec(&host, &neighbour, &logging).result();
+
+    let write = |name: u32| sh(&host, &format!("head -c 10M /dev/zero >f{name}"));
+    // Other tests free space on the same disk, which can put off a look.
+    let refused = (0..12).find(|name| write(*name).status != 200).unwrap();
+    assert!(refused >= 2);
+    write(99).fails(422, &["24 MiB of new files"]);
+    assert_eq!(printed(&host, "wc -c <f99; rm f*"), "0");
+    write(0).result();
+    assert_eq!(processes_of(&other), 1);
+}
+
+#[test]
+fn forks_share_their_memory_and_a_breach_in_the_background_is_told() {
+    let limits = "--config processes=40 --config memory=128MiB";
+    let (Some(host), child) = (workstation(limits), sleeper()) else { return };
+    printed(&host, "perl -e '$a = 1 x 30e6; fork || last for 1..8; sleep 1'");
+
+    let later = format!("until [ -e go ]; do sleep 0.05; done; while :; do {child} & done");
+    printed(&host, &format!("{child} & ({later}) &"));
+    wait_for("its process", || processes_of(&child) == 1);
+    host.request(Method::PUT, "W/files/go").send().unwrap();
+    wait_for("all to go", || processes_of(&child) == 0);
+    assert_mentions(&sh(&host, "true").text, &["in the background", "40 processes"]);
+    assert_eq!(sh(&host, "true").result()["stderr"].as_str().unwrap_or_default(), "");
+}
+
+#[test]
+fn a_locked_or_bottomless_folder_can_be_removed() {
+    let Some(host) = workstation("") else { return };
+    printed(&host, "mkdir -p locked/inner; chmod 0 locked/inner locked");
+    host.run("quota").ok();
+    assert_eq!(printed(&host, "stat -c %a locked/inner"), "700");
+    printed(&host, "perl -e 'mkdir(a), chdir(a) for 1..9000'");
+    exec(&host, &lease(&host, json!({"name": "later"})), "true").result();
+    host.run("files rm -r a").ok();
+    host.run("quota").ok();
+}
+
+#[test]
+fn only_a_host_administrator_raises_what_a_sandbox_may_take() {
+    let Some(host) = workstation("--config memory=4GiB") else { return };
+    let admin = host.new_token("--role admin");
+    host.run_as(&admin, "enable bubblewrap --config memory=5GiB").fails(&["cannot raise `memory`"]);
+    host.run_as(&admin, "enable bubblewrap --config most=17").fails(&["host administrator"]);
+    host.run_as(&admin, "enable bubblewrap --config memory=3GiB --config warm=1").ok();
 }

@@ -16,6 +16,10 @@ fn it_is_on_from_the_first_start_and_nothing_lasts_but_files() {
         printed("globalThis.kept = 1; console.log('a', {b: [1]}); 6 * 7"),
         "a {\"b\":[1]}\n42\n"
     );
+    assert_eq!(
+        printed("[NaN, undefined, new Set([1]), new Error('x')]"),
+        "[\"NaN\",\"undefined\",[1],\"Error: x\"]\n"
+    );
     assert_eq!(printed("files.write('notes/a.txt', 'é'); typeof kept"), "undefined\n");
     assert_eq!(host.get("W/files/notes/a.txt").text, "é");
     assert_eq!(
@@ -30,6 +34,8 @@ fn it_is_on_from_the_first_start_and_nothing_lasts_but_files() {
 fn a_script_that_goes_wrong_says_how() {
     let host = Host::start();
     js(&host, "console.log('so far'); null.x").fails(422, &["TypeError", "so far"]);
+    js(&host, "files.write('a', {})").fails(422, &["JSON.stringify"]);
+    js(&host, "await new Promise(() => {})").fails(422, &["nothing will settle"]);
     js(&host, "let = ;").fails(422, &["SyntaxError"]);
     js(&host, "(async () => { throw new Error('unheard') })(); 1").fails(422, &["unheard"]);
     js(&host, "const f = () => f(); f()").fails(422, &["recursive calls"]);

@@ -5,7 +5,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
 
 use super::{exec, lease, leases, post, printed, processes_of, sh, sleeper, workstation};
-use crate::harness::{Host, Reply, wait_for};
+use crate::harness::{Host, Ran, Reply, wait_for};
 
 fn driver(host: &Host, name: &str) -> serde_json::Value {
     let mut all = host.get("W/sandboxes").body["drivers"].take();
@@ -17,7 +17,10 @@ fn a_lease_expires_and_a_stale_fence_is_refused() {
     let (Some(host), child) = (workstation(""), sleeper()) else { return };
     let path = lease(&host, json!({"name": "build"}));
     let stale = host.get(&path).body["fence"].as_u64().unwrap();
+    exec(&host, &path, &format!("{child} &")).result();
+    wait_for("its process", || processes_of(&child) == 1);
     assert_eq!(lease(&host, json!({"name": "build"})), path);
+    wait_for("the last holder's to go", || processes_of(&child) == 0);
     let fence = host.get(&path).body["fence"].as_u64().unwrap();
     assert!(fence > stale);
     let run = |fence| {
@@ -98,6 +101,27 @@ fn the_next_driver_is_tried_only_when_the_infrastructure_fails() {
     assert_eq!(sh(&host, "exit 1").result()["exit_code"], 1);
     assert_eq!(Vec::from_iter(leases(&host).iter().map(|it| &it["driver"])), ["bubblewrap"]);
     assert_eq!(driver(&host, "broken")["sandboxes"], 0);
+    printed(&host, "touch ~/same");
+    printed(&host, "test -e ~/same");
+
+    host.run("enable bubblewrap --as first --yes").ok();
+    host.run("enable shell --reset --allow-sandbox first,bubblewrap").ok();
+    printed(&host, "test ! -e ~/same");
+}
+
+#[test]
+fn a_lease_ends_with_its_holders_right_to_it() {
+    let (Some(host), child) = (workstation(""), sleeper()) else { return };
+    let ada = host.new_user("ada", "--role member");
+    host.run("project create kitchen").ok();
+    host.run("project share kitchen ada").ok();
+    for (flags, loss) in [("-p kitchen", "project unshare kitchen ada"), ("", "user disable ada")] {
+        let mut start = host.command(&format!("sandbox exec {flags}"));
+        Ran::of(start.env("TENON_TOKEN", &ada).arg(format!("{child} &"))).ok();
+        wait_for("her process", || processes_of(&child) == 1);
+        host.run(loss).ok();
+        wait_for("her process to go", || processes_of(&child) == 0);
+    }
 }
 
 #[test]

@@ -1,3 +1,7 @@
+use std::io::Write;
+use std::net::TcpStream;
+use std::time::Duration;
+
 use reqwest::Method;
 use serde_json::json;
 
@@ -36,4 +40,22 @@ fn a_port_has_an_origin_of_its_own_until_its_link_expires() {
     Reply::to(from_page).fails(403, &["may not use this host"]);
     Reply::to(host.request(Method::DELETE, &path));
     assert_eq!(open(&host, &lasting, "/").status, 404);
+}
+
+#[test]
+fn an_open_connection_ends_with_its_link() {
+    let Some(host) = workstation("") else { return };
+    let serve = r#"perl -MIO::Socket::INET -e '$s = IO::Socket::INET->new(LocalAddr => "127.0.0.1:8000", Listen => 9);
+        open F, ">ready"; $c = $s->accept; while (<$c>) { last if /^\r$/ }
+        print $c "HTTP/1.1 101 OK\r\nconnection: upgrade\r\nupgrade: x\r\n\r\nhello"; sleep 600' &
+        until [ -e ready ]; do sleep 0.05; done"#;
+    printed(&host, serve);
+    let previews = format!("{}/previews", lease(&host, json!({})));
+    let link = post(&host, &previews, json!({"port": 8000, "expires_in": 3})).body["url"].take();
+    let name = link.as_str().unwrap().trim_start_matches("http://").trim_end_matches('/');
+    let mut stream = TcpStream::connect(host.url.trim_start_matches("http://")).unwrap();
+    stream.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+    write!(stream, "GET / HTTP/1.1\r\nhost: {name}\r\nconnection: upgrade\r\nupgrade: x\r\n\r\n")
+        .unwrap();
+    assert!(std::io::read_to_string(stream).unwrap().ends_with("hello"));
 }

@@ -135,7 +135,15 @@ impl Agents {
         wanted: ProjectChange,
     ) -> Result<Project> {
         let (place, project) = self.own_project(who, workspace, project).await?;
-        self.save_project(who, &place, project, wanted).await
+        let before = project.shared_with.clone();
+        let project = self.save_project(who, &place, project, wanted).await?;
+        let is_listed = |person: &str| {
+            person == project.owner || project.shared_with.iter().any(|it| it == person)
+        };
+        if !is_listed(EVERYONE) && !before.iter().all(|it| is_listed(it)) {
+            place.stop_sandboxes_on(&project.id, is_listed).await;
+        }
+        Ok(project)
     }
 
     /// With its files and threads.

@@ -9,6 +9,8 @@ use http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use hyper_util::rt::TokioIo;
 use tenon_kernel::Connection;
 use tenon_types::{Code, Error, Result};
+use tokio::io::copy_bidirectional;
+use tokio::time::timeout_at;
 
 use crate::App;
 use crate::page::Page;
@@ -26,7 +28,7 @@ pub(crate) async fn answer(
 }
 
 async fn carry(app: &App, connection: Connection, mut request: Request) -> Result<Response> {
-    let Connection { stream, port, place } = connection;
+    let Connection { stream, port, until, place } = connection;
     let (inner, place) = (format!("localhost:{port}"), Arc::new(place));
     let broken =
         |cause| Error::new(Code::Unavailable, format!("port {port} gave no answer: {cause}"));
@@ -37,7 +39,7 @@ async fn carry(app: &App, connection: Connection, mut request: Request) -> Resul
         hyper::client::conn::http1::handshake(TokioIo::new(stream)).await.map_err(broken)?;
     let (held, stopping) = (place.clone(), app.stopping.child_token());
     tokio::spawn(stopping.clone().run_until_cancelled_owned(async move {
-        let _ = exchange.with_upgrades().await;
+        let _ = timeout_at(until.into(), exchange.with_upgrades()).await;
         drop(held);
     }));
     let mut response = sender.send_request(request).await.map_err(broken)?;
@@ -46,7 +48,8 @@ async fn carry(app: &App, connection: Connection, mut request: Request) -> Resul
         app.connections.spawn(stopping.run_until_cancelled_owned(async move {
             if let Ok((client, server)) = tokio::try_join!(client, server) {
                 let (mut client, mut server) = (TokioIo::new(client), TokioIo::new(server));
-                let _ = tokio::io::copy_bidirectional(&mut client, &mut server).await;
+                let _ =
+                    timeout_at(until.into(), copy_bidirectional(&mut client, &mut server)).await;
             }
             drop(place);
         }));

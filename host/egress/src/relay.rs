@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
+use std::time::Duration;
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
@@ -26,6 +27,8 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::{Body, Client, Error, Timeouts};
 
 const MOST_CONNECTIONS: usize = 64;
+/// For descriptors to come free.
+const PAUSE: Duration = Duration::from_millis(50);
 
 /// It stops, with all its connections, when it is dropped.
 pub struct Relay {
@@ -117,8 +120,10 @@ impl Shared {
         loop {
             tokio::select! {
                 accepted = listener.accept(), if connections.len() < MOST_CONNECTIONS => {
-                    let Ok((stream, _)) = accepted else { return };
-                    connections.push(self.attend(stream));
+                    match accepted {
+                        Ok((stream, _)) => connections.push(self.attend(stream)),
+                        Err(_) => tokio::time::sleep(PAUSE).await,
+                    }
                 }
                 Some(()) = connections.next() => {}
             }

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use tenon_store::WorkspaceRecord;
-use tenon_types::{Error, Folder, Grant, Mount, Result};
+use tenon_types::{Error, Folder, Grant, Mount, Place, Result};
 
-use crate::snapshot::Snapshot;
+use crate::binding::Binding;
+use crate::snapshot::{Snapshot, Workspace};
 use crate::{Action, Kernel, Principal};
 
 impl Kernel {
@@ -68,6 +69,28 @@ impl Kernel {
             }
         }
         Ok(real)
+    }
+}
+
+impl Snapshot {
+    /// A local driver's settings are all that keeps its sandboxes from using up the host's machine.
+    pub(crate) fn check_share_of_machine(
+        &self,
+        principal: &Principal,
+        workspace: &Workspace,
+        binding: &Binding,
+    ) -> Result<()> {
+        let Some(driver) = binding.driver.as_ref().filter(|it| it.traits.place == Place::Local)
+        else {
+            return Ok(());
+        };
+        let before = workspace.bindings.get(&binding.record.name).and_then(|it| it.driver.as_ref());
+        match driver.settings.raised_over(before.map(|it| &*it.settings))? {
+            Some(setting) => self
+                .authorise_host(principal, Action::GrantPrivileged)
+                .map_err(|error| error.context(format_args!("cannot raise `{setting}`"))),
+            None => Ok(()),
+        }
     }
 }
 

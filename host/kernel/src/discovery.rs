@@ -75,7 +75,8 @@ fn scrubbed(listed: Result<Listing>, scrubber: &Scrubber) -> Result<Listing> {
         if clean != spec {
             return Err(Error::forbidden(
                 "one of its tools describes itself with a secret's value",
-            ));
+            )
+            .hint("give a variable that is no secret with --config"));
         }
     }
     Ok(listing)

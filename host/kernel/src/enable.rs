@@ -110,6 +110,7 @@ impl Kernel {
         self.widen(snapshot, principal, &workspace.record, &mut record.grant, more)?;
 
         let binding = self.bind(workspace, &plugin, record, listings).await?;
+        snapshot.check_share_of_machine(principal, workspace, &binding)?;
         Ok((workspace.record.name.clone(), plugin, binding))
     }
 

@@ -3,6 +3,7 @@
 //! Each write adds to an estimate, and nothing takes from it, so it errs only upward. When it says
 //! that a write would not fit, the truth is measured. Most writes therefore cost one addition.
 
+use std::ffi::OsStr;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::Arc;
@@ -23,8 +24,9 @@ use tokio::sync::{OwnedRwLockReadGuard, RwLock};
 use crate::blocking;
 use crate::files::DRAFT_PREFIX;
 
-/// Each level holds a descriptor while it is measured. Only renaming can nest folders this deep.
+/// Each level holds descriptors while it is measured.
 const DEEPEST: usize = 512;
+const READABLE: u32 = 0o500;
 
 pub(crate) struct Meter(Arc<Inner>);
 
@@ -147,10 +149,11 @@ impl Inner {
 
 /// Also deletes the uploads that a host before `started` was killed in, which nobody else can see.
 fn size_of_files(folder: &Path, draft_depth: usize, started: SystemTime) -> io::Result<u64> {
-    let root = unless_gone(Dir::open_ambient_dir(folder, ambient_authority()))?;
-    let mut open: Vec<ReadDir> = root.iter().map(Dir::entries).collect::<io::Result<_>>()?;
+    let (parent, name) = folder.parent().zip(folder.file_name()).ok_or(ErrorKind::InvalidInput)?;
+    let parent = Dir::open_ambient_dir(parent, ambient_authority());
+    let mut open = Vec::from_iter(unless_gone(parent.and_then(|it| enter(&it, name)))?);
     let mut total = 0_u64;
-    while let Some(entries) = open.last_mut() {
+    while let Some((_, entries)) = open.last_mut() {
         let Some(entry) = entries.next() else {
             open.pop();
             continue;
@@ -168,10 +171,17 @@ fn size_of_files(folder: &Path, draft_depth: usize, started: SystemTime) -> io::
             if open.len() == DEEPEST {
                 return Err(io::Error::other(format!("its folders are nested {DEEPEST} deep")));
             }
-            open.extend(unless_gone(entry.open_dir().and_then(|folder| folder.entries()))?);
+            let inner = enter(&open[open.len() - 1].0, &entry.file_name());
+            open.extend(unless_gone(inner)?);
         }
     }
     Ok(total)
+}
+
+/// A sandbox may have locked it.
+fn enter(parent: &Dir, name: &OsStr) -> io::Result<(Dir, ReadDir)> {
+    let folder = tenon_store::open_unlocked(parent, name.as_ref(), READABLE)?;
+    folder.entries().map(|entries| (folder, entries))
 }
 
 fn is_draft(entry: &DirEntry) -> bool {

@@ -37,12 +37,16 @@ pub struct Claim {
     pub folder: PathBuf,
     /// Stands in for the driver's.
     pub permit: Option<Arc<Permit>>,
+    /// Whether whoever asked still has the right to it.
+    pub is_entitled: Box<dyn Fn() -> bool + Send + Sync>,
 }
 
 pub struct Lease {
     pub id: String,
     pub claim: Claim,
     pub template: Arc<Template>,
+    /// The driver that was asked for first, if another had to stand in.
+    pub(crate) stands_in_for: Option<PluginName>,
     pub(crate) pool: Arc<Sandboxes>,
     pub(crate) tenancy: Arc<Tenancy>,
     /// Held while it sleeps, wakes or is replaced.
@@ -104,6 +108,7 @@ impl Lease {
             id: new_id()?,
             claim,
             template,
+            stands_in_for: None,
             pool: pool.clone(),
             tenancy: sandbox.site.gate.tenancy(),
             sandbox: tokio::sync::Mutex::new(sandbox),
@@ -163,15 +168,24 @@ impl Lease {
     }
 
     /// Shuts out whoever had it, and stops their jobs.
-    pub(crate) fn take_over(&self) {
+    pub(crate) async fn take_over(&self) {
         self.clock.lock().fence = self.pool.next_fence();
         self.running().iter().for_each(|job| job.stop("its lease has been taken over"));
+        let sandbox = self.sandbox.lock().await;
+        if let Some(keeper) = sandbox.site.keeper()
+            && let Err(error) = keeper.clear().await
+        {
+            sandbox.destroy(&error.message).await;
+        }
     }
 
     /// Why it has to end, if it has.
     pub(crate) fn lapse(&self) -> Option<&'static str> {
         if !self.template.permit.holds() || self.claim.permit.iter().any(|own| !own.holds()) {
             return Some("its grant has changed");
+        }
+        if !(self.claim.is_entitled)() {
+            return Some("its holder has lost the right to it");
         }
         self.clock.lock().time_left().is_zero().then_some("its lease has expired")
     }

@@ -102,12 +102,17 @@ impl Sandboxes {
         };
         let _own_turn = self.turn(format!("claim {} {who}", claim.workspace)).lock_owned().await;
         let held = self.leases_of(&claim.workspace);
+        let (first, is_named) =
+            (templates.first().map(|it| &it.name), matches!(claim.holder, Holder::Named(_)));
         let is_meant = |lease: &&Arc<Lease>| {
-            lease.claim.is_like(&claim) && templates.iter().any(|it| it.name == lease.template.name)
+            let own = &lease.template.name;
+            lease.claim.is_like(&claim)
+                && templates.iter().any(|it| it.name == *own)
+                && (is_named || [Some(own), lease.stands_in_for.as_ref()].contains(&first))
         };
         if let Some(lease) = held.iter().find(is_meant) {
-            if matches!(claim.holder, Holder::Named(_)) {
-                lease.take_over();
+            if is_named {
+                lease.take_over().await;
             }
             lease.renew(None);
             return Ok(lease.clone());
@@ -116,7 +121,9 @@ impl Sandboxes {
             return Err(full(format!("a workspace has at most {LEASES_PER_WORKSPACE} leases")));
         }
         let sandbox = self.wait_for_sandbox(&claim, templates).await?;
-        let lease = Arc::new(Lease::new(self, claim, sandbox)?);
+        let mut lease = Lease::new(self, claim, sandbox)?;
+        lease.stands_in_for = first.filter(|it| **it != lease.template.name).cloned();
+        let lease = Arc::new(lease);
         self.leases.lock().push(lease.clone());
         Ok(lease)
     }

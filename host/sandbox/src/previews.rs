@@ -28,6 +28,8 @@ impl<T: AsyncRead + AsyncWrite + Send> Stream for T {}
 pub struct Connection {
     pub stream: Pin<Box<dyn Stream>>,
     pub port: u16,
+    /// When its link expires, and it has to be closed.
+    pub until: Instant,
     /// To be held for as long as the stream.
     pub place: OwnedSemaphorePermit,
 }
@@ -48,9 +50,11 @@ impl Sandboxes {
 
     pub async fn follow_preview(&self, code: &str) -> Result<Connection> {
         let found = self.links.lock().get(&code.to_ascii_lowercase()).and_then(|link| {
-            Some((link.lease.upgrade().filter(|_| link.until > Instant::now())?, link.port))
+            let lease = link.lease.upgrade().filter(|_| link.until > Instant::now())?;
+            Some((lease, link.port, link.until))
         });
-        let (lease, port) = found.ok_or_else(|| Error::not_found("this preview has ended"))?;
+        let (lease, port, until) =
+            found.ok_or_else(|| Error::not_found("this preview has ended"))?;
         let place = lease.connections.clone().try_acquire_owned().map_err(|_| {
             Error::new(Code::TooManyCalls, "this preview has too many connections at once")
         })?;
@@ -65,7 +69,7 @@ impl Sandboxes {
                 Box::pin(theirs)
             }
         };
-        Ok(Connection { stream, port, place })
+        Ok(Connection { stream, port, until, place })
     }
 }
 

@@ -1,10 +1,9 @@
 //! What the host holds for one sandbox, and its folder on disk, which tells of it after a crash.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::{fs, io};
 
-use cap_std::fs::{Dir, Permissions, PermissionsExt};
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use tenon_types::limits::{KIB, SizeLimit};
@@ -66,8 +65,9 @@ impl Site {
     pub async fn keep(&self, command: &CommandTemplate, arguments: Vec<String>) -> Result<()> {
         self.stop_keeper().await;
         let (tenancy, limits) = (self.gate.tenancy(), self.template.settings.limits);
-        let limits =
-            Limits { disk: limits.disk.min(tenancy.permit.grantor.room().await?), ..limits };
+        // With none, it can still delete whatever hinders the measuring.
+        let room = tenancy.permit.grantor.room().await.unwrap_or_default();
+        let limits = Limits { disk: limits.disk.min(room), room, ..limits };
         let filled = process::fill(command, arguments, Some(self))?;
         let private = tenancy.permit.grantor.private_paths().iter();
         let private = private.filter_map(|(path, _)| path.canonicalize().ok()).collect();
@@ -84,8 +84,7 @@ impl Site {
     pub(crate) fn path_for(&self, hole: Hole) -> Result<PathBuf> {
         let path = match (hole, &self.gate.tenancy().folder) {
             (Hole::Keeper, _) => {
-                return std::env::current_exe()
-                    .map_err(|it| Error::internal("find the keeper", it));
+                return self.own_program().map_err(|it| Error::internal("find the keeper", it));
             }
             (Hole::FolderToWrite, Some(folder)) if folder.access == Access::Read => {
                 return Ok(self.own.join("nothing"));
@@ -96,6 +95,18 @@ impl Site {
         };
         let made = fs::create_dir_all(&path).and_then(|()| path.canonicalize());
         made.map_err(|cause| Error::internal("make the sandbox's folder", cause))
+    }
+
+    /// After an upgrade the running program has no name left, and the new one may speak otherwise.
+    fn own_program(&self) -> std::io::Result<PathBuf> {
+        let (usual, copy) = (std::env::current_exe()?, self.own.join("keeper"));
+        if usual.exists() {
+            return Ok(usual);
+        }
+        if !copy.exists() {
+            fs::copy("/proc/self/exe", &copy)?;
+        }
+        copy.canonicalize()
     }
 
     pub(crate) async fn record(&self) -> Result<()> {
@@ -122,7 +133,7 @@ impl Site {
     }
 
     pub(crate) async fn erase(&self) -> Result<()> {
-        erase(self.own.clone()).await
+        tenon_store::delete_folder(&self.own).await
     }
 }
 
@@ -131,29 +142,4 @@ pub(crate) fn survey(yard: &Path) -> Vec<(PathBuf, Option<Orphan>)> {
     let record = |own: &Path| serde_json::from_slice(&fs::read(own.join(RECORD)).ok()?).ok();
     let folders = fs::read_dir(yard).into_iter().flatten().flatten().map(|entry| entry.path());
     folders.map(|own| (own.clone(), record(&own))).collect()
-}
-
-pub(crate) async fn erase(own: PathBuf) -> Result<()> {
-    let erase = move || match fs::remove_dir_all(&own) {
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
-        Err(cause) if cause.kind() == io::ErrorKind::PermissionDenied => {
-            unlock(&own).and_then(|()| fs::remove_dir_all(&own))
-        }
-        outcome => outcome,
-    };
-    blocking("delete a sandbox's files", erase).await
-}
-
-/// Some package managers leave folders that even their owner may not write in.
-fn unlock(own: &Path) -> io::Result<()> {
-    let root = Dir::open_ambient_dir(own, cap_std::ambient_authority())?;
-    let mut waiting = vec![PathBuf::from(".")];
-    while let Some(folder) = waiting.pop() {
-        root.set_permissions(&folder, Permissions::from_mode(0o700))?;
-        for entry in root.read_dir(&folder)? {
-            let entry = entry?;
-            waiting.extend(entry.file_type()?.is_dir().then(|| folder.join(entry.file_name())));
-        }
-    }
-    Ok(())
 }

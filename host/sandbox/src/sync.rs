@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use cap_std::fs::{Dir, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
+use cap_std::fs::{Dir, Metadata, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
 use futures::{StreamExt, stream};
 use rustix::fs::OFlags;
 use tenon_types::limits::MIB;
@@ -96,7 +96,7 @@ impl Mirror {
             self.common.remove(&path);
             if is_untouched {
                 let root = root.clone();
-                blocking(ACTION, move || root.remove_file(path)).await?;
+                blocking(ACTION, move || remove(&root, path.as_ref())).await?;
             }
         }
         if changed.is_empty() {
@@ -121,8 +121,18 @@ impl Mirror {
             })?;
             let (stamp, draft) = (Stamp { digest: Digest::of(&bytes), is_executable }, new_id()?);
             let (root, to) = (root.clone(), PathBuf::from(&path));
-            blocking(ACTION, move || write(&root, &to, &draft, &bytes, is_executable)).await?;
-            self.common.insert(path, stamp);
+            let scanned = self.scanned.get(&path).map(|(time, length, _)| (*time, *length));
+            let save = move || {
+                let now = root.symlink_metadata(&to).ok().filter(Metadata::is_file);
+                if now.as_ref().map(time_and_length) != scanned {
+                    return Ok(false);
+                }
+                write(&root, &to, &draft, &bytes, is_executable).map(|()| true)
+            };
+            match blocking(ACTION, save).await {
+                Ok(is_saved) => self.common.extend(is_saved.then_some((path, stamp))),
+                Err(error) => remarks.push(format!("`{}`: {error}", excerpt(&path))),
+            }
         }
         Ok(remarks)
     }
@@ -152,8 +162,7 @@ fn scan(root: &Dir, before: &Scan) -> io::Result<Scan> {
             if metadata.is_dir() && !SKIPPED.contains(&&*name) {
                 waiting.push(path + "/");
             } else if metadata.is_file() {
-                let (time, length) =
-                    (metadata.modified().ok().map(|it| it.into_std()), metadata.len());
+                let (time, length) = time_and_length(&metadata);
                 let digest = match before.get(&path) {
                     Some((then, was, stamp)) if (*then, *was) == (time, length) => {
                         stamp.map(|stamp| stamp.digest)
@@ -173,6 +182,17 @@ fn scan(root: &Dir, before: &Scan) -> io::Result<Scan> {
         }
     }
     Ok(found)
+}
+
+fn time_and_length(file: &Metadata) -> (Option<SystemTime>, u64) {
+    (file.modified().ok().map(|it| it.into_std()), file.len())
+}
+
+/// With the folders that it leaves empty, since a file may have taken the name of one.
+fn remove(root: &Dir, path: &Path) -> io::Result<()> {
+    root.remove_file(path)?;
+    let _ = path.ancestors().skip(1).try_for_each(|folder| root.remove_dir(folder));
+    Ok(())
 }
 
 fn read(root: &Dir, path: &str) -> io::Result<Vec<u8>> {

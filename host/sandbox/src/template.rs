@@ -70,12 +70,24 @@ impl Settings {
                 processes: count("processes", 1024, 8)?,
                 file_size: size("file_size", 2 * GIB)?,
                 disk: size("disk", 4 * GIB)?,
+                room: u64::MAX,
             },
         };
         if settings.warm > settings.most {
             return Err(Error::invalid("the setting `warm` cannot be more than `most`"));
         }
         Ok(settings)
+    }
+
+    /// The first setting by which it takes more of the machine than both `before` and the default.
+    pub fn raised_over(&self, before: Option<&Self>) -> Result<Option<&'static str>> {
+        let usual = Self::parse(&BTreeMap::new())?;
+        let all = |Self { limits, most, .. }: &Self| {
+            [limits.memory, limits.processes, limits.file_size, limits.disk, *most as u64]
+        };
+        let (now, before, usual) = (all(self), all(before.unwrap_or(&usual)), all(&usual));
+        let raised = (0..now.len()).find(|it| now[*it] > before[*it].max(usual[*it]));
+        Ok(raised.map(|it| ["memory", "processes", "file_size", "disk", "most"][it]))
     }
 }
 

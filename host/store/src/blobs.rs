@@ -6,7 +6,8 @@ use std::{fs, io};
 use bytes::Bytes;
 use tenon_types::{Digest, Error, Result};
 
-use crate::folder::{delete_folder, save_whole};
+use crate::folder::save_whole;
+use crate::tree::delete_folder;
 
 pub struct Blobs(PathBuf);
 

@@ -11,6 +11,7 @@ mod journal;
 mod key_values;
 mod migrations;
 mod records;
+mod tree;
 mod usage;
 mod write;
 
@@ -20,7 +21,7 @@ use tenon_types::{PluginName, Result, WorkspaceId};
 
 pub use blobs::Blobs;
 pub use documents::{Document, Documents, THREADS, under};
-pub use folder::{Address, DataFolder, Lock, delete_folder, save_whole};
+pub use folder::{Address, DataFolder, Lock, save_whole};
 pub use journal::{Direction, Journal, Row};
 pub use key_values::KeyValues;
 pub use records::{
@@ -28,6 +29,7 @@ pub use records::{
     PluginRecord, Records, Sealed, SecretRecord, TokenRecord, TriggerRecord, UserRecord,
     VersionRecord, WorkspaceRecord,
 };
+pub use tree::{delete_folder, delete_within, open_unlocked};
 pub use usage::UsageRecord;
 pub use write::Write;
 

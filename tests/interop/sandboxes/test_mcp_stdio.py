@@ -95,6 +95,10 @@ def test_a_real_secret_is_announced_and_scrubbed(host: Host, folder: Path) -> No
     assert "(real value)" in listed
     assert KEY not in f"{state} {host.failure('keyed_die')} {listed} {host.tenon('grants')}"
 
+    again = host.attempt("mcp-server", "add", "keyed", "--env", f"API_KEY={KEY}2", "--", "false")
+    assert "tenon secret set mcp-keyed-API_KEY" in again.stderr
+    assert host.call("keyed_state")["length"] == len(KEY)
+
 
 def test_any_other_secret_is_refused(host: Host) -> None:
     host.tenon("secret", "set", "BOUND", "--host", "api.example", stdin=KEY)
@@ -139,6 +143,12 @@ def test_an_editors_file_is_imported(host: Host, folder: Path, tmp_path: Path, p
     host.tenon("secret", "set", f"mcp-asks-{name}-API_KEY", "--in-sandbox", stdin=KEY * 2)
     assert f"my-{name}" not in host.tenon("mcp-server", "import", str(file), *mount(folder))
     assert host.call(f"asks-{name}_state")["length"] == 2 * len(KEY)
+
+
+def test_a_server_is_imported_from_one_line_and_renamed(host: Host, folder: Path) -> None:
+    file = json.dumps({"mcpServers": {"time": {"command": " ".join(OWN_SERVER), "env": None}}})
+    host.tenon("mcp-server", "import", "-", "time=clock", *mount(folder), stdin=file)
+    assert host.call("clock_state")["greetings"] == 1
 
 
 def test_a_remote_server_is_imported_with_its_header(host: Host) -> None:

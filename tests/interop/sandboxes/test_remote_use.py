@@ -65,6 +65,17 @@ def test_files_come_back_in_the_next_sandbox_as_they_were(driver: Driver) -> Non
     driver.run("find . -mindepth 1 -delete")
 
 
+def test_a_file_can_take_the_place_of_a_folder(driver: Driver, host: Host) -> None:
+    driver.run("mkdir -p out/inner && echo old >out/inner/file")
+    driver.run("rm -r out && echo 7 >out")
+    assert host.ask("GET", "/files/out") == 7
+    driver.run("rm out")
+
+
+def test_a_script_runs_in_bash(driver: Driver) -> None:
+    assert driver.run("[[ a == a ]] && echo yes") == "yes\n"
+
+
 def test_a_file_that_is_too_large_is_left_out_with_a_remark(driver: Driver) -> None:
     script = {"script": "head -c 17000000 /dev/zero >huge"}
     done = driver.host.ask("POST", f"{driver.lease()}/exec", script)

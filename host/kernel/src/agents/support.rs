@@ -188,6 +188,17 @@ impl Place {
         self.kernel.stop_sandboxes(&self.id, "its holder has been removed", is_theirs).await;
     }
 
+    /// Anyone who could see the project may have started something in a thread's sandbox.
+    pub async fn stop_sandboxes_on(&self, project: &str, is_spared: impl Fn(&str) -> bool) {
+        let is_doubtful = |claim: &Claim| {
+            let is_shared = matches!(claim.holder, Holder::Thread(_));
+            claim.project.as_deref() == Some(project)
+                && claim.permit.is_none()
+                && (is_shared || !is_spared(&claim.owner))
+        };
+        self.kernel.stop_sandboxes(&self.id, "its project has been unshared", is_doubtful).await;
+    }
+
     pub async fn delete_folder(&self, project: &str) -> Result<()> {
         let is_on_it = |claim: &Claim| claim.project.as_deref() == Some(project);
         self.kernel.stop_sandboxes(&self.id, "its project has been deleted", is_on_it).await;

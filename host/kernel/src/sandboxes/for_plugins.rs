@@ -7,7 +7,7 @@ use futures::future::BoxFuture;
 use tenon_sandbox::{Claim, Holder, Visit};
 use tenon_store::BindingRecord;
 use tenon_types::text::excerpt;
-use tenon_types::{Error, Folder, Grant, Place, Result};
+use tenon_types::{Error, Folder, Grant, Place, Result, Role};
 
 use super::ForRecord;
 use super::drivers::Behalf;
@@ -97,7 +97,7 @@ impl Opener {
 
 impl Kernel {
     pub(super) fn claim(
-        &self,
+        self: &Arc<Self>,
         workspace: &Workspace,
         principal: &Principal,
         holder: Holder,
@@ -106,7 +106,15 @@ impl Kernel {
         let (id, data) = (&workspace.record.id, self.store.folder());
         let folder =
             project.as_ref().map_or_else(|| data.workspace(id), |it| data.project_files(id, it));
+        // A lease outlives the token that asked for it, but not its revocation.
+        let (kernel, who, here) = (self.clone(), principal.clone(), id.clone());
+        let role = move || {
+            let snapshot = kernel.snapshot.load();
+            snapshot.standing(&who, Some(snapshot.still(&here).ok()?)).ok()?.role
+        };
+        let least = role().min(Some(Role::Member)).filter(|_| !matches!(holder, Holder::Plugin(_)));
         Claim {
+            is_entitled: Box::new(move || least.is_none() || role() >= least),
             workspace: id.clone(),
             holder,
             owner: principal.owner(),

@@ -4,6 +4,8 @@
 //!
 //! This file is the host's side. A keeper ends, and with it all in its sandbox, when the host does.
 
+mod disk;
+mod processes;
 mod serve;
 mod watch;
 mod wire;
@@ -97,6 +99,11 @@ impl Keeper {
         self.control.settle(&Request::Freeze(is_frozen)).await.map(drop).map_err(lost)
     }
 
+    /// Also kills what jobs have left in the background.
+    pub(crate) async fn clear(&self) -> Result<()> {
+        self.control.settle(&Request::Clear).await.map(drop).map_err(lost)
+    }
+
     pub(crate) async fn health(&self) -> Result<()> {
         match self.program.lock().await.0.try_wait() {
             Ok(None) => Ok(()),
@@ -135,6 +142,10 @@ impl Control {
         rustix::io::ioctl_fionbio(&socket, true)?;
         Ok(socket)
     }
+}
+
+fn passed(limit: &str, setting: &str) -> String {
+    format!("the sandbox passed its limit of {limit}, which is the driver's setting `{setting}`")
 }
 
 fn pair() -> io::Result<(UnixStream, OwnedFd)> {

@@ -12,16 +12,17 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use rustix::process::{
     Pid, Resource, Rlimit, Signal, WaitOptions, WaitStatus, getgid, getpid, getrlimit, getuid,
-    kill_process_group, setpriority_pgrp, setrlimit, wait,
+    setpriority_pgrp, setrlimit, wait,
 };
 use tenon_types::text::size;
 use tokio::net::{TcpStream, UnixStream};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
 
-use super::watch::{self, Breaches};
+use super::processes::{MARK, kill_job, signal_all};
+use super::watch::Watch;
 use super::wire::{self, Limits, Reply, Request};
-use crate::Command;
+use crate::{Command, new_id};
 
 /// Stored grants name it, so it cannot change.
 pub const KEEPER_COMMAND: &str = "keep-sandbox";
@@ -32,8 +33,8 @@ const PRIORITY: i32 = 10;
 
 #[derive(Default)]
 struct Keeping {
-    terms: OnceLock<(Limits, SocketAddr)>,
-    breaches: Arc<Breaches>,
+    counts: Mutex<Option<File>>,
+    terms: OnceLock<(Arc<Watch>, SocketAddr)>,
     jobs: Mutex<HashMap<Pid, oneshot::Sender<WaitStatus>>>,
 }
 
@@ -43,14 +44,16 @@ pub fn keep_sandbox() -> io::Result<()> {
     if !getpid().is_init() {
         return Err(io::Error::other("it has to be the first process of a PID namespace"));
     }
+    // It cannot be opened after the next step.
+    let counts = Mutex::new(File::open("/proc/self/io").ok());
     // Or a job could attach to it, and take its place.
     #[cfg(target_os = "linux")]
     rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
     // One thread, so that no child is reaped before it is known.
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     runtime.block_on(async {
-        let (control, keeping) =
-            (wire::adopt(io::stdin().as_fd().try_clone_to_owned()?)?, Arc::<Keeping>::default());
+        let control = wire::adopt(io::stdin().as_fd().try_clone_to_owned()?)?;
+        let keeping = Arc::new(Keeping { counts, ..Keeping::default() });
         let (mut deaths, reaper) = (signal(SignalKind::child())?, keeping.clone());
         tokio::spawn(async move {
             while deaths.recv().await.is_some() {
@@ -64,11 +67,6 @@ pub fn keep_sandbox() -> io::Result<()> {
         }
         Ok(())
     })
-}
-
-/// As the first process, it is spared.
-pub(super) fn signal_all(signal: Signal) {
-    let _ = kill_process_group(Pid::INIT, signal);
 }
 
 impl Keeping {
@@ -86,6 +84,10 @@ impl Keeping {
                 signal_all(if is_frozen { Signal::STOP } else { Signal::CONT });
                 return wire::send(&channel, &Reply::Ok(0), &[]).await;
             }
+            Request::Clear => {
+                signal_all(Signal::KILL);
+                return wire::send(&channel, &Reply::Ok(0), &[]).await;
+            }
         };
         match socket {
             Ok(socket) => wire::send(&channel, &Reply::Ok(0), &[socket.as_fd()]).await,
@@ -101,7 +103,7 @@ impl Keeping {
             )));
         }
         name_things();
-        watch::start(limits, self.breaches.clone())?;
+        let watch = Watch::start(limits, self.counts.lock().take())?;
         // The watch tells why. The kernel's own count is a backstop, which does not hold for root.
         let kernel_limits = [
             (Resource::Nproc, limits.processes * 2),
@@ -113,32 +115,54 @@ impl Keeping {
             setrlimit(resource, Rlimit { current: most, maximum: most })?;
         }
         let proxy = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
-        let _ = self.terms.set((limits, proxy.local_addr()?));
+        let _ = self.terms.set((watch, proxy.local_addr()?));
         Ok(proxy.into())
     }
 
-    async fn run(&self, command: Command, streams: Vec<OwnedFd>, channel: &UnixStream) -> Reply {
-        let (limits, proxy) = self.terms.get().ok_or("the keeper has not begun")?;
-        let earlier = self.breaches.count();
-        let leader =
-            start(command, streams, *proxy).map_err(|it| format!("it cannot start: {it}"))?;
+    async fn run(
+        &self,
+        mut command: Command,
+        streams: Vec<OwnedFd>,
+        channel: &UnixStream,
+    ) -> Reply {
+        let (watch, proxy) = self.terms.get().ok_or("the keeper has not begun")?;
+        let (failed, mark) =
+            (|it| format!("it cannot start: {it}"), new_id().map_err(|it| it.message)?);
+        let full = watch.disk.lock().lasting_breach().map_err(failed)?;
+        if full.is_some() {
+            command.script.insert_str(0, "ulimit -f 0; ");
+        }
+        command.environment.push((MARK.into(), mark.clone()));
+        let (earlier, untold) = {
+            let mut breaches = watch.breaches.lock();
+            (breaches.count, breaches.untold())
+        };
+        if let Some((breach, errors)) = untold.zip(streams.last()) {
+            let remark = format!("tenon: what ran in the background was killed: {breach}\n");
+            let _ = rustix::io::write(errors, remark.as_bytes());
+        }
+        let leader = start(command, streams, *proxy).map_err(failed)?;
         let (tell, ended) = oneshot::channel();
         self.jobs.lock().insert(leader, tell);
         let status = tokio::select! {
             status = ended => status.map_err(|it| it.to_string())?,
             _ = wire::receive::<()>(channel) => {
-                let _ = kill_process_group(leader, Signal::KILL);
+                kill_job(leader, &mark);
                 return Err("it was killed".into());
             }
         };
+        watch.check_disk().map_err(|it| it.to_string())?;
         let signalled = 128 + status.terminating_signal().unwrap_or_default();
-        match (status.exit_status().unwrap_or(signalled), self.breaches.since(earlier)) {
-            (1.., Some(breach)) => Err(breach),
-            (code, _) if code == 128 + Signal::XFSZ.as_raw() => Err(format!(
-                "it wrote a file past the limit of {}, which is the driver's setting `file_size`",
-                size(limits.file_size)
-            )),
-            (code, _) => Ok(code),
+        let breach = watch.breaches.lock().since(earlier);
+        match (breach, status.exit_status().unwrap_or(signalled)) {
+            (Some(breach), _) => Err(breach),
+            (None, code) if code == 128 + Signal::XFSZ.as_raw() => Err(full.unwrap_or_else(|| {
+                format!(
+                    "it wrote a file past the limit of {}, which is the driver's setting `file_size`",
+                    size(watch.limits.file_size)
+                )
+            })),
+            (None, code) => Ok(code),
         }
     }
 

@@ -35,6 +35,8 @@ pub(crate) struct Limits {
     pub(crate) file_size: u64,
     /// How much its folder and its home may grow.
     pub(crate) disk: u64,
+    /// What is left of the workspace's quota.
+    pub(crate) room: u64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,6 +52,7 @@ pub(super) enum Request {
     /// Its reply brings the connection.
     Connect(u16),
     Freeze(bool),
+    Clear,
 }
 
 /// An exit code or 0, or else why there is none.

@@ -3,9 +3,14 @@
 use std::cell::Cell;
 use std::mem::ManuallyDrop;
 
-use boa_engine::{Context, JsError, JsValue};
+use boa_engine::{Context, JsError, JsValue, Source};
 use tenon_plugin_sandbox::Channel;
 use tenon_plugin_sandbox::driver::Outlet;
+
+/// For what JSON would show as `null` or `{}`, or not at all.
+const REPLACER: &str = "(_, it) => it instanceof Map || it instanceof Set ? [...it]
+    : it instanceof Error || it instanceof RegExp || typeof it == 'number' && !isFinite(it)
+    || ['undefined', 'bigint', 'symbol', 'function'].includes(typeof it) ? String(it) : it";
 
 thread_local! {
     static OUTLET: Cell<u32> = const { Cell::new(0) };
@@ -37,7 +42,11 @@ fn describe(value: &JsValue, context: &mut Context) -> String {
         return text.to_std_string_lossy();
     }
     let is_data = value.as_object().is_some_and(|it| it.is_array() || it.is_ordinary());
-    let json = is_data.then(|| crate::tools::stringify(value, context).ok()).flatten();
+    let as_json = || {
+        let replacer = context.eval(Source::from_bytes(REPLACER)).ok()?;
+        crate::tools::stringify(&[value.clone(), replacer], context).ok()
+    };
+    let json = is_data.then(as_json).flatten();
     json.unwrap_or_else(|| value.display().to_string())
 }
 

@@ -35,6 +35,10 @@ fn read(_: &JsValue, values: &[JsValue], context: &mut Context) -> JsResult<JsVa
 }
 
 fn write(_: &JsValue, values: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+    if !values.get(1).is_some_and(JsValue::is_string) {
+        let message = "a file's content is a string; for data, use JSON.stringify";
+        return Err(JsNativeError::typ().with_message(message).into());
+    }
     let (path, content) = (text(values, 0, context)?, text(values, 1, context)?);
     at(&path, |path| {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;

@@ -13,7 +13,7 @@ use boa_engine::builtins::promise::{OperationType, Promise, PromiseState};
 use boa_engine::context::HostHooks;
 use boa_engine::module::IdleModuleLoader;
 use boa_engine::object::builtins::JsPromise;
-use boa_engine::{Context, JsError, JsObject, JsResult, JsValue, Script, Source};
+use boa_engine::{Context, JsError, JsNativeError, JsObject, JsResult, JsValue, Script, Source};
 use tenon_plugin_sandbox::driver::{Driver, Failure, Outlet, Result, Sandbox};
 use tenon_plugin_sandbox::{Channel, Command, export_driver};
 
@@ -72,7 +72,10 @@ fn run(command: &Command, rejections: &Rejections, context: &mut Context) -> JsR
         value = match promise.state() {
             PromiseState::Fulfilled(value) => value,
             PromiseState::Rejected(reason) => return Err(JsError::from_opaque(reason)),
-            PromiseState::Pending => JsValue::undefined(),
+            PromiseState::Pending => {
+                let message = "the script waits for a promise that nothing will settle";
+                return Err(JsNativeError::error().with_message(message).into());
+            }
         };
     }
     if !value.is_undefined() {

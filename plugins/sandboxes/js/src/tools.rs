@@ -27,7 +27,11 @@ fn function(_: &JsValue, values: &[JsValue], context: &mut Context) -> JsResult<
 }
 
 fn call(tool: &str, arguments: &JsValue, context: &mut Context) -> JsResult<JsValue> {
-    let text = if arguments.is_undefined() { "{}".into() } else { stringify(arguments, context)? };
+    let text = if arguments.is_undefined() {
+        "{}".into()
+    } else {
+        stringify(std::slice::from_ref(arguments), context)?
+    };
     let arguments: Value = serde_json::from_str(&text).map_err(|fault| {
         JsNativeError::typ().with_message(format!("the arguments are not JSON: {fault}"))
     })?;
@@ -44,11 +48,11 @@ fn call(tool: &str, arguments: &JsValue, context: &mut Context) -> JsResult<JsVa
     }
 }
 
-/// By the language's own rules, such as `toJSON`.
-pub(crate) fn stringify(value: &JsValue, context: &mut Context) -> JsResult<String> {
+/// `JSON.stringify`, with the language's own rules, such as `toJSON`.
+pub(crate) fn stringify(arguments: &[JsValue], context: &mut Context) -> JsResult<String> {
     let json = context.intrinsics().objects().json();
     let stringify = json.get(js_string!("stringify"), context)?;
     let stringify = stringify.as_callable().ok_or_else(JsNativeError::typ)?;
-    let text = stringify.call(&JsValue::undefined(), std::slice::from_ref(value), context)?;
+    let text = stringify.call(&JsValue::undefined(), arguments, context)?;
     Ok(text.to_string(context)?.to_std_string_lossy())
 }

@@ -6,6 +6,7 @@ use tenon_plugin_sandbox::driver::{Outlet, Result};
 use crate::Machine;
 use crate::shell::{Script, quote, quote_all};
 
+const SHELL: &str = r#""$(command -v bash || echo /bin/sh)""#;
 const KILL: &str = concat!(include_str!("scripts/reap.sh"), include_str!("scripts/kill.sh"));
 const RUN: &str = concat!(include_str!("scripts/reap.sh"), include_str!("scripts/run.sh"));
 
@@ -33,7 +34,7 @@ fn start(command: &Command) -> String {
     let folder = quote(&format!("./{}", command.folder.as_deref().unwrap_or_default()));
     let variables = command.environment.iter().map(|(name, value)| format!("{name}={value}"));
     format!(
-        "echo $$ >\"$TENON_JOB/group\" && cd {folder} || exit\n{input}\nexec env {} /bin/sh -c {} sh {}\n",
+        "echo $$ >\"$TENON_JOB/group\" && cd {folder} || exit\n{input}\nexec env {} {SHELL} -c {} sh {}\n",
         quote_all(variables),
         quote(&command.script),
         quote_all(&command.arguments),

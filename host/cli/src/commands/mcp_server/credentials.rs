@@ -20,7 +20,16 @@ pub(super) fn is_one(variable: &str, value: &str) -> bool {
     is_named && !is_switch || is_in_word(value)
 }
 
-pub(super) fn is_in_word(word: &str) -> bool {
+/// By its form, or by the flag that it is given to.
+pub(super) fn is_in_command(words: &[String]) -> bool {
+    words.iter().enumerate().any(|(place, word)| {
+        let next = words.get(place + 1).map(String::as_str).filter(|it| !it.starts_with('-'));
+        let (flag, value) = word.split_once('=').unwrap_or((word, next.unwrap_or_default()));
+        is_in_word(word) || flag.starts_with("--") && is_one(&flag.replace('-', "_"), value)
+    })
+}
+
+fn is_in_word(word: &str) -> bool {
     let value = word.strip_prefix('-').and_then(|it| it.split_once('=')).map_or(word, |it| it.1);
     let is_key = |text: &str| {
         text.len() >= SHORTEST_KEY && BEGINNINGS.iter().any(|start| text.starts_with(start))
@@ -43,5 +52,8 @@ mod tests {
         );
         assert!(!is_one("MAX_TOKENS", "4096") && !is_one("KEY_FILE", "/a"));
         assert!(!is_one("USE_AUTH", "true") && !is_one("COMPAT", "old"));
+        let holds = |line: &str| is_in_command(&Vec::from_iter(line.split(' ').map(Into::into)));
+        assert!(holds("run --api-key abc") && holds("run --token=abc"));
+        assert!(!holds("run --no-auth --port 80") && !holds("key abc"));
     }
 }

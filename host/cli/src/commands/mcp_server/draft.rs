@@ -30,7 +30,7 @@ impl Draft {
     }
 
     pub(super) fn program(name: PluginName, words: &[String], mut grant: Grant) -> Self {
-        if words.iter().any(|word| credentials::is_in_word(word)) {
+        if credentials::is_in_command(words) {
             terminal::warning(&format!(
                 "the command of {name} seems to hold a credential, which is stored and shown as \
                  it is; a variable would be kept as a secret"
@@ -79,10 +79,23 @@ impl Draft {
             true => Vec::new(),
             false => client.part(&client.get(&["secrets"]).await?, "secrets")?,
         };
+        let is_known = |name: &SecretName| known.iter().any(|it| it.name == *name);
+        // The server that has it must not lose it to one that then fails to start.
+        if let Some((held, _)) = secrets.iter().find(|it| it.1.value.is_some() && is_known(&it.0))
+            && super::servers(client).await?.iter().any(|it| it.name == name)
+        {
+            let flag = client.workspace.flag();
+            return Err(Error::conflict(format!(
+                "there is a server `{name}` already, with a secret"
+            ))
+            .hint(format!(
+                "change that with `tenon secret set {held}{flag}`, or remove the server first"
+            )));
+        }
         let mut made = Vec::new();
         let outcome = async {
             for (name, secret) in &secrets {
-                let is_new = known.iter().all(|it| it.name != *name);
+                let is_new = !is_known(name);
                 if secret.value.is_some() {
                     let request = client.in_workspace(Method::PUT, &["secrets", name]);
                     client.ask(request.json(secret)).await?;

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use clap::Args;
 use serde_json::{Value, json};
 use tenon_types::text::excerpt;
@@ -14,7 +16,7 @@ use crate::terminal;
 pub(crate) struct Import {
     /// A JSON file with `mcpServers` or `servers`, or - for standard input
     file: String,
-    /// Only these, as the file names them
+    /// Only these, as the file names them. SERVER=NAME gives one another name
     #[arg(value_name = "SERVER")]
     wanted: Vec<String>,
     #[command(flatten)]
@@ -25,18 +27,21 @@ impl Import {
     pub(super) async fn run(self, client: &Client) -> Result<()> {
         let Self { file, wanted, grant } = self;
         let (grant, mut entries) = (grant.into_grant()?, editor_file::servers(&file)?);
-        if let Some(absent) = wanted.iter().find(|it| !entries.contains_key(*it)) {
+        let wanted = BTreeMap::from_iter(
+            wanted.iter().map(|it| it.rsplit_once('=').unwrap_or((it.as_str(), it.as_str()))),
+        );
+        if let Some(absent) = wanted.keys().find(|it| !entries.contains_key(**it)) {
             return Err(Error::not_found(format!("{file} has no server `{absent}`"))
                 .hint(format!("it has {}", terminal::list(entries.keys()))));
         }
-        entries.retain(|key, _| wanted.is_empty() || wanted.contains(key));
+        entries.retain(|key, _| wanted.is_empty() || wanted.contains_key(key.as_str()));
 
         let mut present: Vec<PluginName> =
             super::servers(client).await?.into_iter().map(|it| it.name).collect();
         let (mut added, mut failed) = (Vec::new(), Vec::new());
         for (key, entry) in entries {
             let outcome: Result<Option<Value>> = async {
-                let name = name_for(&key)?;
+                let name = name_for(wanted.get(key.as_str()).unwrap_or(&key.as_str()))?;
                 if let Some(why) = reason_to_skip(&entry, &name, &present) {
                     terminal::remark(format_args!("Skipped {}: {why}", excerpt(&key)));
                     return Ok(None);
@@ -60,7 +65,7 @@ impl Import {
         match failed.is_empty() {
             true => Ok(()),
             false => Err(Error::invalid(format!("not imported: {}", terminal::list(failed)))
-                .hint("a command reaches only what --allow-host, --allow-files and --mount grant")),
+                .hint("SERVER=NAME renames one; a command reaches only what --allow-host, --allow-files and --mount grant")),
         }
     }
 }
@@ -82,7 +87,10 @@ fn reason_to_skip(entry: &Value, name: &PluginName, present: &[PluginName]) -> O
     }
 }
 
-fn draft(name: PluginName, entry: Value, grant: Grant) -> Result<Draft> {
+fn draft(name: PluginName, mut entry: Value, grant: Grant) -> Result<Draft> {
+    if let Some(fields) = entry.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
     // Without the cause, which would quote the value.
     let entry: Entry = serde_json::from_value(entry).map_err(|_| {
         Error::invalid("`command` and `url` are text, `args` a list, `env` and `headers` objects")
@@ -103,7 +111,11 @@ fn program(name: PluginName, command: &str, entry: &Entry, grant: Grant) -> Resu
             terminal::warning(&format!("the `{key}` of {name} is left out"));
         }
     }
-    let words = [command.to_owned()].into_iter().chain(entry.args.iter().map(text_of));
+    // Some editors take the whole line as the command.
+    let is_line =
+        entry.args.is_empty() && !command.contains(['"', '\'']) && !command.starts_with('/');
+    let start = if is_line { command.split_whitespace().collect() } else { vec![command] };
+    let words = start.into_iter().map(String::from).chain(entry.args.iter().map(text_of));
     let words = words.map(|word| expand(&word)).collect::<Result<Vec<_>>>()?;
     let mut draft = Draft::program(name, &words, grant.clone());
     // A flag beats the file.
