@@ -120,7 +120,7 @@ impl Files {
     pub async fn delete(&self, path: &str, recursive: bool) -> Result<()> {
         at(&self.root, self.changeable(path)?, move |root, path| {
             match root.symlink_metadata(path)?.is_dir() {
-                true if recursive => tenon_store::delete_within(root, path),
+                true if recursive => tenon_sandbox::delete_within(root, path),
                 true => root.remove_dir(path),
                 false => root.remove_file(path),
             }?;

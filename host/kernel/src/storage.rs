@@ -180,7 +180,7 @@ fn size_of_files(folder: &Path, draft_depth: usize, started: SystemTime) -> io::
 
 /// A sandbox may have locked it.
 fn enter(parent: &Dir, name: &OsStr) -> io::Result<(Dir, ReadDir)> {
-    let folder = tenon_store::open_unlocked(parent, name.as_ref(), READABLE)?;
+    let folder = tenon_sandbox::open_unlocked(parent, name.as_ref(), READABLE)?;
     folder.entries().map(|entries| (folder, entries))
 }
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tenon_store::{BindingRecord, Journal, WorkspaceRecord, delete_folder};
+use tenon_sandbox::delete_folder;
+use tenon_store::{BindingRecord, Journal, WorkspaceRecord};
 use tenon_types::view::{NewWorkspace, WorkspaceSummary};
 use tenon_types::{Error, Grant, Mount, Quota, Result, WorkspaceId, WorkspaceName};
 

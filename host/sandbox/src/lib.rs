@@ -21,6 +21,7 @@ mod streams;
 mod supply;
 mod sync;
 mod template;
+mod tree;
 mod upkeep;
 mod visit;
 
@@ -37,6 +38,7 @@ pub use previews::Connection;
 pub use process::run_program;
 pub use site::{Orphan, Site};
 pub use template::{Settings, Template};
+pub use tree::{delete_folder, delete_within, open_unlocked};
 pub use visit::Visit;
 
 use tenon_types::{Code, Error, Result, random};

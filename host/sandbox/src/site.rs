@@ -133,7 +133,7 @@ impl Site {
     }
 
     pub(crate) async fn erase(&self) -> Result<()> {
-        tenon_store::delete_folder(&self.own).await
+        crate::delete_folder(&self.own).await
     }
 }
 

@@ -116,9 +116,8 @@ impl Sandboxes {
         for (own, orphan) in found {
             // A local one has ended with its host.
             let Some(orphan) = orphan.filter(|orphan| orphan.place != Place::Local) else {
-                let _ = tenon_store::delete_folder(&own)
-                    .await
-                    .inspect_err(|error| tracing::warn!("{error}"));
+                let _ =
+                    crate::delete_folder(&own).await.inspect_err(|error| tracing::warn!("{error}"));
                 continue;
             };
             match driver_of(&orphan).filter(|template| template.plugin == orphan.plugin) {

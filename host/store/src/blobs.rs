@@ -6,8 +6,7 @@ use std::{fs, io};
 use bytes::Bytes;
 use tenon_types::{Digest, Error, Result};
 
-use crate::folder::save_whole;
-use crate::tree::delete_folder;
+use crate::folder::{delete_folder, save_whole};
 
 pub struct Blobs(PathBuf);
 

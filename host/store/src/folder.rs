@@ -234,3 +234,13 @@ pub fn save_whole(folder: &Path, name: &str, bytes: &[u8]) -> io::Result<()> {
     draft.persist(folder.join(name))?;
     File::open(folder)?.sync_all()
 }
+
+/// With all that it holds, if it is there.
+pub(crate) async fn delete_folder(folder: &Path) -> Result<()> {
+    match tokio::fs::remove_dir_all(folder).await {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+            Err(Error::internal("delete the files", cause))
+        }
+        _ => Ok(()),
+    }
+}

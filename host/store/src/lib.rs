@@ -11,7 +11,6 @@ mod journal;
 mod key_values;
 mod migrations;
 mod records;
-mod tree;
 mod usage;
 mod write;
 
@@ -29,7 +28,6 @@ pub use records::{
     PluginRecord, Records, Sealed, SecretRecord, TokenRecord, TriggerRecord, UserRecord,
     VersionRecord, WorkspaceRecord,
 };
-pub use tree::{delete_folder, delete_within, open_unlocked};
 pub use usage::UsageRecord;
 pub use write::Write;
 

@@ -202,7 +202,7 @@ impl Place {
     pub async fn delete_folder(&self, project: &str) -> Result<()> {
         let is_on_it = |claim: &Claim| claim.project.as_deref() == Some(project);
         self.kernel.stop_sandboxes(&self.id, "its project has been deleted", is_on_it).await;
-        tenon_store::delete_folder(&self.kernel.store.folder().projects(&self.id).join(project))
+        tenon_sandbox::delete_folder(&self.kernel.store.folder().projects(&self.id).join(project))
             .await
     }
 

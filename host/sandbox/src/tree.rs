@@ -5,7 +5,7 @@ use std::path::Path;
 
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, Permissions, PermissionsExt};
-use tenon_types::{Error, Result, random};
+use tenon_types::{Result, random};
 
 const OWNERS: u32 = 0o700;
 /// Each level holds descriptors and stack. What lies deeper is moved to the top, and deleted from there.
@@ -17,14 +17,10 @@ pub async fn delete_folder(folder: &Path) -> Result<()> {
     let delete = move || {
         let (parent, name) =
             folder.parent().zip(folder.file_name()).ok_or(io::ErrorKind::InvalidInput)?;
-        delete_within(&Dir::open_ambient_dir(parent, ambient_authority())?, name.as_ref())
+        let parent = Dir::open_ambient_dir(parent, ambient_authority());
+        unless_gone(parent.and_then(|it| delete_within(&it, name.as_ref())))
     };
-    match tokio::task::spawn_blocking(delete).await.map_err(io::Error::other).flatten() {
-        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-            Err(Error::internal("delete the files", cause))
-        }
-        _ => Ok(()),
-    }
+    crate::blocking("delete the files", delete).await
 }
 
 pub fn delete_within(parent: &Dir, path: &Path) -> io::Result<()> {
@@ -60,12 +56,14 @@ fn empty(folder: &Dir, depth: usize, top: &Dir, moved: &mut Vec<String>) -> io::
             let unused = u128::from_le_bytes(random().map_err(io::Error::other)?).to_string();
             folder.rename(&name, top, &unused).map(|()| moved.push(unused))
         };
-        match delete(moved) {
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
-            outcome => outcome?,
-        }
+        unless_gone(delete(moved))?;
     }
     Ok(())
+}
+
+fn unless_gone(outcome: io::Result<()>) -> io::Result<()> {
+    outcome
+        .or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(cause) })
 }
 
 #[cfg(test)]
