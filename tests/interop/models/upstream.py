@@ -3,19 +3,16 @@
 import json
 import sys
 from collections.abc import Iterable
-from contextlib import suppress
 from email import policy
 from email.parser import BytesParser
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from typing import Any
 
 import script
+from handler import MockHandler
 
 
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
+class Handler(MockHandler):
     def do_POST(self) -> None:
         body = self.read_body()
         try:
@@ -36,16 +33,6 @@ class Handler(BaseHTTPRequestHandler):
         """For the tests: answers once a reader has left the endless answer to this question."""
         has_left = script.abandoned[self.path.removeprefix("/abandoned/")].wait(timeout=20)
         self.send(200 if has_left else 408, "text/plain", b"")
-
-    def read_body(self) -> bytes:
-        if length := self.headers["Content-Length"]:
-            return self.rfile.read(int(length))
-        body = b""
-        while size := int(self.rfile.readline(), 16):
-            body += self.rfile.read(size)
-            self.rfile.readline()
-        self.rfile.readline()
-        return body
 
     def parse(self, body: bytes) -> Any:
         if self.headers.get_content_type() != "multipart/form-data":
@@ -77,13 +64,6 @@ class Handler(BaseHTTPRequestHandler):
             line = f"data: {data}\n\n".encode()
             self.wfile.write(b"%x\r\n%s\r\n" % (len(line), line))
         self.wfile.write(b"0\r\n\r\n")
-
-    def handle(self) -> None:
-        with suppress(ConnectionError):
-            super().handle()
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """Says nothing: a failing test shows what matters."""
 
 
 if __name__ == "__main__":

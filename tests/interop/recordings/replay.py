@@ -1,12 +1,12 @@
 """A vendor on loopback that gives recorded replies and keeps the requests."""
 
 import json
-from contextlib import suppress
 from dataclasses import dataclass
 from email.message import Message
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
 from typing import Any
 
+from handler import MockHandler
 from recordings import Exchange
 
 
@@ -33,9 +33,7 @@ class Replay(ThreadingHTTPServer):
         self.exchange, self.bytewise, self.requests = exchange, bytewise, []
 
 
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
+class Handler(MockHandler):
     server: Replay
 
     def do_POST(self) -> None:
@@ -55,21 +53,3 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         for write in writes:
             self.wfile.write(write)
-
-    def read_body(self) -> bytes:
-        if length := self.headers["Content-Length"]:
-            return self.rfile.read(int(length))
-        body = b""
-        while size := int(self.rfile.readline(), 16):
-            body += self.rfile.read(size)
-            self.rfile.readline()
-        self.rfile.readline()
-        return body
-
-    def handle(self) -> None:
-        # A provider may hang up as soon as it has read the last event, or an error.
-        with suppress(ConnectionError):
-            super().handle()
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """Says nothing: a failing test shows what matters."""

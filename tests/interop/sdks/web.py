@@ -2,26 +2,14 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
+from contextlib import contextmanager
+from http.server import ThreadingHTTPServer
+
+from handler import MockHandler
 
 
-class Exchange(BaseHTTPRequestHandler):
+class Exchange(MockHandler):
     """One request, with the ways to answer it."""
-
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def read_body(self) -> bytes:
-        if "Transfer-Encoding" not in self.headers:
-            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        body = b""
-        while size := int(self.rfile.readline(), 16):
-            body += self.rfile.read(size)
-            self.rfile.readline()
-        self.rfile.readline()
-        return body
 
     def answer(self, status: int, headers: dict[str, str], body: bytes) -> None:
         self.begin(status, {**headers, "content-length": str(len(body))})
@@ -42,13 +30,6 @@ class Exchange(BaseHTTPRequestHandler):
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
-
-    def handle(self) -> None:
-        with suppress(ConnectionError):
-            super().handle()
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """Says nothing: a failing test shows what matters."""
 
 
 @contextmanager

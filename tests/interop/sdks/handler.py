@@ -1,0 +1,1 @@
+../models/handler.py
