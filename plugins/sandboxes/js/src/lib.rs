@@ -13,7 +13,7 @@ use boa_engine::builtins::promise::{OperationType, Promise, PromiseState};
 use boa_engine::context::HostHooks;
 use boa_engine::module::IdleModuleLoader;
 use boa_engine::object::builtins::JsPromise;
-use boa_engine::{Context, JsError, JsNativeError, JsObject, JsResult, JsValue, Script, Source};
+use boa_engine::{Context, JsError, JsNativeError, JsObject, JsResult, Script, Source};
 use tenon_plugin_sandbox::driver::{Driver, Failure, Outlet, Result, Sandbox};
 use tenon_plugin_sandbox::{Channel, Command, export_driver};
 
