@@ -25,7 +25,6 @@ const BARE_SANDBOX: &str = "--unshare-all --ro-bind / / --proc /proc --dev /dev 
 
 pub(super) fn run(workspace: &Workspace) -> Result<()> {
     require("bwrap", "install bubblewrap 0.8 or later")?;
-    let node = node::provide(&workspace.tools())?.unwrap_or_default().join("node");
     let host = Host::start(workspace, workspace.release_host()?, "bench-sandboxes")?;
     let project = tempfile::tempdir()?;
     host.add_plugin("python", &python_driver(workspace, &host, project.path())?)?;
@@ -48,7 +47,8 @@ pub(super) fn run(workspace: &Workspace) -> Result<()> {
         "run-js against `node -e`, median µs",
         "run-js_run",
         json!({"code": JAVASCRIPT}),
-        Command::new(node).args(["-e", JAVASCRIPT]),
+        // Reading extra certificates would more than double its start.
+        Command::new(node(workspace)?).env_remove("NODE_EXTRA_CA_CERTS").args(["-e", JAVASCRIPT]),
         Target::AtMost(0.1),
     )?;
     compare(
@@ -73,6 +73,15 @@ fn python_driver(workspace: &Workspace, host: &Host, folder: &Path) -> Result<Pa
     copy_folder(&workspace.root.join("plugins/sandboxes/python"), &project)?;
     host.tenon().args(["plugin", "build"]).arg(&project).run()?;
     Ok(project.join("python.wasm"))
+}
+
+/// The system's own if there is one. conda-forge's takes three times as long to start.
+fn node(workspace: &Workspace) -> Result<PathBuf> {
+    let system = PathBuf::from("/usr/bin/node");
+    if system.exists() {
+        return Ok(system);
+    }
+    Ok(node::provide(&workspace.tools())?.unwrap_or_default().join("node"))
 }
 
 /// The system's own if there is one. Others on the `PATH` may be a version manager's slow scripts.
