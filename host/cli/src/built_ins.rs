@@ -53,6 +53,23 @@ pub(crate) fn all() -> Result<Vec<BuiltIn>> {
     ])
 }
 
+/// Takes the components, some 20 MB, out of this process's resident memory.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "only madvise gives back pages of the binary")]
+pub(crate) fn release_pages() -> Result<()> {
+    use rustix::mm::{Advice, madvise};
+
+    let page = rustix::param::page_size();
+    for BuiltIn { component, .. } in all()? {
+        let aligned = component.get(component.as_ptr().align_offset(page)..).unwrap_or_default();
+        let (start, length) = (aligned.as_ptr().cast_mut().cast(), aligned.len() / page * page);
+        // SAFETY: These are whole pages of `include_bytes!`, which are mapped from the binary and
+        // never written, so a later read brings the same bytes back.
+        let _ = unsafe { madvise(start, length, Advice::LinuxDontNeed) };
+    }
+    Ok(())
+}
+
 pub(crate) fn component(name: &str) -> Result<Bytes> {
     let packages =
         all()?.into_iter().filter_map(|it| Package::parse(Bytes::from_static(it.component)).ok());

@@ -91,6 +91,9 @@ impl Serve {
 
         let is_first_start = !data.admin_token_path().exists();
         let kernel = Kernel::open(data.lock()?, settings).await?;
+        // A first start has copied them to the store, and nothing reads them here again.
+        #[cfg(target_os = "linux")]
+        built_ins::release_pages()?;
         // Its path may be too long for a socket, and `tenon mcp` does without.
         serving.socket = UnixListener::bind(data.socket_path()).ok();
         serving.console = console;
