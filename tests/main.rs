@@ -8,3 +8,4 @@ mod harness;
 mod host;
 mod models;
 mod sandboxes;
+mod services;

@@ -9,7 +9,7 @@ mod planning;
 mod privacy;
 mod runs;
 mod sandboxes;
-mod script;
+pub(crate) mod script;
 mod surfaces;
 mod threads;
 mod triggers;

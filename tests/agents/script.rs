@@ -13,21 +13,21 @@ use crate::harness::{Host, Received, Reply, Upstream, wait_for};
 use crate::models::vendor::{add, delta, events, saying};
 
 /// A host with the probe, the model `m`, and the agent `a`.
-pub(super) struct Stage {
-    pub(super) host: Host,
+pub(crate) struct Stage {
+    pub(crate) host: Host,
     requests: Mutex<Receiver<Received>>,
 }
 
 /// A thread's server-sent events.
-pub(super) struct Events(Lines<BufReader<Response>>);
+pub(crate) struct Events(Lines<BufReader<Response>>);
 
 /// A step in which the model calls one tool. A list of them calls several at once.
-pub(super) fn call(name: &str, arguments: Value) -> Value {
+pub(crate) fn call(name: &str, arguments: Value) -> Value {
     json!({"name": name, "arguments": arguments})
 }
 
 /// A step is a text to say, a [`call`], or a list of calls. Each takes 1,000 tokens and gives 100.
-pub(super) fn reply(step: &Value) -> Vec<u8> {
+pub(crate) fn reply(step: &Value) -> Vec<u8> {
     let calls = step.as_array().cloned().unwrap_or_else(|| vec![step.clone()]);
     let written = |(index, call): (usize, &Value)| {
         let arguments =
@@ -50,7 +50,7 @@ pub(super) fn reply(step: &Value) -> Vec<u8> {
 
 /// Takes the steps in the last message that is a JSON list, and then repeats the last that it was
 /// told. What is not streamed is a request for a title or a summary.
-pub(super) fn obey(request: &Value) -> Vec<u8> {
+pub(crate) fn obey(request: &Value) -> Vec<u8> {
     if request["stream"] != true {
         return saying("\"In brief.\"");
     }
@@ -71,12 +71,12 @@ pub(super) fn obey(request: &Value) -> Vec<u8> {
 
 impl Stage {
     /// `agent` has any fields of the agent beside its name and model.
-    pub(super) fn new(agent: Value) -> Self {
+    pub(crate) fn new(agent: Value) -> Self {
         Self::with(agent, "", obey)
     }
 
     /// `flags` are those of `model add`.
-    pub(super) fn with(
+    pub(crate) fn with(
         agent: Value,
         flags: &str,
         answer: impl Fn(&Value) -> Vec<u8> + Send + Sync + 'static,
@@ -86,7 +86,7 @@ impl Stage {
         Self { requests: requests.into(), ..Self::on(&server, agent, flags) }
     }
 
-    pub(super) fn on(server: &Upstream, agent: Value, flags: &str) -> Self {
+    pub(crate) fn on(server: &Upstream, agent: Value, flags: &str) -> Self {
         let stage =
             Self { host: Host::with_probe(""), requests: std::sync::mpsc::channel().1.into() };
         add(&stage, "m", "openai", server, flags);
@@ -94,14 +94,14 @@ impl Stage {
         stage
     }
 
-    pub(super) fn add_agent(&self, name: &str, more: Value) -> Reply {
+    pub(crate) fn add_agent(&self, name: &str, more: Value) -> Reply {
         let mut agent = json!({"model": "m", "titles": false});
         agent.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         self.ask(Method::PUT, &format!("W/agents/{name}"), agent)
     }
 
     /// What the model has been sent since the last look.
-    pub(super) fn requests(&self) -> Vec<Value> {
+    pub(crate) fn requests(&self) -> Vec<Value> {
         self.requests
             .lock()
             .unwrap()
@@ -110,17 +110,17 @@ impl Stage {
             .collect()
     }
 
-    pub(super) fn ask(&self, method: Method, path: &str, body: Value) -> Reply {
+    pub(crate) fn ask(&self, method: Method, path: &str, body: Value) -> Reply {
         self.ask_as(&self.token, method, path, body)
     }
 
-    pub(super) fn ask_as(&self, token: &str, method: Method, path: &str, body: Value) -> Reply {
+    pub(crate) fn ask_as(&self, token: &str, method: Method, path: &str, body: Value) -> Reply {
         Reply::to(self.anonymous(method, path).bearer_auth(token).json(&body))
     }
 
     /// The body of a request that has to succeed.
     #[track_caller]
-    pub(super) fn post(&self, path: &str, body: Value) -> Value {
+    pub(crate) fn post(&self, path: &str, body: Value) -> Value {
         let reply = self.ask(Method::POST, path, body);
         reply.result();
         reply.body
@@ -128,14 +128,14 @@ impl Stage {
 
     /// Begins a thread of `a` with a text or a list of steps, and gives its path.
     #[track_caller]
-    pub(super) fn begin(&self, message: impl Into<Value>) -> String {
+    pub(crate) fn begin(&self, message: impl Into<Value>) -> String {
         path_of(
             &self.post("W/threads", json!({"agent": "a", "message": {"text": text_of(message)}})),
         )
     }
 
     #[track_caller]
-    pub(super) fn send(
+    pub(crate) fn send(
         &self,
         thread: &str,
         message: impl Into<Value>,
@@ -145,28 +145,28 @@ impl Stage {
     }
 
     /// Its run, once that has ended or waits, and no message is queued behind an ended one.
-    pub(super) fn settled(&self, thread: &str) -> Value {
+    pub(crate) fn settled(&self, thread: &str) -> Value {
         wait_for("the run to settle", || self.get(thread).body["run"]["status"] != "running");
         self.get(thread).body["run"].take()
     }
 
     /// What the agent has said last, in a run that has to complete.
     #[track_caller]
-    pub(super) fn answer(&self, thread: &str) -> String {
+    pub(crate) fn answer(&self, thread: &str) -> String {
         let run = self.settled(thread);
         assert_eq!(run["status"], "completed", "{run}");
         self.pieces(thread, "text").pop().unwrap()["text"].as_str().unwrap().into()
     }
 
-    pub(super) fn log(&self, thread: &str) -> Vec<Value> {
+    pub(crate) fn log(&self, thread: &str) -> Vec<Value> {
         serde_json::from_value(self.get(&format!("{thread}/export")).body["events"].take()).unwrap()
     }
 
-    pub(super) fn events_of(&self, thread: &str, kind: &str) -> Vec<Value> {
+    pub(crate) fn events_of(&self, thread: &str, kind: &str) -> Vec<Value> {
         self.log(thread).into_iter().filter(|event| event["type"] == kind).collect()
     }
 
-    pub(super) fn pieces(&self, thread: &str, kind: &str) -> Vec<Value> {
+    pub(crate) fn pieces(&self, thread: &str, kind: &str) -> Vec<Value> {
         let messages = self.events_of(thread, "message");
         let pieces =
             messages.iter().flat_map(|event| event["message"]["parts"].as_array().unwrap());
@@ -175,7 +175,7 @@ impl Stage {
 
     /// Each as `status: text`. Every call has to have exactly one.
     #[track_caller]
-    pub(super) fn results(&self, thread: &str) -> Vec<String> {
+    pub(crate) fn results(&self, thread: &str) -> Vec<String> {
         let results = self.pieces(thread, "tool_result");
         assert_eq!(results.len(), self.pieces(thread, "tool_call").len());
         results
@@ -186,13 +186,13 @@ impl Stage {
             .collect()
     }
 
-    pub(super) fn follow(&self, token: &str, thread: &str, last_event: u64) -> Events {
+    pub(crate) fn follow(&self, token: &str, thread: &str, last_event: u64) -> Events {
         let request = self.anonymous(Method::GET, &format!("{thread}/events")).bearer_auth(token);
         Events(BufReader::new(request.header("last-event-id", last_event).send().unwrap()).lines())
     }
 }
 
-pub(super) fn path_of(thread: &Value) -> String {
+pub(crate) fn path_of(thread: &Value) -> String {
     format!("W/threads/{}", thread["id"].as_str().unwrap())
 }
 
@@ -203,7 +203,7 @@ fn text_of(message: impl Into<Value>) -> String {
 
 impl Events {
     /// The data of the next event of this kind.
-    pub(super) fn until(&mut self, kind: &str) -> Value {
+    pub(crate) fn until(&mut self, kind: &str) -> Value {
         self.find(|(name, _)| name == kind).unwrap().1
     }
 }

@@ -3,7 +3,7 @@ use serde_json::json;
 use super::with_project;
 use crate::harness::Host;
 
-const PDF: &str = "%PDF-1.4
+pub(crate) const PDF: &str = "%PDF-1.4
 1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
 2 0 obj <</Type /Pages /Kids [3 0 R] /Count 1>> endobj
 3 0 obj <</Type /Page /Parent 2 0 R /Contents 4 0 R /Resources <</Font <</F 5 0 R>>>>>> endobj

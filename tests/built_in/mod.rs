@@ -1,7 +1,7 @@
 //! The built-in plugins and their SDK, in the real host. Their logic has unit tests beside it.
 
 mod archives;
-mod documents;
+pub(crate) mod documents;
 mod fetch;
 mod files;
 mod openapi;

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use tenon_registry::{Signature, SigningKey};
 
-const FIXTURES: [&str; 4] = ["conformance", "probe", "shapes", "word-count"];
+const FIXTURES: [&str; 5] = ["conformance", "ledger", "probe", "shapes", "word-count"];
 
 /// One of tests/fixtures. The first call builds them all.
 pub(crate) fn fixture(name: &str) -> &'static str {

@@ -83,7 +83,7 @@ fn no_plugin_is_known_by_name_beneath_the_command_line() {
     for layer in LAYERS.into_iter().filter(|layer| !["console", "cli"].contains(layer)) {
         let source = source(&folder(layer).join("src"));
         assert!(
-            ["\"fetch", "\"time\"", "\"time_", "\"files_", "\"plan\""]
+            ["\"fetch", "\"time\"", "\"time_", "\"files_", "\"plan\"", "knowledge", "\"skills"]
                 .iter()
                 .all(|name| !source.contains(name)),
             "{layer}"
@@ -94,9 +94,10 @@ fn no_plugin_is_known_by_name_beneath_the_command_line() {
 #[test]
 fn each_promise_of_security_names_tests_that_exist() {
     let root = folder("cli").join("../..");
-    let source =
-        ["host", "agents", "sandboxes"].map(|it| source(&root.join("tests").join(it))).concat()
-            + &LAYERS.map(|it| source(&folder(it).join("src"))).concat();
+    let source = ["host", "agents", "sandboxes", "services"]
+        .map(|it| source(&root.join("tests").join(it)))
+        .concat()
+        + &LAYERS.map(|it| source(&folder(it).join("src"))).concat();
     let page = fs::read_to_string(root.join("docs/security.md")).unwrap();
     let promises = page.split("## ").find(|section| section.starts_with("Promises")).unwrap();
     let rows = promises.lines().filter(|line| line.ends_with("` |"));

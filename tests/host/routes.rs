@@ -43,7 +43,7 @@ const ROUTES: [(Least, &str); 8] = [
          GET W/agents/{name}/compare, +GET W/projects, +GET W/projects/{project}, +GET W/threads,
          +GET W/threads/{id}, +GET W/threads/{id}/messages, +GET W/threads/{id}/events,
          +GET W/threads/{id}/export, +GET W/threads/{id}/links, +GET W/threads/{id}/blobs/{blob},
-         GET W/sandboxes, GET W/sandboxes/{id}",
+         GET W/sandboxes, GET W/sandboxes/{id}, +GET W/services, +GET W/openapi.json",
     ),
     (
         Member,
@@ -59,7 +59,8 @@ const ROUTES: [(Least, &str); 8] = [
          GET W/triggers/{name}, PUT W/triggers/{name}, DELETE W/triggers/{name},
          POST W/triggers/{name}/pause, POST W/triggers/{name}/resume, POST W/triggers/{name}/run,
          GET W/triggers/{name}/history, POST W/sandboxes, DELETE W/sandboxes/{id},
-         POST W/sandboxes/{id}/renew, POST W/sandboxes/{id}/exec, POST W/sandboxes/{id}/previews",
+         POST W/sandboxes/{id}/renew, POST W/sandboxes/{id}/exec, POST W/sandboxes/{id}/previews,
+         +POST W/services/{service}/methods/{method}, +GET W/services/{service}/events",
     ),
     (
         Admin,
@@ -69,7 +70,8 @@ const ROUTES: [(Least, &str); 8] = [
          PUT W/policy/{tools}, DELETE W/policy/{tools}, POST W/approvals/{id}/approve,
          POST W/approvals/{id}/deny, GET W/audit, DELETE W/secrets/{secret}/values/{holder},
          PUT W/models/{name}, DELETE W/models/{name}, GET W/budgets, PUT W/budgets/{name},
-         DELETE W/budgets/{name}",
+         DELETE W/budgets/{name}, GET W/services/{service}/dead-letters,
+         POST W/services/{service}/dead-letters/{id}/retry, DELETE W/services/{service}/dead-letters/{id}",
     ),
     (
         HostAdmin,

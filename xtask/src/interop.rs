@@ -212,10 +212,10 @@ fn console(workspace: &Workspace) -> Result<()> {
         .run()
 }
 
-/// The test that `cargo test` runs for a few rounds.
+/// The tests that `cargo test` runs for a few rounds.
 fn crash(workspace: &Workspace) -> Result<()> {
     let mut test = workspace.cargo();
-    test.args(["test", "--test=tenon", "--", "--nocapture", "host::crash::"])
+    test.args(["test", "--test=tenon", "--", "--nocapture", "host::crash::", "services::points::"])
         .env("CRASH_ROUNDS", "200")
         .run()
 }

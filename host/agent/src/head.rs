@@ -97,6 +97,9 @@ pub(crate) struct Work {
     pub(crate) awaiting: Awaiting,
     /// The calls of the last reply that have no result yet.
     pub(crate) open: Vec<OpenCall>,
+    /// What the workspace's services have told this run, once they have been asked.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) briefing: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

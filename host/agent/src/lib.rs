@@ -14,6 +14,7 @@ mod effect;
 mod head;
 mod log;
 mod projects;
+mod report;
 mod run;
 mod slot;
 mod thread;
@@ -22,6 +23,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
+use serde_json::Value;
 use tenon_kernel::{Consultation, Kernel, Principal, Runner};
 use tenon_store::{Direction, under};
 use tenon_types::agent::NewThread;
@@ -121,6 +123,15 @@ impl Runner for Agents {
 
     async fn forget(&self, place: &WorkspaceId, person: &str) -> Result<()> {
         self.forget_person(&self.0.kernel.place(place), person).await
+    }
+
+    async fn report(
+        &self,
+        place: &WorkspaceId,
+        thread: &str,
+        run: [u64; 2],
+    ) -> Result<Option<Value>> {
+        self.0.slot(&self.0.kernel.place(place), thread).report(run).await
     }
 
     fn is_running(&self, place: &WorkspaceId, thread: &str) -> bool {

@@ -2,6 +2,7 @@
 //! and limits on calls are the kernel's.
 
 mod console;
+mod event_stream;
 mod extract;
 mod failure;
 mod guard;
@@ -12,6 +13,7 @@ mod page;
 mod preview;
 mod routes;
 mod server;
+mod service_site;
 mod short_cut;
 mod tls;
 

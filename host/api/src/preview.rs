@@ -54,7 +54,8 @@ async fn carry(app: &App, connection: Connection, mut request: Request) -> Resul
             drop(place);
         }));
     }
-    confine(&inner, response.headers_mut());
+    keep_redirects_here(&inner, response.headers_mut());
+    confine(response.headers_mut());
     Ok(response.map(Body::new))
 }
 
@@ -71,12 +72,15 @@ fn address_to(inner: &str, headers: &mut HeaderMap) {
     NOT_PASSED_ON.iter().for_each(|name| drop(headers.remove(name)));
 }
 
-fn confine(inner: &str, headers: &mut HeaderMap) {
+fn keep_redirects_here(inner: &str, headers: &mut HeaderMap) {
     let location = headers.get(header::LOCATION).and_then(|value| value.to_str().ok());
     let path = location.and_then(|it| it.strip_prefix("http://")?.strip_prefix(inner));
     let path =
         path.filter(|path| path.starts_with('/')).and_then(|it| HeaderValue::try_from(it).ok());
     headers.extend(path.map(|path| (header::LOCATION, path)));
+}
+
+pub(crate) fn confine(headers: &mut HeaderMap) {
     // The origin's name is the secret.
     headers.insert(header::REFERRER_POLICY, HeaderValue::from_static("same-origin"));
     // Or one preview could set cookies for the others, and for the console.

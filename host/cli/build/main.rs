@@ -28,5 +28,8 @@ fn main() -> anyhow::Result<()> {
         "tenon-docker",
         "tenon-daytona",
         "tenon-e2b",
+        "tenon-knowledge",
+        "tenon-memory",
+        "tenon-skills",
     ])
 }

@@ -50,6 +50,9 @@ pub(crate) fn all() -> Result<Vec<BuiltIn>> {
         embedded!("tenon-docker", None),
         embedded!("tenon-daytona", None),
         embedded!("tenon-e2b", None),
+        embedded!("tenon-knowledge", None),
+        embedded!("tenon-memory", None),
+        embedded!("tenon-skills", None),
     ])
 }
 

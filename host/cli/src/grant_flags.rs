@@ -37,6 +37,9 @@ pub(crate) struct GrantFlags {
     /// Allow requests to the workspace's models
     #[arg(long, value_name = "GLOB")]
     pub(crate) allow_model: Vec<String>,
+    /// Let a service hear another's events, as SERVICE:TOPIC, or those of runs, as 'host:run.*'
+    #[arg(long, value_name = "GLOB")]
+    pub(crate) allow_event: Vec<String>,
     /// Allow sandboxes of a kind, or of an enabled driver; again for the next to try
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = str::parse::<PluginName>)]
     pub(crate) allow_sandbox: Vec<PluginName>,
@@ -86,6 +89,7 @@ impl GrantFlags {
             secrets: self.secret.into_iter().collect(),
             tools: self.allow_tool,
             models: self.allow_model,
+            events: self.allow_event,
             sandboxes: self.allow_sandbox.iter().map(ToString::to_string).collect(),
             commands: self.allow_command.into_iter().collect(),
             only: self.only,

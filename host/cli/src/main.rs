@@ -18,6 +18,8 @@ mod host_url;
 mod input;
 mod keys;
 mod launch;
+mod local_files;
+mod methods;
 mod options;
 mod plan_file;
 mod process;

@@ -69,7 +69,7 @@ impl Scratch {
         Ok(self.kernel.install(&self.admin, install).await?.plugin)
     }
 
-    /// Gives the tools. Each secret is bound to the hosts that the grant names.
+    /// Gives the tools, or all of a service's methods. Each secret is bound to the hosts that the grant names.
     pub(crate) async fn enable(
         &self,
         name: &PluginName,
@@ -90,14 +90,25 @@ impl Scratch {
             .await?;
         enabled.warnings.iter().for_each(|warning| terminal::warning(warning));
         let mut tools = kernel.tools(admin, workspace).await?;
-        tools.retain(|tool| enabled.tools.contains(&tool.name));
+        tools.retain(|tool| enabled.tools.contains(&tool.name) && !enabled.is_service);
+        let methods =
+            kernel.services(admin, workspace).await?.into_iter().flat_map(|it| it.methods);
+        tools.extend(
+            methods.map(|it| ToolSpec { name: format!("{name}_{}", it.spec.name), ..it.spec }),
+        );
         Ok(tools)
     }
 
     pub(crate) async fn call(&self, tool: &str, arguments: Value) -> Outcome {
-        self.kernel
-            .call(&self.admin, Call { workspace: &self.workspace, tool, arguments, progress: None })
-            .await
+        let Self { kernel, admin, workspace } = self;
+        let call = Call { workspace, tool, arguments, progress: None };
+        let has_service = kernel.services(admin, workspace).await.is_ok_and(|it| !it.is_empty());
+        match tool.split_once('_').filter(|_| has_service) {
+            Some((service, tool)) => {
+                kernel.call_method(admin, service, Call { tool, ..call }).await
+            }
+            None => kernel.call(admin, call).await,
+        }
     }
 }
 

@@ -245,6 +245,11 @@ impl Spinner {
         Self { bar, _reveal: AbortOnDropHandle::new(reveal) }
     }
 
+    /// Replaces its words, where it is drawn.
+    pub(crate) fn say(&self, message: &str) {
+        self.bar.set_message(tame(message));
+    }
+
     /// Makes a bar of it, once it is told the size of a transfer.
     pub(crate) fn progress(&self) -> Progress {
         const LOOK: &str = "{msg} {wide_bar} {binary_bytes}/{binary_total_bytes}";

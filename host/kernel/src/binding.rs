@@ -16,14 +16,16 @@ use crate::patterns::globs;
 use crate::plugin::{Build, Plugin};
 use crate::sandboxes::Fitted;
 use crate::secrets::Placeholders;
+use crate::services::Service;
 use crate::snapshot::{Snapshot, Workspace};
 use crate::{Kernel, Principal};
 
 pub(crate) struct Binding {
     pub(crate) record: BindingRecord,
-    /// By the tool's full name.
+    /// By the tool's full name. A service's methods are all here, also those that are no tools.
     pub(crate) offers: BTreeMap<String, Offer>,
     pub(crate) driver: Option<Fitted>,
+    pub(crate) service: Option<Arc<Service>>,
     pub(crate) problem: Option<Error>,
     /// Its code has not been loaded, and nothing is wrong.
     is_dormant: bool,
@@ -88,7 +90,8 @@ impl Kernel {
             return Ok(binding);
         };
         let record = BindingRecord { pin: Some(digest), ..binding.record.clone() };
-        match self.bind_version(workspace, plugin, record, listings).await {
+        let canary = self.bind_version(workspace, plugin, record, listings).await;
+        match canary.and_then(|canary| binding.check_shares_data(&canary).map(|()| canary)) {
             Ok(canary) => {
                 for (name, offer) in canary.offers {
                     let Some(current) = binding.offers.get_mut(&name) else { continue };
@@ -130,6 +133,7 @@ impl Kernel {
         let mut config = build.defaults();
         config.extend(grant.config.clone().into_iter().chain(placeholders.variables(&record)));
 
+        let stored = self.plan_storage(&record, build).await?;
         let surround = |grant: Grant| -> Result<_> {
             let tenant = workspace.live.tenant.clone().with_tape(self.tape.clone());
             Ok(Arc::new(Surroundings {
@@ -137,6 +141,7 @@ impl Kernel {
                 may_ask: globs(&grant.models)?,
                 bounds: Bounds::new(grant, config.clone(), tenant, remedy()),
                 key_values: self.store.key_values(&record.workspace, &record.plugin, &record.name),
+                premises: stored.as_ref().map(|it| it.premises.clone()),
                 record: Arc::new(record.clone()),
                 remedy: remedy(),
             }))
@@ -168,7 +173,12 @@ impl Kernel {
             }
             None => listings.of(digest, build, &config).await?,
         };
-        warnings.extend(listing.warnings);
+        warnings.extend(listing.warnings.clone());
+
+        let service = stored.map(|stored| {
+            Service::new(build, digest, stored, &listing.tools, surroundings.clone())
+        });
+        let service = service.transpose()?;
 
         let mut offers = BTreeMap::new();
         for tool in listing.tools {
@@ -193,6 +203,7 @@ impl Kernel {
             record,
             offers,
             driver,
+            service,
             problem: None,
             is_dormant: false,
             canary_problem: None,
@@ -241,11 +252,21 @@ impl Binding {
             record,
             offers: BTreeMap::new(),
             driver: None,
+            service: None,
             is_dormant: problem.is_none(),
             problem,
             canary_problem: None,
             warnings: Vec::new(),
         }
+    }
+
+    /// Its offers but for the methods that are not for agents.
+    pub(crate) fn tools(&self) -> impl Iterator<Item = &Offer> {
+        self.offers.values().filter(|offer| self.is_tool(&offer.spec.name))
+    }
+
+    pub(crate) fn is_tool(&self, name: &str) -> bool {
+        self.service.as_ref().is_none_or(|service| service.is_tool(name))
     }
 
     pub(crate) fn is_dormant(&self) -> bool {
@@ -272,7 +293,8 @@ impl Binding {
             digest: version.map(|version| version.digest),
             pinned: pin.is_some(),
             grant,
-            tools: self.offers.keys().cloned().collect(),
+            tools: self.tools().map(|offer| offer.spec.name.clone()).collect(),
+            is_service: self.service.is_some(),
             requests: unmet
                 .into_iter()
                 .map(|(grant, reason)| Request { grant, reason: reason.into() })

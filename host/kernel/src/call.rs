@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use serde_json::Value;
-use tenon_runtime::Footprint;
+use tenon_runtime::{Footprint, Hook};
 use tenon_types::text::{excerpt, shell_word};
 use tenon_types::{Code, Digest, Error, Outcome, Policy, Progress, Result, ToolSpec};
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 
 use crate::admission::take_place;
 use crate::agents::agent_of_tool;
@@ -17,6 +17,7 @@ use crate::identity::Standing;
 use crate::live::Live;
 use crate::records::Underway;
 use crate::secrets::{CallSecrets, Placeholders};
+use crate::services::{self, Service};
 use crate::snapshot::{Snapshot, Workspace};
 use crate::tools::no_tool;
 use crate::{Action, Consent, Kernel, Principal};
@@ -41,6 +42,16 @@ pub(crate) struct Offer {
     pub(crate) rival: Option<Arc<Rival>>,
 }
 
+/// The way by which a call has come.
+pub(crate) enum Via {
+    /// A client or an agent has called one of the workspace's tools.
+    Tool,
+    /// A client has called a service's method.
+    Method,
+    Plugin(Nesting),
+    Hook(Box<Hook>),
+}
+
 /// Whatever stands behind a tool.
 pub(crate) trait ToolSource: Send + Sync {
     /// Checks the arguments now. The tool runs when the future is polled, and stops when it is dropped.
@@ -57,13 +68,16 @@ pub(crate) struct Caller {
     pub(crate) nesting: Option<Nesting>,
     pub(crate) secrets: Option<Arc<CallSecrets>>,
     pub(crate) footprint: Arc<Footprint>,
+    /// What a service is told that the client is.
+    pub(crate) kind: &'static str,
 }
 
 impl Caller {
     /// For work that is no tool's call.
     pub(crate) fn of(kernel: &Arc<Kernel>, principal: Principal) -> Self {
         let (kernel, footprint) = (kernel.clone(), Arc::default());
-        Self { kernel, principal, progress: None, nesting: None, secrets: None, footprint }
+        let (progress, nesting, secrets, kind) = (None, None, None, services::HOST);
+        Self { kernel, principal, progress, nesting, secrets, footprint, kind }
     }
 }
 
@@ -81,34 +95,55 @@ pub(crate) struct Nesting {
 struct Prepared {
     live: Arc<Live>,
     is_nested: bool,
+    /// It waits for its turn however long that takes.
+    is_patient: bool,
     question: Option<Question>,
     secrets: Option<Arc<CallSecrets>>,
     running: BoxFuture<'static, Outcome>,
 }
 
+impl Via {
+    pub(crate) fn nesting(&self) -> Option<&Nesting> {
+        if let Self::Plugin(nesting) = self { Some(nesting) } else { None }
+    }
+}
+
 impl Kernel {
     /// Dropping the future cancels the call.
     pub async fn call(self: &Arc<Self>, principal: &Principal, call: Call<'_>) -> Outcome {
-        self.call_within(principal, call, None).await
+        self.call_within(principal, call, Via::Tool).await
     }
 
     pub(crate) async fn call_within(
         self: &Arc<Self>,
         principal: &Principal,
         call: Call<'_>,
-        nesting: Option<Nesting>,
+        via: Via,
     ) -> Outcome {
         self.until_ready().await;
         let (tool, mut underway) = (call.tool, None);
         let outcome = async {
             self.recorder.wait_for_room().await?;
             // The snapshot is let go before the call runs, or a long call would keep old code in memory.
-            let prepared = {
-                let snapshot = self.snapshot.load();
-                let entered = snapshot.enter(principal, call.workspace)?;
-                // Not sooner, or strangers could fill a workspace's records.
-                let record = Underway::new(self, entered.0, principal, call.tool, nesting.as_ref());
-                self.prepare(&snapshot, entered, principal, call, nesting, underway.insert(record))?
+            let (prepared, _within): (_, Option<OwnedSemaphorePermit>) = loop {
+                let paused = {
+                    let snapshot = self.snapshot.load();
+                    let entered = snapshot.enter(principal, call.workspace)?;
+                    match entered.0.service_of(tool).map(Service::try_enter).transpose() {
+                        Ok(within) => {
+                            // Not sooner, or strangers could fill a workspace's records.
+                            let record =
+                                Underway::new(self, entered.0, principal, tool, via.nesting());
+                            let record = underway.insert(record);
+                            break (
+                                self.prepare(&snapshot, entered, principal, call, via, record)?,
+                                within,
+                            );
+                        }
+                        Err(paused) => paused,
+                    }
+                };
+                Box::pin(paused.wait_briefly(via.nesting().is_some())).await?;
             };
             self.run(principal, tool, prepared).await
         };
@@ -131,23 +166,40 @@ impl Kernel {
         (workspace, standing): (&Arc<Workspace>, Standing),
         principal: &Principal,
         Call { tool, mut arguments, progress, .. }: Call<'_>,
-        nesting: Option<Nesting>,
+        via: Via,
         record: &mut Underway<'_>,
     ) -> Result<Prepared> {
         standing.check(principal, Some(workspace), Action::Call)?;
-        if !principal.reaches(tool) {
+        // Whoever sends a hook has seen to this.
+        if !principal.reaches(tool) && !matches!(via, Via::Hook(_)) {
             return Err(Error::forbidden(format!(
                 "this token is not for the tool `{}`",
                 excerpt(tool)
             )));
         }
+        let (nesting, kind) =
+            (via.nesting().cloned(), services::kind_of(principal, standing, &via));
         let is_nested = nesting.is_some();
-        if !is_nested {
+        let is_delivery = matches!(&via, Via::Hook(hook) if matches!(**hook, Hook::Deliver(_)));
+        if !is_nested && !is_delivery {
             workspace.live.gate.check_rate()?;
         }
-        let offer =
-            workspace.offer(tool).ok_or_else(|| no_tool(snapshot, workspace, principal, tool))?;
-        let policy = workspace.rules.policy(tool);
+        let missing = || no_tool(snapshot, workspace, principal, tool);
+        let (for_hook, mut policy) = (matches!(via, Via::Hook(_)), workspace.rules.policy(tool));
+        let offer = match via {
+            Via::Hook(hook) => &workspace.service_of(tool).ok_or_else(missing)?.offer_of(*hook),
+            Via::Tool => workspace.offer(tool).ok_or_else(missing)?,
+            Via::Method | Via::Plugin(_) => {
+                let method = workspace.method(tool, kind, &via)?;
+                method
+                    .or_else(|| workspace.offer(tool).filter(|_| is_nested))
+                    .ok_or_else(missing)?
+            }
+        };
+        // Nobody is there to be asked.
+        if for_hook && policy == Policy::Ask {
+            policy = Policy::Allow;
+        }
         // An approval is for the code that was shown, so it never goes to a canary.
         let (offer, drawn) = if policy == Policy::Allow { offer.draw() } else { (offer, None) };
         (record.facts.digest, record.drawn) = (Some(offer.digest), drawn);
@@ -173,6 +225,7 @@ impl Kernel {
             nesting,
             secrets: secrets.clone(),
             footprint: record.footprint.clone(),
+            kind,
         };
         let running = offer.source.prepare(arguments, caller)?;
         let lacks = |it| {
@@ -182,14 +235,16 @@ impl Kernel {
             let message = format!("this call of `{tool}` needs a person's approval");
             return Err(Error::new(Code::ApprovalRequired, message));
         }
-        Ok(Prepared { live: workspace.live.clone(), is_nested, question, secrets, running })
+        let (live, is_patient) =
+            (workspace.live.clone(), is_delivery || principal.errand().is_some());
+        Ok(Prepared { live, is_nested, is_patient, question, secrets, running })
     }
 
     async fn run(
         self: &Arc<Self>,
         principal: &Principal,
         tool: &str,
-        Prepared { live, is_nested, question, secrets, running }: Prepared,
+        Prepared { live, is_nested, is_patient, question, secrets, running }: Prepared,
     ) -> Result<Outcome> {
         let workspace = &live.name;
         // Boxed, so that the many calls with no question do not carry the room for one.
@@ -203,7 +258,7 @@ impl Kernel {
                 Some((None, take_place(&self.nested_calls, &live.nested_calls, "nested calls")?))
             }
             false => Some((
-                Some(live.gate.enter(principal.errand().is_some()).await?),
+                Some(live.gate.enter(is_patient).await?),
                 take_place(&self.root_calls, &live.root_calls, "calls")?,
             )),
         };

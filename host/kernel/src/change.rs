@@ -1,12 +1,14 @@
 //! A change to the host's state: prepared aside, stored with its audit entries, and then shown to
 //! everyone at once.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::sync::Arc;
 
+use futures::FutureExt;
 use tenon_store::{WorkspaceRecord, Write};
 use tenon_types::view::Event;
-use tenon_types::{Actor, Error, Result, WorkspaceId, WorkspaceName};
+use tenon_types::{Actor, Error, PluginName, Result, WorkspaceId, WorkspaceName};
 use tokio::sync::OwnedMutexGuard;
 
 use crate::binding::Binding;
@@ -22,6 +24,8 @@ pub(crate) struct Change {
     pub(crate) notes: Vec<Note>,
     /// Where someone may have lost a right. `None` is everywhere.
     pub(crate) narrowed: Vec<Option<WorkspaceId>>,
+    /// The services that it has bound, whose data may have to be made or migrated.
+    pub(crate) services: BTreeSet<(WorkspaceName, PluginName)>,
     by: Actor,
     kernel: Arc<Kernel>,
     /// It guards the numbers of the audit log.
@@ -48,6 +52,7 @@ impl Kernel {
             writes: Vec::new(),
             notes: Vec::new(),
             narrowed: Vec::new(),
+            services: BTreeSet::new(),
             by: by.clone(),
             kernel: self.clone(),
             turn,
@@ -86,6 +91,9 @@ impl Change {
 
     /// Puts `binding` into the next snapshot. Storing its record is up to the caller.
     pub(crate) fn bind(&mut self, workspace: &WorkspaceName, binding: Binding) -> Result<()> {
+        if binding.service.is_some() {
+            self.services.insert((workspace.clone(), binding.record.name.clone()));
+        }
         let bindings = &mut self.workspace_mut(workspace)?.bindings;
         bindings.insert(binding.record.name.clone(), Arc::new(binding));
         Ok(())
@@ -119,8 +127,9 @@ impl Change {
         Ok(self.notes.drain(noted..).map(|note| note.event).collect())
     }
 
-    pub(crate) async fn commit(self) -> Result<Committed> {
-        let Self { next, mut writes, notes, narrowed, by, kernel, mut turn } = self;
+    pub(crate) async fn commit(mut self) -> Result<Committed> {
+        let migrations = self.kernel.clone().settle_services(&mut self).boxed().await?;
+        let Self { next, mut writes, notes, narrowed, by, kernel, mut turn, .. } = self;
         writes.extend(edited(&kernel.snapshot.load(), &next).map(|it| it.record.save()));
         writes.extend(kernel.tell_of(&next, &mut turn, &by, notes)?);
 
@@ -136,6 +145,10 @@ impl Change {
                 workspace.live.adopt(workspace.record.quota);
             }
             notify(&before, &snapshot, &narrowed);
+            for migration in migrations {
+                migration.take_effect().await;
+            }
+            kernel.services.may_have_changed();
             if adds_job {
                 kernel.jobs_are_due();
             }

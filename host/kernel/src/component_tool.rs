@@ -7,18 +7,20 @@ use futures::FutureExt;
 use futures::future::BoxFuture;
 use globset::GlobSet;
 use serde_json::Value;
-use tenon_runtime::{Bounds, Footprint, Host, KeyValues, Remedy, Secrets, Tool};
+use tenon_runtime::{Bounds, Depot, Footprint, Host, KeyValues, Remedy, Secrets, Tool};
 use tenon_sandbox::{Site, Visit};
 use tenon_store::BindingRecord;
 use tenon_types::limits::NESTED_DEPTH;
 use tenon_types::model::{Answer, ModelError, Question};
+use tenon_types::service::ServiceCaller;
 use tenon_types::text::excerpt;
 use tenon_types::{Code, Digest, Error, Grant, Outcome, Progress, Result, json};
 use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
 
-use crate::call::{Caller, Nesting, ToolSource};
+use crate::call::{Caller, Nesting, ToolSource, Via};
 use crate::sandboxes::{Driving, Opener};
+use crate::services::{Access, Premises};
 use crate::{Ask, Call, Errand};
 
 const NESTED_CALLS_PER_ROOT: usize = 64;
@@ -34,6 +36,7 @@ pub(crate) struct ComponentTool {
 pub(crate) struct Surroundings {
     pub(crate) bounds: Arc<Bounds>,
     pub(crate) key_values: tenon_store::KeyValues,
+    pub(crate) premises: Option<Arc<Premises>>,
     pub(crate) record: Arc<BindingRecord>,
     pub(crate) may_call: GlobSet,
     pub(crate) may_ask: GlobSet,
@@ -131,7 +134,7 @@ impl Host for RunningCall {
         let (workspace, tool) = (workspace.name(), tool.to_owned());
         let nested = async move {
             let call = Call { workspace: &workspace, tool: &tool, arguments, progress: None };
-            kernel.call_within(&principal, call, Some(nesting)).await
+            kernel.call_within(&principal, call, Via::Plugin(nesting)).await
         };
         Ok(off_the_fiber(nested.boxed()).await?.result?.value)
     }
@@ -181,6 +184,15 @@ impl Host for RunningCall {
     fn caller(&self) -> Option<String> {
         let person = [&*self.surroundings.record.salt, &self.caller.principal.owner()].concat();
         Some(Digest::of(person).hex()[..32].into())
+    }
+
+    fn service_caller(&self) -> Option<ServiceCaller> {
+        self.surroundings.premises.as_ref().map(|_| self.caller.as_told_to_services())
+    }
+
+    fn depot(&self) -> Option<Box<dyn Depot>> {
+        let depot = self.surroundings.premises.as_ref()?.depot.clone();
+        Some(Box::new(Access { depot, is_reaction: self.caller.principal.is_reaction() }))
     }
 
     fn key_values(&self) -> Option<&dyn KeyValues> {

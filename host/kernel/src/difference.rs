@@ -65,12 +65,14 @@ fn add_parts(facts: &mut Facts, tool: &str, spec: &ToolSpec) {
 }
 
 fn add_requests(facts: &mut Facts, manifest: &Manifest) {
-    let Capabilities { network, files, tools, models, sandboxes, process } = &manifest.capabilities;
+    let Capabilities { network, files, tools, models, sandboxes, process, events } =
+        &manifest.capabilities;
     let hosts = network.iter().flat_map(|it| &it.hosts).map(|host| format!("the host {host}"));
     let files = files.iter().map(|it| format!("to {} files", it.access));
     let tools = tools.iter().flat_map(|it| &it.names).map(|tool| format!("to call {tool}"));
     let models = models.iter().flat_map(|it| &it.names).map(|model| format!("the model {model}"));
     let sandboxes = sandboxes.iter().flat_map(|it| &it.names).map(|it| format!("the sandbox {it}"));
+    let events = events.iter().flat_map(|it| &it.names).map(|event| format!("to hear {event}"));
     let commands =
         process.iter().flat_map(|it| it.commands.values()).map(|it| format!("to run {it}"));
     facts.extend(
@@ -79,9 +81,16 @@ fn add_requests(facts: &mut Facts, manifest: &Manifest) {
             .chain(tools)
             .chain(models)
             .chain(sandboxes)
+            .chain(events)
             .chain(commands)
             .map(|asked| (("request", asked), Value::Null)),
     );
+    if let Some(service) = &manifest.service {
+        facts.insert(("data version", manifest.name.to_string()), json!(service.data_version));
+        for (method, callers) in &service.methods {
+            facts.insert(("callers", method.clone()), json!(callers));
+        }
+    }
     if manifest.discovers_tools {
         facts.insert(("request", "to discover its tools".into()), Value::Null);
     }

@@ -11,7 +11,7 @@ use crate::binding::{Binding, Listings};
 use crate::change::Change;
 use crate::plugin::Plugin;
 use crate::snapshot::{Snapshot, Workspace};
-use crate::{Action, Kernel, Principal, random};
+use crate::{Action, Kernel, Principal, detached, random};
 
 const MOST_BINDINGS: usize = 1000;
 
@@ -114,17 +114,42 @@ impl Kernel {
         Ok((workspace.record.name.clone(), plugin, binding))
     }
 
-    /// The grant goes. What the plugin stored stays, for when it is enabled again.
+    /// The grant goes. What the plugin stored stays for when it is enabled again, unless
+    /// `delete_data` is set. That also works for one that is disabled already.
     pub async fn disable(
         self: &Arc<Self>,
         principal: &Principal,
         workspace: &str,
         name: &str,
+        delete_data: bool,
     ) -> Result<()> {
         let mut change = self.begin(principal.actor()).await;
         let workspace = change.authorise(principal, workspace, Action::Manage)?;
-        change.disable(&workspace, name)?;
-        change.commit().await.map(drop)
+        let place = change.workspace(&workspace)?.clone();
+        let (id, plugin) =
+            (place.record.id.clone(), place.bindings.get(name).map(|it| &it.record.plugin));
+        let mut depots = if delete_data { self.store.depots_in(&id).await? } else { Vec::new() };
+        depots.retain(|it| {
+            *it.record.name == *name && plugin.is_none_or(|own| *own == it.record.plugin)
+        });
+        if plugin.is_some() || depots.is_empty() {
+            change.disable(&workspace, name)?;
+        }
+        if !delete_data {
+            return change.commit().await.map(drop);
+        }
+        change.note_in(&workspace, "plugin.delete-data", name)?;
+        let plugins = plugin.into_iter().chain(depots.iter().map(|it| &it.record.plugin));
+        let (plugins, name): (Vec<_>, PluginName) = (plugins.cloned().collect(), name.parse()?);
+        let kernel = self.clone();
+        detached(async move {
+            let _turn = change.commit().await?;
+            for plugin in &plugins {
+                kernel.store.delete_key_values(&id, &[plugin, &name]).await?;
+            }
+            kernel.destroy_depots(depots).await
+        })
+        .await
     }
 }
 
@@ -156,6 +181,8 @@ impl Change {
         })?;
         let record = &binding.record;
         self.writes.push(record.delete());
+        // It may have had no tools, and still have calls to stop.
+        self.narrowed.extend(binding.service.as_ref().map(|_| Some(record.workspace.clone())));
         self.note_in(workspace, "plugin.disable", name)?.from(in_words(record, record));
         Ok(())
     }

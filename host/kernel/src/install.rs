@@ -67,6 +67,12 @@ impl Kernel {
         let installed = async {
             // Compiling takes long, so it comes before this change's turn.
             let build = self.build(&package, allow_missing_imports, install.effort).await?;
+            // So does a migration, which the change then finds done.
+            let mut _migrations = Vec::new();
+            if !dry_run && canary.is_none() {
+                let snapshot = self.loaded().await;
+                _migrations = self.migrate_ahead(&snapshot, drafted(&snapshot)?, &build).await?;
+            }
             let mut change = self.begin(principal.actor()).await;
             let before = change.next.plugins.get(&name).cloned();
             let mut plugin = drafted(&change.next)?;
@@ -175,7 +181,10 @@ impl Kernel {
         change.note("plugin.remove", name).from(plugin.label()? + with_data);
         let committed = self.commit_plugins(change).await?;
         for workspace in committed.snapshot.workspaces.values().filter(|_| delete_data) {
-            self.store.delete_key_values(&workspace.record.id, Some(name)).await?;
+            self.store.delete_key_values(&workspace.record.id, &[name]).await?;
+            let mut depots = self.store.depots_in(&workspace.record.id).await?;
+            depots.retain(|depot| depot.record.plugin == *name);
+            self.destroy_depots(depots).await?;
         }
         Ok(disabled_in)
     }

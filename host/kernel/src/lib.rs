@@ -33,6 +33,7 @@ mod records;
 mod restore;
 mod sandboxes;
 mod secrets;
+mod services;
 mod snapshot;
 mod start;
 mod storage;
@@ -65,7 +66,9 @@ pub use metrics::Metrics;
 pub use models::{Answered, Ask, EventSink, UsageQuery};
 pub use plan::Applying;
 pub use secrets::{KeySource, generate_master_key};
+pub use services::{FinishedRun, Following, ServiceSite};
 pub use start::{BuiltIn, Settings};
+pub use tenon_egress::Body as HttpBody;
 pub use tenon_runtime::{COMPILE_COMMAND, Effort, Schema, Workflow, compile_standard_input};
 pub use tenon_sandbox::{Channel, Connection, Ending, KEEPER_COMMAND, News, keep_sandbox};
 pub use tenon_store::{DataFolder, Lock};
@@ -100,6 +103,7 @@ pub struct Kernel {
     sandboxes: Arc<tenon_sandbox::Sandboxes>,
     /// Held while a dormant driver is loaded.
     waking: Mutex<()>,
+    services: services::Services,
     unsaved: models::Unsaved,
     workflows: agents::Workflows,
     runner: OnceLock<Arc<dyn Runner>>,

@@ -86,6 +86,9 @@ impl Kernel {
             },
             Err(error) => return Err(error),
         };
+        if let Some(traits) = manifest.as_ref().and_then(|it| it.service.as_ref()) {
+            crate::services::check_methods(traits, &listing.tools)?;
+        }
         Ok(Arc::new(Build { manifest, signer: package.signer(), component, listing }))
     }
 

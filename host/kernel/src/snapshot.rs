@@ -122,7 +122,7 @@ impl Workspace {
     /// Its plugins' in the order of their names, and then its agents'.
     pub(crate) fn offers(&self) -> impl Iterator<Item = &Offer> {
         let agents = self.agents.values().filter_map(|agent| agent.offer.as_ref());
-        self.bindings.values().flat_map(|binding| binding.offers.values()).chain(agents)
+        self.bindings.values().flat_map(|binding| binding.tools()).chain(agents)
     }
 
     /// The tools that its policy does not deny.
@@ -133,7 +133,7 @@ impl Workspace {
 
     pub(crate) fn offer(&self, tool: &str) -> Option<&Offer> {
         match self.binding_of(tool) {
-            Some(binding) => binding.offers.get(tool),
+            Some(binding) => binding.offers.get(tool).filter(|_| binding.is_tool(tool)),
             None => self.agents.get(agent_of_tool(tool)?)?.offer.as_ref(),
         }
     }

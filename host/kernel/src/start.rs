@@ -107,6 +107,7 @@ impl Kernel {
             root_calls: Pool::new(ROOT_CALLS.into()),
             nested_calls: Pool::new(NESTED_RESERVE.into()),
             model_streams: Pool::new(MODEL_STREAMS.into()),
+            services: Default::default(),
             unsaved: Default::default(),
             workflows: Workflows::new(usual_workflow),
             runner: Default::default(),
@@ -131,6 +132,7 @@ impl Kernel {
         chores.spawn(kernel.clone().keep_house(retention));
         chores.spawn(kernel.clone().keep_working());
         chores.spawn(kernel.clone().keep_sandboxes());
+        chores.spawn(kernel.clone().keep_services());
         drop(chores);
         Ok(kernel)
     }
@@ -180,7 +182,7 @@ impl Kernel {
         }
 
         let mut change = self.begin_now(&Actor::host()).await;
-        let mut listings = Listings::default();
+        let (mut listings, mut migrations) = (Listings::default(), Vec::new());
         for (name, workspace) in &self.snapshot.load_full().workspaces {
             for Binding { record, .. } in workspace.bindings.values().map(|binding| &**binding) {
                 let Some(plugin) = plugins.get_mut(&record.plugin) else { continue };
@@ -189,10 +191,15 @@ impl Kernel {
                 }
                 // A workspace may have been made meanwhile.
                 self.wake(Arc::make_mut(plugin)).await;
-                let bound = self.bind(workspace, plugin, record.clone(), &mut listings).await;
+                // A built-in's new version may need a migration, whose failure must not stop the start.
+                let bound = async {
+                    let bound = self.bind(workspace, plugin, record.clone(), &mut listings).await?;
+                    migrations.extend(self.migrate(&bound).await?);
+                    Ok(bound)
+                };
                 change.bind(
                     name,
-                    bound.unwrap_or_else(|error| {
+                    bound.await.unwrap_or_else(|error| {
                         tracing::warn!(
                             "`{}` offers no tools in workspace `{name}`: {error}",
                             record.name

@@ -1,4 +1,4 @@
-//! Holds a workspace's files, threads and key-value storage to its quota.
+//! Holds a workspace's files, threads and plugins' storage to its quota.
 //!
 //! Each write adds to an estimate, and nothing takes from it, so it errs only upward. When it says
 //! that a write would not fit, the truth is measured. Most writes therefore cost one addition.
@@ -135,7 +135,9 @@ impl Inner {
         let files = blocking(move || both().map_err(failed)).await;
         drop(still);
         let stored = async {
-            Ok(self.store.size_of_key_values(id).await? + self.store.size_of_threads(id).await?)
+            let plugins = self.store.size_of_key_values(id).await?
+                + self.store.size_of_depots(id).boxed().await?;
+            Ok(plugins + self.store.size_of_threads(id).await?)
         };
         let total = stored.await.and_then(|stored: u64| Ok(files?.saturating_add(stored)));
         let mut tally = self.tally.lock();

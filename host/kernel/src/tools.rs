@@ -64,6 +64,9 @@ pub(crate) fn no_tool(
     if let Some(problem) = binding.and_then(|binding| binding.problem.clone()) {
         return Error { code: Code::Unavailable, reason: None, ..problem };
     }
+    if let Some(refusal) = workspace.no_method(tool) {
+        return refusal;
+    }
     let shown = workspace.specs().map(|spec| spec.name.as_str()).filter(|it| principal.reaches(it));
     let hint = match nearest(tool, shown) {
         _ if binding.is_none() && snapshot.plugins.contains_key(plugin) => {

@@ -127,7 +127,8 @@ impl Kernel {
         let kernel = self.clone();
         detached(async move {
             kernel.stop_sandboxes(&id, "its workspace has been deleted", |_| true).await;
-            kernel.store.delete_key_values(&id, None).await?;
+            kernel.store.delete_key_values(&id, &[]).await?;
+            kernel.destroy_depots(kernel.store.depots_in(&id).await?).await?;
             kernel.flush_records().await?;
             kernel.store.delete_usage(&id).await?;
             for journal in [Journal::calls(&id), Journal::audit(Some(&id))] {

@@ -71,6 +71,11 @@ impl Bounds {
         Arc::new(Self { grant, config, tenant, egress, remedy, programs })
     }
 
+    /// The same settings and workspace, under another grant.
+    pub fn under(&self, grant: Grant, remedy: Remedy) -> Arc<Self> {
+        Self::new(grant, self.config.clone(), self.tenant.clone(), remedy)
+    }
+
     /// The settings alone, under the default limits.
     pub(crate) fn with_config_only(config: BTreeMap<String, String>) -> Arc<Self> {
         let remedy = Box::new(|_: &Grant| {

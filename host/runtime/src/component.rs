@@ -5,7 +5,9 @@ use tenon_registry::Docs;
 use tenon_types::Result;
 
 use crate::exports::{Described, Entry, Plain};
-use crate::{Bounds, Driver, Host, MissingImports, Provider, Runtime, Tool, Workflow, imports};
+use crate::{
+    Bounds, Driver, Hooks, Host, MissingImports, Provider, Runtime, Tool, Workflow, imports,
+};
 
 const MOST_TOOLS: usize = 1000;
 
@@ -19,6 +21,7 @@ pub struct Component {
     provider: Option<Provider>,
     workflow: Option<Workflow>,
     driver: Option<Driver>,
+    hooks: Hooks,
     warnings: Vec<String>,
 }
 
@@ -63,6 +66,7 @@ impl Component {
             provider: Provider::find(&runtime, &linked)?,
             workflow: Workflow::find(&runtime, &linked)?,
             driver: Driver::find(&runtime, &linked)?,
+            hooks: Hooks::find(&runtime, &linked)?,
             warnings,
             runtime,
         })
@@ -86,6 +90,10 @@ impl Component {
 
     pub fn driver(&self) -> Option<&Driver> {
         self.driver.as_ref()
+    }
+
+    pub fn hooks(&self) -> &Hooks {
+        &self.hooks
     }
 
     /// Runs the guest's `list`, if it has one, with `config` and no other capability.
@@ -126,6 +134,8 @@ impl Component {
             && self.provider.is_none()
             && self.workflow.is_none()
             && self.driver.is_none()
+            && !self.hooks.listens()
+            && !self.hooks.serves_http()
         {
             warnings.push("the component exports nothing that can be a tool".into());
         }

@@ -11,7 +11,7 @@ use wasmtime::component::{ResourceTable, Val};
 use wasmtime_wasi::WasiCtx;
 use wasmtime_wasi_http::WasiHttpCtx;
 
-use crate::capability::{Host, Outbound, Temporaries};
+use crate::capability::{Host, Kept, Outbound, Temporaries};
 use crate::failure::{self, Failure};
 use crate::ledger::Ledger;
 use crate::memory::MemoryAccount;
@@ -33,6 +33,8 @@ pub(crate) struct State {
     pub(crate) http: WasiHttpCtx,
     pub(crate) outbound: Outbound,
     pub(crate) temporaries: Temporaries,
+    /// The blobs that it may give a name.
+    pub(crate) blobs: Vec<Kept>,
     memory: MemoryAccount,
 }
 
@@ -97,6 +99,7 @@ impl Runtime {
             http: WasiHttpCtx::new(),
             outbound,
             temporaries: Temporaries::default(),
+            blobs: Vec::new(),
             memory: MemoryAccount::new(&self.memory, ledger.clone()),
         };
         let mut store = Store::new(self.linker.engine(), state);

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 use tenon_types::limits::KIB;
 use tenon_types::text::{size, truncate};
-use tenon_types::{Access, Grant, LogLevel, LogLine};
+use tenon_types::{Access, Code, Error, Grant, LogLevel, LogLine};
 
 use crate::schedule::Pace;
 use crate::{Bounds, Footprint, Host};
@@ -137,6 +137,14 @@ impl Ledger {
             self.deny_with(&error.message, error.hint.as_deref());
             WriteLimitReached
         })
+    }
+
+    /// Both of those, for a guest that can be told why not.
+    pub(crate) async fn charge(&self, written: u64, stored: u64) -> tenon_types::Result<()> {
+        let refusal = |cause: &str| Error::new(Code::TooLarge, cause);
+        self.charge_write(written)
+            .map_err(|_| refusal("the call has reached its limit on writes"))?;
+        self.charge_storage(stored).await.map_err(|_| refusal("the workspace's storage is full"))
     }
 
     /// Like [`charge_storage`](Self::charge_storage), where that needs no waiting.

@@ -50,7 +50,7 @@ impl Blobs {
     }
 }
 
-fn create_durably(folder: &Path) -> io::Result<()> {
+pub(crate) fn create_durably(folder: &Path) -> io::Result<()> {
     let Some(parent) = folder.parent().filter(|_| !folder.is_dir()) else { return Ok(()) };
     create_durably(parent)?;
     fs::create_dir_all(folder)?;

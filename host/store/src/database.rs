@@ -13,19 +13,36 @@ use surrealdb_core::kvs::Datastore;
 use tenon_types::limits::{KIB, MIB, SizeLimit};
 use tenon_types::{Error, Result};
 
-/// SurrealKV's own defaults take half of the machine's memory.
-const BLOCK_CACHE: u64 = 4 * MIB;
 /// A read of one row loads a whole block.
 const BLOCK: u64 = 16 * KIB;
-/// It can never be made smaller: a log that a crash has left has to fit in it.
-const MEMTABLE: u64 = 32 * MIB;
 /// SurrealKV logs a transaction before it finds that the memtable cannot hold it, and then cannot
 /// open that log again.
-const TRANSACTION: SizeLimit =
-    SizeLimit { what: "all that one change stores", bytes: MEMTABLE / 8 * 7, flag: None };
+const TRANSACTION: SizeLimit = SizeLimit {
+    what: "all that one change stores",
+    bytes: Memory::FOR_RECORDS.memtable / 8 * 7,
+    flag: None,
+};
+/// The same for what indexes add, which only the database can count. A key takes some 350 bytes.
+const TRANSACTION_KEYS: u64 = 120_000;
 /// A row's node in the memtable, and the rest of its key.
 const ROW_OVERHEAD: u64 = 512;
 const VALUE_OVERHEAD: u64 = 16;
+
+/// SurrealKV's own defaults take half of the machine's.
+pub(crate) struct Memory {
+    block_cache: u64,
+    /// It can never be made smaller: a log that a crash has left has to fit in it.
+    memtable: u64,
+    has_indexes: bool,
+}
+
+impl Memory {
+    pub(crate) const FOR_RECORDS: Self =
+        Self { block_cache: 4 * MIB, memtable: 32 * MIB, has_indexes: false };
+    /// SurrealDB tidies an index in transactions of its own, of up to 150,000 keys or 16 MiB of vectors.
+    pub(crate) const FOR_SERVICES: Self =
+        Self { block_cache: 64 * MIB, memtable: 96 * MIB, has_indexes: true };
+}
 
 #[derive(Clone)]
 pub(crate) struct Database(Arc<dyn Engine>);
@@ -35,6 +52,8 @@ pub(crate) struct Database(Arc<dyn Engine>);
 #[async_trait::async_trait]
 trait Engine: Send + Sync {
     async fn query(&self, block: &str, variables: &[(&str, Value)]) -> Result<Value>;
+
+    async fn beside(&self, name: &str) -> Result<Database>;
 
     async fn close(&self) -> Result<()>;
 }
@@ -46,7 +65,7 @@ struct Connection {
 }
 
 impl Database {
-    pub(crate) async fn open(folder: &Path) -> Result<Self> {
+    pub(crate) async fn open(folder: &Path, memory: Memory) -> Result<Self> {
         let failed = |cause: &dyn std::fmt::Display| {
             Error::internal(format_args!("open the database in {}", folder.display()), cause)
         };
@@ -55,10 +74,12 @@ impl Database {
         let path = path.ok_or_else(|| failed(&"its path must be UTF-8 and hold no `?`"))?;
         // SurrealDB reads process statistics, and would otherwise keep a descriptor open for each.
         sysinfo::set_open_files_limit(0);
+        let most_keys = if memory.has_indexes { TRANSACTION_KEYS } else { 0 };
         let memory = ConfigMap::empty()
-            .with_key_value("surrealkv_block_cache_capacity", BLOCK_CACHE.to_string())
+            .with_key_value("transaction_max_write_keys", most_keys.to_string())
+            .with_key_value("surrealkv_block_cache_capacity", memory.block_cache.to_string())
             .with_key_value("surrealkv_block_size", BLOCK.to_string())
-            .with_key_value("surrealkv_max_memtable_size", MEMTABLE.to_string());
+            .with_key_value("surrealkv_max_memtable_size", memory.memtable.to_string());
         let builder = Datastore::builder().with_config(memory).without_maintenance_tasks();
         let datastore = builder
             .build_with_path(&format!("surrealkv://{path}"))
@@ -87,6 +108,11 @@ impl Database {
         T::from_value(self.0.query(&block, &variables).await?).map_err(unusable)
     }
 
+    /// Another database of the same engine, which is made if need be.
+    pub(crate) async fn beside(&self, name: &str) -> Result<Self> {
+        self.0.beside(name).await
+    }
+
     pub(crate) async fn close(&self) -> Result<()> {
         self.0.close().await
     }
@@ -110,6 +136,12 @@ impl Engine for Connection {
             matches!(error.query_details(), Some(QueryError::TransactionConflict))
         };
         attempt.retry(pauses).when(is_conflict).await.map_err(unusable)
+    }
+
+    async fn beside(&self, name: &str) -> Result<Database> {
+        let (client, datastore) = (self.client.clone(), self.datastore.clone());
+        client.use_ns("tenon").use_db(name).await.map_err(unusable)?;
+        Ok(Database(Arc::new(Self { client, datastore })))
     }
 
     async fn close(&self) -> Result<()> {

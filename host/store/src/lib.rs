@@ -5,6 +5,7 @@
 
 mod blobs;
 mod database;
+mod depot;
 mod documents;
 mod folder;
 mod journal;
@@ -15,10 +16,12 @@ mod usage;
 mod write;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use tenon_types::{PluginName, Result, WorkspaceId};
 
 pub use blobs::Blobs;
+pub use depot::{Blob, Depot, DepotRecord, Due, Kept, Published, Upload};
 pub use documents::{Document, Documents, THREADS, under};
 pub use folder::{Address, DataFolder, Lock, save_whole};
 pub use journal::{Direction, Journal, Row};
@@ -31,10 +34,12 @@ pub use records::{
 pub use usage::UsageRecord;
 pub use write::Write;
 
-use crate::database::Database;
+use crate::database::{Database, Memory};
+use crate::depot::Depots;
 
 pub struct Store {
     database: Database,
+    depots: Arc<Depots>,
     blobs: Blobs,
     lock: Lock,
 }
@@ -46,9 +51,9 @@ impl Store {
         // First, so that an older release refuses a folder whose migration was cut off.
         folder.mark_format()?;
         let blobs = Blobs::new(folder.subfolder("blobs")?);
-        let database = Database::open(&folder.subfolder("db")?).await?;
+        let database = Database::open(&folder.subfolder("db")?, Memory::FOR_RECORDS).await?;
         migrations::run(&database).await?;
-        Ok(Self { database, blobs, lock })
+        Ok(Self { database, depots: Depots::within(folder.clone()), blobs, lock })
     }
 
     pub fn folder(&self) -> &DataFolder {
@@ -97,23 +102,40 @@ impl Store {
         KeyValues::new(self.database.clone(), [&**workspace, plugin, name].map(String::from))
     }
 
-    /// Deletes what `plugin`, or every plugin, has stored in `workspace`.
+    /// Deletes what has been stored in `workspace`. `owner` narrows that to a plugin, and then to
+    /// the name that it is enabled as.
     pub async fn delete_key_values(
         &self,
         workspace: &WorkspaceId,
-        plugin: Option<&PluginName>,
+        owner: &[&PluginName],
     ) -> Result<()> {
-        let prefix = [Some(&**workspace), plugin.map(|name| &**name)];
-        key_values::delete_all(
-            &self.database,
-            prefix.into_iter().flatten().map(Into::into).collect(),
-        )
-        .await
+        let prefix = [&**workspace].into_iter().chain(owner.iter().map(|name| &***name));
+        key_values::delete_all(&self.database, prefix.map(Into::into).collect()).await
     }
 
     /// What the plugins of `workspace` have stored, as it counts against its quota.
     pub async fn size_of_key_values(&self, workspace: &WorkspaceId) -> Result<u64> {
         key_values::size(&self.database, vec![workspace.to_string()]).await
+    }
+
+    /// Those who ask for the same record share one.
+    pub fn depot(&self, record: &DepotRecord) -> Arc<Depot> {
+        self.depots.get(record)
+    }
+
+    /// Also those of the services that are disabled.
+    pub async fn depots_in(&self, workspace: &WorkspaceId) -> Result<Vec<Arc<Depot>>> {
+        let documents = self.documents(Some(workspace));
+        let records = documents.list(under(""), Direction::Forward, u32::MAX as usize).await?;
+        Ok(records.iter().map(|(_, record)| self.depot(record)).collect())
+    }
+
+    pub async fn size_of_depots(&self, workspace: &WorkspaceId) -> Result<u64> {
+        let mut total = 0;
+        for depot in self.depots_in(workspace).await? {
+            total += depot.size().await?;
+        }
+        Ok(total)
     }
 
     pub async fn size_of_threads(&self, workspace: &WorkspaceId) -> Result<u64> {
@@ -155,6 +177,6 @@ impl Store {
     }
 
     pub async fn close(&self) -> Result<()> {
-        self.database.close().await
+        self.depots.close().await.and(self.database.close().await)
     }
 }

@@ -5,7 +5,7 @@ use tenon_types::Result;
 
 use crate::database::Database;
 
-const MIGRATIONS: [&str; 4] = [
+const MIGRATIONS: [&str; 5] = [
     // 1
     "DEFINE TABLE plugin SCHEMALESS;
      DEFINE TABLE workspace SCHEMALESS;
@@ -24,6 +24,8 @@ const MIGRATIONS: [&str; 4] = [
     "DEFINE TABLE agent SCHEMALESS;
      DEFINE TABLE trigger SCHEMALESS;
      DEFINE TABLE document SCHEMALESS;",
+    // 5: services, whose data has a database of its own. An earlier release would not delete it.
+    "",
 ];
 
 /// The format of a data folder is the number of steps that it has been through.

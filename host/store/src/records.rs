@@ -219,6 +219,7 @@ pub enum Holder {
     Token { hash: Digest },
     Person { person: Person, only_in: Option<String> },
     EndUser { minter: Digest, workspace: WorkspaceId, master_key: String, tools: Vec<String> },
+    Plugin { workspace: WorkspaceId },
 }
 
 impl AgentRecord {

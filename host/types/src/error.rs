@@ -13,7 +13,7 @@ pub struct Error {
     pub code: Code,
     pub message: String,
     pub hint: Option<String>,
-    /// Why a tool failed. Present with the code `tool_failed`.
+    /// Why a tool failed. Present with the code `tool_failed`, and where the tool chose the code.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub reason: Option<Reason>,
     /// The `err` value of a function that returns a WIT `result`.

@@ -37,6 +37,9 @@ pub struct Grant {
     pub tools: Vec<String>,
     /// Glob patterns of the models that it may ask.
     pub models: Vec<String>,
+    /// Glob patterns of the events that a service hears beside its own, as `SERVICE:TOPIC`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<String>,
     /// The kinds of sandbox or the drivers that it may use, in the order in which they are tried.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sandboxes: Vec<String>,
@@ -84,6 +87,7 @@ impl Grant {
         extend_unique(&mut self.hosts, more.hosts);
         extend_unique(&mut self.tools, more.tools);
         extend_unique(&mut self.models, more.models);
+        extend_unique(&mut self.events, more.events);
         extend_unique(&mut self.sandboxes, more.sandboxes);
         self.commands.extend(more.commands);
         extend_unique(&mut self.only, more.only);
@@ -150,6 +154,7 @@ impl Grant {
             self.config.len(),
             self.tools.len(),
             self.models.len(),
+            self.events.len(),
             self.sandboxes.len(),
             self.commands.len(),
             self.only.len(),
@@ -254,6 +259,7 @@ impl Grant {
         flags.extend(self.git_write.then(|| "--allow-git-write".into()));
         flags.extend(self.tools.iter().map(|tool| flag("allow-tool", tool)));
         flags.extend(self.models.iter().map(|model| flag("allow-model", model)));
+        flags.extend(self.events.iter().map(|event| flag("allow-event", event)));
         flags.extend(self.sandboxes.iter().map(|name| flag("allow-sandbox", name)));
         flags.extend(self.command_words().map(|word| flag("allow-command", &word)));
         flags.extend(

@@ -21,6 +21,7 @@ mod policy;
 mod quota;
 mod role;
 mod secret;
+pub mod service;
 mod share;
 mod signer;
 pub mod text;

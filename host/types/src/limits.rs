@@ -17,7 +17,7 @@ pub const CALL_MEMORY: u64 = 256 * MIB;
 pub const LARGEST_CALL_MEMORY: u64 = 4 * GIB;
 /// What one call may write to files and key-value storage together.
 pub const CALL_WRITES: u64 = GIB;
-/// Files and key-value storage of one workspace, unless its quota says otherwise.
+/// Files and all other storage of one workspace, unless its quota says otherwise.
 pub const WORKSPACE_STORAGE: u64 = 10 * GIB;
 /// What a key-value entry counts for beside its bytes, so that empty ones are bounded too.
 pub const ENTRY_OVERHEAD: u64 = 256;

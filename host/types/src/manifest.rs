@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::limits::KIB;
+use crate::service::ServiceTraits;
 use crate::{
     Access, AskedHost, Code, CommandTemplate, Error, Grant, PluginName, Result, SecretName, json,
     text,
@@ -36,6 +37,9 @@ pub struct Manifest {
     /// Present for a plugin that makes sandboxes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub driver: Option<DriverTraits>,
+    /// Present for a plugin that has storage, events and timers.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub service: Option<ServiceTraits>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -71,6 +75,8 @@ pub struct Capabilities {
     pub sandboxes: Option<NamesRequest>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub process: Option<ProcessRequest>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub events: Option<NamesRequest>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -151,6 +157,7 @@ impl Manifest {
                 return Err(invalid(&format!("the host `{host}` has no [config.{key}]")));
             }
         }
+        manifest.service.iter().try_for_each(ServiceTraits::check).map_err(|it| invalid(&it))?;
         Ok(manifest)
     }
 
@@ -166,7 +173,8 @@ impl Manifest {
         fn lacking<T: Clone + PartialEq>(asked: &[T], granted: &[T]) -> Vec<T> {
             asked.iter().filter(|item| !granted.contains(item)).cloned().collect()
         }
-        let Capabilities { network, files, tools, models, sandboxes, process } = &self.capabilities;
+        let Capabilities { network, files, tools, models, sandboxes, process, events } =
+            &self.capabilities;
         let setting = |key: &str| {
             grant.config.get(key).or(self.config.get(key)?.default.as_ref()).map(String::as_str)
         };
@@ -191,6 +199,10 @@ impl Manifest {
                 &*asked.reason,
             )
         });
+        let events = events.iter().map(|asked| {
+            let events = lacking(&asked.names, &grant.events);
+            (Grant { events, ..Grant::default() }, &*asked.reason)
+        });
         // An operator who has named a driver, or reworded a command, has answered.
         let sandboxes = sandboxes.iter().filter(|_| grant.sandboxes.is_empty()).map(|asked| {
             (Grant { sandboxes: asked.names.clone(), ..Grant::default() }, &*asked.reason)
@@ -209,6 +221,7 @@ impl Manifest {
             .chain(files)
             .chain(tools)
             .chain(models)
+            .chain(events)
             .chain(sandboxes)
             .chain(process)
             .chain(secrets)

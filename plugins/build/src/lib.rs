@@ -18,9 +18,10 @@ use crate::target::Target;
 const PROFILE: &str = "guest";
 
 /// What the built-in plugins are made from, relative to the workspace.
-const SOURCES: [&str; 9] = [
+const SOURCES: [&str; 10] = [
     "plugins/providers",
     "plugins/sandboxes",
+    "plugins/services",
     "plugins/text",
     "plugins/tools",
     "plugins/workflows",

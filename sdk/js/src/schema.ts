@@ -1078,6 +1078,23 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{workspace}/openapi.json": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Describe each of the workspace's tools and service methods as an operation, with its schemas. */
+        get: operations["describe_workspace"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workspaces/{workspace}/plugins": {
         parameters: {
             query?: never;
@@ -1106,7 +1123,7 @@ export interface paths {
         put?: never;
         /** Enable a plugin, or add to its grant. */
         post: operations["enable_plugin"];
-        /** Disable a plugin. What it stored is kept. */
+        /** Disable a plugin. What it stored is kept, unless `delete_data` is set. */
         delete: operations["disable_plugin"];
         options?: never;
         head?: never;
@@ -1378,6 +1395,115 @@ export interface paths {
         post?: never;
         /** Delete someone's value of a personal secret, such as that of an end user who has left. */
         delete: operations["delete_value_of"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/services": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the workspace's services, with their methods. */
+        get: operations["list_services"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/services/{service}/dead-letters": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the events and timers that a service has failed at too often. */
+        get: operations["list_dead_letters"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/services/{service}/dead-letters/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Delete a dead letter. */
+        delete: operations["delete_dead_letter"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/services/{service}/dead-letters/{id}/retry": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Have a dead letter delivered afresh. */
+        post: operations["retry_dead_letter"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/services/{service}/events": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Follow the events that a service publishes for you.
+         * @description The first frame has only the `id` at which the stream begins. Each event has its `id`, and no
+         *     `event` field. The stream ends only with an `error` event or with the host.
+         */
+        get: operations["follow_service"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/services/{service}/methods/{method}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Call a service's method.
+         * @description The body is the arguments. Closing the connection cancels the call.
+         */
+        post: operations["call_method"];
+        delete?: never;
         options?: never;
         head?: never;
         patch?: never;
@@ -1783,7 +1909,7 @@ export interface components {
         Actor: {
             /** @description The id of the token that they used. */
             token?: string | null;
-            /** @description A person's name, `token:ID`, `end-user:SUBJECT`, `administrator`, or `host` itself. */
+            /** @description A person's name, `token:ID`, `end-user:SUBJECT`, `plugin:NAME`, `administrator`, or `host` itself. */
             who: string;
         };
         /** @description One version of an agent. This is also its stored form. */
@@ -1983,6 +2109,8 @@ export interface components {
         };
         /** @enum {string} */
         CallStatus: "ok" | "failed" | "denied" | "unknown" | "not_run";
+        /** @enum {string} */
+        Callers: "agent" | "member" | "device" | "admin";
         Calls: {
             /** Format: int64 */
             ended: number;
@@ -1999,6 +2127,7 @@ export interface components {
         };
         CanaryShare: string;
         Capabilities: {
+            events?: components["schemas"]["NamesRequest"] | null;
             files?: components["schemas"]["FilesRequest"] | null;
             models?: components["schemas"]["NamesRequest"] | null;
             network?: components["schemas"]["NetworkRequest"] | null;
@@ -2026,6 +2155,38 @@ export interface components {
         };
         /** @enum {string} */
         Code: "invalid_arguments" | "invalid_component" | "unauthorized" | "forbidden" | "approval_required" | "not_found" | "method_not_allowed" | "conflict" | "too_large" | "range_not_satisfiable" | "tool_failed" | "too_many_calls" | "unavailable" | "internal";
+        /** @description A field is named by its keys from the document's root, with `.` between them. */
+        Collection: {
+            /**
+             * @description The fields by which a search can be narrowed.
+             * @default []
+             */
+            filters?: string[];
+            /**
+             * @description The fields of each, by its name.
+             * @default {}
+             */
+            indexes?: {
+                [key: string]: string[];
+            };
+            /**
+             * @description Whose word endings that search passes over.
+             * @default english
+             */
+            language?: components["schemas"]["Language"];
+            /**
+             * @description The fields that a search for words looks in.
+             * @default []
+             */
+            text?: string[];
+            /**
+             * @description Indexes in which no two documents are equal. One that lacks a field is left out.
+             * @default {}
+             */
+            unique?: {
+                [key: string]: string[];
+            };
+        };
         CommandTemplate: string;
         Comparison: {
             changes: components["schemas"]["FieldChange"][];
@@ -2048,6 +2209,11 @@ export interface components {
         } | {
             oidc: components["schemas"]["IssuerAnswer"];
         };
+        DeadLetters: {
+            letters: components["schemas"]["Delivery"][];
+            /** @description The `after` of the next page. */
+            next?: string | null;
+        };
         /** @description For what a request leaves out. */
         Defaults: {
             /** Format: int32 */
@@ -2061,6 +2227,8 @@ export interface components {
         };
         /** @enum {string} */
         Delivery: "started" | "queued" | "steering" | "answered";
+        /** @enum {string} */
+        DeliveryKind: "event" | "timer";
         /** @description A piece of a reply that is still arriving. It is not stored, and has no id. */
         Delta: {
             /** @default  */
@@ -2075,7 +2243,7 @@ export interface components {
             shift: components["schemas"]["Shift"];
             /**
              * @description `tool`, `argument`, `input schema`, `result schema`, `description`, `hints`, `request`,
-             *     `setting`, `secret` or `signer`.
+             *     `setting`, `secret`, `signer`, `data version` or `callers`.
              */
             subject: string;
         };
@@ -2130,6 +2298,7 @@ export interface components {
         Enabled: {
             digest?: components["schemas"]["Digest"] | null;
             grant: components["schemas"]["Grant"];
+            is_service?: boolean;
             name: components["schemas"]["PluginName"];
             pinned: boolean;
             plugin: components["schemas"]["PluginName"];
@@ -2293,6 +2462,11 @@ export interface components {
              * @default false
              */
             dotenv?: boolean;
+            /**
+             * @description Glob patterns of the events that a service hears beside its own, as `SERVICE:TOPIC`.
+             * @default []
+             */
+            events?: string[];
             /** @default null */
             files?: components["schemas"]["Access"] | null;
             /** @default null */
@@ -2464,6 +2638,8 @@ export interface components {
             url: string;
             verifier: string;
         };
+        /** @enum {string} */
+        Language: "none" | "arabic" | "danish" | "dutch" | "english" | "finnish" | "french" | "german" | "greek" | "hungarian" | "italian" | "norwegian" | "portuguese" | "romanian" | "russian" | "spanish" | "swedish" | "tamil" | "turkish";
         Lease: {
             asleep: boolean;
             created_at: components["schemas"]["Timestamp"];
@@ -2524,6 +2700,7 @@ export interface components {
             secrets?: {
                 [key: string]: components["schemas"]["SecretRequest"];
             };
+            service?: components["schemas"]["ServiceTraits"] | null;
             /** @description Those that a provider usually speaks to. The first is a model's default. */
             services?: components["schemas"]["Service"][];
             /** @description A semantic version. */
@@ -3209,10 +3386,80 @@ export interface components {
         };
         /** @enum {string} */
         SendMode: "queue" | "steer" | "interrupt";
+        Series: {
+            /**
+             * @description How long a point is kept after its moment, as in `30d`. Absent, for ever.
+             * @default null
+             */
+            retention?: string | null;
+        };
         Service: {
             base_url: string;
             key?: components["schemas"]["SecretName"] | null;
             name: string;
+        };
+        /** @description One that a service has published. This is also its stored form. */
+        ServiceEvent: {
+            at: components["schemas"]["Timestamp"];
+            data: unknown;
+            /**
+             * Format: int64
+             * @description Grows by one with each of the service's events.
+             */
+            id: number;
+            topic: string;
+        };
+        ServiceMethod: components["schemas"]["ToolSpec"] & {
+            callers: components["schemas"]["Callers"][];
+        };
+        ServiceSummary: {
+            /** Format: int32 */
+            data_version: number;
+            description: string;
+            methods: components["schemas"]["ServiceMethod"][];
+            name: components["schemas"]["PluginName"];
+            plugin: components["schemas"]["PluginName"];
+            /** @description The origin at which it serves HTTP, for members. Whoever has it can reach the service. */
+            url?: string | null;
+            version: string;
+        };
+        /** @description The `[service]` table of a manifest. */
+        ServiceTraits: {
+            /**
+             * Format: int32
+             * @description At an event or a timer, before it is a dead letter.
+             * @default 10
+             */
+            attempts?: number;
+            /** @default {} */
+            collections?: {
+                [key: string]: components["schemas"]["Collection"];
+            };
+            /**
+             * Format: int32
+             * @description Raising it has `migrate` run.
+             * @default 1
+             */
+            data_version?: number;
+            /**
+             * @description Who may call each of its exports.
+             * @default {}
+             */
+            methods?: {
+                [key: string]: components["schemas"]["Callers"][];
+            };
+            /** @default {} */
+            series?: {
+                [key: string]: components["schemas"]["Series"];
+            };
+            /**
+             * @description Glob patterns of its own topics that `on-event` gets.
+             * @default []
+             */
+            subscribes?: string[];
+        };
+        Services: {
+            services: components["schemas"]["ServiceSummary"][];
         };
         Session: {
             expires_at: components["schemas"]["Timestamp"];
@@ -6249,6 +6496,38 @@ export interface operations {
             };
         };
     };
+    describe_workspace: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description OpenAPI 3.1 */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": Record<string, unknown>;
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_enabled: {
         parameters: {
             query?: never;
@@ -6321,7 +6600,10 @@ export interface operations {
     };
     disable_plugin: {
         parameters: {
-            query?: never;
+            query?: {
+                /** @description Also deletes what it has stored here. This works for a service that is disabled already. */
+                delete_data?: boolean;
+            };
             header?: never;
             path: {
                 /** @description The workspace's name. */
@@ -7171,6 +7453,225 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content?: never;
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_services: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description By name */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Services"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_dead_letters: {
+        parameters: {
+            query?: {
+                /** @description The `next` of the page before. */
+                after?: string;
+            };
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The name that the service is enabled as. */
+                service: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["DeadLetters"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    delete_dead_letter: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The name that the service is enabled as. */
+                service: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Deleted */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    retry_dead_letter: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The name that the service is enabled as. */
+                service: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Queued */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    follow_service: {
+        parameters: {
+            query?: {
+                /** @description The last event that you have, or 0 for all that are kept. Absent, only new ones. */
+                after?: number;
+                /** @description A glob pattern. */
+                topic?: string;
+            };
+            header?: {
+                /** @description It goes before `after` */
+                "Last-Event-ID"?: number | null;
+            };
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The name that the service is enabled as. */
+                service: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Server-sent events */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "text/event-stream": components["schemas"]["ServiceEvent"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    call_method: {
+        parameters: {
+            query?: {
+                /** @description Adds what the guest printed and logged to the reply. */
+                logs?: boolean;
+            };
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The name that the service is enabled as. */
+                service: string;
+                method: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": Record<string, unknown>;
+            };
+        };
+        responses: {
+            /** @description The method succeeded */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["CallResult"];
+                };
             };
             /** @description The request failed */
             default: {

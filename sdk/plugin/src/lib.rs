@@ -56,7 +56,7 @@ pub use tenon_plugin_macros::tool;
 pub use {schemars, serde, serde_json};
 
 pub use crate::caller::caller;
-pub use crate::failure::InvalidArguments;
+pub use crate::failure::{InvalidArguments, Refusal};
 pub use crate::names::Names;
 pub use crate::reply::{Media, Reply};
 pub use crate::toolset::{Definition, Toolset};

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use crate::bindings::exports::tenon::tool::tools::{Definition, Failure, Guest, Output, Request};
 use crate::toolset::Registered;
-use crate::{InvalidArguments, caller, invalid};
+use crate::{InvalidArguments, Refusal, caller, invalid};
 
 /// Constant data. Schemas are functions, so that a call never pays for them.
 pub struct Tool {
@@ -72,7 +72,7 @@ impl Guest for Registry {
         outcome.map_err(|error| Failure {
             message: format!("{error:#}"),
             invalid_arguments: error.is::<InvalidArguments>(),
-            extra: None,
+            extra: error.downcast_ref::<Refusal>().map(|it| format!(r#"{{"code":"{}"}}"#, it.code)),
         })
     }
 }

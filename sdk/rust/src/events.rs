@@ -1,17 +1,16 @@
-//! A thread's events as one stream, however often its connection breaks.
+//! A thread's events, or a service's, as one stream, however often its connection breaks.
 
 use std::time::Duration;
 
 use futures::stream::{self, BoxStream, StreamExt};
 use reqwest::Method;
-use serde::de::DeserializeOwned;
 use sse_stream::{Sse, SseStream};
 use tenon_types::agent::{Delta, Event};
 use tokio::time::timeout;
 
 use crate::request::Failure;
 use crate::retry::Attempts;
-use crate::{Error, Result, Stream, Thread};
+use crate::{Error, Request, Result, Stream, Tenon, Thread};
 
 /// The host says something every 15 seconds, so a connection that is silent for this long is dead.
 const LONGEST_SILENCE: Duration = Duration::from_secs(45);
@@ -27,20 +26,55 @@ pub enum Update {
 
 type Frames = BoxStream<'static, Result<Sse, sse_stream::Error>>;
 
-struct Reader {
-    thread: Thread,
-    after: u64,
+/// What a stream of server-sent events holds.
+pub(crate) trait Feed: Send + Sync + 'static {
+    type Item: Send;
+
+    fn tenon(&self) -> &Tenon;
+
+    fn request(&self) -> Request;
+
+    /// `None` for a frame to pass over.
+    fn read(frame: &Sse) -> Option<serde_json::Result<Self::Item>>;
+}
+
+struct Reader<F> {
+    feed: F,
+    after: Option<String>,
     frames: Option<Frames>,
 }
 
-pub(crate) fn follow(thread: Thread, after: u64) -> Stream<Update> {
-    let next = |mut reader: Reader| async { Ok(Some((reader.next().await?, reader))) };
-    stream::try_unfold(Reader { thread, after, frames: None }, next).boxed()
+pub(crate) fn follow<F: Feed>(feed: F, after: Option<u64>) -> Stream<F::Item> {
+    let next = |mut reader: Reader<F>| async { Ok(Some((reader.next().await?, reader))) };
+    stream::try_unfold(Reader { feed, after: after.map(|id| id.to_string()), frames: None }, next)
+        .boxed()
 }
 
-impl Reader {
-    async fn next(&mut self) -> Result<Update> {
-        let (tenon, mut attempts) = (self.thread.workspace.tenon.clone(), Attempts::default());
+impl Feed for Thread {
+    type Item = Update;
+
+    fn tenon(&self) -> &Tenon {
+        &self.workspace.tenon
+    }
+
+    fn request(&self) -> Request {
+        Self::request(self, Method::GET, &["events"])
+    }
+
+    fn read(Sse { event, data, id, .. }: &Sse) -> Option<serde_json::Result<Update>> {
+        let data = data.as_deref().unwrap_or_default();
+        match event.as_deref() {
+            _ if id.is_some() => Some(serde_json::from_str(data).map(Update::Event)),
+            Some("delta") => Some(serde_json::from_str(data).map(Update::Delta)),
+            Some("reset") => Some(Ok(Update::Reset)),
+            _ => None,
+        }
+    }
+}
+
+impl<F: Feed> Reader<F> {
+    async fn next(&mut self) -> Result<F::Item> {
+        let (tenon, mut attempts) = (self.feed.tenon().clone(), Attempts::default());
         loop {
             let mut frames = match self.frames.take() {
                 Some(frames) => frames,
@@ -50,7 +84,7 @@ impl Reader {
             let read = match frames.next().await {
                 Some(Ok(frame)) => self.read(frame),
                 Some(Err(cause)) => Err(Error::broken(tenon.url(), cause)),
-                None => Err(Error::broken(tenon.url(), "the thread's events have stopped")),
+                None => Err(Error::broken(tenon.url(), "the events have stopped")),
             };
             match read {
                 Ok(update) => {
@@ -60,7 +94,7 @@ impl Reader {
                     }
                 }
                 Err(error) => {
-                    // A quiet thread's connection has worked, though it brought nothing.
+                    // A quiet connection has worked, though it brought nothing.
                     if began.elapsed() > Duration::from_secs(5) {
                         attempts = Attempts::default();
                     }
@@ -71,8 +105,9 @@ impl Reader {
     }
 
     async fn connect(&mut self) -> Result<Frames> {
-        let request = self.thread.request(Method::GET, &["events"]);
-        let response = request.header("last-event-id", self.after).send().await?;
+        let request =
+            self.after.iter().fold(self.feed.request(), |it, id| it.header("last-event-id", id));
+        let response = request.send().await?;
         let pieces = stream::unfold(response, |mut response| async {
             let piece = timeout(LONGEST_SILENCE, response.chunk()).await.ok()?.transpose()?;
             Some((piece, response))
@@ -80,28 +115,15 @@ impl Reader {
         Ok(SseStream::from_bytes_stream(pieces).boxed())
     }
 
-    fn read(&mut self, Sse { event, data, id, .. }: Sse) -> Result<Option<Update>> {
-        let data = data.unwrap_or_default();
-        Ok(Some(match event.as_deref() {
-            _ if id.is_some() => {
-                let event: Box<Event> = self.parse(&data)?;
-                self.after = event.id;
-                Update::Event(event)
-            }
-            Some("delta") => Update::Delta(self.parse(&data)?),
-            Some("reset") => Update::Reset,
-            Some("error") => {
-                return Err(Error::Host {
-                    status: 200,
-                    error: self.parse::<Failure>(&data)?.error,
-                });
-            }
-            _ => return Ok(None),
-        }))
-    }
-
-    fn parse<T: DeserializeOwned>(&self, data: &str) -> Result<T> {
-        let url = self.thread.workspace.tenon.url();
-        serde_json::from_str(data).map_err(|cause| Error::unexpected(url, 200, cause))
+    fn read(&mut self, frame: Sse) -> Result<Option<F::Item>> {
+        let unexpected = |cause| Error::unexpected(self.feed.tenon().url(), 200, cause);
+        if frame.id.is_none() && frame.event.as_deref() == Some("error") {
+            let Failure { error, .. } =
+                serde_json::from_str(&frame.data.unwrap_or_default()).map_err(unexpected)?;
+            return Err(Error::Host { status: 200, error });
+        }
+        let item = F::read(&frame).transpose().map_err(unexpected)?;
+        self.after = frame.id.or(self.after.take());
+        Ok(item)
     }
 }

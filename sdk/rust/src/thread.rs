@@ -56,7 +56,7 @@ impl Thread {
 
     /// All that follows the event `after`, for ever. It reconnects, and resumes where it was.
     pub fn events(&self, after: u64) -> Stream<Update> {
-        events::follow(self.clone(), after)
+        events::follow(self.clone(), Some(after))
     }
 
     pub fn messages(&self) -> Pages<ThreadMessage> {

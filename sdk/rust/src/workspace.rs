@@ -4,10 +4,12 @@ use reqwest::Method;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tenon_types::agent::{self, AgentSummary, NewThread, Project, Threads};
-use tenon_types::view::{Approval, CallRecord, ExpiringToken, Filter, NewEndUserToken, Page};
+use tenon_types::view::{
+    Approval, CallRecord, ExpiringToken, Filter, NewEndUserToken, Page, ServiceSummary,
+};
 use tenon_types::{Part, ToolSpec};
 
-use crate::{Agent, Files, Pages, Request, Result, Tenon, Thread};
+use crate::{Agent, Files, Pages, Request, Result, Service, Tenon, Thread};
 
 #[derive(Clone)]
 pub struct Workspace {
@@ -42,6 +44,14 @@ impl Workspace {
     /// Dropping the future cancels the call. One whose connection breaks is not repeated.
     pub async fn call(&self, tool: &str, arguments: &impl Serialize) -> Result<Called> {
         self.request(Method::POST, &["tools", tool]).json(arguments).read().await
+    }
+
+    pub fn service(&self, name: &str) -> Service {
+        Service::new(self.clone(), name)
+    }
+
+    pub async fn services(&self) -> Result<Vec<ServiceSummary>> {
+        self.request(Method::GET, &["services"]).read_field("services").await
     }
 
     pub fn files(&self) -> Files {

@@ -94,6 +94,10 @@ impl Conversation {
         })
     }
 
+    pub(crate) fn last_words_of_person(&self) -> String {
+        self.messages().rfind(|it| it.role == Author::User).map(|it| it.text()).unwrap_or_default()
+    }
+
     pub(crate) fn has_media(&self) -> bool {
         let mut pieces = self.messages().flat_map(|message| &message.parts);
         pieces.any(|it| matches!(it, Piece::File { mime_type, .. } if prompt::is_media(mime_type)))

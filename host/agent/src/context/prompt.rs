@@ -72,6 +72,7 @@ impl Prompt<'_> {
             Some(&agent.instructions),
             self.request.instructions.as_ref(),
             self.head.origin.instructions.as_ref(),
+            self.head.work.as_ref().and_then(|work| work.briefing.as_ref()),
         ];
         let told: Vec<&str> =
             told.into_iter().flatten().map(|it| it.trim()).filter(|it| !it.is_empty()).collect();

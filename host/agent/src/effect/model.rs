@@ -32,6 +32,7 @@ pub(super) struct Setting {
 pub(super) async fn ask(job: &Job) -> Result<(), Halt> {
     let (slot, mut overflows, mut with_media) = (&job.slot, 0, true);
     let mut setting = Setting::of(job).await?;
+    setting.get_briefed(job).await?;
     let mut is_summarised = false;
     let answered = loop {
         let Setting { head, conversation, playbook, principal, window, request } = &setting;
@@ -101,6 +102,24 @@ impl Setting {
         let window = Window::new(draft.place().context_size(&playbook.definition));
         let conversation = draft.conversation().await?;
         Ok(Self { head: draft.head, conversation, playbook, principal, window, request })
+    }
+
+    /// Once in a run, so that its steps share the start of their prompts.
+    async fn get_briefed(&mut self, job: &Job) -> Result<(), Halt> {
+        let is_first = self.head.run.as_ref().is_some_and(|run| run.steps == 0);
+        let Some(work) = self.head.work.as_mut().filter(|it| is_first && it.briefing.is_none())
+        else {
+            return Ok(());
+        };
+        let message = self.conversation.last_words_of_person();
+        let briefing = job.slot.place.briefing(&self.principal, &self.playbook, &message).await;
+        if !briefing.is_empty() {
+            work.briefing = Some(briefing);
+            let mut draft = job.draft().await?;
+            draft.parts()?.1.briefing.clone_from(&work.briefing);
+            draft.commit().await?;
+        }
+        Ok(())
     }
 }
 

@@ -33,13 +33,15 @@ async fn ask(
     let draft = slot.draft().await?;
     let (agent, project) =
         (draft.next_playbook().await?.definition.clone(), draft.head.project.as_str().into());
+    let name = draft.head.origin.agent.clone();
     drop(draft);
     if !agent.titles {
         return Ok(());
     }
     let (workspace, model) = (slot.place.id.clone(), agent.model.clone());
     let thread = slot.id.as_str().into();
-    let errand = Errand { workspace, project, thread, model, depth, consent: Consent::None };
+    let errand =
+        Errand { workspace, project, thread, agent: name, model, depth, consent: Consent::None };
     let principal = slot.engine.kernel.resume(&mandate)?.on(errand);
     let first =
         slot.log().entry(1).await?.message().map(|it| it.text()).filter(|it| !it.trim().is_empty());

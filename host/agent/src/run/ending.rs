@@ -1,9 +1,9 @@
 //! How a run ends, or comes to wait.
 
 use serde_json::json;
-use tenon_kernel::Occasion;
+use tenon_kernel::{FinishedRun, Occasion};
 use tenon_types::agent::{Author, Happening, Piece, Run, RunError, RunStatus};
-use tenon_types::{Result, json};
+use tenon_types::{Result, Timestamp, json};
 
 use super::Halt;
 use crate::draft::Draft;
@@ -52,6 +52,7 @@ impl Draft {
             return self.nudge(&parent.thread);
         }
         self.announce(&run, &sender)?;
+        self.report(&run, &sender)?;
         if status == RunStatus::Completed && std::mem::take(&mut self.head.wants_title) {
             self.effects.push(Effect::Title { sender, stand_in: self.head.title.clone() });
         }
@@ -68,6 +69,29 @@ impl Draft {
             self.head.is_fleeting = false;
             self.emit(Happening::RunWaiting { run: run.clone() });
             self.announce(&run, &sender)?;
+        }
+        Ok(())
+    }
+
+    /// To the services that may read it. A job does that, since they may have to be waited for.
+    fn report(&mut self, run: &Run, Sender { mandate, owner, .. }: &Sender) -> Result<()> {
+        let playbook =
+            self.state.playbook.clone().or(self.place().playbook(&self.head.origin.agent).ok());
+        let Some((playbook, person)) = playbook.zip(self.kernel().resume(mandate).ok()) else {
+            return Ok(());
+        };
+        let services = self.place().services_reviewing(&person, &playbook);
+        if !services.is_empty() {
+            let finished = FinishedRun {
+                thread: self.head.id.clone(),
+                events: [run.id, self.head.last_event],
+                ended_at: Timestamp::now(),
+                person: owner.clone(),
+                services,
+                is_reaction: mandate.is_reaction,
+            };
+            self.writes.push(self.kernel().report_run(&self.place().id, finished)?);
+            self.has_jobs = true;
         }
         Ok(())
     }

@@ -115,8 +115,9 @@ impl Draft {
         let person = self.kernel().resume(&mandate)?;
         self.place().allows(&person, Action::Chat)?;
         projects::open(self.place(), &person, &self.head.project).await?;
-        let thread = self.slot.id.as_str().into();
-        let on_errand = person.on(Errand { workspace, project, thread, model, depth, consent });
+        let (thread, agent) = (self.slot.id.as_str().into(), self.head.origin.agent.clone());
+        let on_errand =
+            person.on(Errand { workspace, project, thread, agent, model, depth, consent });
         Ok([person, on_errand])
     }
 
@@ -154,6 +155,7 @@ impl Draft {
             state: String::new(),
             awaiting: Awaiting::Calls(Vec::new()),
             open: Vec::new(),
+            briefing: None,
         });
         self.head.run = Some(run.clone());
         self.emit(Happening::RunStarted { run });

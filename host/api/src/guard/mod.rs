@@ -28,7 +28,7 @@ use crate::failure::Failure;
 use crate::mcp::ENVELOPE;
 use crate::routes::RESOURCE_METADATA;
 use crate::short_cut::ShortCut;
-use crate::{App, console, openai, preview};
+use crate::{App, console, openai, preview, service_site};
 
 const HEALTH_PATHS: [&str; 2] = ["/healthz", "/readyz"];
 const PUBLIC_PATHS: [&str; 5] =
@@ -61,6 +61,12 @@ impl Guard {
     pub(crate) async fn answer(&self, request: Request, peer: IpAddr, router: &Router) -> Response {
         self.visited.store(true, Relaxed);
         let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
+        if let Some(site) = host.and_then(|host| self.app.kernel.service_site(host)) {
+            let address = Address::of(peer, request.headers(), &self.proxies);
+            let answered = Box::pin(service_site::answer(&self.app, site, request)).await;
+            let refuse = |error| Failure::from(self.anonymous.take(address).err().unwrap_or(error));
+            return answered.map_err(refuse).into_response();
+        }
         if let Some(connecting) = host.and_then(|host| self.app.kernel.follow_preview(host)) {
             // Boxed, so that other requests do not carry the room for it.
             return Box::pin(preview::answer(&self.app, connecting, request)).await;

@@ -66,7 +66,7 @@ pub(super) fn result(
 ) -> Result<CallToolResult, ErrorData> {
     let Output { value, parts } = match result {
         Ok(output) => output,
-        Err(error) if matches!(error.code, Code::NotFound | Code::Unauthorized) => {
+        Err(error @ Error { code: Code::NotFound | Code::Unauthorized, reason: None, .. }) => {
             return Err(protocol_error(error));
         }
         Err(error) => {

@@ -8,7 +8,7 @@ use utoipa_axum::routes;
 
 use super::{InWorkspace, Routes};
 use crate::Shared;
-use crate::extract::{JsonBody, Path, Who};
+use crate::extract::{JsonBody, Path, Query, Who};
 use crate::failure::Reply;
 
 pub(super) fn routes() -> Routes {
@@ -56,16 +56,25 @@ async fn enable_plugin(
     Ok(Json(app.kernel.enable(&who, &at.workspace, at.name.parse()?, request).await?))
 }
 
-/// Disable a plugin. What it stored is kept.
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Disabling {
+    /// Also deletes what it has stored here. This works for a service that is disabled already.
+    #[serde(default)]
+    delete_data: bool,
+}
+
+/// Disable a plugin. What it stored is kept, unless `delete_data` is set.
 #[utoipa::path(
-    delete, path = "/v1/workspaces/{workspace}/plugins/{name}", tag = "grants", params(OfBinding),
+    delete, path = "/v1/workspaces/{workspace}/plugins/{name}", tag = "grants", params(OfBinding, Disabling),
     responses((status = 204, description = "Disabled")),
 )]
 async fn disable_plugin(
     State(app): Shared,
     Who(who): Who,
     Path(at): Path<OfBinding>,
+    Query(how): Query<Disabling>,
 ) -> Reply<StatusCode> {
-    app.kernel.disable(&who, &at.workspace, &at.name).await?;
+    app.kernel.disable(&who, &at.workspace, &at.name, how.delete_data).await?;
     Ok(StatusCode::NO_CONTENT)
 }

@@ -13,6 +13,7 @@ mod projects;
 mod records;
 mod sandboxes;
 mod secrets;
+mod services;
 mod sessions;
 mod sign_in;
 mod threads;
@@ -84,6 +85,7 @@ pub(crate) fn all() -> Routes {
         threads::routes,
         triggers::routes,
         sandboxes::routes,
+        services::routes,
     ]
     .into_iter()
     .fold(Routes::new(), |all, routes| all.merge(routes()))

@@ -46,10 +46,10 @@ struct OfTool {
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct CallOptions {
+pub(super) struct CallOptions {
     /// Adds what the guest printed and logged to the reply.
     #[serde(default)]
-    logs: bool,
+    pub(super) logs: bool,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -88,8 +88,13 @@ pub(crate) async fn call(
     body: Upload,
 ) -> Reply<Json<CallResult>> {
     let arguments = json::parse_arguments(&body.whole(app.kernel.limits().payload_limit()).await?)?;
-    let Outcome { result, logs } =
-        app.kernel.call(who, Call { workspace, tool, arguments, progress: None }).await;
+    reply(
+        app.kernel.call(who, Call { workspace, tool, arguments, progress: None }).await,
+        with_logs,
+    )
+}
+
+pub(super) fn reply(Outcome { result, logs }: Outcome, with_logs: bool) -> Reply<Json<CallResult>> {
     let logs = with_logs.then_some(logs);
     match result {
         Ok(Output { value, parts }) => Ok(Json(CallResult { result: value, content: parts, logs })),

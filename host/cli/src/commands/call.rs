@@ -17,6 +17,12 @@ pub(crate) struct Tools {
 pub(crate) struct Call {
     /// The tool's name, as `tenon tools` lists it
     tool: String,
+    #[command(flatten)]
+    how: Calling,
+}
+
+#[derive(Args)]
+pub(crate) struct Calling {
     /// The arguments: a JSON object, @FILE, or - for standard input
     #[arg(value_name = "JSON")]
     arguments: Option<String>,
@@ -47,26 +53,20 @@ impl Tools {
             ))
             .hint(format!("`tenon tools{}` lists the tools", client.workspace.flag()))
         })?;
-        client.show(
-            tool,
-            "",
-            |ToolSpec { name, description, input_schema, output_schema, .. }| {
-                terminal::line(format_args!(
-                    "{name}\n\n{description}\n\nArguments: {:#}",
-                    json!(input_schema)
-                ));
-                output_schema.inspect(|schema| {
-                    terminal::line(format_args!("\nResult: {:#}", json!(schema)))
-                });
-            },
-        )
+        client.show(tool, "", |tool| print_in_full(&tool))
     }
 }
 
 impl Call {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
-        let request =
-            client.in_workspace(Method::POST, &["tools", &self.tool]).query(&[("logs", true)]);
+        self.how.run(client, &["tools", &self.tool]).await
+    }
+}
+
+impl Calling {
+    /// `path` is within the workspace.
+    pub(super) async fn run(self, client: &Client, path: &[&str]) -> Result<()> {
+        let request = client.in_workspace(Method::POST, path).query(&[("logs", true)]);
         let response = client.exchange(request.body(input::arguments(self.arguments)?)).await?;
         let succeeded = response.status().is_success();
         let mut reply = client.body(response).await?;
@@ -112,6 +112,15 @@ pub(super) fn print_outcome(Outcome { result, mut logs }: Outcome, full: bool) -
     Ok(())
 }
 
+pub(super) fn print_in_full(
+    ToolSpec { name, description, input_schema, output_schema, .. }: &ToolSpec,
+) {
+    terminal::line(format_args!("{name}\n\n{description}\n\nArguments: {:#}", json!(input_schema)));
+    if let Some(schema) = output_schema {
+        terminal::line(format_args!("\nResult: {:#}", json!(schema)));
+    }
+}
+
 pub(super) fn print_tools(tools: &[ToolSpec]) {
     let row =
         |tool: &ToolSpec| [tool.name.clone(), parameters(tool), first_sentence(&tool.description)];
@@ -119,7 +128,7 @@ pub(super) fn print_tools(tools: &[ToolSpec]) {
 }
 
 /// The required ones by name, then how many more there are.
-fn parameters(tool: &ToolSpec) -> String {
+pub(super) fn parameters(tool: &ToolSpec) -> String {
     let all = tool
         .input_schema
         .get("properties")
@@ -134,7 +143,7 @@ fn parameters(tool: &ToolSpec) -> String {
     truncate(&names.join(" "), 48).into()
 }
 
-fn first_sentence(text: &str) -> String {
+pub(super) fn first_sentence(text: &str) -> String {
     let paragraph = text.split("\n\n").next().unwrap_or_default().replace('\n', " ");
     truncate(paragraph.split_inclusive(". ").next().unwrap_or_default().trim(), 160).into()
 }

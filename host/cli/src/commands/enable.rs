@@ -32,6 +32,9 @@ pub(crate) struct Enable {
 pub(crate) struct Disable {
     /// An enabled plugin, or the name of a second copy
     plugin: PluginName,
+    /// Also delete what it has stored in this workspace, which cannot be undone
+    #[arg(long)]
+    delete_data: bool,
 }
 
 impl Enable {
@@ -69,9 +72,11 @@ impl Enable {
 
 impl Disable {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
-        client.send(client.in_workspace(Method::DELETE, &["plugins", &self.plugin])).await?;
+        let request = client.in_workspace(Method::DELETE, &["plugins", &self.plugin]);
+        client.send(request.query(&[("delete_data", self.delete_data)])).await?;
+        let data = if self.delete_data { ", and deleted its data" } else { "" };
         client.show(&json!({ "disabled": self.plugin }), "disabled", |name: String| {
-            terminal::line(format_args!("Disabled {name} in {}", client.workspace));
+            terminal::line(format_args!("Disabled {name} in {}{data}", client.workspace));
         })
     }
 }
@@ -97,6 +102,10 @@ pub(crate) fn report(enabled: &Enabled, workspace: &WorkspaceName) {
         "  tools: {}",
         if enabled.tools.is_empty() { "none".into() } else { enabled.tools.join(", ") }
     ));
+    if enabled.is_service {
+        let (name, flag) = (&enabled.name, workspace.flag());
+        terminal::line(format_args!("  methods: see `tenon service show {name}{flag}`"));
+    }
     enabled.warnings.iter().for_each(|warning| terminal::warning(warning));
     let (asks, grant) = unanswered(enabled);
     if !asks.is_empty() {
@@ -122,6 +131,8 @@ fn unanswered(enabled: &Enabled) -> (String, Grant) {
         (!asked.hosts.is_empty() && given.hosts.is_empty())
             || (asked.files.is_some() && given.files.is_none())
             || (!asked.tools.is_empty() && given.tools.is_empty())
+            || (!asked.models.is_empty() && given.models.is_empty())
+            || (!asked.events.is_empty() && given.events.is_empty())
             || !asked.secrets.is_empty()
             || !asked.sandboxes.is_empty()
             || !asked.commands.is_empty()

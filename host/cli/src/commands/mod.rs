@@ -7,10 +7,12 @@ mod call;
 mod chat;
 pub(crate) mod enable;
 mod files;
+mod knowledge;
 mod login;
 mod logs;
 pub(crate) mod mcp;
 mod mcp_server;
+mod memory;
 mod model;
 mod plan;
 pub(crate) mod plugin;
@@ -21,6 +23,8 @@ mod run;
 mod sandbox;
 mod secret;
 mod serve;
+mod service;
+mod skill;
 mod thread;
 mod token;
 mod trigger;
@@ -65,6 +69,16 @@ pub(crate) enum Command {
     /// List sandboxes, run commands in them, and stop them
     #[command(subcommand)]
     Sandbox(sandbox::Sandbox),
+    /// List services, call their methods, and follow their events
+    #[command(subcommand)]
+    Service(service::Service),
+    /// Add documents for agents to search, and search them
+    Knowledge(knowledge::Knowledge),
+    /// List and erase what agents remember of you, and see what they have learnt
+    Memory(memory::Memory),
+    /// Add, list, roll back and remove Agent Skills
+    #[command(alias = "skills")]
+    Skill(skill::Skill),
     /// Talk to an agent
     Chat(chat::Chat),
     /// Create, edit, compare and roll back agents
@@ -179,6 +193,10 @@ impl Command {
             Self::Call(command) => command.run(&client()?).await,
             Self::McpServer(command) => command.run(&client()?).await,
             Self::Sandbox(command) => command.run(&client()?).await,
+            Self::Service(command) => command.run(options).await,
+            Self::Knowledge(command) => command.run(&client()?).await,
+            Self::Memory(command) => command.run(&client()?).await,
+            Self::Skill(command) => command.run(&client()?).await,
             Self::Chat(command) => command.run(options).await,
             Self::Agent(command) => command.run(&client()?).await,
             Self::Thread(command) => command.run(&client()?).await,

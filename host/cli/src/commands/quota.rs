@@ -26,7 +26,7 @@ enum Action {
 #[derive(Args)]
 #[group(required = true)]
 struct Limits {
-    /// Files and key-value storage together [default: 10GiB]
+    /// Files, threads and plugins' storage together [default: 10GiB]
     #[arg(long, value_name = "SIZE", value_parser = |text: &str| or_default(text, grant_flags::size))]
     storage: Option<OrDefault<u64>>,
     /// Calls at once [default: 256]

@@ -76,6 +76,7 @@ table!(Binding {
     allow_git_write: bool,
     allow_tools: Vec<String>,
     allow_models: Vec<String>,
+    allow_events: Vec<String>,
     allow_sandboxes: Vec<String>,
     allow_commands: Vec<String>,
     secrets: Vec<String>,

@@ -198,6 +198,7 @@ fn binding(table: format::Binding, folder: &Path) -> Result<PlannedBinding> {
         allow_git_write: table.allow_git_write,
         allow_tool: table.allow_tools,
         allow_model: table.allow_models,
+        allow_event: table.allow_events,
         allow_sandbox: values("allow_sandboxes", table.allow_sandboxes, str::parse)?,
         allow_command: values("allow_commands", table.allow_commands, grant_flags::command)?,
         config: table.config.into_iter().map(|(key, value)| (key, value.0)).collect(),

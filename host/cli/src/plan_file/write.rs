@@ -120,6 +120,7 @@ fn binding(PlannedBinding { plugin, grant, pin }: PlannedBinding) -> format::Bin
         allow_git_write: grant.git_write,
         allow_tools: grant.tools,
         allow_models: grant.models,
+        allow_events: grant.events,
         only: grant.only,
         timeout: grant.timeout_ms.map(time),
         memory: grant.memory_bytes.map(size),

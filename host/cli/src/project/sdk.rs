@@ -24,6 +24,7 @@ pub(super) fn provide(project: &Path, language: Language) -> Result<()> {
             "sdk/plugin/macros/",
             "sdk/plugin/provider/",
             "sdk/plugin/sandbox/",
+            "sdk/plugin/service/",
             "sdk/plugin/workflow/",
         ],
         Language::Python => &["sdk/plugin/python/"],
@@ -56,6 +57,7 @@ fn cargo_workspace() -> Result<String> {
         "sdk/plugin/macros",
         "sdk/plugin/provider",
         "sdk/plugin/sandbox",
+        "sdk/plugin/service",
         "sdk/plugin/workflow",
     ];
     workspace.insert("members".into(), members.into());

@@ -9,6 +9,7 @@ mod workflows;
 use std::sync::Arc;
 
 use globset::GlobSet;
+use serde_json::Value;
 use tenon_store::AgentRecord;
 use tenon_types::agent::{AGENT_TOOL_PREFIX, Agent, BUILDER, NewThread};
 use tenon_types::text::{excerpt, nearest};
@@ -43,6 +44,14 @@ pub trait Runner: Send + Sync {
 
     /// A person has been removed, and whoever gets their name must not get what they had.
     async fn forget(&self, place: &WorkspaceId, person: &str) -> Result<()>;
+
+    /// What was said in the run that these events begin and end. `None` once the thread is gone.
+    async fn report(
+        &self,
+        place: &WorkspaceId,
+        thread: &str,
+        run: [u64; 2],
+    ) -> Result<Option<Value>>;
 
     /// Whether the thread has a run that is doing something, and not only waiting.
     fn is_running(&self, place: &WorkspaceId, thread: &str) -> bool;

@@ -24,7 +24,7 @@ use crate::{Action, Files, Kernel, Principal};
 /// principal: who may see a project or a thread is for its user to decide.
 #[derive(Clone)]
 pub struct Place {
-    kernel: Arc<Kernel>,
+    pub(crate) kernel: Arc<Kernel>,
     pub id: WorkspaceId,
     pub name: WorkspaceName,
     pub documents: Documents,

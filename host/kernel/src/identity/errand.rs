@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tenon_store::{Holder, Mandate};
-use tenon_types::{Digest, Error, ModelName, Result, WorkspaceId};
+use tenon_types::{AgentName, Digest, Error, ModelName, Result, WorkspaceId};
 
 use super::principal::{Proof, Source};
 use super::tokens;
@@ -19,6 +19,7 @@ pub struct Errand {
     pub project: Arc<str>,
     /// Whose sandbox its tools get.
     pub thread: Arc<str>,
+    pub agent: AgentName,
     /// The agent's, which whoever may use the agent may thereby ask.
     pub model: ModelName,
     /// How many runs lie above this one.
@@ -50,6 +51,10 @@ impl Principal {
         Self { is_reaction, ..self }
     }
 
+    pub(crate) fn is_reaction(&self) -> bool {
+        self.is_reaction
+    }
+
     pub fn errand(&self) -> Option<&Errand> {
         self.errand.as_deref()
     }
@@ -73,6 +78,7 @@ impl Snapshot {
     pub(crate) fn mandate(&self, principal: &Principal) -> Mandate {
         let holder = match principal.source() {
             Source::AdminToken => Holder::Administrator,
+            Source::Plugin(workspace) => Holder::Plugin { workspace: workspace.clone() },
             Source::StoredToken => {
                 let sign_in = self.tokens.get(&principal.key()).filter(|it| it.is_sign_in());
                 match sign_in.map(|token| token.record.owner.clone()) {
@@ -103,6 +109,7 @@ impl Snapshot {
         };
         let principal = match holder {
             Holder::Administrator => self.administrator.clone(),
+            Holder::Plugin { workspace } => lasting(Source::Plugin(workspace), None),
             Holder::Token { hash } => self.principal(hash).ok_or_else(tokens::revoked)?.clone(),
             Holder::Person { person, .. }
                 if !person.name.is_from_issuer() && !self.users.contains_key(&person.name) =>

@@ -45,6 +45,8 @@ pub(super) enum Source {
         master_key: String,
         tools: Vec<String>,
     },
+    /// A service, at its own events and timers.
+    Plugin(WorkspaceId),
 }
 
 impl From<Proof> for Principal {
@@ -57,6 +59,16 @@ impl Principal {
     pub(crate) fn of_admin_token(hash: Digest) -> Self {
         let (source, actor) = (Source::AdminToken, Actor::administrator());
         Proof { source, actor, key: hash, tools: None, expires_at: None }.into()
+    }
+
+    /// A member of its workspace. The plugin's grant narrows that.
+    pub(crate) fn of_plugin(workspace: &WorkspaceId, name: &str) -> Self {
+        let (source, actor) = (Source::Plugin(workspace.clone()), Actor::plugin(name));
+        Proof { source, key: Digest::of(&*actor.who), actor, tools: None, expires_at: None }.into()
+    }
+
+    pub(crate) fn is_plugin(&self) -> bool {
+        matches!(self.source(), Source::Plugin(_))
     }
 
     /// The same holder, with no right to administer anything.

@@ -221,6 +221,7 @@ impl Snapshot {
                     None => standing,
                 }
             }
+            Source::Plugin(id) => Standing::of(is_here(id).then_some(Role::Member)),
             Source::EndUser { minter, workspace: id, master_key, .. } => {
                 let minter = self.principal(*minter).filter(|_| master_key == self.keys.id());
                 let minter = minter.ok_or_else(tokens::revoked)?;

@@ -129,7 +129,7 @@ impl Snapshot {
         match principal.source() {
             Source::Issuer { person, .. } => Some(person),
             Source::StoredToken => self.tokens.get(&principal.key())?.record.owner.as_ref(),
-            Source::AdminToken | Source::EndUser { .. } => None,
+            Source::AdminToken | Source::EndUser { .. } | Source::Plugin(_) => None,
         }
     }
 

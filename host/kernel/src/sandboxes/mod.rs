@@ -61,8 +61,9 @@ impl Kernel {
         Arc::new(Permit { grant: record.grant.clone(), grantor: Box::new(grantor) })
     }
 
-    /// Where previews are served, with a `*` for each one's code.
+    /// Where previews and services' pages are served, with a `*` for each one's code.
     pub fn serve_previews_at(&self, origin: String) {
+        self.services.serve_at(origin.clone());
         self.sandboxes.serve_previews_at(origin);
     }
 

@@ -11,7 +11,7 @@ use tenon_types::{Result, Timestamp, TriggerName, WorkspaceId};
 use tokio::task::JoinSet;
 
 use super::fire::Shot;
-use crate::Kernel;
+use crate::{FinishedRun, Kernel};
 
 const JOBS_AT_ONCE: usize = 256;
 /// A firing may last minutes, so firings leave room for other jobs, and for each other's.
@@ -49,6 +49,8 @@ pub(super) enum Task {
     Farewell {
         person: String,
     },
+    /// Tells services what was said in a run that has ended.
+    Report(FinishedRun),
 }
 
 impl Document for Job {
@@ -91,6 +93,11 @@ impl Kernel {
     pub(crate) fn farewell(&self, workspace: &WorkspaceId, person: &str) -> Result<Write> {
         let task = Task::Farewell { person: person.into() };
         self.job(&key(Timestamp::now(), &format!("{workspace}/{person}")), workspace, task)
+    }
+
+    pub fn report_run(&self, workspace: &WorkspaceId, run: FinishedRun) -> Result<Write> {
+        let key = key(run.ended_at, &format!("{}/report-{}", run.thread, run.events[0]));
+        self.job(&key, workspace, Task::Report(run))
     }
 
     /// For whoever has stored one that may be due within seconds.
@@ -165,8 +172,10 @@ impl Kernel {
                 }
                 Task::Fire(shot) => self.fire(&key, &place, shot).await,
                 Task::Farewell { person } => {
+                    self.tell_services_of_removal(&workspace, &person).await?;
                     self.runner()?.forget(&workspace, &person).await.map(|()| Vec::new())
                 }
+                Task::Report(run) => self.tell_of_run(&workspace, run).await.map(|()| Vec::new()),
                 Task::Forget { seen } => Ok(vec![self.forget_hook(&workspace, &seen)]),
                 Task::Wake { thread } => {
                     self.runner()?.wake(&workspace, &thread).await.map(|()| Vec::new())

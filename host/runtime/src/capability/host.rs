@@ -6,12 +6,13 @@ use std::sync::Arc;
 use serde_json::Value;
 use tenon_sandbox::{Site, Visit};
 use tenon_types::model::{Answer, ModelError, Question};
+use tenon_types::service::ServiceCaller;
 use tenon_types::text::truncate;
 use tenon_types::{Error, Progress, Result};
 use wasmtime::component::{HasSelf, Linker};
 
 use self::bindings::tenon::host::{progress, tools};
-use super::{KeyValues, Secrets};
+use super::{Depot, KeyValues, Secrets};
 use crate::Footprint;
 use crate::instance::State;
 
@@ -53,6 +54,15 @@ pub trait Host: Send + Sync {
 
     /// Hex digits that stand for the person, and differ from one plugin to the next.
     fn caller(&self) -> Option<String> {
+        None
+    }
+
+    /// Here and in the next, `None` unless the plugin is a service.
+    fn service_caller(&self) -> Option<ServiceCaller> {
+        None
+    }
+
+    fn depot(&self) -> Option<Box<dyn Depot>> {
         None
     }
 

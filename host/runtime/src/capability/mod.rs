@@ -1,6 +1,7 @@
 //! What a guest can import: one module for each capability. Everything is linked for everyone, once,
 //! and each function consults the call's [`Bounds`](crate::Bounds).
 
+mod blobs;
 mod config;
 mod files;
 mod host;
@@ -11,12 +12,16 @@ mod keyvalue;
 mod logging;
 mod models;
 mod outbound;
+mod storage;
 mod upload;
 mod wasi;
 
 use wasmtime::Engine;
 use wasmtime::component::Linker;
 
+pub use self::blobs::{Blob, Kept, Upload};
+#[expect(unreachable_pub, reason = "the bindings re-export them")]
+pub use self::blobs::{OpenBlob, OpenUpload};
 pub(crate) use self::files::Temporaries;
 pub use self::host::Host;
 #[expect(unreachable_pub, reason = "the bindings re-export them")]
@@ -24,6 +29,7 @@ pub use self::jobs::{OpenJob, OpenLease};
 pub use self::keyvalue::KeyValues;
 pub(crate) use self::outbound::Outbound;
 pub use self::outbound::Secrets;
+pub use self::storage::Depot;
 use crate::instance::State;
 
 pub(crate) fn link_all(engine: &Engine) -> wasmtime::Result<Linker<State>> {
@@ -41,6 +47,8 @@ pub(crate) fn link_all(engine: &Engine) -> wasmtime::Result<Linker<State>> {
         host::link,
         models::link,
         jobs::link,
+        storage::link,
+        blobs::link,
         crate::provider::link,
     ] {
         link(&mut linker)?;

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 use tenon_types::text::{excerpt, truncate};
-use tenon_types::{Error, LogLevel, Output, Part, Reason, Result, ToolSpec};
+use tenon_types::{Code, Error, LogLevel, Output, Part, Reason, Result, ToolSpec};
 use wasmtime::Store;
 use wasmtime::component::InstancePre;
 
@@ -171,8 +171,14 @@ fn size_of_output(output: &wit::Output) -> u64 {
 fn own_error(failure: wit::Failure) -> Error {
     let message = truncate(&failure.message, LONGEST_MESSAGE);
     if failure.invalid_arguments {
-        Error::invalid(message)
-    } else {
-        Error::tool_failed(Reason::Error, message)
+        return Error::invalid(message);
     }
+    let extra = failure.extra.and_then(|extra| serde_json::from_str::<Value>(&extra).ok());
+    let code = match extra.unwrap_or_default()["code"].as_str() {
+        Some("not_found") => Code::NotFound,
+        Some("conflict") => Code::Conflict,
+        Some("forbidden") => Code::Forbidden,
+        _ => Code::ToolFailed,
+    };
+    Error { code, ..Error::tool_failed(Reason::Error, message) }
 }

@@ -154,7 +154,8 @@ fn exported_functions(linked: &InstancePre<State>) -> Vec<Export> {
     let mut found = Vec::new();
     for (name, export) in component.component_type().exports(engine) {
         match export.ty {
-            ComponentItem::ComponentInstance(_) if name.starts_with("tenon:") => {}
+            ComponentItem::ComponentInstance(_)
+                if name.starts_with("tenon:") || name.starts_with(crate::service::HTTP) => {}
             ComponentItem::ComponentInstance(interface) => {
                 found.extend(
                     interface.exports(engine).filter_map(|(inner, _)| function(Some(name), inner)),

@@ -7,6 +7,7 @@ mod plugins;
 mod records;
 mod sandboxes;
 mod secrets;
+mod services;
 mod workspaces;
 
 pub use identity::*;
@@ -16,4 +17,5 @@ pub use plugins::*;
 pub use records::*;
 pub use sandboxes::*;
 pub use secrets::*;
+pub use services::*;
 pub use workspaces::*;

@@ -95,7 +95,7 @@ pub struct Installed {
 pub struct Difference {
     pub shift: Shift,
     /// `tool`, `argument`, `input schema`, `result schema`, `description`, `hints`, `request`,
-    /// `setting`, `secret` or `signer`.
+    /// `setting`, `secret`, `signer`, `data version` or `callers`.
     pub subject: String,
     pub name: String,
     pub before: Value,
@@ -137,6 +137,8 @@ pub struct Enabled {
     pub pinned: bool,
     pub grant: Grant,
     pub tools: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_service: bool,
     /// What the manifest asks for and the grant lacks.
     pub requests: Vec<Request>,
     pub warnings: Vec<String>,

@@ -17,7 +17,7 @@ class Actor(TypedDict):
     token: NotRequired[str | None]
     """The id of the token that they used."""
     who: str
-    """A person's name, `token:ID`, `end-user:SUBJECT`, `administrator`, or `host` itself."""
+    """A person's name, `token:ID`, `end-user:SUBJECT`, `plugin:NAME`, `administrator`, or `host` itself."""
 
 
 AgentName: TypeAlias = str
@@ -51,6 +51,9 @@ class CallFigures(TypedDict):
 
 
 CallStatus: TypeAlias = Literal["ok", "failed", "denied", "unknown", "not_run"]
+
+
+Callers: TypeAlias = Literal["agent", "member", "device", "admin"]
 
 
 class Calls(TypedDict):
@@ -107,6 +110,9 @@ class Defaults(TypedDict):
 
 
 Delivery: TypeAlias = Literal["started", "queued", "steering", "answered"]
+
+
+DeliveryKind: TypeAlias = Literal["event", "timer"]
 
 
 class Delta(TypedDict):
@@ -204,6 +210,29 @@ class IssuerVisit(TypedDict):
     url: str
     """Where to send the browser."""
     verifier: str
+
+
+Language: TypeAlias = Literal[
+    "none",
+    "arabic",
+    "danish",
+    "dutch",
+    "english",
+    "finnish",
+    "french",
+    "german",
+    "greek",
+    "hungarian",
+    "italian",
+    "norwegian",
+    "portuguese",
+    "romanian",
+    "russian",
+    "spanish",
+    "swedish",
+    "tamil",
+    "turkish",
+]
 
 
 LogLevel: TypeAlias = Literal[
@@ -433,6 +462,11 @@ class SecretTerms(TypedDict):
 
 
 SendMode: TypeAlias = Literal["queue", "steer", "interrupt"]
+
+
+class Series(TypedDict):
+    retention: NotRequired[str | None]
+    """How long a point is kept after its moment, as in `30d`. Absent, for ever."""
 
 
 class Service(TypedDict):
@@ -939,6 +973,7 @@ class Canary(TypedDict):
 
 
 class Capabilities(TypedDict):
+    events: NotRequired[NamesRequest | None]
     files: NotRequired[FilesRequest | None]
     models: NotRequired[NamesRequest | None]
     network: NotRequired[NetworkRequest | None]
@@ -968,6 +1003,21 @@ class CatalogPage(TypedDict):
     """That of its index."""
 
 
+class Collection(TypedDict):
+    """A field is named by its keys from the document's root, with `.` between them."""
+
+    filters: NotRequired[list[str]]
+    """The fields by which a search can be narrowed."""
+    indexes: NotRequired[dict[str, list[str]]]
+    """The fields of each, by its name."""
+    language: NotRequired[Language]
+    """Whose word endings that search passes over."""
+    text: NotRequired[list[str]]
+    """The fields that a search for words looks in."""
+    unique: NotRequired[dict[str, list[str]]]
+    """Indexes in which no two documents are equal. One that lacks a field is left out."""
+
+
 Comparison = TypedDict(
     "Comparison",
     {
@@ -994,6 +1044,12 @@ Credentials: TypeAlias = Credentials1 | Credentials2 | Credentials3
 """What a browser signs in with."""
 
 
+class DeadLetters(TypedDict):
+    letters: list[Delivery]
+    next: NotRequired[str | None]
+    """The `after` of the next page."""
+
+
 class Difference(TypedDict):
     after: Any
     before: Any
@@ -1002,7 +1058,7 @@ class Difference(TypedDict):
     subject: str
     """
     `tool`, `argument`, `input schema`, `result schema`, `description`, `hints`, `request`,
-    `setting`, `secret` or `signer`.
+    `setting`, `secret`, `signer`, `data version` or `callers`.
     """
 
 
@@ -1090,6 +1146,8 @@ class Grant(TypedDict):
     config: NotRequired[dict[str, str]]
     dotenv: NotRequired[bool]
     """Shows `.env*` in a mounted folder."""
+    events: NotRequired[list[str]]
+    """Glob patterns of the events that a service hears beside its own, as `SERVICE:TOPIC`."""
     files: NotRequired[Access | None]
     folder: NotRequired[Folder | None]
     git_write: NotRequired[bool]
@@ -1154,24 +1212,6 @@ class Link(TypedDict):
 
 class Listing(TypedDict):
     entries: list[FileEntry]
-
-
-class Manifest(TypedDict):
-    """What a plugin says of itself in `plugin.toml`. It is a request, and grants nothing."""
-
-    capabilities: NotRequired[Capabilities]
-    config: NotRequired[dict[str, Setting]]
-    description: NotRequired[str]
-    discovers_tools: NotRequired[bool]
-    """It lists its tools with its grant's hosts, files and storage, and not only its settings."""
-    driver: NotRequired[DriverTraits | None]
-    name: PluginName
-    secrets: NotRequired[dict[str, SecretRequest]]
-    """By the variable that it reads the placeholder from."""
-    services: NotRequired[list[Service]]
-    """Those that a provider usually speaks to. The first is a model's default."""
-    version: str
-    """A semantic version."""
 
 
 class Model(TypedDict):
@@ -1434,6 +1474,50 @@ class SecretSummary(TypedDict):
 
 class Secrets(TypedDict):
     secrets: list[SecretSummary]
+
+
+class ServiceEvent(TypedDict):
+    """One that a service has published. This is also its stored form."""
+
+    at: Timestamp
+    data: Any
+    id: int
+    """Grows by one with each of the service's events."""
+    topic: str
+
+
+class ServiceMethod(ToolSpec):
+    callers: list[Callers]
+
+
+class ServiceSummary(TypedDict):
+    data_version: int
+    description: str
+    methods: list[ServiceMethod]
+    name: PluginName
+    plugin: PluginName
+    url: NotRequired[str | None]
+    """The origin at which it serves HTTP, for members. Whoever has it can reach the service."""
+    version: str
+
+
+class ServiceTraits(TypedDict):
+    """The `[service]` table of a manifest."""
+
+    attempts: NotRequired[int]
+    """At an event or a timer, before it is a dead letter."""
+    collections: NotRequired[dict[str, Collection]]
+    data_version: NotRequired[int]
+    """Raising it has `migrate` run."""
+    methods: NotRequired[dict[str, list[Callers]]]
+    """Who may call each of its exports."""
+    series: NotRequired[dict[str, Series]]
+    subscribes: NotRequired[list[str]]
+    """Glob patterns of its own topics that `on-event` gets."""
+
+
+class Services(TypedDict):
+    services: list[ServiceSummary]
 
 
 class Session(TypedDict):
@@ -1702,6 +1786,7 @@ class Enabled(TypedDict):
 
     digest: NotRequired[Digest | None]
     grant: Grant
+    is_service: NotRequired[bool]
     name: PluginName
     pinned: bool
     plugin: PluginName
@@ -1740,6 +1825,25 @@ Happening: TypeAlias = (
 class IssuedToken(TokenSummary):
     token: str
     """Shown this once."""
+
+
+class Manifest(TypedDict):
+    """What a plugin says of itself in `plugin.toml`. It is a request, and grants nothing."""
+
+    capabilities: NotRequired[Capabilities]
+    config: NotRequired[dict[str, Setting]]
+    description: NotRequired[str]
+    discovers_tools: NotRequired[bool]
+    """It lists its tools with its grant's hosts, files and storage, and not only its settings."""
+    driver: NotRequired[DriverTraits | None]
+    name: PluginName
+    secrets: NotRequired[dict[str, SecretRequest]]
+    """By the variable that it reads the placeholder from."""
+    service: NotRequired[ServiceTraits | None]
+    services: NotRequired[list[Service]]
+    """Those that a provider usually speaks to. The first is a model's default."""
+    version: str
+    """A semantic version."""
 
 
 class Messages(TypedDict):

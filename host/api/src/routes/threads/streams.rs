@@ -1,5 +1,3 @@
-use std::convert::Infallible;
-
 use axum::body::Body;
 use axum::extract::State;
 use axum::response::{IntoResponse, Response};
@@ -14,10 +12,10 @@ use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::OfThread;
-use crate::Shared;
 use crate::extract::{Path, Query, Who};
 use crate::failure::{Failure, Reply};
 use crate::routes::Routes;
+use crate::{Shared, event_stream};
 
 pub(super) fn routes() -> Routes {
     Routes::new().routes(routes!(follow_thread)).routes(routes!(export_thread))
@@ -71,11 +69,7 @@ async fn follow_thread(
     Query(position): Query<Position>,
     headers: HeaderMap,
 ) -> Reply<Response> {
-    let resumed = headers.get("last-event-id").filter(|id| !id.is_empty()).map(|id| {
-        let number = id.to_str().ok().and_then(|id| id.parse().ok());
-        number.ok_or_else(|| Error::invalid("Last-Event-ID has to be the id of an event"))
-    });
-    let after = resumed.transpose()?.or(position.after).unwrap_or_default();
+    let after = event_stream::resumed_after(&headers)?.or(position.after).unwrap_or_default();
     let follower = app.agents.follow(&who, &at.workspace, &at.id, after).await?;
     let through = position.through;
     let is_wanted = move |update: &Update| match update {
@@ -85,26 +79,14 @@ async fn follow_thread(
     let next = move |follower: Option<Follower>| async move {
         let mut follower = follower.filter(|it| through.is_none_or(|last| it.place() < last))?;
         Some(match follower.next().await {
-            // A comment, which keeps proxies from closing a quiet stream.
-            Ok(updates) if updates.is_empty() => {
-                (Ok::<_, Infallible>(":\n\n".into()), Some(follower))
+            Ok(updates) if updates.is_empty() => (event_stream::KEEP_ALIVE.into(), Some(follower)),
+            Ok(updates) => {
+                (updates.into_iter().filter(is_wanted).map(frame).collect(), Some(follower))
             }
-            Ok(updates) => (
-                Ok(updates.into_iter().filter(is_wanted).map(frame).collect::<String>()),
-                Some(follower),
-            ),
-            Err(error) => {
-                (Ok(format!("event: error\ndata: {}\n\n", json!({ "error": error }))), None)
-            }
+            Err(error) => (event_stream::error_frame(&error), None),
         })
     };
-    let frames = futures::StreamExt::take_until(
-        stream::unfold(Some(follower), next),
-        app.stopping.child_token().cancelled_owned(),
-    );
-    let headers =
-        [(header::CONTENT_TYPE, "text/event-stream"), (header::CACHE_CONTROL, "no-cache")];
-    Ok((headers, [("x-accel-buffering", "no")], Body::from_stream(frames)).into_response())
+    Ok(event_stream::respond(&app, stream::unfold(Some(follower), next)))
 }
 
 /// JSON holds no line break, so the data stays within its event.

@@ -28,22 +28,24 @@ enum Kind {
     Tool,
     Provider,
     Workflow,
+    Service,
 }
 
 impl Kind {
     fn templates(self, language: Language) -> Result<&'static [&'static str]> {
+        let only_rust = |kind| {
+            Error::invalid(format!("only Rust has an SDK for {kind}")).hint("use `--lang rust`")
+        };
         match (self, language) {
             (Self::Tool, Language::Rust) => Ok(&["rust", "all"]),
             (Self::Tool, Language::Python) => Ok(&["python", "all"]),
             (Self::Tool, Language::TypeScript) => Ok(&["ts", "all"]),
             (Self::Provider, Language::Rust) => Ok(&["provider"]),
-            (Self::Provider, _) => {
-                Err(Error::invalid("only Rust has an SDK for providers").hint("use `--lang rust`"))
-            }
             (Self::Workflow, Language::Rust) => Ok(&["workflow"]),
-            (Self::Workflow, _) => {
-                Err(Error::invalid("only Rust has an SDK for workflows").hint("use `--lang rust`"))
-            }
+            (Self::Service, Language::Rust) => Ok(&["service"]),
+            (Self::Provider, _) => Err(only_rust("providers")),
+            (Self::Workflow, _) => Err(only_rust("workflows")),
+            (Self::Service, _) => Err(only_rust("services")),
         }
     }
 }
@@ -67,7 +69,7 @@ impl New {
         } else {
             terminal::line(format_args!("Created the plugin {name}"));
             let next = match kind {
-                Kind::Tool => "test",
+                Kind::Tool | Kind::Service => "test",
                 Kind::Provider | Kind::Workflow => "build",
             };
             terminal::hint(&format!("to try it, run `cd {name} && tenon plugin {next}`"));

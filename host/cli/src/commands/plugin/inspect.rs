@@ -129,7 +129,7 @@ impl Inspect {
 
 /// What it could use beside what it asks for. A language's runtime may import what no tool uses.
 fn capabilities(manifest: Option<&Manifest>, imports: &[String]) -> Vec<[String; 4]> {
-    let Capabilities { network, files, tools, models, sandboxes, process } =
+    let Capabilities { network, files, tools, models, sandboxes, process, events } =
         manifest.map(|it| it.capabilities.clone()).unwrap_or_default();
     let asked = [
         (
@@ -140,6 +140,7 @@ fn capabilities(manifest: Option<&Manifest>, imports: &[String]) -> Vec<[String;
         ("files", "wasi:filesystem/preopens", files.map(|it| (it.access.to_string(), it.reason))),
         ("tools", "tenon:host/tools", tools.map(|it| (terminal::list(it.names), it.reason))),
         ("models", "tenon:host/models", models.map(|it| (terminal::list(it.names), it.reason))),
+        ("events", "", events.map(|it| (terminal::list(it.names), it.reason))),
         (
             "sandboxes",
             "tenon:sandbox/leases",
@@ -153,7 +154,11 @@ fn capabilities(manifest: Option<&Manifest>, imports: &[String]) -> Vec<[String;
         ),
     ];
     let row = |(name, interface, asked): (&str, &str, Option<(String, String)>)| {
-        let is_imported = imports.iter().any(|import| import.starts_with(interface));
+        // Events come to it, and so need no import.
+        let is_imported = match interface {
+            "" => asked.is_some(),
+            _ => imports.iter().any(|import| import.starts_with(interface)),
+        };
         let (what, reason) =
             asked.or_else(|| is_imported.then(|| ("nothing".into(), String::new())))?;
         Some([name.into(), yes_or_no(is_imported), what, reason])

@@ -63,7 +63,7 @@ pub(crate) enum Plugin {
     #[command(alias = "rm")]
     Remove {
         name: PluginName,
-        /// Also delete what it put in key-value storage
+        /// Also delete what it has stored, in every workspace
         #[arg(long)]
         delete_data: bool,
     },

@@ -12,7 +12,7 @@ mod state;
 mod tests;
 
 use lopdf::{Dictionary, LoadOptions, Object, ObjectId};
-use tenon_plugin::{Context, Result, ensure, invalid};
+use tenon_plugin::{Context, Result, bail, ensure, invalid};
 
 use self::content::Interpreter;
 use self::objects::{LARGEST_STREAM, explain};
@@ -26,7 +26,11 @@ pub(crate) fn convert(
 ) -> Result<Document> {
     let pdf = load(bytes, password)?;
     let ids: Vec<ObjectId> = pdf.page_iter().collect();
-    ensure!(!ids.is_empty(), "the PDF is damaged or cut short (it has no pages)");
+    if ids.is_empty() {
+        // The library sees encryption only where the trailer refers to it, and not where it holds it.
+        ensure!(!pdf.trailer.has(b"Encrypt"), "it is encrypted; save a copy without a password");
+        bail!("the PDF is damaged or cut short (it has no pages)");
+    }
 
     let (mut document, mut interpreter) = (Document::default(), Interpreter::new(&pdf));
     let (mut blank, mut garbled) = (Vec::new(), Vec::new());

@@ -1,0 +1,93 @@
+//! Who may call a method, and what the service is told of them.
+
+use tenon_runtime::Hook;
+use tenon_types::service::{Callers, ServiceCaller};
+use tenon_types::text::{excerpt, nearest};
+use tenon_types::{Error, Result, Role};
+
+use crate::Principal;
+use crate::call::{Caller, Offer, Via};
+use crate::identity::Standing;
+use crate::snapshot::Workspace;
+
+pub(crate) const HOST: &str = "host";
+const ADMIN: &str = "admin";
+const AGENT: &str = "agent";
+const ANONYMOUS: &str = "anonymous";
+const MEMBER: &str = "member";
+
+/// An admin's rights stop at the first plugin, which could otherwise be made to misuse them. Nor do
+/// they come with a tool's call, whose arguments a model may have written.
+pub(crate) fn kind_of(principal: &Principal, standing: Standing, via: &Via) -> &'static str {
+    let is_http = matches!(via, Via::Hook(hook) if matches!(**hook, Hook::Serve { .. }));
+    let is_admin = standing.role == Some(Role::Admin) && !principal.is_for_tools_only();
+    match via {
+        _ if principal.errand().is_some() => AGENT,
+        _ if principal.is_plugin() && is_http => ANONYMOUS,
+        _ if principal.is_plugin() => HOST,
+        Via::Method | Via::Hook(_) if is_admin => ADMIN,
+        _ => MEMBER,
+    }
+}
+
+impl Caller {
+    pub(crate) fn as_told_to_services(&self) -> ServiceCaller {
+        let errand = self.principal.errand();
+        let plugin = self.nesting.as_ref().and_then(|it| it.parent.split('_').next());
+        ServiceCaller {
+            kind: self.kind,
+            id: if self.kind == ANONYMOUS { String::new() } else { self.principal.owner() },
+            agent: errand.map(|errand| errand.agent.to_string()),
+            thread: errand.map(|errand| errand.thread.to_string()),
+            plugin: plugin.map(Into::into),
+        }
+    }
+}
+
+impl Workspace {
+    /// `None` unless `tool` is a service's method.
+    pub(crate) fn method(&self, tool: &str, kind: &str, via: &Via) -> Result<Option<&Offer>> {
+        let Some(binding) = self.binding_of(tool) else { return Ok(None) };
+        let method = binding.service.as_ref().and_then(|service| service.methods.get(tool));
+        let Some(((name, callers), offer)) = method.zip(binding.offers.get(tool)) else {
+            return Ok(None);
+        };
+        let is_allowed = |callers: &Callers| match callers {
+            // Whoever may call tools could call it as one.
+            Callers::Agent => true,
+            Callers::Member => kind != AGENT,
+            Callers::Admin => kind == ADMIN,
+            Callers::Device => false,
+        };
+        if callers.iter().any(is_allowed) {
+            return Ok(Some(offer));
+        }
+        let whose = match callers.first() {
+            Some(Callers::Member) => "is not for agents",
+            _ if !callers.contains(&Callers::Admin) => "is for devices",
+            _ if via.nesting().is_some() => "is for admins, and so no plugin can call it",
+            _ => "is for the workspace's admins",
+        };
+        Err(Error::forbidden(format!("the method `{name}` of `{}` {whose}", binding.record.name)))
+    }
+
+    /// Why a name that begins with a service's has led to nothing. `None` leaves it to the usual words.
+    pub(crate) fn no_method(&self, tool: &str) -> Option<Error> {
+        let (binding, service) = self.binding_of(tool).zip(self.service_of(tool))?;
+        let (name, flag) = (service.name(), self.record.name.flag());
+        let offered = service.methods.iter().filter(|(tool, _)| binding.offers.contains_key(*tool));
+        let (wanted, names) =
+            (tool.split_once('_')?.1, offered.map(|(_, (name, _))| name.as_str()));
+        if binding.offers.contains_key(tool) {
+            return Some(
+                Error::not_found(format!("`{wanted}` is a method of `{name}` that is no tool"))
+                    .hint(format!("call it with `tenon service call {name} {wanted}{flag}`")),
+            );
+        }
+        let hint = match nearest(wanted, names) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None => format!("`tenon service show {name}{flag}` lists its methods"),
+        };
+        Some(Error::not_found(format!("`{name}` has no method `{}`", excerpt(wanted))).hint(hint))
+    }
+}

@@ -1,0 +1,94 @@
+//! A service's own HTTP. It has an origin of its own, like a sandbox's preview, whose name is its secret.
+
+use std::sync::Arc;
+
+use http::{Request, Response};
+use tenon_egress::Body;
+use tenon_runtime::Hook;
+use tenon_types::{Digest, Error, PluginName, Reason, Result, WorkspaceName};
+use tokio::sync::oneshot;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::Service;
+use crate::snapshot::Snapshot;
+use crate::{Kernel, Principal};
+
+/// The service that a request's `Host` names.
+pub struct ServiceSite {
+    kernel: Arc<Kernel>,
+    workspace: WorkspaceName,
+    name: PluginName,
+    code: String,
+}
+
+impl Service {
+    /// Disabling the plugin and enabling it again gives another.
+    fn site_code(&self) -> Option<String> {
+        let record = &self.surroundings.record;
+        let code = Digest::of(format!("site/{}/{}/{}", record.workspace, record.name, record.salt));
+        self.hooks.serves_http().then(|| code.hex()[..32].into())
+    }
+}
+
+impl Kernel {
+    pub(super) fn list_sites(&self, snapshot: &Snapshot) {
+        let services = snapshot.workspaces.values().flat_map(|workspace| workspace.services());
+        let site = |it: &Arc<Service>| {
+            Some((it.site_code()?, (it.surroundings.record.workspace.name(), it.name().clone())))
+        };
+        *self.services.sites.lock() = services.filter_map(site).collect();
+    }
+
+    pub(super) fn url_of(&self, service: &Service) -> Option<String> {
+        let (origin, code) = self.services.origin.get().zip(service.site_code())?;
+        let url = format!("{}/", origin.replacen('*', &code, 1));
+        // So that whoever is given it can use it at once.
+        self.services
+            .sites
+            .lock()
+            .insert(code, (service.surroundings.record.workspace.name(), service.name().clone()));
+        Some(url)
+    }
+
+    pub fn service_site(self: &Arc<Self>, host: &str) -> Option<ServiceSite> {
+        let code = self.sandboxes.preview_code(host)?.to_ascii_lowercase();
+        let (workspace, name) = self.services.sites.lock().get(&code)?.clone();
+        Some(ServiceSite { kernel: self.clone(), workspace, name, code })
+    }
+}
+
+impl ServiceSite {
+    /// With no `principal`, the request has the rights of the plugin itself.
+    pub async fn serve(
+        self,
+        principal: Option<Principal>,
+        request: Request<Body>,
+    ) -> Result<Response<Body>> {
+        let Self { kernel, workspace, name, code } = self;
+        let service = kernel.snapshot.load().workspace(&workspace)?.service(&name).ok().cloned();
+        let service = service.filter(|it| it.site_code() == Some(code));
+        let service = service.ok_or_else(|| Error::not_found("this service has been disabled"))?;
+        if principal.as_ref().is_some_and(|it| !it.reaches(&format!("{name}_hook.http"))) {
+            return Err(Error::forbidden(format!("this token is not for the service `{name}`")));
+        }
+        let principal = principal
+            .unwrap_or_else(|| Principal::of_plugin(&service.surroundings.record.workspace, &name));
+        let is_secure = kernel.services.origin.get().is_some_and(|it| it.starts_with("https:"));
+        let (respond, response) = oneshot::channel();
+        let hook = Hook::Serve { request: Box::new(request), is_secure, respond };
+        let call = AbortOnDropHandle::new(tokio::spawn(async move {
+            kernel.call_hook(&principal, (&workspace, &name), hook).await
+        }));
+        match response.await {
+            // The call goes on until the body has been written, or its reader has left.
+            Ok(response) => {
+                call.detach();
+                Ok(response)
+            }
+            Err(_) => {
+                call.await.map_err(|panic| Error::internal("finish the call", panic))??;
+                Err(Error::tool_failed(Reason::InvalidResult, "the service gave no response"))
+            }
+        }
+    }
+}
