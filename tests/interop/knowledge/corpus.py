@@ -1,0 +1,41 @@
+"""Fastify's documentation, as its npm package ships it."""
+
+import re
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
+Headings = tuple[str, ...]
+
+
+def folder() -> Path:
+    """Found as Node.js finds a package: in the folders above this one."""
+    for above in Path(__file__).parents:
+        if (docs := above / "node_modules/fastify/docs").is_dir():
+            return docs
+    raise FileNotFoundError("the packages of package.json are not installed")
+
+
+def files() -> list[str]:
+    return sorted(str(file.relative_to(folder())) for file in folder().rglob("*.md"))
+
+
+@cache
+def sections(file: str) -> dict[Headings, str]:
+    """The text directly under each heading. It shares no parser with the service that it checks."""
+    found: dict[Headings, str] = defaultdict(str)
+    above: dict[int, str] = {}
+    is_code = False
+    for line in (folder() / file).read_text(encoding="utf-8").splitlines(keepends=True):
+        is_code ^= line.lstrip().startswith("```")
+        if not is_code and (heading := re.match(r"(#{1,6}) +(.*)", line)):
+            level = len(heading[1])
+            above = {higher: words for higher, words in above.items() if higher < level}
+            above[level] = without_markup(heading[2])
+        else:
+            found[tuple(above.values())] += line
+    return dict(found)
+
+
+def without_markup(heading: str) -> str:
+    return re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", heading).replace("`", "").strip()
