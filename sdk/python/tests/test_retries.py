@@ -91,3 +91,14 @@ def test_a_stream_gives_later_types_and_reconnects_while_its_patience_lasts() ->
     with pytest.raises(errors.ConnectionFailedError):
         next(events)
     assert [request.headers["Last-Event-ID"] for request in sent[:7]] == ["8"] + ["9"] * 6
+
+
+def test_a_service_stream_resumes_where_it_began_if_it_breaks_before_an_event() -> None:
+    answers = iter([stream("id: 7\n\n"), stream('id: 7\n\nid: 9\ndata: {"id": 9}\n\n')])
+    tenon, sent = client(lambda: next(answers, refusal(404, "not_found")))
+    events = tenon.workspace().service("s").events(topic="a.*")
+    assert next(events)["id"] == 9
+    with pytest.raises(errors.NotFoundError):
+        next(events)
+    assert [request.headers.get("Last-Event-ID") for request in sent] == [None, "7", "9"]
+    assert {request.url.params["topic"] for request in sent} == {"a.*"}

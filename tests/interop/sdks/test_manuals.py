@@ -39,10 +39,12 @@ def test_the_typescript_chat_prints_the_reply(host: Host, node_project: Path) ->
 
 def test_all_python_examples_run_in_order(host: Host, python: Path) -> None:
     host.tenon("policy", "ask", "time_add")
+    host.tenon("enable", "knowledge", "--yes")
     with staged(host, "default") as stage:
         stage.variables["TENON_TOKEN"] = stage.variables["TENON_ADMIN_TOKEN"]
         done = stage.run(python, "-c", "\n".join(examples("client-python.md", "python")))
     assert done.returncode == 0, done.stderr
     assert done.stdout.startswith(USUAL_REPLY * 2)
-    assert {"Oak", "completed", "end-user:user-42"} <= set(done.stdout.splitlines())
+    printed = set(done.stdout.splitlines())
+    assert {"Oak", "completed", "Clamp it overnight.", "end-user:user-42"} <= printed
     assert [seen.fate for seen in stage.proxy.saw("POST", "/approve")] == [200]

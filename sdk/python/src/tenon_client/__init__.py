@@ -8,6 +8,7 @@ from .errors import ApiError, TenonError
 from .events import Event
 from .messages import attachment, text_of
 from .projects import Project
+from .services import Service
 from .threads import Thread
 from .workspace import Workspace
 
@@ -18,6 +19,7 @@ __all__ = [
     "AsyncTenon",
     "Event",
     "Project",
+    "Service",
     "Sync",
     "Tenon",
     "TenonError",

@@ -5,7 +5,7 @@ from contextlib import aclosing
 from typing import Any, cast
 
 from . import types
-from ._feed import Feed
+from ._feed import ThreadFeed
 from ._link import Link, Request, new_key
 from ._modes import Handle, Mode, iteration, operation
 from ._paths import segment
@@ -32,7 +32,7 @@ class Thread(Handle[Mode]):
         The deltas of a reply add up to all of it. To leave the loop does not stop the run.
         """
         receipt = await self._send(text, attachments, mode, key)
-        feed = Feed(self._link, self._path, receipt["after"], has_reached_host=True)
+        feed = ThreadFeed(self._link, self._path, receipt["after"], has_reached_host=True)
         turn = Turn(receipt["id"])
         async with aclosing(feed.events()) as events:
             async for event in events:
@@ -56,7 +56,7 @@ class Thread(Handle[Mode]):
     @iteration
     def events(self, *, after: int = 0) -> AsyncGenerator[Event, None]:
         """All that follows the event with that id, as the host sends it, and with no end."""
-        return Feed(self._link, self._path, after, has_reached_host=False).events()
+        return ThreadFeed(self._link, self._path, after, has_reached_host=False).events()
 
     @iteration
     async def messages(

@@ -13,6 +13,7 @@ from .agents import Agent
 from .approvals import Approvals
 from .files import Files
 from .projects import Project
+from .services import Service
 from .threads import Thread
 from .tools import Tools
 
@@ -31,6 +32,9 @@ class Workspace(Routes[Mode]):
     def project(self, name_or_id: str) -> Project[Mode]:
         return Project(self._link, self._path, name_or_id)
 
+    def service(self, name: str) -> Service[Mode]:
+        return Service(self._link, self._path, name)
+
     def thread(self, id: str) -> Thread[Mode]:
         return Thread(self._link, self._path, id)
 
@@ -44,6 +48,11 @@ class Workspace(Routes[Mode]):
         """Yours, and those that are shared with you."""
         listing: types.Projects = await self._link.ask("GET", f"{self._path}/projects")
         return listing["projects"]
+
+    @operation
+    async def services(self) -> list[types.ServiceSummary]:
+        listing: types.Services = await self._link.ask("GET", f"{self._path}/services")
+        return listing["services"]
 
     @operation
     async def create_project(
