@@ -7,6 +7,9 @@ from pathlib import Path
 
 Headings = tuple[str, ...]
 
+# A citation has no more of one.
+LONGEST_HEADING = 200
+
 
 def folder() -> Path:
     """Found as Node.js finds a package: in the folders above this one."""
@@ -31,11 +34,12 @@ def sections(file: str) -> dict[Headings, str]:
         if not is_code and (heading := re.match(r"(#{1,6}) +(.*)", line)):
             level = len(heading[1])
             above = {higher: words for higher, words in above.items() if higher < level}
-            above[level] = without_markup(heading[2])
+            above[level] = without_markup(heading[2])[:LONGEST_HEADING].strip()
         else:
             found[tuple(above.values())] += line
     return dict(found)
 
 
 def without_markup(heading: str) -> str:
-    return re.sub(r"\[([^]]*)\]\([^)]*\)", r"\1", heading).replace("`", "").strip()
+    words = re.sub(r"\[([^]]*)\](\([^)]*\)|\[[^]]+\])", r"\1", heading)
+    return re.sub(r"`|\*\*|\\", "", words).strip()
