@@ -40,6 +40,11 @@ pub(crate) const SUITES: &[Task] = &[
         about: "the drivers' contract, and the tools on top",
         run: sandboxes,
     },
+    Task {
+        name: "knowledge",
+        about: "hybrid search against its halves, with a real embedding model",
+        run: knowledge,
+    },
     Task { name: "sdks", about: "each client SDK, from its package, in one scenario", run: sdks },
     Task { name: "console", about: "the web console, in Chromium", run: console },
     Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
@@ -187,6 +192,15 @@ fn sandboxes(workspace: &Workspace) -> Result<()> {
         .run()
 }
 
+/// Its scripts start their own host.
+fn knowledge(workspace: &Workspace) -> Result<()> {
+    Scripts::install(workspace, "tests/interop/knowledge")?
+        .command("pytest")
+        .arg("--capture=no")
+        .env("TENON_BIN", workspace.dev_host()?)
+        .run()
+}
+
 /// Their unit tests come first.
 fn sdks(workspace: &Workspace) -> Result<()> {
     Web::install(workspace)?.script(web::CLIENT, "test").run()?;
@@ -196,6 +210,7 @@ fn sdks(workspace: &Workspace) -> Result<()> {
         .env("TENON_BIN", workspace.dev_host()?)
         .env("SDKS", workspace.root.join("sdk"))
         .env("DOCS", workspace.root.join("docs"))
+        .env("LEDGER_WASM", workspace.fixture("ledger")?)
         .env("RUST_SCENARIO", rust_client::scenario(workspace)?)
         .run()
 }
@@ -209,6 +224,7 @@ fn console(workspace: &Workspace) -> Result<()> {
         .env("TENON_BIN", workspace.dev_host()?)
         .env("WORD_COUNT_WASM", workspace.fixture("word-count")?)
         .env("PROBE_WASM", workspace.fixture("probe")?)
+        .env("LEDGER_WASM", workspace.fixture("ledger")?)
         .run()
 }
 

@@ -23,6 +23,7 @@ const PYTHON: &[&str] = &[
     "tests/interop/agents",
     "tests/interop/authoring",
     "tests/interop/guests",
+    "tests/interop/knowledge",
     "tests/interop/mcp",
     "tests/interop/models",
     "tests/interop/models/weights",

@@ -92,6 +92,13 @@ impl Background {
         Ok(kib.with_context(|| format!("no PSS in {path}"))?.trim().parse::<u64>()? * 1024)
     }
 
+    /// The processor time that it has used, in hundredths of a second. Only Linux keeps it so.
+    pub(crate) fn ticks(&self) -> Result<u64> {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.pid()))?;
+        let fields = stat.rsplit_once(") ").context("no name in a process's stat")?.1.split(' ');
+        fields.skip(11).take(2).map(|ticks| Ok(ticks.parse::<u64>()?)).sum()
+    }
+
     fn pid(&self) -> String {
         self.0.id().to_string()
     }

@@ -6,10 +6,9 @@ import pytest
 pytest.register_assert_rewrite("host")
 
 import corpus  # noqa: E402
-from questions import DEPTH, QUESTIONS  # noqa: E402
-
 from host import Host, Knowledge  # noqa: E402
 from model import MODEL, Model, serving  # noqa: E402
+from questions import DEPTH, QUESTIONS  # noqa: E402
 
 
 @pytest.fixture(scope="session")

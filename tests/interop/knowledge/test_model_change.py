@@ -3,10 +3,9 @@
 import time
 
 import corpus
-from questions import QUESTIONS
-
 from host import Host, Knowledge
 from model import MIRRORED, MODEL
+from questions import QUESTIONS
 
 PAGE = "Reference/Server.md"
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import corpus
 import pytest
-from questions import BY_KIND, QUESTIONS, file_of, mrr_at_10, recall_at_5
 
+import corpus
 from host import Knowledge
+from questions import BY_KIND, QUESTIONS, file_of, mrr_at_10, recall_at_5
 
 Results = dict[str, list[list[Any]]]
 

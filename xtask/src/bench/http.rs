@@ -11,7 +11,8 @@ use crate::host::Host;
 /// `line` is a method and a path.
 pub(super) fn request(line: &str, token: &str, body: &str) -> String {
     let headers = format!(
-        "Host: localhost\r\nAuthorization: Bearer {token}\r\nContent-Length: {}",
+        "Host: localhost\r\nAuthorization: Bearer {token}\r\n\
+         Content-Type: application/json\r\nContent-Length: {}",
         body.len()
     );
     format!("{line} HTTP/1.1\r\n{headers}\r\n\r\n{body}")

@@ -9,6 +9,7 @@ mod neighbours;
 mod reload;
 mod report;
 mod sandboxes;
+mod services;
 mod stdio;
 mod wrk;
 
@@ -41,6 +42,11 @@ pub(crate) const BENCHMARKS: &[Task] = &[
         name: "sandboxes",
         about: "a line of code in a sandbox, beside starting node, python3 or bwrap",
         run: sandboxes::run,
+    },
+    Task {
+        name: "services",
+        about: "a document read beside SurrealDB's own, and searches over 100,000 passages",
+        run: services::run,
     },
     Task { name: "reload", about: "from saving a Rust file to the new answer", run: reload::run },
 ];

@@ -14,6 +14,8 @@ use crate::embed::State;
 /// From each of the two ways of searching.
 const CANDIDATES: u32 = 40;
 const MOST_RESULTS: usize = 25;
+/// Words find some passage for any question, and their best would otherwise tie with the right one.
+const WEIGHT_OF_WORDS: f32 = 0.4;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -88,23 +90,22 @@ fn search(
         hits.retain(|hit| hit.value.embedder.as_ref() == Some(&model.identity));
         Ok(hits)
     });
-    let (mode, note, rankings) = match (mode, by_meaning) {
+    let (mode, note, by_meaning) = match (mode, by_meaning) {
         (Mode::Vector, None) => {
             return Err(invalid!(
                 "the workspace has no embedding model, so only words can be searched"
             ));
         }
-        (Mode::Vector, Some(hits)) => (mode, None, vec![hits?]),
-        (_, Some(Ok(hits))) => (mode, None, vec![search.text(&query)?, hits]),
-        (_, Some(Err(error))) => (
-            Mode::Text,
-            Some(format!("only words were searched: {error:#}")),
-            vec![search.text(&query)?],
-        ),
-        (_, None) => (Mode::Text, None, vec![search.text(&query)?]),
+        (Mode::Vector, Some(hits)) => (mode, None, hits?),
+        (_, Some(Ok(hits))) => (mode, None, hits),
+        (_, Some(Err(error))) => {
+            (Mode::Text, Some(format!("only words were searched: {error:#}")), Vec::new())
+        }
+        (_, None) => (Mode::Text, None, Vec::new()),
     };
+    let by_words = if mode == Mode::Vector { Vec::new() } else { search.text(&query)? };
 
-    let hits = fuse(rankings);
+    let hits = fuse(vec![(WEIGHT_OF_WORDS, by_words), (1.0 - WEIGHT_OF_WORDS, by_meaning)]);
     let ids: Vec<String> =
         hits.iter().map(|hit| place_of(&hit.key).unwrap_or_default().0.into()).collect();
     let cite = |(hit, document): (Hit<Passage>, Option<Document>)| {
@@ -124,13 +125,14 @@ fn search(
     Ok(Reply::displayed(Found { passages, mode, note }))
 }
 
-/// Scores of the two kinds do not compare, so each is stretched from 0 to 1 and they are averaged.
+/// Scores of the two kinds do not compare, so each is stretched from 0 to 1 and they are averaged by weight.
 /// Unlike ranks alone, that keeps how far ahead the best of each is.
-fn fuse<T>(mut rankings: Vec<Vec<Hit<T>>>) -> Vec<Hit<T>> {
-    rankings.retain(|hits| !hits.is_empty());
-    let (share, mut fused) = (1.0 / rankings.len() as f32, BTreeMap::<String, Hit<T>>::new());
-    for hits in rankings {
-        let best = hits[0].score;
+fn fuse<T>(mut rankings: Vec<(f32, Vec<Hit<T>>)>) -> Vec<Hit<T>> {
+    rankings.retain(|(_, hits)| !hits.is_empty());
+    let total: f32 = rankings.iter().map(|(weight, _)| weight).sum();
+    let mut fused = BTreeMap::<String, Hit<T>>::new();
+    for (weight, hits) in rankings {
+        let (share, best) = (weight / total, hits[0].score);
         // Where there are few, the last is no worse than all that was left out.
         let floor = hits
             .get(CANDIDATES as usize - 1)
@@ -230,8 +232,11 @@ mod tests {
                 score,
             }))
         };
-        let fused =
-            fuse(vec![hits(&[("a", 10.0), ("b", 8.0)]), hits(&[("c", 0.5), ("b", 0.25)]), vec![]]);
+        let fused = fuse(vec![
+            (1.0, hits(&[("a", 10.0), ("b", 8.0)])),
+            (1.0, hits(&[("c", 0.5), ("b", 0.25)])),
+            (1.0, vec![]),
+        ]);
         let fused: Vec<_> = fused.iter().map(|hit| (&*hit.key, hit.score)).collect();
         assert_eq!(fused, [("b", 0.65), ("a", 0.5), ("c", 0.5)]);
     }

@@ -1,7 +1,10 @@
 //! The least that a server can do to run a component afresh for each request: axum and a tuned
 //! wasmtime, with no token, schema, limit or record. It is the ceiling for Tenon's REST calls.
 //!
-//! Takes the word-count fixture as its argument, and prints its origin once it listens.
+//! Takes the word-count fixture as its argument, and prints its origin once it listens. Given a
+//! folder too, it keeps [`accounts`] there.
+
+mod accounts;
 
 use std::sync::Arc;
 
@@ -25,10 +28,14 @@ const KEEP_RESIDENT: usize = 2 << 20;
 
 #[tokio::main]
 async fn main() -> Result<()> {
-    let component = std::env::args().nth(1).context("usage: bare WORD_COUNT.wasm")?;
-    let app = Router::new()
+    let component = std::env::args().nth(1).context("usage: bare WORD_COUNT.wasm [FOLDER]")?;
+    let tool = Arc::new(WordCount::load(&component)?);
+    let mut app = Router::new()
         .route("/v1/workspaces/default/tools/words_count", post(count))
-        .with_state(Arc::new(WordCount::load(&component)?));
+        .with_state(tool.clone());
+    if let Some(folder) = std::env::args().nth(2) {
+        app = app.merge(accounts::routes(&folder, tool).await?);
+    }
 
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     println!("http://{}", listener.local_addr()?);
@@ -48,11 +55,14 @@ struct Reply {
     result: u32,
 }
 
-async fn count(
-    State(tool): State<Arc<WordCount>>,
-    Json(arguments): Json<Arguments>,
-) -> Result<Json<Reply>, (StatusCode, String)> {
-    match tool.call(&arguments.text).await {
+type Answer = Result<Json<Reply>, (StatusCode, String)>;
+
+async fn count(State(tool): State<Arc<WordCount>>, Json(arguments): Json<Arguments>) -> Answer {
+    answer(tool.call(&arguments.text).await)
+}
+
+fn answer(outcome: Result<u32>) -> Answer {
+    match outcome {
         Ok(result) => Ok(Json(Reply { result })),
         Err(error) => Err((StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}"))),
     }
