@@ -83,12 +83,29 @@ fn no_plugin_is_known_by_name_beneath_the_command_line() {
     for layer in LAYERS.into_iter().filter(|layer| !["console", "cli"].contains(layer)) {
         let source = source(&folder(layer).join("src"));
         assert!(
-            ["\"fetch", "\"time\"", "\"time_", "\"files_", "\"plan\"", "knowledge", "\"skills"]
+            ["\"fetch", "\"time\"", "\"time_", "\"files_", "\"plan\"", "\"knowledge", "\"skills"]
                 .iter()
                 .all(|name| !source.contains(name)),
             "{layer}"
         );
     }
+}
+
+/// Of two with one name, the OpenAPI document would silently keep one.
+#[test]
+fn no_two_schemas_have_the_same_name() {
+    let source = ["types", "api"].map(|layer| source(&folder(layer).join("src"))).concat();
+    let mut names = std::collections::BTreeSet::new();
+    for item in
+        source.split("#[derive(").filter(|it| it.lines().next().unwrap().contains("ToSchema"))
+    {
+        let begins =
+            ["schema(as = ", "struct ", "enum "].map(|word| Some(item.find(word)? + word.len()));
+        let rest = &item[begins.into_iter().flatten().min().unwrap()..];
+        let name = rest.split(|it: char| !it.is_alphanumeric()).next().unwrap();
+        assert!(name.is_empty() || names.insert(name), "{name}");
+    }
+    assert!(names.contains("ThreadEvent") && names.contains("Grant"));
 }
 
 #[test]

@@ -15,12 +15,24 @@ fn each_method_admits_only_the_callers_that_its_manifest_names() {
     ask(&host, "who_as_device", json!({})).fails(403, &["is for devices"]);
     ask_as(&host, &viewer, "who", json!({})).fails(403, &["may not call"]);
 
-    let narrow = host.new_token("--role member --tool ledger_who_as_*");
-    assert_eq!(ask_as(&host, &narrow, "who_as_member", json!({})).result()["kind"], "member");
-    ask_as(&host, &narrow, "who_as_admin", json!({})).fails(403, &["admins"]);
-    ask_as(&host, &narrow, "who", json!({})).fails(403, &["not for the tool"]);
-    host.run("policy deny ledger_who_as_member").ok();
+    assert_eq!(host.run("policy deny ledger_who_as_member").stderr, "");
     ask_as(&host, &ada, "who_as_member", json!({})).fails(403, &["policy denies"]);
+}
+
+#[test]
+fn a_token_reaches_a_method_that_is_no_tool_only_by_its_name() {
+    let host = with_ledger("");
+    let broad = host.new_token("--role member --tool ledger_*");
+    assert_eq!(ask_as(&host, &broad, "who", json!({})).result()["kind"], "member");
+    ask_as(&host, &broad, "who_as_member", json!({})).fails(403, &["has to name"]);
+    let shown = host.get_as(&broad, "W/services").body["services"][0]["methods"].take();
+    assert_eq!(each(&shown, "name"), ["balance", "relay", "transfer", "who"]);
+
+    let named =
+        host.new_token("--role member --tool ledger_who_as_member --tool ledger_who_as_admin");
+    assert_eq!(ask_as(&host, &named, "who_as_member", json!({})).result()["kind"], "member");
+    ask_as(&host, &named, "who_as_admin", json!({})).fails(403, &["admins"]);
+    ask_as(&host, &named, "who", json!({})).fails(403, &["not for the tool"]);
 }
 
 #[test]
@@ -91,7 +103,7 @@ fn storage_is_private_to_a_workspace_a_plugin_and_its_copy() {
         assert_eq!(call("blob", r#"{"name":"b"}"#), json!(null));
         assert_eq!(call("edges", r#"{"source":"x"}"#)["items"], json!([]));
     }
-    ask(&host, "find", json!({"collection": "_queue"})).fails(400, &["no collection `_queue`"]);
+    ask(&host, "find", json!({"collection": "_queue"})).fails(422, &["no collection `_queue`"]);
 }
 
 #[test]

@@ -99,6 +99,8 @@ fn a_person_lists_forgets_and_erases_their_own_facts() {
     assert_eq!(run(&stage, &ada, "a", "Hello"), "");
 
     stage.run_as(&bob, "memory add Has a secret").ok();
+    stage.run("policy deny memory_*").ok();
+    stage.run("policy allow memory_list").ok();
     stage.run("user remove bob --yes").ok();
     let bob = stage.new_user("bob", "--role member");
     wait_for("the old bob's facts to go", || facts(&stage, &bob).is_empty());

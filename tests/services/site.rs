@@ -29,6 +29,8 @@ fn a_service_serves_http_only_at_an_origin_of_its_own() {
         (&json!("member"), &json!("ada"), &json!(false))
     );
     assert_eq!(Reply::to(get("/who").bearer_auth("tenon_wrong")).status, 401);
+    let foreign = Reply::to(get("/who").bearer_auth("of-a-webhook")).body;
+    assert_eq!((&foreign["kind"], &foreign["has_token"]), (&json!("anonymous"), &json!(true)));
     let viewer = host.new_token("--role viewer");
     assert_eq!(Reply::to(get("/who").bearer_auth(&viewer)).status, 403);
     assert_eq!(host.get_as(&viewer, "W/services").body["services"][0]["url"], json!(null));
@@ -56,4 +58,14 @@ fn a_blob_larger_than_the_guests_memory_streams_in_and_out() {
     let stored = Reply::to(to(&host, &url, Method::PUT, "/large").body(bytes.clone()));
     assert_eq!(stored.text, tenon_types::Digest::of(&bytes).hex());
     assert!(to(&host, &url, Method::GET, "/large").send().unwrap().bytes().unwrap() == bytes);
+}
+
+#[test]
+fn a_stranger_stays_one_in_the_calls_that_a_site_makes() {
+    let host = with_ledger("--allow-tool other_*");
+    host.run("enable ledger --as other").ok();
+    let relay =
+        |tool: &str| Reply::to(to(&host, &url(&host), Method::GET, &format!("/relay/{tool}")));
+    assert_eq!(relay("other_who").body["kind"], "anonymous");
+    assert!(relay("other_who_as_member").text.contains("needs a token"));
 }

@@ -97,7 +97,7 @@ fn each_limit_is_refused_with_its_cause() {
     assert_eq!(keys(&host, json!({})), [] as [Value; 0]);
     ask(&host, "find", json!({"limit": 257})).fails(400, &["from 1 to 256"]);
     ask(&host, "find", json!({"after": "zz"})).fails(400, &["not the `next`"]);
-    ask(&host, "find", json!({"index": "nope"})).fails(400, &["no index `nope`"]);
+    ask(&host, "find", json!({"index": "nope"})).fails(422, &["no index `nope`"]);
     ask(&host, "find", json!({"index": "email", "equal": [1, 2]})).fails(400, &["more conditions"]);
 }
 

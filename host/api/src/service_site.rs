@@ -15,10 +15,13 @@ use crate::preview::confine;
 /// It fails only where the request is at fault before it has reached the service.
 pub(crate) async fn answer(app: &App, site: ServiceSite, request: Request) -> Result<Response> {
     let (mut head, body) = request.into_parts();
-    // The service is told who it is, and never gets the token.
+    // The service is told who it is, and never gets a token of the host's.
     let credentials =
         head.headers.get(header::AUTHORIZATION).and_then(|it| it.to_str().ok()?.split_once(' '));
-    let principal = match credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")) {
+    let is_the_hosts = |(scheme, token): &(&str, &str)| {
+        scheme.eq_ignore_ascii_case("bearer") && app.kernel.may_be_its_token(token.trim())
+    };
+    let principal = match credentials.filter(is_the_hosts) {
         Some((_, token)) => Some(app.kernel.authenticate(token.trim()).await?),
         None => None,
     };

@@ -97,6 +97,7 @@ struct Prepared {
     is_nested: bool,
     /// It waits for its turn however long that takes.
     is_patient: bool,
+    is_delivery: bool,
     question: Option<Question>,
     secrets: Option<Arc<CallSecrets>>,
     running: BoxFuture<'static, Outcome>,
@@ -190,14 +191,14 @@ impl Kernel {
             Via::Hook(hook) => &workspace.service_of(tool).ok_or_else(missing)?.offer_of(*hook),
             Via::Tool => workspace.offer(tool).ok_or_else(missing)?,
             Via::Method | Via::Plugin(_) => {
-                let method = workspace.method(tool, kind, &via)?;
+                let method = workspace.method(principal, tool, kind, &via)?;
                 method
                     .or_else(|| workspace.offer(tool).filter(|_| is_nested))
                     .ok_or_else(missing)?
             }
         };
-        // Nobody is there to be asked.
-        if for_hook && policy == Policy::Ask {
+        // Nobody is there to be asked. And a service whose tools are denied still has its data to keep.
+        if is_delivery || for_hook && policy == Policy::Ask {
             policy = Policy::Allow;
         }
         // An approval is for the code that was shown, so it never goes to a canary.
@@ -237,14 +238,14 @@ impl Kernel {
         }
         let (live, is_patient) =
             (workspace.live.clone(), is_delivery || principal.errand().is_some());
-        Ok(Prepared { live, is_nested, is_patient, question, secrets, running })
+        Ok(Prepared { live, is_nested, is_patient, is_delivery, question, secrets, running })
     }
 
     async fn run(
         self: &Arc<Self>,
         principal: &Principal,
         tool: &str,
-        Prepared { live, is_nested, is_patient, question, secrets, running }: Prepared,
+        Prepared { live, is_nested, is_patient, is_delivery, question, secrets, running }: Prepared,
     ) -> Result<Outcome> {
         let workspace = &live.name;
         // Boxed, so that the many calls with no question do not carry the room for one.
@@ -263,7 +264,8 @@ impl Kernel {
             )),
         };
         // It may have stood in the queue.
-        self.recheck(principal, &live, tool)?;
+        let recheck = || self.recheck(principal, &live, tool, is_delivery);
+        recheck()?;
         // Only now, so that a full workspace does not cost the caller their approval.
         if let Some(question) = &question {
             Box::pin(self.use_approval(principal, workspace, question)).await?;
@@ -272,14 +274,20 @@ impl Kernel {
             // Most calls end at their first poll, and so never subscribe.
             biased;
             outcome = running => outcome,
-            refusal = live.until_refused(|| self.recheck(principal, &live, tool)) => return Err(refusal),
+            refusal = live.until_refused(recheck) => return Err(refusal),
         };
         secrets.inspect(|secrets| secrets.scrub(&mut outcome));
         Ok(outcome)
     }
 
     /// A token that merely expires, and a plugin that is merely replaced, let a call finish.
-    fn recheck(&self, principal: &Principal, live: &Live, tool: &str) -> Result<()> {
+    fn recheck(
+        &self,
+        principal: &Principal,
+        live: &Live,
+        tool: &str,
+        is_delivery: bool,
+    ) -> Result<()> {
         let snapshot = self.snapshot.load();
         let workspace = snapshot.workspaces.get(&live.name).filter(|now| now.record.id == live.id);
         let is_there =
@@ -293,8 +301,8 @@ impl Kernel {
             Action::Call,
         )?;
         match workspace.rules.policy(tool) {
-            Policy::Deny => Err(forbidden_by(Policy::Deny, workspace, tool)),
-            Policy::Allow | Policy::Ask => Ok(()),
+            Policy::Deny if !is_delivery => Err(forbidden_by(Policy::Deny, workspace, tool)),
+            _ => Ok(()),
         }
     }
 }

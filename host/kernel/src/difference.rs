@@ -86,7 +86,7 @@ fn add_requests(facts: &mut Facts, manifest: &Manifest) {
             .map(|asked| (("request", asked), Value::Null)),
     );
     if let Some(service) = &manifest.service {
-        facts.insert(("data version", manifest.name.to_string()), json!(service.data_version));
+        facts.insert(("data version", service.data_version.to_string()), Value::Null);
         for (method, callers) in &service.methods {
             facts.insert(("callers", method.clone()), json!(callers));
         }

@@ -63,7 +63,9 @@ impl Workspace {
         let drivers = drivers.map(|(name, _)| [SANDBOXES, name].concat());
         // A broad rule covers drivers too, but whoever wrote it asks about tools.
         let drivers = drivers.filter(|_| tools.starts_with(SANDBOXES));
-        let names = self.offers().map(|offer| offer.spec.name.clone()).chain(drivers);
+        let methods = self.services().flat_map(|service| service.methods_that_are_no_tools());
+        let names =
+            self.offers().map(|offer| &offer.spec.name).chain(methods).cloned().chain(drivers);
         let decides =
             names.filter(|name| self.rules.rule(name).is_some_and(|rule| rule.0 == tools));
         let models = self.routes.keys().map(|name| [MODELS, name].concat());

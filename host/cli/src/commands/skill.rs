@@ -17,7 +17,9 @@ use crate::{input, local_files, terminal};
 
 const INSTRUCTIONS: &str = "SKILL.md";
 const MOST_FILES: usize = 400;
-const LARGEST: SizeLimit = SizeLimit { what: "a skill", bytes: 32 * MIB, flag: None };
+/// It goes in one call, as base64. Packed, it may hold more.
+const LARGEST: SizeLimit =
+    SizeLimit { what: "a skill or its archive", bytes: 11 * MIB, flag: None };
 
 #[derive(Args)]
 pub(crate) struct Skill {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tenon_types::view::{ExpiringToken, NewEndUserToken};
 use tenon_types::{Actor, Digest, Error, Result, Timestamp, WorkspaceId};
 
-use super::principal::{Proof, Source};
+use super::principal::{Proof, Reach, Source};
 use super::tokens;
 use crate::patterns::globs;
 use crate::snapshot::Snapshot;
@@ -71,7 +71,7 @@ impl Snapshot {
         let proof = Proof {
             actor: Actor { token: Some(minter.short().into()), ..Actor::end_user(&sub)? },
             key: Digest::of(format!("{minter} {workspace} {sub:?} {tools:?}")),
-            tools: Some(globs(&tools)?),
+            tools: Some(Reach::of(&tools)?),
             expires_at: Some(until),
             source: Source::EndUser { minter, workspace, master_key: self.keys.id().into(), tools },
         };

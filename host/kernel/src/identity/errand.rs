@@ -5,9 +5,8 @@ use std::sync::Arc;
 use tenon_store::{Holder, Mandate};
 use tenon_types::{AgentName, Digest, Error, ModelName, Result, WorkspaceId};
 
-use super::principal::{Proof, Source};
+use super::principal::{Proof, Reach, Source};
 use super::tokens;
-use crate::patterns::globs;
 use crate::snapshot::Snapshot;
 use crate::{Kernel, Principal};
 
@@ -118,7 +117,7 @@ impl Snapshot {
             }
             Holder::Person { person, only_in } => lasting(Source::Issuer { person, only_in }, None),
             Holder::EndUser { minter, workspace, master_key, tools } => {
-                let reach = Some(globs(&tools)?);
+                let reach = Some(Reach::of(&tools)?);
                 lasting(Source::EndUser { minter, workspace, master_key, tools }, reach)
             }
         };

@@ -81,6 +81,13 @@ impl Kernel {
         Ok(principal)
     }
 
+    /// Whether it has the form of a token that [`authenticate`](Self::authenticate) could take.
+    pub fn may_be_its_token(&self, token: &str) -> bool {
+        token.starts_with("tenon_")
+            || self.door.issuer.is_some() && token.contains('.')
+            || self.snapshot.load().bearer(Digest::of(token)).is_some()
+    }
+
     /// For work that the host starts on its operator's order, such as `--watch`.
     pub fn administrator(&self) -> Principal {
         self.snapshot.load().administrator.clone()

@@ -1,14 +1,17 @@
 //! What a request has proved about itself.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use globset::GlobSet;
 use tenon_store::Person;
 use tenon_types::agent::AGENT_PREFIX;
+use tenon_types::service::Callers;
 use tenon_types::{Actor, Digest, Error, Result, Timestamp, WorkspaceId};
 
 use super::Errand;
 use crate::agents::agent_of_tool;
+use crate::patterns::globs;
 use crate::policy::MODELS;
 
 /// The holder of a token. Its rights are looked up at each use, so a revocation also reaches
@@ -18,6 +21,8 @@ pub struct Principal {
     pub(super) proof: Arc<Proof>,
     pub(super) member_at_most: bool,
     pub(super) is_reaction: bool,
+    /// A service acts for someone who has come to its site with no token.
+    pub(crate) is_anonymous: bool,
     pub(super) errand: Option<Arc<Errand>>,
 }
 
@@ -27,8 +32,20 @@ pub(super) struct Proof {
     /// The hash of a stored token. Otherwise, the same for all tokens that give the same rights.
     pub(super) key: Digest,
     /// With these, it reaches nothing but them and its holder's own data.
-    pub(super) tools: Option<GlobSet>,
+    pub(super) tools: Option<Reach>,
     pub(super) expires_at: Option<Timestamp>,
+}
+
+/// The tools that a token is for.
+pub(super) struct Reach {
+    patterns: GlobSet,
+    as_written: Vec<String>,
+}
+
+impl Reach {
+    pub(super) fn of(tools: &[String]) -> Result<Self> {
+        Ok(Self { patterns: globs(tools)?, as_written: tools.into() })
+    }
 }
 
 pub(super) enum Source {
@@ -51,7 +68,13 @@ pub(super) enum Source {
 
 impl From<Proof> for Principal {
     fn from(proof: Proof) -> Self {
-        Self { proof: Arc::new(proof), member_at_most: false, is_reaction: false, errand: None }
+        Self {
+            proof: Arc::new(proof),
+            member_at_most: false,
+            is_reaction: false,
+            is_anonymous: false,
+            errand: None,
+        }
     }
 }
 
@@ -65,6 +88,10 @@ impl Principal {
     pub(crate) fn of_plugin(workspace: &WorkspaceId, name: &str) -> Self {
         let (source, actor) = (Source::Plugin(workspace.clone()), Actor::plugin(name));
         Proof { source, key: Digest::of(&*actor.who), actor, tools: None, expires_at: None }.into()
+    }
+
+    pub(crate) fn of_stranger(workspace: &WorkspaceId, service: &str) -> Self {
+        Self { is_anonymous: true, ..Self::of_plugin(workspace, service) }
     }
 
     pub(crate) fn is_plugin(&self) -> bool {
@@ -97,11 +124,21 @@ impl Principal {
     }
 
     pub fn reaches(&self, tool: &str) -> bool {
-        let Some(tools) = &self.proof.tools else { return true };
+        let Some(Reach { patterns: tools, .. }) = &self.proof.tools else { return true };
         let is_its_model = |errand: &Errand| tool.strip_prefix(MODELS) == Some(&errand.model);
         tools.is_match(tool)
             || agent_of_tool(tool).is_some_and(|it| tools.is_match([AGENT_PREFIX, it].concat()))
             || self.errand().is_some_and(is_its_model)
+    }
+
+    /// Whoever writes `notes_*` thinks of the tools, and not of the methods that only people get.
+    pub(crate) fn reaches_method(&self, tool: &str, callers: &BTreeSet<Callers>) -> bool {
+        match &self.proof.tools {
+            Some(reach) if !callers.contains(&Callers::Agent) => {
+                reach.as_written.iter().any(|name| name == tool)
+            }
+            _ => self.reaches(tool),
+        }
     }
 
     pub fn is_for_tools_only(&self) -> bool {

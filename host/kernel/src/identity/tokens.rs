@@ -8,10 +8,9 @@ use tenon_types::text::excerpt;
 use tenon_types::view::{IssuedToken, NewToken, TokenSummary};
 use tenon_types::{Actor, Concealed, Digest, Error, Result, Role, Timestamp, UserName};
 
-use super::principal::{Proof, Source};
+use super::principal::{Proof, Reach, Source};
 use super::signatures;
 use crate::change::Change;
-use crate::patterns::globs;
 use crate::secrets::{Keys, Purpose};
 use crate::snapshot::{Snapshot, Workspace};
 use crate::{Action, Kernel, Principal, now, random};
@@ -69,7 +68,7 @@ impl Token {
                 _ => Actor::token(&record.hash.short(), owner),
             },
             key: record.hash,
-            tools: (!record.tools.is_empty()).then(|| globs(&record.tools)).transpose()?,
+            tools: (!record.tools.is_empty()).then(|| Reach::of(&record.tools)).transpose()?,
             expires_at: record.expires_at,
         };
         let open = |sealed| keys.open(sealed, Purpose::SigningKey(record.hash));

@@ -1,10 +1,10 @@
 //! Who may call a method, and what the service is told of them.
 
-use tenon_runtime::Hook;
 use tenon_types::service::{Callers, ServiceCaller};
 use tenon_types::text::{excerpt, nearest};
 use tenon_types::{Error, Result, Role};
 
+use super::Service;
 use crate::Principal;
 use crate::call::{Caller, Offer, Via};
 use crate::identity::Standing;
@@ -19,11 +19,10 @@ const MEMBER: &str = "member";
 /// An admin's rights stop at the first plugin, which could otherwise be made to misuse them. Nor do
 /// they come with a tool's call, whose arguments a model may have written.
 pub(crate) fn kind_of(principal: &Principal, standing: Standing, via: &Via) -> &'static str {
-    let is_http = matches!(via, Via::Hook(hook) if matches!(**hook, Hook::Serve { .. }));
     let is_admin = standing.role == Some(Role::Admin) && !principal.is_for_tools_only();
     match via {
         _ if principal.errand().is_some() => AGENT,
-        _ if principal.is_plugin() && is_http => ANONYMOUS,
+        _ if principal.is_anonymous => ANONYMOUS,
         _ if principal.is_plugin() => HOST,
         Via::Method | Via::Hook(_) if is_admin => ADMIN,
         _ => MEMBER,
@@ -44,9 +43,23 @@ impl Caller {
     }
 }
 
+impl Service {
+    /// By the names that they would have as tools.
+    pub(crate) fn methods_that_are_no_tools(&self) -> impl Iterator<Item = &String> {
+        let methods = self.methods.iter();
+        methods.filter(|(_, (_, callers))| !callers.contains(&Callers::Agent)).map(|(tool, _)| tool)
+    }
+}
+
 impl Workspace {
     /// `None` unless `tool` is a service's method.
-    pub(crate) fn method(&self, tool: &str, kind: &str, via: &Via) -> Result<Option<&Offer>> {
+    pub(crate) fn method(
+        &self,
+        principal: &Principal,
+        tool: &str,
+        kind: &str,
+        via: &Via,
+    ) -> Result<Option<&Offer>> {
         let Some(binding) = self.binding_of(tool) else { return Ok(None) };
         let method = binding.service.as_ref().and_then(|service| service.methods.get(tool));
         let Some(((name, callers), offer)) = method.zip(binding.offers.get(tool)) else {
@@ -55,14 +68,22 @@ impl Workspace {
         let is_allowed = |callers: &Callers| match callers {
             // Whoever may call tools could call it as one.
             Callers::Agent => true,
-            Callers::Member => kind != AGENT,
+            Callers::Member => kind != AGENT && kind != ANONYMOUS,
             Callers::Admin => kind == ADMIN,
             Callers::Device => false,
         };
         if callers.iter().any(is_allowed) {
-            return Ok(Some(offer));
+            let unnamed = || {
+                Error::forbidden(format!("this token is not for the method `{tool}`"))
+                    .hint("a pattern covers only tools, so a token has to name any other method")
+            };
+            return principal
+                .reaches_method(tool, callers)
+                .then_some(Some(offer))
+                .ok_or_else(unnamed);
         }
         let whose = match callers.first() {
+            Some(Callers::Member) if kind == ANONYMOUS => "needs a token",
             Some(Callers::Member) => "is not for agents",
             _ if !callers.contains(&Callers::Admin) => "is for devices",
             _ if via.nesting().is_some() => "is for admins, and so no plugin can call it",

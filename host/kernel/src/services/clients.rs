@@ -131,12 +131,11 @@ fn summary_of(
     let version =
         snapshot.plugins.get(&record.plugin).and_then(|it| it.version(service.digest).ok());
     let offers = workspace.bindings.get(&record.name).into_iter().flat_map(|it| &it.offers);
-    let shown = offers.filter(|(tool, _)| {
-        principal.reaches(tool) && workspace.rules.policy(tool) != Policy::Deny
-    });
+    let shown = offers.filter(|(tool, _)| workspace.rules.policy(tool) != Policy::Deny);
     let methods = shown.filter_map(|(tool, offer)| {
         let (name, callers) = service.methods.get(tool)?.clone();
-        Some(Method { spec: ToolSpec { name, ..offer.spec.clone() }, callers })
+        let is_reached = principal.reaches_method(tool, &callers);
+        is_reached.then(|| Method { spec: ToolSpec { name, ..offer.spec.clone() }, callers })
     });
     ServiceSummary {
         name: record.name.clone(),

@@ -172,7 +172,7 @@ impl Workspace {
         self.binding_of(tool)?.service.as_ref()
     }
 
-    fn services(&self) -> impl Iterator<Item = &Arc<Service>> {
+    pub(crate) fn services(&self) -> impl Iterator<Item = &Arc<Service>> {
         self.bindings.values().filter_map(|binding| binding.service.as_ref())
     }
 

@@ -71,8 +71,9 @@ impl ServiceSite {
         if principal.as_ref().is_some_and(|it| !it.reaches(&format!("{name}_hook.http"))) {
             return Err(Error::forbidden(format!("this token is not for the service `{name}`")));
         }
-        let principal = principal
-            .unwrap_or_else(|| Principal::of_plugin(&service.surroundings.record.workspace, &name));
+        let principal = principal.unwrap_or_else(|| {
+            Principal::of_stranger(&service.surroundings.record.workspace, &name)
+        });
         let is_secure = kernel.services.origin.get().is_some_and(|it| it.starts_with("https:"));
         let (respond, response) = oneshot::channel();
         let hook = Hook::Serve { request: Box::new(request), is_secure, respond };

@@ -13,8 +13,8 @@ use super::table::{DOCUMENT, KEY};
 const MOST_STEPS: usize = 1000;
 
 impl Depot {
-    /// Gives `false`, and writes nothing, if any of `reads` no longer holds. An event that
-    /// `is_reaction` was itself caused by one.
+    /// Gives `false`, and writes nothing, if any of `reads` no longer holds. An event or a timer that
+    /// `is_reaction` was caused by a trigger.
     pub async fn commit(
         self: &Arc<Self>,
         reads: Vec<Read>,
@@ -76,7 +76,7 @@ impl Depot {
                     events.push(super::Published::draft(topic, &data, audience, is_reaction)?);
                 }
                 Mutation::SetTimer { name, at, data } => {
-                    self.set_timer(&mut batch, name, at, &data)?
+                    self.set_timer(&mut batch, name, at, &data, is_reaction)?
                 }
                 Mutation::CancelTimer { name } => self.cancel_timer(&mut batch, &name)?,
             }

@@ -196,6 +196,7 @@ impl Depot {
     pub async fn tidy(self: &Arc<Self>) -> Result<()> {
         self.drop_old_points().await?;
         self.drop_old_events().await?;
+        self.drop_old_letters().await?;
         self.drop_unused_blobs(self.shelf.list().await?).await?;
         self.depots.remove(&self.record.database(self.record.generation - 1)).await
     }
@@ -232,7 +233,8 @@ impl Depot {
                 Some(meant) => format!("did you mean `{meant}`?"),
                 None => "declare it in plugin.toml, as [service.collections.NAME]".into(),
             };
-            Error::invalid(format!("the service has no collection `{}`", excerpt(name))).hint(hint)
+            Error::not_found(format!("the service has no collection `{}`", excerpt(name)))
+                .hint(hint)
         })
     }
 

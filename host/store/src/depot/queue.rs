@@ -1,6 +1,7 @@
 //! The events and timers that a service has yet to take, and those that it never did.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -17,6 +18,7 @@ use super::table::KEY;
 pub(super) const TABLE: (&str, &str, &[&str]) = ("_queue", "due", &["lane", "due"]);
 
 const DEAD: &str = "dead";
+const LETTERS_KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 const LETTERS_PER_PAGE: usize = 100;
 /// The key of what the service was last told of its set-up.
 const SET_UP: &str = "set-up";
@@ -131,18 +133,26 @@ impl Depot {
         }
     }
 
+    pub(super) async fn drop_old_letters(self: &Arc<Self>) -> Result<()> {
+        let oldest = Timestamp::now().millis().saturating_sub(LETTERS_KEPT_FOR.as_millis() as u64);
+        let table = &self.tables[TABLE.0];
+        let old = Scan::between(table, Some(TABLE.1), &[json!(DEAD)], [None, Some(json!(oldest))])?;
+        self.clear(table, old).await
+    }
+
     pub(super) fn set_timer(
         &self,
         batch: &mut Batch,
         name: String,
         at: u64,
         data: &str,
+        is_reaction: bool,
     ) -> Result<()> {
         KEY.check(name.len() as u64).and(DATA.check(data.len() as u64))?;
         let (id, at) = (hex::encode(tenon_types::random::<8>()?), Timestamp::from_millis(at));
         let (kind, data) = (DeliveryKind::Timer, nested(data)?);
         let timer = Delivery { id, kind, name, data, at, attempts: 0, error: None };
-        self.push(batch, &Queued::new(timer, at, false))
+        self.push(batch, &Queued::new(timer, at, is_reaction))
     }
 
     pub(super) fn cancel_timer(&self, batch: &mut Batch, name: &str) -> Result<()> {

@@ -120,7 +120,7 @@ impl Depot {
     /// The earliest moment that its retention keeps.
     fn oldest_in(&self, series: &str) -> Result<u64> {
         let declared = self.record.layout.series.get(series).ok_or_else(|| {
-            Error::invalid(format!("the service has no series `{}`", excerpt(series)))
+            Error::not_found(format!("the service has no series `{}`", excerpt(series)))
                 .hint("declare it in plugin.toml, as [service.series.NAME]")
         })?;
         Ok(declared.retention().map_or(0, |kept| (Timestamp::now() - kept).millis()))

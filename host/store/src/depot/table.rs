@@ -89,7 +89,7 @@ impl Table {
         let Some(name) = name else { return Ok((BY_KEY.into(), 1)) };
         let fields = self.collection.indexes.get(name).or(self.collection.unique.get(name));
         fields.map(|fields| (column(name), fields.len())).ok_or_else(|| {
-            Error::invalid(format!("the collection has no index `{}`", excerpt(name)))
+            Error::not_found(format!("the collection has no index `{}`", excerpt(name)))
                 .hint("declare it in plugin.toml, under `indexes` or `unique`")
         })
     }
@@ -150,7 +150,7 @@ impl Table {
         let term = |(path, value): &(String, String)| match self.collection.filters.contains(path) {
             true => Ok(filter_term(path, &scalar(value)?)),
             false => {
-                Err(Error::invalid(format!("the collection has no filter `{}`", excerpt(path)))
+                Err(Error::not_found(format!("the collection has no filter `{}`", excerpt(path)))
                     .hint("declare it in plugin.toml, under `filters`"))
             }
         };

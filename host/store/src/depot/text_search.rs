@@ -41,7 +41,7 @@ impl Depot {
     ) -> Result<Vec<(String, f32)>> {
         QUERY.check(text.len() as u64)?;
         if table.collection.text.is_empty() {
-            return Err(Error::invalid("the collection has no text to search")
+            return Err(Error::not_found("the collection has no text to search")
                 .hint("name its fields in plugin.toml, under `text`"));
         }
         let mut wanted = vec![MARK.to_owned()];

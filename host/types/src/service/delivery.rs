@@ -33,6 +33,7 @@ pub struct ServiceEvent {
 
 /// An event or a timer on its way to a service. This is also its stored form.
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[schema(as = DeadLetter)]
 pub struct Delivery {
     pub id: String,
     pub kind: DeliveryKind,

@@ -1,7 +1,7 @@
 """Plugins that keep state, and have methods and events."""
 
 from collections.abc import AsyncGenerator, Mapping
-from typing import Any, TypedDict
+from typing import Any
 
 from . import types
 from ._feed import ServiceFeed
@@ -11,24 +11,11 @@ from ._paths import segment
 from .tools import LONGEST_CALL
 
 
-class DeadLetter(TypedDict):
-    """An event or a timer that a service has failed at too often."""
-
-    id: str
-    kind: types.DeliveryKind
-    name: str
-    data: Any
-    at: types.Timestamp
-    attempts: int
-    error: str | None
-    """That of the last attempt."""
-
-
 class DeadLetters(Handle[Mode]):
     """They take an admin."""
 
     @iteration
-    async def list(self) -> AsyncGenerator[DeadLetter, None]:
+    async def list(self) -> AsyncGenerator[types.DeadLetter, None]:
         """Oldest first."""
         after = None
         while True:

@@ -10,7 +10,7 @@ from typing import Any
 
 import pytest
 from tenon_client import AsyncTenon, Service, Tenon, Workspace, errors
-from tenon_client.services import DeadLetter
+from tenon_client.types import DeadLetter
 
 from host import Host
 

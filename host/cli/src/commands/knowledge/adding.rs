@@ -2,12 +2,12 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::Args;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tenon_types::{Error, Reason, Result};
+use tenon_types::{Code, Error, Reason, Result};
 
 use super::{Document, Overview, list};
 use crate::methods::Methods;
@@ -22,6 +22,7 @@ const KINDS: [&str; 16] = [
 const MOST_FILES: usize = 50_000;
 const PER_CALL: usize = 1000;
 const POLL: Duration = Duration::from_millis(250);
+const LONGEST_STANDSTILL: Duration = Duration::from_secs(5 * 60);
 
 #[derive(Args)]
 pub(crate) struct Add {
@@ -173,8 +174,16 @@ pub(super) async fn conclude(
 /// Until all is read and embedded. Gives the error that holds up the embedding, if one does.
 async fn wait(service: &Methods<'_>) -> Result<Option<String>> {
     let spinner = Spinner::start("Reading".into());
+    let (mut progress, mut since) = (None, Instant::now());
     loop {
         let it: Overview = service.call("status", json!({})).await?;
+        let now = Some((it.waiting, it.passages, it.embedded));
+        if std::mem::replace(&mut progress, now) != now {
+            since = Instant::now();
+        } else if since.elapsed() > LONGEST_STANDSTILL {
+            let stuck = Error::new(Code::Unavailable, "nothing has been read for five minutes");
+            return Err(stuck.hint("`tenon logs` has the cause; the documents stay queued"));
+        }
         let is_embedding = it.embedding_model.is_some()
             && it.embedding_error.is_none()
             && it.embedded < it.passages;

@@ -126,7 +126,9 @@ impl Rollout {
 pub(crate) fn report(installed: &Installed, moved: &str) {
     let Installed { plugin, previous, .. } = installed;
     let PluginSummary { name, digest, canary, .. } = &plugin.summary;
-    let (now, tools) = (plugin.summary.label(), count(plugin.tools.len(), "tool"));
+    let is_service = plugin.manifest.as_ref().is_some_and(|it| it.service.is_some());
+    let tools = count(plugin.tools.len(), if is_service { "method" } else { "tool" });
+    let now = plugin.summary.label();
     terminal::line(match (previous, canary) {
         (_, Some(Canary { version, share, .. })) => {
             format!(
