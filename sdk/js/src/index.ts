@@ -4,10 +4,11 @@ export { Tenon, type TenonOptions } from "./client.ts";
 export { ConnectionError, TenonError } from "./errors.ts";
 export type { FileOptions, Files, ReadOptions } from "./files.ts";
 export type { TokenSource } from "./http/credentials.ts";
+export type { Connection } from "./http/follow.ts";
 export type { paths } from "./schema.ts";
+export type { DeadLetter, ServiceFollowOptions, ServiceHandle } from "./service.ts";
 export type { KeyStorage, Session, SignIn, SignInMethods } from "./session.ts";
 export type {
-  Connection,
   DeltaEvent,
   FollowOptions,
   StoredEvent,

@@ -2,6 +2,7 @@ import { AgentHandle } from "./agent.ts";
 import { Approvals } from "./approvals.ts";
 import { Files } from "./files.ts";
 import type { Call, Transport } from "./http/transport.ts";
+import { ServiceHandle } from "./service.ts";
 import { ThreadHandle } from "./thread/handle.ts";
 import { Tools } from "./tools.ts";
 import {
@@ -41,6 +42,15 @@ export class WorkspaceHandle {
 
   thread(id: string): ThreadHandle {
     return new ThreadHandle(this, id);
+  }
+
+  service(name: string): ServiceHandle {
+    return new ServiceHandle(this, name);
+  }
+
+  /** Those that are enabled, each with its methods. */
+  async services(options?: Abortable): Promise<Schemas["ServiceSummary"][]> {
+    return (await this.request("GET", "/services", options)).services;
   }
 
   /** All but the built-in `builder`. */

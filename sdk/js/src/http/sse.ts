@@ -7,6 +7,8 @@ const LONGEST_SILENCE_MS = 45_000;
 export interface Frame {
   event: string;
   data: string;
+  /** The `id` of a frame with no data, which only says where the stream is. */
+  place?: string;
 }
 
 /** Parses server-sent events from text that may be cut anywhere. */
@@ -14,6 +16,7 @@ export class FrameParser {
   #line = "";
   #endedInReturn = false;
   #event = "";
+  #id = "";
   #data: string[] = [];
 
   push(text: string): Frame[] {
@@ -29,12 +32,14 @@ export class FrameParser {
     if (line) {
       const [, field, value = ""] = /^([^:]*):? ?(.*)$/s.exec(line) ?? [];
       if (field === "event") this.#event = value;
+      if (field === "id") this.#id = value;
       if (field === "data") this.#data.push(value);
       return undefined;
     }
-    const [event, data] = [this.#event || "message", this.#data];
-    [this.#event, this.#data] = ["", []];
-    return data.length > 0 ? { event, data: data.join("\n") } : undefined;
+    const [event, id, data] = [this.#event || "message", this.#id, this.#data];
+    [this.#event, this.#id, this.#data] = ["", "", []];
+    if (data.length > 0) return { event, data: data.join("\n") };
+    return id ? { event, data: "", place: id } : undefined;
   }
 }
 

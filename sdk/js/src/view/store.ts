@@ -1,6 +1,7 @@
 import { isTransient } from "../errors.ts";
+import type { Connection } from "../http/follow.ts";
 import { backOff } from "../http/retry.ts";
-import type { Connection, StoredEvent, StreamEvent } from "../thread/events.ts";
+import type { StoredEvent, StreamEvent } from "../thread/events.ts";
 import type { ThreadHandle } from "../thread/handle.ts";
 import type { Schemas } from "../wire.ts";
 import { type Conversation, EMPTY_CONVERSATION } from "./conversation.ts";
