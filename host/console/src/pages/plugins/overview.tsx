@@ -25,7 +25,7 @@ export function Overview({ plugin, enabled }: PluginProps): ReactNode {
   const offered = useTools().data?.tools;
   const tools = enabled
     ? offered?.filter((tool) => enabled.tools.includes(tool.name))
-    : plugin.tools;
+    : plugin.tools.filter((tool) => isForAgents(plugin, tool));
   return (
     <>
       {enabled ? (
@@ -35,6 +35,14 @@ export function Overview({ plugin, enabled }: PluginProps): ReactNode {
           <h2>What it asks for</h2>
           <Requests manifest={plugin.manifest} />
         </Card>
+      )}
+      {enabled?.is_service && (
+        <Section
+          title="Service"
+          actions={<Link href={`/services/${enabled.name}`}>See its methods</Link>}
+        >
+          <p>It keeps data of its own here. Only the methods that are for agents are tools.</p>
+        </Section>
       )}
       {plugin.driver && (
         <Section title="Sandboxes" actions={enabled && <Link href="/sandboxes">See them</Link>}>
@@ -80,6 +88,15 @@ export function Overview({ plugin, enabled }: PluginProps): ReactNode {
       )}
     </>
   );
+}
+
+/** A service exports all its methods, and only these become tools. */
+function isForAgents(
+  { name, manifest }: PluginProps["plugin"],
+  tool: Schemas["ToolSpec"],
+): boolean {
+  const callers = manifest?.service?.methods?.[tool.name.slice(name.length + 1)];
+  return callers?.includes("agent") ?? true;
 }
 
 /** The plugin's own word, which nothing checks. */

@@ -78,25 +78,46 @@ export function PluginActions({ plugin, enabled }: PluginProps): ReactNode {
           <p>It stays enabled, and loses every permission, setting and secret.</p>
         </Confirm>
       )}
-      {open === "disable" && (
-        <Confirm
-          title={`Disable ${path.name}?`}
-          submit="Disable"
-          done={`Disabled ${path.name}`}
-          onSubmit={async () => {
-            await workspace.request("DELETE", "/plugins/{name}", { path });
-            navigate("/plugins");
-          }}
-          onClose={close}
-        >
-          <p>
-            {plugin.driver ? "Its sandboxes end" : "Its tools leave this workspace"}, its running
-            calls stop, and its grant is lost. What it has stored is kept.
-          </p>
-        </Confirm>
-      )}
+      {open === "disable" && enabled && <Disable {...{ plugin, enabled }} onClose={close} />}
       {open === "remove" && <Remove plugin={plugin} onClose={close} />}
     </>
+  );
+}
+
+function Disable(props: Required<PluginProps> & { onClose: () => void }): ReactNode {
+  const { plugin, enabled, onClose } = props;
+  const { name } = enabled;
+  const workspace = useWorkspace();
+  const navigate = useNavigate();
+  const [deleteData, setDeleteData] = useState(false);
+  const disable = async (): Promise<void> => {
+    await workspace.request("DELETE", "/plugins/{name}", {
+      path: { name },
+      query: { delete_data: deleteData },
+    });
+    navigate("/plugins");
+  };
+  return (
+    <Confirm
+      title={`Disable ${name}?`}
+      submit="Disable"
+      done={`Disabled ${name}`}
+      onSubmit={disable}
+      onClose={onClose}
+    >
+      <p>
+        {plugin.driver ? "Its sandboxes end" : "Its tools leave this workspace"}, its running calls
+        stop, and its grant is lost. What it has stored is {deleteData ? "deleted" : "kept"}.
+      </p>
+      {(enabled.is_service || plugin.manifest?.service) && (
+        <Checkbox
+          label="Also delete its data"
+          description="All that it has stored in this workspace, for everyone. That cannot be undone."
+          value={deleteData}
+          onChange={setDeleteData}
+        />
+      )}
+    </Confirm>
   );
 }
 

@@ -15,20 +15,21 @@ interface AsksProps extends Editing {
 /** What the manifest asks for and why, each part of which can be refused. */
 export function Asks({ manifest, draft, edit, answer }: AsksProps): ReactNode {
   const can = useRights();
-  const { network, files, tools, models, sandboxes, process } = manifest?.capabilities ?? {};
+  const { network, files, tools, models, sandboxes, events, process } =
+    manifest?.capabilities ?? {};
   const { grant } = draft;
-  if (!network && !files && !tools && !models && !sandboxes && !process) {
+  if (!network && !files && !tools && !models && !sandboxes && !events && !process) {
     return (
       <p>
         {manifest
-          ? "It asks for no network, files, tools, models, sandboxes or commands."
+          ? "It asks for no network, files, tools, models, sandboxes, events or commands."
           : "It has no manifest, so it asks for nothing. If it is refused something, Activity will say what."}
       </p>
     );
   }
   const hosts = askedHosts(manifest, grant.config);
   const settings = network?.hosts.map(settingOf).filter(Boolean) ?? [];
-  const names = (key: "tools" | "models" | "sandboxes", asked: string[]): ReactNode =>
+  const names = (key: "tools" | "models" | "sandboxes" | "events", asked: string[]): ReactNode =>
     asked.map((name) => (
       <Checkbox
         key={name}
@@ -92,6 +93,11 @@ export function Asks({ manifest, draft, edit, answer }: AsksProps): ReactNode {
         {sandboxes && (
           <Ask reason={sandboxes.reason}>
             {names("sandboxes", [...new Set([...sandboxes.names, ...draft.had.sandboxes])])}
+          </Ask>
+        )}
+        {events && (
+          <Ask reason={events.reason}>
+            {names("events", [...new Set([...events.names, ...draft.had.events])])}
           </Ask>
         )}
         {process && (

@@ -3,7 +3,7 @@ import type { Schemas } from "@tenon/client";
 /** A grant with every field present. */
 export type Grant = Required<Schemas["Grant"]>;
 
-const LISTS = ["hosts", "tools", "models", "sandboxes", "only"] as const;
+const LISTS = ["hosts", "tools", "models", "sandboxes", "events", "only"] as const;
 const MAPS = ["config", "secrets", "commands"] as const;
 const SINGLES = [
   "files",
@@ -21,6 +21,7 @@ export function whole(grant: Schemas["Grant"] = {}): Grant {
     tools: [],
     models: [],
     sandboxes: [],
+    events: [],
     only: [],
     config: {},
     secrets: {},

@@ -32,12 +32,13 @@ export function askedHosts(manifest: Manifest, config: Grant["config"]): string[
 /** Begins from what a plugin has, or if it is not enabled yet, from what it asks for. */
 export function draftOf(manifest: Manifest, granted?: Schemas["Grant"]): Draft {
   if (!granted) {
-    const { files, tools, models, sandboxes } = manifest?.capabilities ?? {};
+    const { files, tools, models, sandboxes, events } = manifest?.capabilities ?? {};
     const asked = {
       files: files?.access ?? null,
       tools: tools?.names ?? [],
       models: models?.names ?? [],
       sandboxes: sandboxes?.names ?? [],
+      events: events?.names ?? [],
     };
     return { grant: whole(asked), answers: new Map(), had: whole() };
   }

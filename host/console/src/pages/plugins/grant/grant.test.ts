@@ -59,6 +59,7 @@ test("opening a grant and saving it changes nothing", () => {
     hosts: ["localhost", "a.example"],
     config: { url: "https://refused.example" },
     sandboxes: ["docker", "linux"],
+    events: ["ledger:moved"],
     commands: { start: "bwrap -- {command}" },
   });
   expect(grantOf(manifest, draftOf(manifest, granted))).toEqual(granted);
@@ -72,6 +73,7 @@ test("a wider grant is sent as an addition, and a narrower one whole, with its p
       tools: [],
       models: [],
       sandboxes: [],
+      events: [],
       only: [],
       config: {},
       secrets: {},
@@ -98,6 +100,17 @@ test("a sandbox that is asked for is ticked, and a command waits for a yes", () 
     process: { commands: { list: "ls" }, reason: "" },
   };
   expect(draftOf({ ...manifest, capabilities }).grant).toEqual(whole({ sandboxes: ["js"] }));
+});
+
+test("events that are asked for are ticked, and outlast a narrowing of the rest", () => {
+  const events = ["host:run.finished"];
+  const capabilities = { events: { names: events, reason: "" } };
+  expect(draftOf({ ...manifest, capabilities }).grant).toEqual(whole({ events }));
+  const enabled = { grant: { events, models: ["*"] }, pinned: false, digest: "sha256:ab" };
+  const change = (some: object): unknown => changeTo(enabled, whole({ ...enabled.grant, ...some }));
+  expect(change({ models: [] })).toMatchObject({ reset: true, grant: { events } });
+  expect(change({ events: [] })).toMatchObject({ reset: true, grant: { events: [] } });
+  expect(change({ events: [...events, "a:b"] })).toMatchObject({ grant: { events: ["a:b"] } });
 });
 
 test("a socket and free arguments give full control", () => {

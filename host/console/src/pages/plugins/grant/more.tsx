@@ -51,6 +51,15 @@ export function More(editing: Editing): ReactNode {
           onChange={(only) => edit({ only })}
         />
       </Columns>
+      {(manifest?.service || editing.draft.had.events.length > 0) && (
+        <ListField
+          label="Events it may hear"
+          description="Beside its own, as SERVICE:TOPIC"
+          placeholder="none"
+          value={grant.events}
+          onChange={(events) => edit({ events })}
+        />
+      )}
       <Columns>
         {LIMITS.map(({ key, label, unit, usual }) => (
           <NumberField

@@ -10,6 +10,7 @@ import {
   ListFilter,
   LockKeyhole,
   type LucideIcon,
+  Radio,
   Terminal,
   Wrench,
 } from "lucide-react";
@@ -70,6 +71,21 @@ function enter(name: string): Permission {
   return { icon: Container, text, brief: `${name} sandbox` };
 }
 
+const HOST_EVENTS = new Map([
+  ["host:run.starting", "Read the message that starts a run, and add to what the agent is told"],
+  ["host:run.finished", "Read the conversation of a run that has finished"],
+]);
+
+function hear(pattern: string): Permission {
+  const known = HOST_EVENTS.get(pattern);
+  const start = /^(.*?)[*?[{]/.exec(pattern)?.[1];
+  const mayHearRuns =
+    start !== undefined && [...HOST_EVENTS.keys()].some((it) => it.startsWith(start));
+  const risk = mayHearRuns ? ", which may include people's conversations" : "";
+  const text = known ? `${known} (\`${pattern}\`)` : `Hear the events \`${pattern}\`${risk}`;
+  return { icon: Radio, text, brief: pattern };
+}
+
 export function run(name: string, command: string): Permission {
   const { isSocket, target } = targetOf(command);
   const what = `${isSocket ? "Use the socket" : "Run"} \`${legible(target)}\``;
@@ -120,6 +136,7 @@ export function permissions(given: Schemas["Grant"]): Permission[] {
       text: `Ask ${model === "*" ? "any model" : `the model \`${model}\``}, at this workspace's cost`,
       brief: model === "*" ? "all models" : model,
     })),
+    ...grant.events.map(hear),
     limit(grant.timeout_ms, (time) => `Run for up to ${duration(time)}`),
     limit(grant.memory_bytes, (bytes) => `Use up to ${size(bytes)} of memory`),
     limit(grant.write_bytes, (bytes) => `Write up to ${size(bytes)}`),

@@ -4,7 +4,8 @@ import { Permissions } from "./permissions.tsx";
 
 /** All that a manifest asks for, before there is a grant to go by. */
 export function Requests({ manifest }: { manifest: Manifest }): ReactNode {
-  const { network, files, tools, models, sandboxes, process } = manifest?.capabilities ?? {};
+  const { network, files, tools, models, sandboxes, events, process } =
+    manifest?.capabilities ?? {};
   const host = (asked: string): string =>
     settingOf(asked) ? `<its setting ${settingOf(asked)}>` : asked;
   return (
@@ -15,6 +16,7 @@ export function Requests({ manifest }: { manifest: Manifest }): ReactNode {
         tools: tools?.names ?? [],
         models: models?.names ?? [],
         sandboxes: sandboxes?.names ?? [],
+        events: events?.names ?? [],
         commands: process?.commands ?? {},
         secrets: Object.fromEntries(
           Object.keys(manifest?.secrets ?? {}).map((name) => [name, name]),
