@@ -8,6 +8,14 @@ import { Host } from "./harness/host.ts";
 import { startWitness } from "./harness/loopback.ts";
 import { chooseFiles, dialog, fill, go, press, say, sees, visit } from "./harness/person.ts";
 import { textFile, wordCounter } from "./harness/samples.ts";
+import {
+  addDeadLetters,
+  addDocuments,
+  call,
+  enable,
+  instructions,
+  teach,
+} from "./harness/services.ts";
 import { Upstream } from "./harness/upstream.ts";
 
 const upstream = await Upstream.start();
@@ -104,5 +112,39 @@ test("a file's name and content stay text, whatever it is called", async (t) => 
   const again = tab.waitForEvent("download");
   await assert.rejects(tab.goto(saved.url()), /Download is starting/);
   await again;
+  await assertInert(page);
+});
+
+test("a document, a memory, a skill and a dead letter stay text", async (t) => {
+  await enable(host, "knowledge", "memory", "skills");
+  await addDocuments(host, { [NAME]: `Walnut ${MARKUP}` }, [NAME]);
+  await teach(host, upstream, { facts: [{ text: MARKUP }], lessons: [MARKUP] });
+  const files = [
+    { path: "SKILL.md", text: instructions("shady", MARKUP, MARKUP) },
+    { path: NAME, text: SVG },
+  ];
+  await call(host, "skills", "add", { files });
+  await addDeadLetters(host, { "ping.shady": MARKUP });
+
+  const page = await visit(t, host, "/knowledge?tab=search");
+  await fill(page, { "Question or words": "walnut" });
+  await press(page, "Search");
+  await sees(page.getByRole("article"), MARKUP);
+  await assertInert(page);
+  for (const [path, table, shown] of [
+    ["/knowledge", "Documents", NAME],
+    ["/memory", "Facts", MARKUP],
+    ["/memory?tab=lessons", "Lessons", MARKUP],
+    ["/services/ledger", "Dead letters", MARKUP],
+    ["/skills", "Skills", MARKUP],
+    ["/skills/shady", "Files", NAME],
+  ]) {
+    await go(page, path);
+    await sees(page.getByRole("table", { name: table }), shown);
+    await assertInert(page);
+  }
+  await sees(page.getByRole("region", { name: "Instructions" }), MARKUP);
+  await press(page, `View ${NAME}`);
+  await sees(dialog(page), SVG);
   await assertInert(page);
 });

@@ -87,13 +87,22 @@ interface FileButtonProps extends ButtonProps {
   onFiles: (files: File[]) => void;
   accept?: string[];
   multiple?: boolean;
+  /** Chooses a folder, and gives all files beneath it. */
+  folder?: boolean;
 }
 
-export function FileButton({ onFiles, accept, multiple, ...props }: FileButtonProps): ReactNode {
+export function FileButton({
+  onFiles,
+  accept,
+  multiple,
+  folder,
+  ...props
+}: FileButtonProps): ReactNode {
   return (
     <Aria.FileTrigger
       acceptedFileTypes={accept}
       allowsMultiple={multiple}
+      acceptDirectory={folder}
       onSelect={(files) => files?.length && onFiles([...files])}
     >
       <Button icon={Upload} {...props} />

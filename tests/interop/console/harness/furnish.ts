@@ -1,6 +1,7 @@
 // A workspace with something on every page.
 
 import type { Host } from "./host.ts";
+import { addDeadLetters, addDocuments, call, enable, instructions, teach } from "./services.ts";
 import type { Upstream } from "./upstream.ts";
 
 const LONG = "a-name-that-goes-on-and-on-with-no-place-to-break-".repeat(2).replaceAll("-", "_");
@@ -9,6 +10,7 @@ const LONG = "a-name-that-goes-on-and-on-with-no-place-to-break-".repeat(2).repl
 export async function furnish(host: Host, upstream: Upstream) {
   await host.addHelper(upstream.url);
   await host.enableProbe();
+  await furnishServices(host, upstream);
   await host.api("POST", "/v1/users", {
     name: "grace.hopper@example.com",
     roles: { default: "admin" },
@@ -63,4 +65,26 @@ export async function furnish(host: Host, upstream: Upstream) {
   );
   const thread = await host.converse("What wood do we need?", { status: "waiting", project: id });
   return { project: `/projects/${id}`, thread: `/chat/${thread}` };
+}
+
+async function furnishServices(host: Host, upstream: Upstream): Promise<void> {
+  await enable(host, "knowledge", "memory", "skills");
+  const documents = {
+    "knowledge/joints.md": "# Joints\n\nGlue both cheeks.",
+    [`knowledge/${LONG}.md`]: " ",
+  };
+  await addDocuments(host, documents, ["wood", LONG.slice(0, 64)]);
+  await teach(host, upstream, {
+    facts: [{ text: "Works in oak." }],
+    lessons: ["Ask for the thickness before a cut list.", LONG],
+  });
+  await call(host, "memory", "remember", { fact: LONG });
+  for (const body of ["Measure once.", `# Cut lists\n\nMeasure **twice**.\n\n${LONG}`]) {
+    const files = [
+      { path: "SKILL.md", text: instructions("cut-list", "Plans the cuts for a piece", body) },
+      { path: `scripts/${LONG}.py`, text: "#!/usr/bin/env python3" },
+    ];
+    await call(host, "skills", "add", { files });
+  }
+  await addDeadLetters(host, { "ping.late": LONG });
 }

@@ -1,7 +1,10 @@
 // Files for the console to install and to show, made on the spot.
 
 import assert from "node:assert/strict";
-import { readFile } from "node:fs/promises";
+import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import type { TestContext } from "node:test";
 import { crc32, deflateSync } from "node:zlib";
 import { setting } from "./settings.ts";
 
@@ -33,4 +36,56 @@ export function pngFile(name: string, side: number) {
     chunk("IEND", Buffer.of()),
   ]);
   return { name, mimeType: "image/png", buffer };
+}
+
+/** One page with one line. */
+export function pdfFile(name: string, line: string) {
+  const content = `BT /F1 12 Tf 72 720 Td (${line}) Tj ET`;
+  const objects = [
+    "<< /Type /Catalog /Pages 2 0 R >>",
+    "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+    "<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>",
+    `<< /Length ${content.length} >>\nstream\n${content}\nendstream`,
+    "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
+  ];
+  let [text, table] = ["%PDF-1.4\n", "xref\n0 6\n0000000000 65535 f \n"];
+  for (const [index, object] of objects.entries()) {
+    table += `${String(text.length).padStart(10, "0")} 00000 n \n`;
+    text += `${index + 1} 0 obj\n${object}\nendobj\n`;
+  }
+  const trailer = `trailer\n<< /Size 6 /Root 1 0 R >>\nstartxref\n${text.length}\n%%EOF\n`;
+  return textFile(name, text + table + trailer, "application/pdf");
+}
+
+/** An archive of one file, which is not compressed. */
+export function zipFile(name: string, path: string, text: string) {
+  const [named, data] = [Buffer.from(path), Buffer.from(text)];
+  const words = (...values: number[]) => Buffer.from(Uint32Array.from(values).buffer);
+  // Version 2.0 and the flag for UTF-8, no method, no time, the first date, and then the file's own.
+  const head = Buffer.concat([
+    Buffer.of(20, 0, 0, 8, 0, 0, 0, 0, 33, 0),
+    words(crc32(data), data.length, data.length, named.length),
+  ]);
+  const local = Buffer.concat([words(0x04034b50), head, named, data]);
+  const central = Buffer.concat([
+    words(0x02014b50),
+    Buffer.of(20, 0),
+    head,
+    Buffer.alloc(14),
+    named,
+  ]);
+  const end = words(0x06054b50, 0, 0x10001, central.length, local.length);
+  const buffer = Buffer.concat([local, central, end, Buffer.alloc(2)]);
+  return { name, mimeType: "application/zip", buffer };
+}
+
+/** A folder on disk, for as long as the test runs. Returns its path. */
+export async function folderOf(t: TestContext, name: string, files: Record<string, string>) {
+  const parent = await mkdtemp(join(tmpdir(), "tenon-"));
+  t.after(() => rm(parent, { recursive: true }));
+  for (const [path, text] of Object.entries(files)) {
+    await mkdir(dirname(join(parent, name, path)), { recursive: true });
+    await writeFile(join(parent, name, path), text);
+  }
+  return join(parent, name);
 }
