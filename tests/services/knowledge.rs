@@ -262,3 +262,22 @@ fn an_agent_searches_and_is_shown_the_sources() {
     let tools = stage.tool_names().into_iter().filter(|name| name.starts_with("knowledge"));
     assert_eq!(Vec::from_iter(tools), ["knowledge_read", "knowledge_search"]);
 }
+
+#[test]
+fn a_command_tells_what_it_leaves_and_replaces_and_a_full_workspace_still_removes() {
+    let host = with_knowledge();
+    host.write("in/guide.md", GUIDE);
+    host.write("in/deck.pptx", "slides");
+    std::os::unix::fs::symlink(host.write("private.md", "Secret"), host.path("in/link.md"))
+        .unwrap();
+    let added = host.run("knowledge add in");
+    assert_mentions(added.ok(), &["Read 1 document"]);
+    assert_mentions(&added.stderr, &["deck.pptx, link.md"]);
+    assert_mentions(&host.run("knowledge add in").stderr, &["Replacing knowledge/in/guide.md"]);
+    host.run("knowledge tag knowledge/in/guide.md new").ok();
+    assert_mentions(host.run("knowledge search steep --tag new").ok(), &["Brewing"]);
+
+    host.run("quota set --storage 1KB").ok();
+    host.run("knowledge remove knowledge/in/guide.md").ok();
+    wait_for("its passages to go", || status(&host)["passages"] == 0);
+}

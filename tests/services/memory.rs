@@ -95,10 +95,12 @@ fn a_person_lists_forgets_and_erases_their_own_facts() {
     stage.run_as(&bob, &forget).fails(&["no fact"]);
     stage.run_as(&bob, "memory erase --person ada").fails(&["only an admin"]);
     assert_mentions(stage.run_as(&ada, &forget).ok(), &["Has a cat"]);
+    run(&stage, &ada, "a", &finding(json!({"facts": [{"text": "has a cat."}]})));
     assert_mentions(stage.run_as(&ada, "memory erase --yes").ok(), &["Erased 1 fact"]);
     assert_eq!(run(&stage, &ada, "a", "Hello"), "");
 
     stage.run_as(&bob, "memory add Has a secret").ok();
+    stage.run("quota set --storage 1KB").ok();
     stage.run("policy deny memory_*").ok();
     stage.run("policy allow memory_list").ok();
     stage.run("user remove bob --yes").ok();

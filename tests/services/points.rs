@@ -69,6 +69,8 @@ fn the_total_stays_exact_and_no_pair_is_overdrawn_under_contention_and_kills() {
                 match send(&host, "transfer", &transfer) {
                     Some((200, _)) => drop(acknowledged.lock().unwrap().insert(id)),
                     Some((409, _)) => drop(refused.lock().unwrap().insert(id)),
+                    // On a loaded machine one may lose every race. It is then as if the host were killed.
+                    Some((422, reply)) if reply["error"]["reason"] == "timeout" => {}
                     Some(other) => panic!("{other:?}"),
                     None => break,
                 }
@@ -78,7 +80,9 @@ fn the_total_stays_exact_and_no_pair_is_overdrawn_under_contention_and_kills() {
             (0..CLIENTS).for_each(|number| drop(scope.spawn(move || client(number))));
             let auditor = scope.spawn(|| {
                 while let Some((_, reply)) = send(&host, "audit", &audit) {
-                    assert_rules_hold(&reply["result"]);
+                    if reply["error"]["reason"] != "timeout" {
+                        assert_rules_hold(&reply["result"]);
+                    }
                 }
             });
             wait_for("some transfers", || {

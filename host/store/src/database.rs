@@ -7,7 +7,7 @@ use std::time::Duration;
 use backon::{ExponentialBuilder, Retryable};
 use surrealdb::Surreal;
 use surrealdb::engine::local::Db;
-use surrealdb::types::{QueryError, SurrealValue, Value};
+use surrealdb::types::{QueryError, RecordId, SurrealValue, Value};
 use surrealdb_cnf::ConfigMap;
 use surrealdb_core::kvs::Datastore;
 use tenon_types::limits::{KIB, MIB, SizeLimit};
@@ -52,6 +52,8 @@ pub(crate) struct Database(Arc<dyn Engine>);
 #[async_trait::async_trait]
 trait Engine: Send + Sync {
     async fn query(&self, block: &str, variables: &[(&str, Value)]) -> Result<Value>;
+
+    async fn record(&self, id: RecordId) -> Result<Option<Value>>;
 
     async fn beside(&self, name: &str) -> Result<Database>;
 
@@ -108,6 +110,11 @@ impl Database {
         T::from_value(self.0.query(&block, &variables).await?).map_err(unusable)
     }
 
+    /// In half the time that a statement would take, since nothing is parsed or planned.
+    pub(crate) async fn record(&self, id: RecordId) -> Result<Option<Value>> {
+        self.0.record(id).await
+    }
+
     /// Another database of the same engine, which is made if need be.
     pub(crate) async fn beside(&self, name: &str) -> Result<Self> {
         self.0.beside(name).await
@@ -136,6 +143,10 @@ impl Engine for Connection {
             matches!(error.query_details(), Some(QueryError::TransactionConflict))
         };
         attempt.retry(pauses).when(is_conflict).await.map_err(unusable)
+    }
+
+    async fn record(&self, id: RecordId) -> Result<Option<Value>> {
+        self.client.select(id).await.map_err(unusable)
     }
 
     async fn beside(&self, name: &str) -> Result<Database> {

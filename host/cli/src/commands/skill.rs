@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::fs::DirEntry;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -127,7 +128,15 @@ async fn add(service: &Methods<'_>, paths: &[PathBuf]) -> Result<()> {
         (Vec::from_iter(paths.iter().flat_map(|it| bundles_in(it))), Vec::new(), Vec::new());
     for path in &bundles {
         match async { service.call::<Value>("add", arguments_for(path)?).await }.await {
-            Ok(skill) => added.push(skill),
+            Ok(skill) => {
+                if added.iter().any(|it: &Value| it["name"] == skill["name"]) {
+                    terminal::warning(&format!(
+                        "{} has the name of an earlier one, and replaces it",
+                        terminal::path(path)
+                    ));
+                }
+                added.push(skill);
+            }
             Err(error)
                 if matches!(error.code, Code::InvalidArguments | Code::TooLarge)
                     || !path.exists() =>
@@ -155,13 +164,18 @@ async fn add(service: &Methods<'_>, paths: &[PathBuf]) -> Result<()> {
 
 /// The path itself, unless it is a folder of skills.
 fn bundles_in(path: &Path) -> Vec<PathBuf> {
-    let entries = |folder: &Path| folder.read_dir().into_iter().flatten().flatten();
-    let is_skill =
-        |folder: &Path| entries(folder).any(|it| it.file_name().eq_ignore_ascii_case(INSTRUCTIONS));
     let mut inner: Vec<PathBuf> =
         entries(path).map(|it| it.path()).filter(|it| is_skill(it)).collect();
     inner.sort();
     if is_skill(path) || inner.is_empty() { vec![path.into()] } else { inner }
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = DirEntry> {
+    folder.read_dir().into_iter().flatten().flatten()
+}
+
+fn is_skill(folder: &Path) -> bool {
+    entries(folder).any(|it| it.file_name().eq_ignore_ascii_case(INSTRUCTIONS))
 }
 
 fn arguments_for(path: &Path) -> Result<Value> {
@@ -171,8 +185,18 @@ fn arguments_for(path: &Path) -> Result<Value> {
         let base64 = BASE64_STANDARD.encode(&bytes);
         return Ok(match bytes.starts_with(b"PK") {
             true => json!({ "archive": base64 }),
-            false => json!({ "files": [{ "path": INSTRUCTIONS, "base64": base64 }] }),
+            false => {
+                if path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(INSTRUCTIONS)) {
+                    terminal::aside(
+                        "This adds that file alone. Give its folder to add the files beside it.",
+                    );
+                }
+                json!({ "files": [{ "path": INSTRUCTIONS, "base64": base64 }] })
+            }
         });
+    }
+    if !is_skill(path) {
+        return Err(Error::invalid(format!("it has no {INSTRUCTIONS}")));
     }
     let (mut files, mut total) = (Vec::new(), 0);
     for (file, path) in local_files::beneath(path, MOST_FILES, |_| true)? {

@@ -54,6 +54,10 @@ impl Depot for Access {
         self.depot.commit(reads, writes, self.is_reaction).await
     }
 
+    async fn would_not_grow(&self, writes: &[Mutation]) -> Result<bool> {
+        self.depot.would_not_grow(writes).await
+    }
+
     async fn upload(&self) -> Result<Box<dyn Upload>> {
         Ok(Box::new(OwnUpload(self.depot.upload().await?)))
     }

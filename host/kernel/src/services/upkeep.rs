@@ -49,7 +49,7 @@ fn models_of(workspace: &Workspace, service: &Service) -> Map<String, Value> {
         .iter()
         .filter(|(name, _)| service.surroundings.may_ask.is_match(&***name));
     let identity = |model: &tenon_types::model::Model| {
-        Digest::of(json!([model.model, model.options]).to_string())
+        Digest::of(json!([model.provider, model.base_url, model.model, model.options]).to_string())
     };
     granted.map(|(name, model)| (name.to_string(), identity(model).short().into())).collect()
 }

@@ -34,6 +34,9 @@ pub trait Depot: Send + Sync {
 
     async fn commit(&self, reads: Vec<Read>, writes: Vec<Mutation>) -> Result<bool>;
 
+    /// Whether `writes` take away at least as much as they add.
+    async fn would_not_grow(&self, writes: &[Mutation]) -> Result<bool>;
+
     async fn upload(&self) -> Result<Box<dyn Upload>>;
 
     async fn blob(&self, name: &str) -> Result<Option<Box<dyn Blob>>>;
@@ -159,14 +162,17 @@ impl wit::Host for State {
         let (depot, ledger) = (self.depot(), self.ledger.clone());
         let read = |wit::Read { collection, key, version }| Read { collection, key, version };
         let writes: Vec<Mutation> = writes.into_iter().map(Into::into).collect();
-        // Deleting takes no room, so that it works in a workspace that is full. The rest is counted
-        // with a generous share for its indexes, since the quota's estimate may only err upward.
+        // With a generous share for its indexes, since the quota's estimate may only err upward.
         let bytes: u64 =
             writes.iter().filter_map(Mutation::size).map(|it| it + ENTRY_OVERHEAD).sum();
         told(async {
             let depot = depot?;
-            if bytes > 0 {
-                ledger.charge(bytes, 3 * bytes).await?;
+            // A workspace that is full has to be able to get rid of things.
+            if bytes > 0
+                && let Err(refusal) = ledger.charge(bytes, 3 * bytes).await
+                && !depot.would_not_grow(&writes).await?
+            {
+                return Err(refusal);
             }
             depot.commit(reads.into_iter().map(read).collect(), writes).await
         })

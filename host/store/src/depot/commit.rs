@@ -1,13 +1,14 @@
 //! A service's transaction, checked and turned into a [`Batch`].
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use tenon_types::service::{Mutation, Read};
 use tenon_types::{Error, Result};
 
-use super::Depot;
 use super::batch::Batch;
 use super::table::{DOCUMENT, KEY};
+use super::{Depot, queue};
 
 /// Reads, and writes, each.
 const MOST_STEPS: usize = 1000;
@@ -31,6 +32,27 @@ impl Depot {
         let committed =
             tokio::spawn(async move { depot.commit_whole(reads, writes, is_reaction).await });
         committed.await.map_err(|panic| Error::internal("finish the transaction", panic))?
+    }
+
+    /// Whether the documents and timers that `writes` replace or delete are as large as all that they add.
+    pub async fn would_not_grow(&self, writes: &[Mutation]) -> Result<bool> {
+        let (mut replaced, mut freed) = (BTreeSet::new(), 0);
+        for write in writes.iter().take(MOST_STEPS) {
+            let (table, key) = match write {
+                Mutation::Put { collection, key, .. } | Mutation::Delete { collection, key } => {
+                    (self.collection(collection)?, key.clone())
+                }
+                Mutation::SetTimer { name, .. } => {
+                    (&self.tables[queue::TABLE.0], queue::timer_key(name))
+                }
+                _ => continue,
+            };
+            if replaced.insert((&table.name, key.clone())) {
+                let stored = self.fetch(table, &[key]).await?.pop().flatten();
+                freed += stored.map_or(0, |it| it.key.len() + it.value.len()) as u64;
+            }
+        }
+        Ok(writes.iter().filter_map(Mutation::size).sum::<u64>() <= freed)
     }
 
     async fn commit_whole(

@@ -179,6 +179,6 @@ fn lane(kind: DeliveryKind) -> &'static str {
     }
 }
 
-fn timer_key(name: &str) -> String {
+pub(super) fn timer_key(name: &str) -> String {
     format!("timer/{name}")
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
-use surrealdb::types::{SurrealValue, ToSql, Value};
+use surrealdb::types::{RecordId, SurrealValue, ToSql, Value};
 use tenon_types::service::{Page, Probe, Query, Search, Stored};
 use tenon_types::{Error, Result};
 
@@ -13,6 +13,13 @@ use super::{Depot, keys, within};
 
 /// With the largest document, this bounds what one read makes the host hold.
 pub(super) const LARGEST_PAGE: u32 = 256;
+
+#[derive(SurrealValue)]
+struct Row {
+    key: String,
+    json: String,
+    version: i64,
+}
 
 /// A range of one index.
 #[derive(Clone)]
@@ -101,6 +108,14 @@ impl Depot {
     ) -> Result<Vec<Option<Stored>>> {
         let rows: Vec<(String, String, i64)> = match keys {
             [] => Vec::new(),
+            [key] => {
+                let row =
+                    self.open().await?.database.record(RecordId::new(&*table.name, &**key)).await?;
+                let read = |row: Value| {
+                    Row::from_value(row).map_err(|it| Error::internal("read a service's data", it))
+                };
+                Vec::from_iter(row.map(read).transpose()?.map(|it| (it.key, it.json, it.version)))
+            }
             _ => {
                 let ids: Vec<Value> = keys.iter().map(|key| table.id(key)).collect();
                 let select = "SELECT VALUE [key, json, version] FROM $ids";

@@ -14,6 +14,7 @@ use crate::{convert, embed};
 
 /// Then the other documents have their turn.
 const TURN: Duration = Duration::from_secs(3);
+const PAUSE_WHEN_BUSY: u64 = 3000;
 const PER_TRANSACTION: usize = 100;
 /// A source that takes more time or memory than a call has, ends the call with no word.
 const SILENT_FAILURES: u32 = 2;
@@ -23,7 +24,15 @@ pub(crate) fn go_on(id: &str, attempt: u32) -> Result<()> {
     while began.elapsed() < TURN {
         let document = DOCUMENTS.get(id)?;
         match &document {
-            Some(document @ Document { status: Status::Pending, .. }) => read(document, attempt)?,
+            Some(document @ Document { status: Status::Pending, .. }) => {
+                match read(document, attempt) {
+                    // As a failure, it would count among the silent ones.
+                    Err(error) if convert::may_pass(&error) => {
+                        return transaction(|tx| tx.set_timer(id, now() + PAUSE_WHEN_BUSY, &()));
+                    }
+                    read => read?,
+                }
+            }
             Some(document @ Document { next: Some(next), .. }) => index(document, next)?,
             Some(document @ Document { retagged: Some(done), .. }) => retag(document, *done)?,
             _ if sweep(id, document.as_ref())? => {}
@@ -153,6 +162,9 @@ fn retag(document: &Document, done: usize) -> Result<()> {
             }
         }
         now.retagged = (end < count).then_some(end);
+        if now.retagged.is_none() && now.status == Status::Indexing {
+            now.status = Status::Ready;
+        }
         Ok(())
     })
 }

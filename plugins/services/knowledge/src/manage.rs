@@ -78,7 +78,7 @@ fn update(
     })
 }
 
-/// Replaces a document's tags.
+/// Replaces a document's tags. It is `indexing` until searches go by them.
 #[method(idempotent)]
 fn tag(
     /// Its id or its source.
@@ -86,11 +86,11 @@ fn tag(
     tags: Vec<String>,
 ) -> Result<Summary> {
     transaction(|tx| {
-        let document = Document {
-            tags: tidy_tags(&tags)?,
-            retagged: Some(0),
-            ..Document::find(tx, &document)?
-        };
+        let mut document = Document::find(tx, &document)?;
+        (document.tags, document.retagged) = (tidy_tags(&tags)?, Some(0));
+        if document.status == Status::Ready {
+            document.status = Status::Indexing;
+        }
         document.save(tx).map(|()| document.summary())
     })
 }

@@ -32,7 +32,7 @@ pub(crate) fn cut(markdown: &str) -> Outline {
     let (mut outline, mut depth, mut words) = (Outline::default(), 0, String::new());
     // What is no block to the parser, such as a link's definition, goes with the next one.
     let mut done = 0;
-    for (event, Range { end, .. }) in Parser::new_ext(markdown, options).into_offset_iter() {
+    for (event, Range { start, end }) in Parser::new_ext(markdown, options).into_offset_iter() {
         match event {
             Event::Start(tag) => {
                 if depth == 0 && matches!(tag, Tag::Heading { .. }) {
@@ -45,7 +45,12 @@ pub(crate) fn cut(markdown: &str) -> Outline {
                 let block = markdown.get(done..end).unwrap_or_default();
                 match tag {
                     _ if depth > 0 => continue,
-                    TagEnd::Heading(level) => outline.begin_section(level, &words),
+                    // A paragraph with a line beneath it.
+                    TagEnd::Heading(_) if words.len() >= LONGEST_HEADING => outline.add(block),
+                    TagEnd::Heading(level) => {
+                        outline.add(markdown.get(done..start).unwrap_or_default());
+                        outline.begin_section(level, &words);
+                    }
                     TagEnd::Table => outline.add_table(block.trim()),
                     _ => outline.add(block),
                 }
@@ -55,10 +60,15 @@ pub(crate) fn cut(markdown: &str) -> Outline {
                 words += &text
             }
             Event::SoftBreak if words.len() < LONGEST_HEADING => words.push(' '),
-            Event::Rule if depth == 0 => done = done.max(end),
+            Event::Rule if depth == 0 => {
+                outline.add(markdown.get(done..start).unwrap_or_default());
+                done = done.max(end);
+            }
             _ => {}
         }
     }
+    outline.add(&markdown[done..]);
+    outline.keep_bare_heading();
     outline
 }
 
@@ -70,9 +80,18 @@ impl Outline {
         {
             self.title = Some(heading.clone());
         }
+        if self.above.last().is_some_and(|(last, _)| *last >= level) {
+            self.keep_bare_heading();
+        }
         self.above.retain(|(above, _)| *above < level);
         self.above.push((level, heading));
         self.is_open = false;
+    }
+
+    /// One with nothing beneath it would be in no passage.
+    fn keep_bare_heading(&mut self) {
+        let bare = self.above.iter().rev().map(|(_, it)| it.clone()).find(|it| !it.is_empty());
+        bare.filter(|_| !self.is_open).inspect(|heading| self.add(heading));
     }
 
     fn add(&mut self, block: &str) {
@@ -144,6 +163,17 @@ mod tests {
         assert_eq!(described(markdown), expected);
         assert_eq!(cut(markdown).title.as_deref(), Some("Guide"));
         assert_eq!(cut("Words first.\n\n# Later").title, None);
+    }
+
+    #[test]
+    fn what_is_no_paragraph_can_still_be_found() {
+        let long = "long ".repeat(60) + "tail";
+        let markdown =
+            format!("# one\n# two\n\n[a]: /three\n\n## four\n\n{long}\n---\n\n[b]: /five\n\n# six");
+        let all = described(&markdown).join("\n");
+        for word in ["one", "two", "three", "four", "tail", "five", "six"] {
+            assert!(all.contains(word), "{word} in {all}");
+        }
     }
 
     #[test]

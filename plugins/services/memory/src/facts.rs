@@ -18,6 +18,7 @@ pub(crate) const IN_A_BRIEF: usize = 25;
 /// With the longest notes, they still fit one document.
 const MOST_FACTS: usize = 300;
 const REMEMBERED_RUNS: usize = 32;
+const MOST_FORGOTTEN: usize = 100;
 /// Stands for all of them, as the agent of a fact or of an erasure.
 const EVERY_AGENT: &str = "";
 
@@ -30,6 +31,8 @@ pub(crate) struct Person {
     erased_at: BTreeMap<String, Moment>,
     /// The last few that have been read, since an event may come twice.
     runs: Vec<String>,
+    /// The fingerprints of the last few facts that were forgotten. No run brings those back.
+    forgotten: Vec<[u8; 4]>,
 }
 
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
@@ -102,6 +105,10 @@ impl Person {
         !is_erased && !self.runs.iter().any(|read| read == run)
     }
 
+    pub(crate) fn has_forgotten(&self, text: &str) -> bool {
+        self.forgotten.contains(&words::fingerprint(text))
+    }
+
     pub(crate) fn note_read(&mut self, run: &str) {
         self.runs.push(run.into());
         self.runs.drain(..self.runs.len().saturating_sub(REMEMBERED_RUNS));
@@ -163,6 +170,8 @@ fn forget(
             .iter()
             .position(|it| it.id == id && agent.as_ref().is_none_or(|agent| it.is_for(agent)));
         let fact = person.facts.remove(place.ok_or_else(|| not_found!("there is no fact `{id}`"))?);
+        person.forgotten.push(words::fingerprint(&fact.text));
+        person.forgotten.drain(..person.forgotten.len().saturating_sub(MOST_FORGOTTEN));
         tx.put(PEOPLE, &owner, &person).map(|()| fact)
     })
 }
@@ -204,6 +213,7 @@ pub(crate) fn erase_for(id: &str, agent: Option<String>) -> Result<usize> {
         let mut person = tx.get(PEOPLE, id)?.unwrap_or_default();
         let erased =
             person.facts.extract_if(.., |fact| agent.is_none() || fact.agent == agent).count();
+        person.forgotten.retain(|_| agent.is_some());
         // No event waits that long.
         person.erased_at.retain(|_, at| *at + 30 * 24 * 3_600_000 > now());
         person.erased_at.insert(agent.clone().unwrap_or(EVERY_AGENT.into()), now());

@@ -38,7 +38,8 @@ impl Lesson {
 
 pub(crate) fn are_kept() -> Result<bool> {
     let setting = config::get::<String>("lessons")?.unwrap_or_default().trim().to_lowercase();
-    Ok(!["off", "no", "false", "0"].contains(&&*setting))
+    // A mistyped `off` must not share anything.
+    Ok(["", "on", "yes", "true", "1"].contains(&&*setting))
 }
 
 /// Those that the agent is told, best first.

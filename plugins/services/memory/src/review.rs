@@ -93,6 +93,9 @@ pub(crate) fn review(id: &str, ended_at: Moment, run: Run) -> Result<()> {
         }
         person.note_read(id);
         for Finding { text, replaces } in findings.facts.iter().take(FACTS_PER_RUN) {
+            if person.has_forgotten(text) {
+                continue;
+            }
             let replaced = replaces.and_then(|number| known.get(number.checked_sub(1)?));
             let fact = Fact::new(text, Some(run.agent.clone()), Some(run.thread.clone()));
             // The log is for admins, so it never has the fact.

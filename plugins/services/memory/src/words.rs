@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use sha2::{Digest, Sha256};
 use tenon_plugin::{Result, ensure, invalid};
 
 pub(crate) const LONGEST_NOTE: usize = 400;
 
-/// Without these a note means the same. `not` and its like are not among them.
+/// They tell nothing at the start of a note, nor of what it is about.
 const FILLERS: [&str; 12] =
     ["a", "an", "the", "this", "they", "their", "user", "person", "s", "is", "are", "also"];
 
@@ -23,10 +24,23 @@ pub(crate) fn note(text: &str) -> Result<String> {
     Ok(note)
 }
 
-/// Only what differs in no telling word, nor in their order. A model judges the rest, since one word
-/// can be all that tells two facts apart.
+/// Only what differs in letter case, in punctuation or in how it begins. A model judges the rest, since
+/// one sign can be all that tells two facts apart.
 pub(crate) fn say_the_same(a: &str, b: &str) -> bool {
-    telling(a).eq(telling(b))
+    gist(a) == gist(b)
+}
+
+/// The same for notes that say the same, and too short to give one back.
+pub(crate) fn fingerprint(text: &str) -> [u8; 4] {
+    let hash = Sha256::digest(gist(text));
+    std::array::from_fn(|place| hash[place])
+}
+
+fn gist(text: &str) -> String {
+    let text = text.to_lowercase();
+    let words = text.split_whitespace().map(|word| word.trim_end_matches(['.', ',', ';', '!']));
+    let is_filler = |word: &&str| FILLERS.contains(&word.trim_end_matches("'s"));
+    Vec::from_iter(words.skip_while(is_filler)).join(" ")
 }
 
 /// How many of the telling words of `query` are in `text`, going by their starts.
@@ -58,8 +72,17 @@ mod tests {
         {
             assert!(!say_the_same("Allergic to peanuts", other), "{other}");
         }
-        assert!(!say_the_same("Prefers tea to coffee", "Prefers coffee to tea"));
-        assert!(!say_the_same("Writes C++", "Writes C#"));
+        for (one, other) in [
+            ("Prefers tea to coffee", "Prefers coffee to tea"),
+            ("Writes C++", "Writes C#"),
+            ("Keeps it at -5", "Keeps it at 5"),
+            ("Has $500", "Has €500"),
+            ("Wants > 100", "Wants < 100"),
+            ("Blood type is A", "Blood type is A-"),
+            ("Size is S", "Size is A"),
+        ] {
+            assert!(!say_the_same(one, other), "{one}");
+        }
     }
 
     #[test]

@@ -81,11 +81,15 @@ impl Bundle {
         for (path, ..) in &mut given {
             *path = checked(path)?;
         }
+        // Every member can read a skill's files, and a hidden one may be a `.env`.
         let is_litter = |part: &str| {
-            ["__MACOSX", "__pycache__", ".git", ".DS_Store", "Thumbs.db"].contains(&part)
+            part.starts_with('.') || ["__MACOSX", "__pycache__", "Thumbs.db"].contains(&part)
         };
-        given.retain(|(path, ..)| !path.split('/').any(is_litter));
+        given.retain(|(path, ..)| !path.starts_with("__MACOSX/"));
         let root = root_of(&given)?;
+        given.retain(|(path, ..)| {
+            !path.strip_prefix(&root).unwrap_or(path).split('/').any(is_litter)
+        });
         let mut files = BTreeMap::new();
         for (path, bytes, executable) in given {
             let path = path
@@ -191,6 +195,7 @@ mod tests {
                 ("top\\skill.md", saved),
                 ("./top/scripts\\a.sh", script),
                 ("__MACOSX/x", b""),
+                ("top/.env", b"KEY=1"),
             ])
             .unwrap();
             assert_eq!((&read.front, &read.files), (&clean.front, &clean.files));

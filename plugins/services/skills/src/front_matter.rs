@@ -36,7 +36,9 @@ pub(crate) fn read(text: &str) -> Result<FrontMatter> {
     let (yaml, _) = split(text)?;
     ensure!(yaml.len() <= LONGEST_YAML, "its front matter is over {} KiB", LONGEST_YAML / 1024);
     let parse = |yaml: &str| serde_saphyr::from_str::<Option<BTreeMap<String, Value>>>(yaml);
-    let fields = match parse(yaml).or_else(|fault| parse(&with_quotes(yaml)).map_err(|_| fault)) {
+    let fields = match parse(yaml)
+        .or_else(|fault| parse(&with_quotes(&yaml.replace('\u{a0}', " "))).map_err(|_| fault))
+    {
         Ok(fields) => fields.unwrap_or_default(),
         Err(fault) => bail!(
             "its front matter is not YAML: {}",

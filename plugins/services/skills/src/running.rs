@@ -41,7 +41,9 @@ fn run(
             (lease, command)
         }
         (Err(lack), Some(kind)) => {
-            let lease = tenon_plugin_sandbox::open(kind).map_err(|_| lack)?;
+            let lease = tenon_plugin_sandbox::open(kind).map_err(|_| {
+                anyhow!("this needs a sandbox of the kind `linux` or `{kind}`: {lack}")
+            })?;
             (lease, Command::new(String::from_utf8(skill.bytes(path)?)?))
         }
         (Err(lack), None) => return Err(lack.into()),

@@ -96,6 +96,14 @@ impl Add {
             documents.extend(added.documents);
             refused.extend(added.refused);
         }
+        let earlier = documents.iter().filter(|it| it["passages"] != 0);
+        match Vec::from_iter(earlier.filter_map(|it| it["source"].as_str()))[..] {
+            [] => {}
+            [source] => terminal::remark(format_args!("Replacing {source}")),
+            ref sources => {
+                terminal::remark(format_args!("Replacing {}", count(sources.len(), "document")))
+            }
+        }
         conclude(service, documents, refused, self.no_wait).await
     }
 
@@ -172,7 +180,7 @@ pub(super) async fn conclude(
 }
 
 /// Until all is read and embedded. Gives the error that holds up the embedding, if one does.
-async fn wait(service: &Methods<'_>) -> Result<Option<String>> {
+pub(super) async fn wait(service: &Methods<'_>) -> Result<Option<String>> {
     let spinner = Spinner::start("Reading".into());
     let (mut progress, mut since) = (None, Instant::now());
     loop {

@@ -150,7 +150,10 @@ impl Knowledge {
                         terminal::list(it.tags)
                     ))
                 };
-                service.show("tag", json!({ "document": document, "tags": tags }), print).await
+                let tagged: Value =
+                    service.call("tag", json!({ "document": document, "tags": tags })).await?;
+                adding::wait(service).await?;
+                client.show(&tagged, "", print)
             }
             Action::Remove { documents } => {
                 let print = |sources: Vec<String>| {
