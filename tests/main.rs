@@ -7,5 +7,6 @@ mod built_in;
 mod harness;
 mod host;
 mod models;
+mod peers;
 mod sandboxes;
 mod services;

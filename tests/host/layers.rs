@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A crate may depend only on those before it.
-const LAYERS: [&str; 12] = [
-    "types", "client", "console", "egress", "registry", "store", "sandbox", "runtime", "kernel",
-    "agent", "api", "cli",
+const LAYERS: [&str; 14] = [
+    "types", "link", "client", "console", "egress", "registry", "store", "sandbox", "runtime",
+    "kernel", "agent", "peer", "api", "cli",
 ];
 
 fn folder(layer: &str) -> PathBuf {
@@ -69,7 +69,7 @@ fn only_the_kernel_can_run_a_guest_and_no_transport_reaches_the_database() {
 fn only_egress_opens_connections_for_the_host() {
     assert_eq!(users_of("reqwest"), ["client", "cli"]);
     assert_eq!(users_of("tenon-client"), ["cli"]);
-    for layer in ["types", "registry", "store", "runtime", "kernel", "agent", "api"] {
+    for layer in ["types", "registry", "store", "runtime", "kernel", "agent", "peer", "api"] {
         let source = source(&folder(layer).join("src"));
         assert!(
             !source.contains("TcpStream::connect") && !source.contains("client::legacy"),
@@ -111,7 +111,7 @@ fn no_two_schemas_have_the_same_name() {
 #[test]
 fn each_promise_of_security_names_tests_that_exist() {
     let root = folder("cli").join("../..");
-    let source = ["host", "agents", "sandboxes", "services"]
+    let source = ["host", "agents", "peers", "sandboxes", "services"]
         .map(|it| source(&root.join("tests").join(it)))
         .concat()
         + &LAYERS.map(|it| source(&folder(it).join("src"))).concat();

@@ -10,6 +10,7 @@ mod mcp;
 mod openai;
 mod openapi;
 mod page;
+mod peers;
 mod preview;
 mod routes;
 mod server;
@@ -22,6 +23,7 @@ use std::sync::Arc;
 use http::{HeaderMap, header};
 use tenon_agent::Agents;
 use tenon_kernel::Kernel;
+use tenon_peer::Peers;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -35,10 +37,13 @@ pub use tls::Tls;
 struct App {
     kernel: Arc<Kernel>,
     agents: Agents,
+    peers: Arc<Peers>,
     console: Console,
     public_url: Option<String>,
     sessions: mcp::Sessions,
     sign_ins: guard::Throttle,
+    /// A request with a good token never counts, so nobody is locked out by a neighbour.
+    anonymous: guard::Throttle,
     /// Every open connection, upgraded ones included.
     connections: TaskTracker,
     /// Asks streams that would never end by themselves to end.

@@ -14,7 +14,7 @@ use utoipa_axum::routes;
 
 use crate::failure::Failure;
 use crate::guard::needs_no_token;
-use crate::{App, console, mcp, openai, routes};
+use crate::{App, console, mcp, openai, peers, routes};
 
 #[derive(utoipa::OpenApi)]
 #[openapi(
@@ -36,6 +36,7 @@ fn described_routes() -> OpenApiRouter<Arc<App>> {
         .merge(routes::all())
         .merge(mcp::routes())
         .merge(openai::routes())
+        .merge(peers::routes())
 }
 
 /// This document.

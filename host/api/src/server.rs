@@ -17,6 +17,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use ipnet::IpNet;
 use tenon_agent::Agents;
 use tenon_kernel::Kernel;
+use tenon_peer::Peers;
 use tenon_types::Rate;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream, UnixListener};
@@ -36,6 +37,7 @@ const LARGEST_HEAD: usize = 256 * 1024;
 const GRACE: Duration = Duration::from_secs(10);
 const PAUSE: Duration = Duration::from_millis(100);
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+const ANONYMOUS: Rate = Rate::new(300, Duration::from_secs(60));
 const FAILED_SIGN_INS: Rate = Rate::new(10, Duration::from_secs(5 * 60));
 
 #[derive(Default)]
@@ -61,12 +63,14 @@ pub async fn serve(
     stop: CancellationToken,
 ) {
     let app = Arc::new(App {
+        peers: Peers::new(kernel.clone(), agents.clone(), stop.clone()),
         kernel,
         agents,
         console: options.console,
         public_url: options.public_url,
         sessions: Default::default(),
         sign_ins: Throttle::new("failed sign-ins", FAILED_SIGN_INS),
+        anonymous: Throttle::new("requests without a valid token", ANONYMOUS),
         connections: TaskTracker::new(),
         stopping: stop,
     });

@@ -18,6 +18,7 @@ fn main() -> anyhow::Result<()> {
         "tenon-mcp",
         "tenon-chat",
         "tenon-plan",
+        "tenon-translate",
         "tenon-js",
         "tenon-bubblewrap",
         "tenon-run-js",

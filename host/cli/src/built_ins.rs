@@ -40,6 +40,7 @@ pub(crate) fn all() -> Result<Vec<BuiltIn>> {
         embedded!("tenon-mcp", None),
         embedded!("tenon-chat", None),
         embedded!("tenon-plan", None),
+        embedded!("tenon-translate", None),
         embedded!("tenon-js", Some(own_folder)),
         embedded!("tenon-bubblewrap", None),
         embedded!("tenon-run-js", Some(scripts)),

@@ -13,6 +13,7 @@ use crate::admission::take_place;
 use crate::agents::agent_of_tool;
 use crate::approvals::Question;
 use crate::canary::Rival;
+use crate::devices::is_peer_tool;
 use crate::identity::Standing;
 use crate::live::Live;
 use crate::records::Underway;
@@ -172,9 +173,11 @@ impl Kernel {
     ) -> Result<Prepared> {
         standing.check(principal, Some(workspace), Action::Call)?;
         // Whoever sends a hook has seen to this.
-        if !principal.reaches(tool) && !matches!(via, Via::Hook(_)) {
+        let is_reached = principal.reaches(tool) || workspace.opens_method_to(principal, tool);
+        if !is_reached && !matches!(via, Via::Hook(_)) {
+            let holder = if principal.is_device() { "device" } else { "token" };
             return Err(Error::forbidden(format!(
-                "this token is not for the tool `{}`",
+                "this {holder} is not for the tool `{}`",
                 excerpt(tool)
             )));
         }
@@ -189,7 +192,10 @@ impl Kernel {
         let (for_hook, mut policy) = (matches!(via, Via::Hook(_)), workspace.rules.policy(tool));
         let offer = match via {
             Via::Hook(hook) => &workspace.service_of(tool).ok_or_else(missing)?.offer_of(*hook),
-            Via::Tool => workspace.offer(tool).ok_or_else(missing)?,
+            Via::Tool => match workspace.offer(tool) {
+                Some(offer) => offer,
+                None => &workspace.peer_offer(principal, tool).ok_or_else(missing)?,
+            },
             Via::Method | Via::Plugin(_) => {
                 let method = workspace.method(principal, tool, kind, &via)?;
                 method
@@ -290,8 +296,9 @@ impl Kernel {
     ) -> Result<()> {
         let snapshot = self.snapshot.load();
         let workspace = snapshot.workspaces.get(&live.name).filter(|now| now.record.id == live.id);
-        let is_there =
-            |it: &&Arc<Workspace>| it.binding_of(tool).is_some() || it.offer(tool).is_some();
+        let is_there = |it: &&Arc<Workspace>| {
+            it.binding_of(tool).is_some() || it.offer(tool).is_some() || is_peer_tool(tool)
+        };
         let Some(workspace) = workspace.filter(is_there) else {
             return Err(Error::forbidden("the plugin was disabled during the call"));
         };

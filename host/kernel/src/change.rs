@@ -12,6 +12,7 @@ use tenon_types::{Actor, Error, PluginName, Result, WorkspaceId, WorkspaceName};
 use tokio::sync::OwnedMutexGuard;
 
 use crate::binding::Binding;
+use crate::devices::DeviceEdit;
 use crate::records::{Note, Numbers};
 use crate::snapshot::{Snapshot, Workspace};
 use crate::triggers::is_job;
@@ -26,6 +27,8 @@ pub(crate) struct Change {
     pub(crate) narrowed: Vec<Option<WorkspaceId>>,
     /// The services that it has bound, whose data may have to be made or migrated.
     pub(crate) services: BTreeSet<(WorkspaceName, PluginName)>,
+    /// They take effect with the snapshot, which does not hold them.
+    pub(crate) devices: Vec<DeviceEdit>,
     by: Actor,
     kernel: Arc<Kernel>,
     /// It guards the numbers of the audit log.
@@ -53,6 +56,7 @@ impl Kernel {
             notes: Vec::new(),
             narrowed: Vec::new(),
             services: BTreeSet::new(),
+            devices: Vec::new(),
             by: by.clone(),
             kernel: self.clone(),
             turn,
@@ -129,7 +133,7 @@ impl Change {
 
     pub(crate) async fn commit(mut self) -> Result<Committed> {
         let migrations = self.kernel.clone().settle_services(&mut self).boxed().await?;
-        let Self { next, mut writes, notes, narrowed, by, kernel, mut turn, .. } = self;
+        let Self { next, mut writes, notes, narrowed, devices, by, kernel, mut turn, .. } = self;
         writes.extend(edited(&kernel.snapshot.load(), &next).map(|it| it.record.save()));
         writes.extend(kernel.tell_of(&next, &mut turn, &by, notes)?);
 
@@ -144,6 +148,7 @@ impl Change {
             for workspace in edited(&before, &snapshot) {
                 workspace.live.adopt(workspace.record.quota);
             }
+            devices.into_iter().for_each(DeviceEdit::take_effect);
             notify(&before, &snapshot, &narrowed);
             for migration in migrations {
                 migration.take_effect().await;

@@ -14,6 +14,7 @@ mod change;
 mod component_tool;
 mod consent;
 mod dependants;
+mod devices;
 mod difference;
 mod discovery;
 mod enable;
@@ -56,6 +57,7 @@ use tokio::task::JoinSet;
 
 pub use agents::{Consultation, Place, Playbook, Runner, Saving, Vetted};
 pub use call::{Call, ProgressSink};
+pub use devices::{Admission, Presence, Remote, Waiting};
 pub use files::{Draft, Entry, Files};
 pub use housekeeping::Retention;
 pub use identity::{

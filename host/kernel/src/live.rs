@@ -11,6 +11,7 @@ use tokio::sync::{Semaphore, watch};
 
 use crate::admission::Gate;
 use crate::change::Change;
+use crate::devices::Fleet;
 use crate::models::Account;
 use crate::records::TextAllowances;
 use crate::storage::Meter;
@@ -25,6 +26,7 @@ pub(crate) struct Live {
     pub(crate) nested_calls: Share,
     pub(crate) model_streams: Share,
     pub(crate) firings: Semaphore,
+    pub(crate) fleet: Fleet,
     pub(crate) account: Arc<Account>,
     pub(crate) storage: Arc<Meter>,
     pub(crate) tenant: Tenant,
@@ -45,6 +47,7 @@ impl Live {
             nested_calls: Share::default(),
             model_streams: Share::default(),
             firings: Semaphore::new(FIRINGS_PER_WORKSPACE),
+            fleet: Fleet::default(),
             account: Account::new(record.id.clone()),
             tenant: Tenant::new(store.folder().workspace(&record.id), storage.clone()),
             storage,

@@ -14,7 +14,7 @@ use crate::plugin::Plugin;
 use crate::secrets::{KeySource, Keys, Secret};
 use crate::snapshot::{Snapshot, Workspace};
 use crate::triggers::Armed;
-use crate::{Principal, Settings};
+use crate::{Principal, Settings, devices};
 
 /// Shorter ones could be guessed.
 const SHORTEST_ADMIN_TOKEN: usize = 16;
@@ -50,6 +50,7 @@ pub(crate) async fn restore(
         let live = Live::new(&record, store, &settings.limits);
         by_id.insert(record.id.clone(), Workspace::new(record, live)?);
     }
+    devices::restore(store, &by_id).await?;
     for record in bindings {
         if let Some(workspace) = by_id.get_mut(&record.workspace) {
             workspace.bindings.insert(record.name.clone(), Arc::new(Binding::idle(record, None)));

@@ -6,6 +6,7 @@ use tenon_types::text::{excerpt, nearest};
 use tenon_types::{Code, Error, Policy, Result, ToolSpec};
 use tokio::sync::watch;
 
+use crate::devices::is_peer_tool;
 use crate::snapshot::{Snapshot, Workspace};
 use crate::{Action, Kernel, Principal};
 
@@ -19,8 +20,9 @@ pub struct ToolChanges {
 impl Kernel {
     pub async fn tools(&self, principal: &Principal, workspace: &str) -> Result<Vec<ToolSpec>> {
         let snapshot = self.loaded().await;
-        let specs = snapshot.authorise(principal, workspace, Action::ListTools)?.specs();
-        Ok(specs.filter(|spec| principal.reaches(&spec.name)).cloned().collect())
+        let workspace = snapshot.authorise(principal, workspace, Action::ListTools)?;
+        let specs = workspace.specs().filter(|spec| principal.reaches(&spec.name));
+        Ok(specs.cloned().chain(workspace.peer_specs(principal)).collect())
     }
 
     /// Gives `None` also while the host is starting.
@@ -28,7 +30,8 @@ impl Kernel {
         let snapshot = self.snapshot.load();
         let workspace = snapshot.authorise(principal, workspace, Action::ListTools).ok()?;
         let is_shown = principal.reaches(tool) && workspace.rules.policy(tool) != Policy::Deny;
-        Some(workspace.offer(tool).filter(|_| is_shown)?.spec.clone())
+        let spec = workspace.offer(tool).map(|offer| offer.spec.clone());
+        spec.or_else(|| Some(workspace.peer_offer(principal, tool)?.spec)).filter(|_| is_shown)
     }
 
     pub fn tool_changes(
@@ -73,6 +76,11 @@ pub(crate) fn no_tool(
             format!(
                 "the plugin is installed but not enabled here: run `tenon enable {plugin}{flag}`"
             )
+        }
+        _ if binding.is_none() && is_peer_tool(tool) => {
+            "a device or a page has tools only while it is connected, and its owner gets them \
+             only after `tenon device accept`"
+                .into()
         }
         Some(meant) => format!("did you mean `{meant}`?"),
         None => format!("`tenon tools{flag}` lists the tools"),

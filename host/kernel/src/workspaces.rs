@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tenon_sandbox::delete_folder;
-use tenon_store::{BindingRecord, Journal, WorkspaceRecord};
+use tenon_store::{BindingRecord, DeviceRecord, Journal, WorkspaceRecord, under};
 use tenon_types::view::{NewWorkspace, WorkspaceSummary};
 use tenon_types::{Error, Grant, Mount, Quota, Result, WorkspaceId, WorkspaceName};
 
@@ -134,6 +134,7 @@ impl Kernel {
             for journal in [Journal::calls(&id), Journal::audit(Some(&id))] {
                 kernel.store.trim(&journal, u64::MAX).await?;
             }
+            kernel.host_documents().clear::<DeviceRecord>(under(&format!("{id}/"))).await?;
             kernel.store.documents(Some(&id)).clear_all().await?;
             delete_folder(&kernel.store.folder().projects(&id)).await?;
             delete_folder(&kernel.store.folder().workspace(&id)).await

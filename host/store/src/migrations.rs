@@ -24,7 +24,8 @@ const MIGRATIONS: [&str; 5] = [
     "DEFINE TABLE agent SCHEMALESS;
      DEFINE TABLE trigger SCHEMALESS;
      DEFINE TABLE document SCHEMALESS;",
-    // 5: services, whose data has a database of its own. An earlier release would not delete it.
+    // 5: services, whose data has a database of its own, and devices. An earlier release would not
+    // delete them with their workspace.
     "",
 ];
 

@@ -220,6 +220,7 @@ pub enum Holder {
     Person { person: Person, only_in: Option<String> },
     EndUser { minter: Digest, workspace: WorkspaceId, master_key: String, tools: Vec<String> },
     Plugin { workspace: WorkspaceId },
+    Device { workspace: WorkspaceId, id: String, revision: u64 },
 }
 
 impl AgentRecord {

@@ -147,4 +147,22 @@ impl Code {
     pub fn name(self) -> String {
         crate::json::variant_name(self)
     }
+
+    /// That of HTTP.
+    pub fn status(self) -> u16 {
+        match self {
+            Self::InvalidArguments | Self::InvalidComponent => 400,
+            Self::Unauthorized => 401,
+            Self::Forbidden | Self::ApprovalRequired => 403,
+            Self::NotFound => 404,
+            Self::MethodNotAllowed => 405,
+            Self::Conflict => 409,
+            Self::TooLarge => 413,
+            Self::RangeNotSatisfiable => 416,
+            Self::ToolFailed => 422,
+            Self::TooManyCalls => 429,
+            Self::Internal => 500,
+            Self::Unavailable => 503,
+        }
+    }
 }

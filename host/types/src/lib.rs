@@ -5,6 +5,7 @@ mod allowance;
 mod asked_host;
 mod command;
 mod concealed;
+pub mod device;
 mod digest;
 mod error;
 mod grant;
@@ -16,6 +17,7 @@ pub mod model;
 mod names;
 pub mod network;
 mod origin;
+pub mod peer;
 mod people;
 mod policy;
 mod quota;
@@ -42,7 +44,7 @@ pub use manifest::{
     ProcessRequest, SecretRequest, Service, Setting,
 };
 pub use names::{
-    AgentName, BudgetName, ModelName, PluginName, SecretName, TriggerName, WorkspaceId,
+    AgentName, BudgetName, DeviceName, ModelName, PluginName, SecretName, TriggerName, WorkspaceId,
     WorkspaceName,
 };
 pub use origin::{Origin, Wanted};

@@ -107,6 +107,14 @@ name!(
 );
 
 name!(
+    /// It stands in the names of the device's tools.
+    DeviceName,
+    "device name",
+    "up to 24 lower-case letters, digits and `-`, starting with a letter or digit",
+    |text| is_word(text, 24, "-")
+);
+
+name!(
     TriggerName,
     "trigger name",
     "up to 63 lower-case letters, digits, `-` and `_`, starting with a letter or digit",

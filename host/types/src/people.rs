@@ -34,7 +34,7 @@ crate::as_text!(Member);
 /// Whom a record names as having done something.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, ToSchema)]
 pub struct Actor {
-    /// A person's name, `token:ID`, `end-user:SUBJECT`, `plugin:NAME`, `administrator`, or `host` itself.
+    /// A person's name, `token:ID`, `end-user:SUBJECT`, `device:ID`, `plugin:NAME`, `administrator`, or `host` itself.
     #[schema(value_type = String)]
     pub who: Arc<str>,
     /// The id of the token that they used.
@@ -55,6 +55,10 @@ impl Actor {
     /// A service, at its events and timers.
     pub fn plugin(name: &str) -> Self {
         Self { who: format!("plugin:{name}").into(), token: None }
+    }
+
+    pub fn device(id: &str) -> Self {
+        Self { who: format!("device:{id}").into(), token: None }
     }
 
     pub fn user(name: &UserName) -> Self {

@@ -802,6 +802,46 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{workspace}/devices": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List devices: all for an admin, and for others their own. */
+        get: operations["list_devices"];
+        put?: never;
+        /** Add devices by their keys: all of them, or none. */
+        post: operations["add_devices"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/devices/{device}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** Show a device, with the tools that it has declared. */
+        get: operations["get_device"];
+        put?: never;
+        post?: never;
+        /** Remove a device, with its threads, its files and its memory. */
+        delete: operations["remove_device"];
+        options?: never;
+        head?: never;
+        /**
+         * Rename a device, block it, accept its tools, or give it other terms.
+         * @description A block, and any change of its owner, its agent or its tools, ends its connection at once.
+         */
+        patch: operations["change_device"];
+        trace?: never;
+    };
     "/v1/workspaces/{workspace}/end-user-tokens": {
         parameters: {
             query?: never;
@@ -1095,6 +1135,60 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{workspace}/pairings": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the devices that wait for someone to enter their code. */
+        get: operations["list_pairings"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/pairings/{code}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /** Let in the device that shows a code. Someone who is no admin becomes its owner. */
+        post: operations["pair_device"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/peers/websocket": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Speak the peer protocol on a WebSocket.
+         * @description The request needs no token, since a device or a page says who it is in its first frame.
+         */
+        get: operations["connect_peer"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workspaces/{workspace}/plugins": {
         parameters: {
             query?: never;
@@ -1215,6 +1309,41 @@ export interface paths {
         put: operations["set_quota"];
         post?: never;
         delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/registrations": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the tokens by which devices can join, without their values. */
+        get: operations["list_registrations"];
+        put?: never;
+        /** Make a token by which devices join. */
+        post: operations["create_registration"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/registrations/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** Revoke a registration token. The devices that have joined by it stay. */
+        delete: operations["revoke_registration"];
         options?: never;
         head?: never;
         patch?: never;
@@ -1909,7 +2038,7 @@ export interface components {
         Actor: {
             /** @description The id of the token that they used. */
             token?: string | null;
-            /** @description A person's name, `token:ID`, `end-user:SUBJECT`, `plugin:NAME`, `administrator`, or `host` itself. */
+            /** @description A person's name, `token:ID`, `end-user:SUBJECT`, `device:ID`, `plugin:NAME`, `administrator`, or `host` itself. */
             who: string;
         };
         /** @description One version of an agent. This is also its stored form. */
@@ -1938,6 +2067,7 @@ export interface components {
              *     out other agents.
              */
             tools?: string[];
+            voice?: components["schemas"]["Voice"] | null;
             workflow?: components["schemas"]["PluginName"] | null;
         };
         AgentName: string;
@@ -2209,8 +2339,24 @@ export interface components {
         } | {
             oidc: components["schemas"]["IssuerAnswer"];
         };
+        /** @description An event or a timer on its way to a service. This is also its stored form. */
+        DeadLetter: {
+            /** @description When it happened, or what it was set to. */
+            at: components["schemas"]["Timestamp"];
+            /**
+             * Format: int32
+             * @description Those that have failed.
+             */
+            attempts: number;
+            data: unknown;
+            /** @description Of the last. */
+            error?: string | null;
+            id: string;
+            kind: components["schemas"]["DeliveryKind"];
+            name: string;
+        };
         DeadLetters: {
-            letters: components["schemas"]["Delivery"][];
+            letters: components["schemas"]["DeadLetter"][];
             /** @description The `after` of the next page. */
             next?: string | null;
         };
@@ -2235,6 +2381,62 @@ export interface components {
             reasoning?: string;
             /** @default  */
             text?: string;
+        };
+        Device: components["schemas"]["DeviceTerms"] & {
+            blocked_by: string | null;
+            connection: components["schemas"]["DeviceConnection"] | null;
+            created_at: components["schemas"]["Timestamp"];
+            id: string;
+            key: components["schemas"]["DeviceKey"];
+            last_seen: components["schemas"]["Timestamp"] | null;
+            name: components["schemas"]["DeviceName"];
+        };
+        /** @description What is absent stays as it is, and null takes an owner or an agent away. */
+        DeviceChange: {
+            /** @default null */
+            accept?: components["schemas"]["Digest"] | null;
+            /** @default null */
+            agent?: components["schemas"]["AgentName"] | null;
+            /** @default null */
+            blocked?: boolean | null;
+            /** @default null */
+            name?: components["schemas"]["DeviceName"] | null;
+            /**
+             * @description Taking a device from its owner deletes its threads and its memory.
+             * @default null
+             */
+            owner?: string | null;
+            /** @default null */
+            tools?: string[] | null;
+        };
+        DeviceConnection: {
+            /** @description Of those tools. Until it is accepted, its owner does not get them. */
+            digest: components["schemas"]["Digest"];
+            is_accepted: boolean;
+            since: components["schemas"]["Timestamp"];
+            /** @description Those that it has declared. */
+            tools: components["schemas"]["PeerTool"][];
+        };
+        DeviceKey: string;
+        DeviceName: string;
+        /** @description What a device may do, and for whom. This is also its stored form. */
+        DeviceTerms: {
+            /** @default null */
+            agent?: components["schemas"]["AgentName"] | null;
+            /**
+             * @description As `tenon whoami` names them. They may manage it, and their runs get its tools.
+             * @default null
+             */
+            owner?: string | null;
+            /**
+             * @description Glob patterns of the tools that it may call by itself.
+             * @default []
+             */
+            tools?: string[];
+        };
+        Devices: {
+            devices: components["schemas"]["Device"][];
+            next: components["schemas"]["DeviceName"] | null;
         };
         Difference: {
             after: unknown;
@@ -2592,6 +2794,12 @@ export interface components {
             /** @enum {string} */
             type: "summary";
         } | {
+            /** Format: int64 */
+            message: number;
+            text: string;
+            /** @enum {string} */
+            type: "heard";
+        } | {
             title: string;
             /** @enum {string} */
             type: "title";
@@ -2613,6 +2821,11 @@ export interface components {
             roles: {
                 [key: string]: components["schemas"]["Role"];
             };
+        };
+        ImportedDevices: {
+            added: components["schemas"]["Device"][];
+            /** @description Their keys were known, and they stay as they were. */
+            known: components["schemas"]["Device"][];
         };
         /** @description The answer to an install, a promotion or a rollback. */
         Installed: components["schemas"]["PluginDetails"] & {
@@ -2780,6 +2993,14 @@ export interface components {
         NewAgent: components["schemas"]["Agent"] & {
             name: components["schemas"]["AgentName"];
         };
+        NewDevice: components["schemas"]["DeviceTerms"] & {
+            key: components["schemas"]["DeviceKey"];
+            name?: components["schemas"]["DeviceName"] | null;
+        };
+        NewDevices: {
+            /** @description Up to 5,000. */
+            devices: components["schemas"]["NewDevice"][];
+        };
         NewEndUserToken: {
             /**
              * Format: int64
@@ -2844,6 +3065,20 @@ export interface components {
              * @default 0
              */
             port?: number;
+        };
+        NewRegistration: components["schemas"]["DeviceTerms"] & {
+            /**
+             * Format: int64
+             * @description In seconds. Absent, a week.
+             * @default null
+             */
+            expires_in?: number | null;
+            /**
+             * Format: int32
+             * @description How many devices may join by it. Absent, one.
+             * @default null
+             */
+            uses?: number | null;
         };
         NewRole: {
             role: components["schemas"]["Role"];
@@ -2955,6 +3190,21 @@ export interface components {
              */
             older: number | null;
         };
+        /** @description A device that waits for someone to enter its code. */
+        Pairing: {
+            code: string;
+            expires_at: components["schemas"]["Timestamp"];
+            key: components["schemas"]["DeviceKey"];
+            name: components["schemas"]["DeviceName"] | null;
+        };
+        /** @description Someone who is no admin becomes its owner, and can give only a name and an agent. */
+        PairingApproval: components["schemas"]["DeviceTerms"] & {
+            /** @default null */
+            name?: components["schemas"]["DeviceName"] | null;
+        };
+        Pairings: {
+            pairings: components["schemas"]["Pairing"][];
+        };
         /** @description Text or a file that a tool returns beside its result. */
         Part: {
             text: string;
@@ -2967,6 +3217,15 @@ export interface components {
             name?: string | null;
             /** @enum {string} */
             type: "media";
+        };
+        /** @description A tool that a device or a page serves. */
+        PeerTool: {
+            description: string;
+            idempotent?: boolean;
+            /** @description JSON Schema 2020-12 of the arguments. Absent, it takes none. */
+            input_schema?: Record<string, unknown> | null;
+            name: string;
+            read_only?: boolean;
         };
         People: {
             groups: components["schemas"]["GroupSummary"][];
@@ -3226,6 +3485,18 @@ export interface components {
              */
             id: number;
             outcome: components["schemas"]["Delivery"];
+        };
+        /** @description A token by which devices join. This is also its stored form. */
+        Registration: components["schemas"]["DeviceTerms"] & {
+            expires_at: components["schemas"]["Timestamp"];
+            id: string;
+            /** @description Shown only when it is made. */
+            token?: string | null;
+            /** Format: int32 */
+            uses_left: number;
+        };
+        Registrations: {
+            registrations: components["schemas"]["Registration"][];
         };
         /** @description This is also a stored format. */
         Remedy: {
@@ -3740,6 +4011,19 @@ export interface components {
             version?: string | null;
             /** @description Why the host ended it as a canary. */
             withdrawn?: string | null;
+        };
+        /** @description How an agent hears and speaks. This is also its stored form. */
+        Voice: {
+            /** @description What it says when it cannot answer. Absent, it beeps. */
+            fallback?: string | null;
+            /** @description The one that it listens for, as in `en`. Absent, the transcriber tells. */
+            language?: string | null;
+            /** @description Which of that model's voices. */
+            name?: string | null;
+            /** @description The model that speaks. */
+            speaker: components["schemas"]["ModelName"];
+            /** @description The model that turns speech into text. */
+            transcriber: components["schemas"]["ModelName"];
         };
         Wanted: string;
         WaysIn: {
@@ -5746,6 +6030,183 @@ export interface operations {
             };
         };
     };
+    list_devices: {
+        parameters: {
+            query?: {
+                /** @description The `next` of the page before. */
+                after?: string;
+                /** @description 100 if absent, and 1,000 at most. */
+                limit?: number;
+            };
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description By name */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Devices"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    add_devices: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewDevices"];
+            };
+        };
+        responses: {
+            /** @description They can now connect */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["ImportedDevices"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_device: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The device's name or its id. */
+                device: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The device */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Device"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    remove_device: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The device's name or its id. */
+                device: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Removed */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    change_device: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The device's name or its id. */
+                device: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["DeviceChange"];
+            };
+        };
+        responses: {
+            /** @description As it now is */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Device"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     mint_end_user_token: {
         parameters: {
             query?: never;
@@ -6528,6 +6989,106 @@ export interface operations {
             };
         };
     };
+    list_pairings: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description By code */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Pairings"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    pair_device: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description As the device shows it. Letter case and the dash do not count. */
+                code: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["PairingApproval"];
+            };
+        };
+        responses: {
+            /** @description It has joined */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Device"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    connect_peer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The connection now carries frames */
+            101: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     list_enabled: {
         parameters: {
             query?: never;
@@ -6956,6 +7517,106 @@ export interface operations {
         };
         responses: {
             /** @description In force */
+            204: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_registrations: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description The first to expire first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Registrations"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    create_registration: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/json": components["schemas"]["NewRegistration"];
+            };
+        };
+        responses: {
+            /** @description The only time that its value is shown */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Registration"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    revoke_registration: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The token's id, as listed. */
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Revoked */
             204: {
                 headers: {
                     [name: string]: unknown;

@@ -11,17 +11,7 @@ export interface ServiceFollowOptions extends Following {
 }
 
 /** An event or a timer that a service has failed at too often. */
-export interface DeadLetter {
-  id: string;
-  kind: Schemas["DeliveryKind"];
-  name: string;
-  data: unknown;
-  /** When it happened, or what it was set to. */
-  at: Schemas["Timestamp"];
-  attempts: number;
-  /** Of the last attempt. */
-  error?: string | null;
-}
+export type DeadLetter = Schemas["DeadLetter"];
 
 /** A plugin with methods and events, by the name that a workspace enables it as. */
 export class ServiceHandle {
@@ -68,12 +58,12 @@ export class ServiceHandle {
   async *deadLetters({ signal }: Abortable = {}): AsyncGenerator<DeadLetter, void> {
     let after: string | undefined;
     do {
-      const page: { letters: unknown[]; next?: string | null } = await this.#workspace.request(
+      const page: Schemas["DeadLetters"] = await this.#workspace.request(
         "GET",
         "/services/{service}/dead-letters",
         { path: { service: this.name }, query: { after }, signal },
       );
-      yield* page.letters as DeadLetter[];
+      yield* page.letters;
       after = page.next ?? undefined;
     } while (after !== undefined);
   }

@@ -70,7 +70,20 @@ impl Conversation {
                     self.messages.retain(|message| message.event.id > through);
                     self.summary = Some(entry.clone());
                 }
+                Happening::Heard { message, ref text } => self.cut_to_heard(message, text),
                 _ => {}
+            }
+        }
+    }
+
+    /// Its provider's own data goes too, since that may be signed over the whole text.
+    fn cut_to_heard(&mut self, id: u64, heard: &str) {
+        let Some(place) = self.messages.iter().rposition(|it| it.event.id == id) else { return };
+        let mut event = self.messages.remove(place).event.clone();
+        if let Happening::Message { message } = &mut event.what {
+            message.cut_to(heard);
+            if !message.parts.is_empty() {
+                self.messages.insert(place, Arc::new(Entry { event, opaque: Vec::new() }));
             }
         }
     }

@@ -4,6 +4,7 @@ mod create;
 mod delete;
 mod export;
 mod follow;
+mod heard;
 mod links;
 mod listing;
 mod send;
@@ -175,13 +176,19 @@ impl Agents {
 }
 
 async fn latest_messages(log: Log<'_>, mut before: u64, most: usize) -> Result<Messages> {
-    let mut messages = Vec::new();
+    let (mut messages, mut heard) = (Vec::new(), Vec::new());
+    // What has cut the page's last messages comes soon after them.
+    if before < u64::MAX {
+        heard = log.after(before).await?;
+    }
     while messages.len() <= most {
         let entries = log.before(before).await?;
         let Some(oldest) = entries.last() else { break };
         before = oldest.event.id;
         messages.extend(entries.iter().filter_map(|entry| entry.message().cloned()));
+        heard.extend(entries);
     }
+    heard::apply(&heard, &mut messages);
     let has_more = messages.len() > most;
     messages.truncate(most);
     messages.reverse();

@@ -8,7 +8,6 @@ mod throttle;
 use std::net::IpAddr;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
@@ -18,7 +17,7 @@ use http::request::Parts;
 use http::{HeaderValue, header};
 use ipnet::IpNet;
 use tenon_kernel::{Principal, Signature};
-use tenon_types::{Code, Error, Rate, Result};
+use tenon_types::{Code, Error, Result};
 use tower_service::Service;
 
 pub use self::site::Sites;
@@ -28,21 +27,18 @@ use crate::failure::Failure;
 use crate::mcp::ENVELOPE;
 use crate::routes::RESOURCE_METADATA;
 use crate::short_cut::ShortCut;
-use crate::{App, console, openai, preview, service_site};
+use crate::{App, console, openai, peers, preview, service_site};
 
 const HEALTH_PATHS: [&str; 2] = ["/healthz", "/readyz"];
 const PUBLIC_PATHS: [&str; 5] =
     ["/openapi.json", "/v1/login", "/v1/session", "/v1/session/oidc", "/oauth/callback"];
 const PUBLIC_PREFIXES: [&str; 5] =
     ["/invite/", "/shared/", "/v1/hooks/", "/v1/invitations/", RESOURCE_METADATA];
-const ANONYMOUS: Rate = Rate::new(300, Duration::from_secs(60));
 
 pub(crate) struct Guard {
     app: Arc<App>,
     sites: Sites,
     proxies: Vec<IpNet>,
-    /// A request with a good token never counts, so nobody is locked out by a neighbour.
-    anonymous: Throttle,
     visited: AtomicBool,
 }
 
@@ -50,12 +46,12 @@ pub(crate) fn needs_no_token(path: &str) -> bool {
     HEALTH_PATHS.contains(&path)
         || PUBLIC_PATHS.contains(&path)
         || PUBLIC_PREFIXES.iter().any(|prefix| path.starts_with(prefix))
+        || peers::is_its_path(path)
 }
 
 impl Guard {
     pub(crate) fn new(app: Arc<App>, sites: Sites, proxies: Vec<IpNet>) -> Self {
-        let anonymous = Throttle::new("requests without a valid token", ANONYMOUS);
-        Self { app, sites, proxies, anonymous, visited: AtomicBool::default() }
+        Self { app, sites, proxies, visited: AtomicBool::default() }
     }
 
     pub(crate) async fn answer(&self, request: Request, peer: IpAddr, router: &Router) -> Response {
@@ -64,7 +60,8 @@ impl Guard {
         if let Some(site) = host.and_then(|host| self.app.kernel.service_site(host)) {
             let address = Address::of(peer, request.headers(), &self.proxies);
             let answered = Box::pin(service_site::answer(&self.app, site, request)).await;
-            let refuse = |error| Failure::from(self.anonymous.take(address).err().unwrap_or(error));
+            let refuse =
+                |error| Failure::from(self.app.anonymous.take(address).err().unwrap_or(error));
             return answered.map_err(refuse).into_response();
         }
         if let Some(connecting) = host.and_then(|host| self.app.kernel.follow_preview(host)) {
@@ -72,6 +69,9 @@ impl Guard {
             return Box::pin(preview::answer(&self.app, connecting, request)).await;
         }
         let (mut head, mut body) = request.into_parts();
+        if peers::is_its_path(head.uri.path()) {
+            head.extensions.insert(router.clone());
+        }
         let origin = match self.sites.check(&head.headers) {
             Ok(origin) => origin,
             Err(error) => return self.refuse(&head, body, error),
@@ -79,7 +79,7 @@ impl Guard {
         let mut response = match origin.as_ref().and_then(|_| cors::answer_preflight(&head)) {
             Some(preflight) => preflight,
             None => match self.admit(&mut head, &mut body, peer).await {
-                Ok(principal) => self.route(principal, head, body, router).await,
+                Ok(principal) => route(&self.app, principal, head, body, router).await,
                 Err(error) => self.refuse(&head, body, error),
             },
         };
@@ -87,22 +87,6 @@ impl Guard {
             cors::allow(origin, response.headers_mut());
         }
         response
-    }
-
-    async fn route(
-        &self,
-        principal: Option<Principal>,
-        mut head: Parts,
-        body: Body,
-        router: &Router,
-    ) -> Response {
-        if let Some(who) = principal {
-            if let Some(short_cut) = ShortCut::of(&head) {
-                return short_cut.take(&self.app, &who, &head, Upload::new(body)).await;
-            }
-            head.extensions.insert(who);
-        }
-        router.clone().call(Request::from_parts(head, body)).await.into_response()
     }
 
     /// Whether a request has come since this was last asked.
@@ -123,10 +107,10 @@ impl Guard {
         }
         if needs_no_token(head.uri.path()) {
             head.extensions.insert(address(head));
-            return self.anonymous.take(address(head)).map(|()| None);
+            return self.app.anonymous.take(address(head)).map(|()| None);
         }
         let principal = self.authenticate(head, body).await;
-        principal.map(Some).or_else(|error| self.anonymous.take(address(head)).and(Err(error)))
+        principal.map(Some).or_else(|error| self.app.anonymous.take(address(head)).and(Err(error)))
     }
 
     async fn authenticate(&self, head: &Parts, body: &mut Body) -> Result<Principal> {
@@ -186,4 +170,21 @@ impl Guard {
         }
         response
     }
+}
+
+/// For a request that has been admitted, here or as a peer's call.
+pub(crate) async fn route(
+    app: &Arc<App>,
+    principal: Option<Principal>,
+    mut head: Parts,
+    body: Body,
+    router: &Router,
+) -> Response {
+    if let Some(who) = principal {
+        if let Some(short_cut) = ShortCut::of(&head) {
+            return short_cut.take(app, &who, &head, Upload::new(body)).await;
+        }
+        head.extensions.insert(who);
+    }
+    router.clone().call(Request::from_parts(head, body)).await.into_response()
 }

@@ -2,6 +2,7 @@
 //! the OpenAPI document.
 
 mod agents;
+mod devices;
 mod files;
 mod grants;
 mod host;
@@ -86,6 +87,7 @@ pub(crate) fn all() -> Routes {
         triggers::routes,
         sandboxes::routes,
         services::routes,
+        devices::routes,
     ]
     .into_iter()
     .fold(Routes::new(), |all, routes| all.merge(routes()))

@@ -5,6 +5,7 @@ mod approvals;
 mod budget;
 mod call;
 mod chat;
+mod device;
 pub(crate) mod enable;
 mod files;
 mod knowledge;
@@ -93,6 +94,9 @@ pub(crate) enum Command {
     /// Start agents and call tools on a schedule, at a webhook or at an event
     #[command(subcommand)]
     Trigger(trigger::Trigger),
+    /// Let devices join, see which are connected, and block them
+    #[command(subcommand, alias = "devices")]
+    Device(device::Device),
     /// Add, list, test and remove a workspace's models
     #[command(subcommand)]
     Model(model::Model),
@@ -202,6 +206,7 @@ impl Command {
             Self::Thread(command) => command.run(&client()?).await,
             Self::Project(command) => command.run(&client()?).await,
             Self::Trigger(command) => command.run(&client()?).await,
+            Self::Device(command) => command.run(options).await,
             Self::Model(command) => command.run(&client()?).await,
             Self::Usage(command) => command.run(&client()?).await,
             Self::Budget(command) => command.run(&client()?).await,

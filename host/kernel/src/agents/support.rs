@@ -78,6 +78,12 @@ impl Place {
         if who.reaches(&[AGENT_PREFIX, agent].concat()) {
             return Ok(());
         }
+        if who.is_device() {
+            return Err(Error::forbidden(format!(
+                "`{}` is not this device's agent",
+                excerpt(agent)
+            )));
+        }
         Err(Error::forbidden(format!("this token is not for the agent `{}`", excerpt(agent)))
             .hint("a token for some tools only needs `agent:NAME` among them"))
     }
@@ -130,14 +136,21 @@ impl Place {
 
     /// Those of `playbook` that `who` may use.
     pub fn tools(&self, who: &Principal, playbook: &Playbook) -> Result<Vec<ToolSpec>> {
-        Ok(self.workspace()?.tools_for(who, playbook).cloned().collect())
+        let workspace = self.workspace()?;
+        let of_peers = workspace.peer_specs(who).filter(|spec| playbook.has_tool(&spec.name));
+        Ok(workspace.tools_for(who, playbook).cloned().chain(of_peers).collect())
     }
 
     /// `None` for a tool that is not among [`tools`](Self::tools).
     pub fn vet(&self, who: &Principal, playbook: &Playbook, tool: &str) -> Option<Vetted> {
         let workspace = self.workspace().ok()?;
-        let offer =
-            workspace.offer(tool).filter(|_| playbook.has_tool(tool) && who.reaches(tool))?;
+        if !playbook.has_tool(tool) || !who.reaches(tool) {
+            return None;
+        }
+        let offer = match workspace.offer(tool) {
+            Some(offer) => offer,
+            None => &workspace.peer_offer(who, tool)?,
+        };
         let needs_approval = workspace.rules.policy(tool) == Policy::Ask;
         let is_idempotent = offer.spec.idempotent || offer.spec.read_only;
         Some(Vetted { digest: offer.digest, needs_approval, is_idempotent })
@@ -228,6 +241,7 @@ impl Workspace {
         who: &'a Principal,
         playbook: &'a Playbook,
     ) -> impl Iterator<Item = &'a ToolSpec> {
-        self.specs().filter(|spec| playbook.has_tool(&spec.name) && who.reaches(&spec.name))
+        self.specs()
+            .filter(|spec| playbook.has_tool(&spec.name) && who.reaches_in_a_run(&spec.name))
     }
 }

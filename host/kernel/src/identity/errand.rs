@@ -78,6 +78,9 @@ impl Snapshot {
         let holder = match principal.source() {
             Source::AdminToken => Holder::Administrator,
             Source::Plugin(workspace) => Holder::Plugin { workspace: workspace.clone() },
+            Source::Device { workspace, id, revision } => {
+                Holder::Device { workspace: workspace.clone(), id: id.clone(), revision: *revision }
+            }
             Source::StoredToken => {
                 let sign_in = self.tokens.get(&principal.key()).filter(|it| it.is_sign_in());
                 match sign_in.map(|token| token.record.owner.clone()) {
@@ -109,6 +112,9 @@ impl Snapshot {
         let principal = match holder {
             Holder::Administrator => self.administrator.clone(),
             Holder::Plugin { workspace } => lasting(Source::Plugin(workspace), None),
+            Holder::Device { workspace, id, revision } => {
+                Principal::of_device(&*self.working_device(&workspace, &id, revision)?)?
+            }
             Holder::Token { hash } => self.principal(hash).ok_or_else(tokens::revoked)?.clone(),
             Holder::Person { person, .. }
                 if !person.name.is_from_issuer() && !self.users.contains_key(&person.name) =>

@@ -33,7 +33,7 @@ pub(crate) use self::rights::Standing;
 use self::sign_ins::Links;
 use self::signatures::Nonces;
 pub use self::signatures::{Signature, Signed};
-pub(crate) use self::tokens::{Token, generate as generate_token};
+pub(crate) use self::tokens::{Token, end_of as end_of_token, generate as generate_token};
 use crate::Kernel;
 
 /// Each takes 19 MiB and a core.

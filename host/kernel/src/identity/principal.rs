@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use globset::GlobSet;
-use tenon_store::Person;
+use tenon_store::{DeviceRecord, Person};
 use tenon_types::agent::AGENT_PREFIX;
 use tenon_types::service::Callers;
 use tenon_types::{Actor, Digest, Error, Result, Timestamp, WorkspaceId};
@@ -64,6 +64,11 @@ pub(super) enum Source {
     },
     /// A service, at its own events and timers.
     Plugin(WorkspaceId),
+    Device {
+        workspace: WorkspaceId,
+        id: String,
+        revision: u64,
+    },
 }
 
 impl From<Proof> for Principal {
@@ -92,6 +97,19 @@ impl Principal {
 
     pub(crate) fn of_stranger(workspace: &WorkspaceId, service: &str) -> Self {
         Self { is_anonymous: true, ..Self::of_plugin(workspace, service) }
+    }
+
+    pub(crate) fn of_device(device: &DeviceRecord) -> Result<Self> {
+        let DeviceRecord { workspace, key, terms, revision, .. } = device;
+        let agent = terms.agent.iter().map(|agent| [AGENT_PREFIX, agent].concat());
+        let tools = Some(Reach::of(&Vec::from_iter(agent.chain(terms.tools.iter().cloned())))?);
+        let (id, actor) = (key.id(), Actor::device(&key.id()));
+        let source = Source::Device { workspace: workspace.clone(), id, revision: *revision };
+        Ok(Proof { source, key: Digest::of(&*actor.who), actor, tools, expires_at: None }.into())
+    }
+
+    pub fn is_device(&self) -> bool {
+        matches!(self.source(), Source::Device { .. })
     }
 
     pub(crate) fn is_plugin(&self) -> bool {
@@ -128,12 +146,18 @@ impl Principal {
         let is_its_model = |errand: &Errand| tool.strip_prefix(MODELS) == Some(&errand.model);
         tools.is_match(tool)
             || agent_of_tool(tool).is_some_and(|it| tools.is_match([AGENT_PREFIX, it].concat()))
-            || self.errand().is_some_and(is_its_model)
+            || self.errand().is_some_and(|errand| self.is_device() || is_its_model(errand))
+    }
+
+    /// Whoever has given a device its agent has thereby given its runs that agent's tools.
+    pub(crate) fn reaches_in_a_run(&self, tool: &str) -> bool {
+        self.is_device() || self.reaches(tool)
     }
 
     /// Whoever writes `notes_*` thinks of the tools, and not of the methods that only people get.
     pub(crate) fn reaches_method(&self, tool: &str, callers: &BTreeSet<Callers>) -> bool {
         match &self.proof.tools {
+            _ if self.is_device() && callers.contains(&Callers::Device) => true,
             Some(reach) if !callers.contains(&Callers::Agent) => {
                 reach.as_written.iter().any(|name| name == tool)
             }
@@ -149,7 +173,7 @@ impl Principal {
         &self.proof.source
     }
 
-    pub(super) fn expires_at(&self) -> Option<Timestamp> {
+    pub(crate) fn expires_at(&self) -> Option<Timestamp> {
         self.proof.expires_at
     }
 

@@ -26,6 +26,7 @@ pub enum Action {
     KeepProjects,
     KeepTriggers,
     UseSandboxes,
+    KeepDevices,
     Manage,
     Approve,
     ReadRecords,
@@ -64,6 +65,7 @@ impl Action {
             Self::KeepProjects => (Needs::Role(Member), "create and share projects"),
             Self::KeepTriggers => (Needs::Role(Member), "use triggers"),
             Self::UseSandboxes => (Needs::Role(Member), "use sandboxes"),
+            Self::KeepDevices => (Needs::Role(Member), "manage devices"),
             Self::Manage => (Needs::Role(Admin), "manage this workspace"),
             Self::Approve => (Needs::Role(Admin), "decide approvals"),
             Self::ReadRecords => (Needs::Role(Admin), "read this workspace's records"),
@@ -106,6 +108,9 @@ impl Standing {
             (Needs::HostAdmin, to) => {
                 return Err(Error::forbidden(format!("only a host administrator may {to}"))
                     .hint("ask one, or use the token in `admin.token` in the host's data folder"));
+            }
+            (Needs::Role(_), to) if principal.is_device() => {
+                return Err(Error::forbidden(format!("a device may not {to}")));
             }
             (Needs::Role(_), to) if principal.is_for_tools_only() => {
                 return Err(Error::forbidden(format!("a token for some tools only may not {to}")));
@@ -222,6 +227,10 @@ impl Snapshot {
                 }
             }
             Source::Plugin(id) => Standing::of(is_here(id).then_some(Role::Member)),
+            Source::Device { workspace: place, id, revision } => {
+                self.working_device(place, id, *revision)?;
+                Standing::of(is_here(place).then_some(Role::Member))
+            }
             Source::EndUser { minter, workspace: id, master_key, .. } => {
                 let minter = self.principal(*minter).filter(|_| master_key == self.keys.id());
                 let minter = minter.ok_or_else(tokens::revoked)?;

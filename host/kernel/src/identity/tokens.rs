@@ -46,7 +46,7 @@ pub(super) fn unknown(token: &str) -> Error {
 }
 
 /// The end of a life of `seconds` that begins now.
-pub(super) fn end_of(seconds: u64, longest: Duration) -> Result<Timestamp> {
+pub(crate) fn end_of(seconds: u64, longest: Duration) -> Result<Timestamp> {
     if !(1..=longest.as_secs()).contains(&seconds) {
         let longest = match longest.as_secs() / (60 * 60) {
             hours @ ..=48 => format!("{hours} hours"),
@@ -128,7 +128,10 @@ impl Snapshot {
         match principal.source() {
             Source::Issuer { person, .. } => Some(person),
             Source::StoredToken => self.tokens.get(&principal.key())?.record.owner.as_ref(),
-            Source::AdminToken | Source::EndUser { .. } | Source::Plugin(_) => None,
+            Source::AdminToken
+            | Source::EndUser { .. }
+            | Source::Plugin(_)
+            | Source::Device { .. } => None,
         }
     }
 

@@ -72,6 +72,7 @@ impl Kernel {
         for (workspace, found) in &self.snapshot.load_full().workspaces {
             change.set_role(workspace, Member::User(name.clone()), None)?;
             change.writes.push(self.farewell(&found.record.id, name)?);
+            self.remove_devices_of(&mut change, found, name).await?;
             if found.approvals.values().any(|approval| *approval.who == **name) {
                 change.drop_approvals(workspace, |approval| *approval.who == **name)?;
             }

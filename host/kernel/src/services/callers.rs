@@ -14,6 +14,7 @@ pub(crate) const HOST: &str = "host";
 const ADMIN: &str = "admin";
 const AGENT: &str = "agent";
 const ANONYMOUS: &str = "anonymous";
+const DEVICE: &str = "device";
 const MEMBER: &str = "member";
 
 /// An admin's rights stop at the first plugin, which could otherwise be made to misuse them. Nor do
@@ -22,6 +23,7 @@ pub(crate) fn kind_of(principal: &Principal, standing: Standing, via: &Via) -> &
     let is_admin = standing.role == Some(Role::Admin) && !principal.is_for_tools_only();
     match via {
         _ if principal.errand().is_some() => AGENT,
+        _ if principal.is_device() => DEVICE,
         _ if principal.is_anonymous => ANONYMOUS,
         _ if principal.is_plugin() => HOST,
         Via::Method | Via::Hook(_) if is_admin => ADMIN,
@@ -52,6 +54,12 @@ impl Service {
 }
 
 impl Workspace {
+    /// Whether `tool` is a method that `principal` reaches, whatever tools it is for.
+    pub(crate) fn opens_method_to(&self, principal: &Principal, tool: &str) -> bool {
+        let method = self.service_of(tool).and_then(|service| service.methods.get(tool));
+        method.is_some_and(|(_, callers)| principal.reaches_method(tool, callers))
+    }
+
     /// `None` unless `tool` is a service's method.
     pub(crate) fn method(
         &self,
@@ -68,9 +76,9 @@ impl Workspace {
         let is_allowed = |callers: &Callers| match callers {
             // Whoever may call tools could call it as one.
             Callers::Agent => true,
-            Callers::Member => kind != AGENT && kind != ANONYMOUS,
+            Callers::Member => ![AGENT, ANONYMOUS, DEVICE].contains(&kind),
             Callers::Admin => kind == ADMIN,
-            Callers::Device => false,
+            Callers::Device => kind == DEVICE,
         };
         if callers.iter().any(is_allowed) {
             let unnamed = || {
@@ -84,6 +92,7 @@ impl Workspace {
         }
         let whose = match callers.first() {
             Some(Callers::Member) if kind == ANONYMOUS => "needs a token",
+            _ if kind == DEVICE => "is not for devices",
             Some(Callers::Member) => "is not for agents",
             _ if !callers.contains(&Callers::Admin) => "is for devices",
             _ if via.nesting().is_some() => "is for admins, and so no plugin can call it",

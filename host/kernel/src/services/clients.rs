@@ -198,7 +198,10 @@ impl Following {
         let service =
             snapshot.authorise(&self.principal, &name, Action::Call)?.service(&self.service)?;
         if self.principal.is_for_tools_only()
-            && !service.methods.keys().any(|it| self.principal.reaches(it))
+            && !service
+                .methods
+                .iter()
+                .any(|(tool, (_, callers))| self.principal.reaches_method(tool, callers))
         {
             return Err(Error::forbidden(format!(
                 "this token is not for the service `{}`",

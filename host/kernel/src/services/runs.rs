@@ -56,7 +56,7 @@ impl Place {
         let Ok(workspace) = self.workspace() else { return Vec::new() };
         let is_in_run = |tool: &str| {
             playbook.has_tool(tool)
-                && who.reaches(tool)
+                && who.reaches_in_a_run(tool)
                 && workspace.rules.policy(tool) != Policy::Deny
         };
         let hearing = workspace.bindings.values().filter(|binding| {

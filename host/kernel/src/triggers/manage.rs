@@ -12,6 +12,7 @@ use super::fire::{Shot, right_for};
 use super::schedule::Schedule;
 use super::{Armed, hooks};
 use crate::change::Change;
+use crate::devices::is_peer_tool;
 use crate::secrets::Purpose;
 use crate::snapshot::{Snapshot, Workspace};
 use crate::tools::no_tool;
@@ -260,7 +261,8 @@ fn check_target(
             Err(Error::invalid("a trigger cannot start the builder").at(&["agent"]))
         }
         (Some(agent), _) => workspace.agent(agent).map(drop).map_err(|it| it.at(&["agent"])),
-        (_, Some(tool)) if workspace.offer(tool).is_none() => {
+        // A device need not be connected now.
+        (_, Some(tool)) if workspace.offer(tool).is_none() && !is_peer_tool(tool) => {
             Err(no_tool(snapshot, workspace, who, tool).at(&["tool"]))
         }
         _ => Ok(()),

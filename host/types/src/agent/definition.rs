@@ -19,6 +19,7 @@ pub const INSTRUCTIONS: SizeLimit =
 const DESCRIPTION: SizeLimit =
     SizeLimit { what: "an agent's description", bytes: 2 * KIB, flag: None };
 const CONFIG: SizeLimit = SizeLimit { what: "an agent's config", bytes: 32 * KIB, flag: None };
+const LONGEST_VOICE_SETTING: usize = 300;
 const MOST_STEPS: u32 = 10_000;
 const USUAL_STEPS: u32 = 50;
 
@@ -56,6 +57,28 @@ pub struct Agent {
     /// Offers it as the tool `agent-NAME`. Only an admin may set this.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub as_tool: bool,
+    /// Without it, the agent cannot be talked to aloud.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub voice: Option<Voice>,
+}
+
+/// How an agent hears and speaks. This is also its stored form.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Voice {
+    /// The model that turns speech into text.
+    pub transcriber: ModelName,
+    /// The model that speaks.
+    pub speaker: ModelName,
+    /// Which of that model's voices.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    /// The one that it listens for, as in `en`. Absent, the transcriber tells.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub language: Option<String>,
+    /// What it says when it cannot answer. Absent, it beeps.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fallback: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
@@ -125,6 +148,7 @@ impl Agent {
             first_tool: None,
             titles: true,
             as_tool: false,
+            voice: None,
         }
     }
 
@@ -145,6 +169,14 @@ impl Agent {
         }
         if self.first_tool.as_ref().is_some_and(|name| !(1..=64).contains(&name.len())) {
             return Err(Error::invalid("a tool's name has 1 to 64 letters").at(&["first_tool"]));
+        }
+        let texts =
+            self.voice.iter().flat_map(|it| [&it.name, &it.language, &it.fallback]).flatten();
+        if texts.into_iter().any(|it| it.trim().is_empty() || it.len() > LONGEST_VOICE_SETTING) {
+            let message = format!(
+                "a voice's name, language and fallback have 1 to {LONGEST_VOICE_SETTING} bytes"
+            );
+            return Err(Error::invalid(message).at(&["voice"]));
         }
         Ok(())
     }

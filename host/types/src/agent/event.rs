@@ -76,6 +76,11 @@ pub enum Happening {
         through: u64,
         text: String,
     },
+    /// That message was spoken aloud, and cut off. It now has only this text.
+    Heard {
+        message: u64,
+        text: String,
+    },
     Title {
         title: String,
     },
@@ -176,6 +181,12 @@ impl Delta {
 }
 
 impl ThreadMessage {
+    /// What a `heard` event leaves of it. Its calls stay, since they have been made.
+    pub fn cut_to(&mut self, heard: &str) {
+        self.parts.retain(|piece| matches!(piece, Piece::ToolCall { .. }));
+        self.parts.splice(..0, (!heard.is_empty()).then(|| Piece::Text { text: heard.into() }));
+    }
+
     /// Without reasoning, calls or results.
     pub fn text(&self) -> String {
         let said = self.parts.iter().filter_map(|piece| match piece {

@@ -126,7 +126,10 @@ fn agent_of(given: Option<String>) -> Result<Option<String>> {
 }
 
 fn person() -> Result<String> {
-    ensure!(caller().kind != "host", forbidden!("only a person has a memory"));
+    ensure!(
+        caller().kind != "host" && !caller().is_anonymous(),
+        forbidden!("only a person has a memory")
+    );
     Ok(caller().id)
 }
 

@@ -17,7 +17,7 @@ class Actor(TypedDict):
     token: NotRequired[str | None]
     """The id of the token that they used."""
     who: str
-    """A person's name, `token:ID`, `end-user:SUBJECT`, `plugin:NAME`, `administrator`, or `host` itself."""
+    """A person's name, `token:ID`, `end-user:SUBJECT`, `device:ID`, `plugin:NAME`, `administrator`, or `host` itself."""
 
 
 AgentName: TypeAlias = str
@@ -120,6 +120,22 @@ class Delta(TypedDict):
 
     reasoning: NotRequired[str]
     text: NotRequired[str]
+
+
+DeviceKey: TypeAlias = str
+
+
+DeviceName: TypeAlias = str
+
+
+class DeviceTerms(TypedDict):
+    """What a device may do, and for whom. This is also its stored form."""
+
+    agent: NotRequired[AgentName | None]
+    owner: NotRequired[str | None]
+    """As `tenon whoami` names them. They may manage it, and their runs get its tools."""
+    tools: NotRequired[list[str]]
+    """Glob patterns of the tools that it may call by itself."""
 
 
 Digest: TypeAlias = str
@@ -277,6 +293,16 @@ class NetworkRequest(TypedDict):
     reason: str
 
 
+class NewDevice(DeviceTerms):
+    key: DeviceKey
+    name: NotRequired[DeviceName | None]
+
+
+class NewDevices(TypedDict):
+    devices: list[NewDevice]
+    """Up to 5,000."""
+
+
 class NewEndUserToken(TypedDict):
     expires_in: NotRequired[int | None]
     """In seconds: 900 if absent, and a day at most."""
@@ -312,6 +338,13 @@ class NewPreview(TypedDict):
     port: NotRequired[int]
 
 
+class NewRegistration(DeviceTerms):
+    expires_in: NotRequired[int | None]
+    """In seconds. Absent, a week."""
+    uses: NotRequired[int | None]
+    """How many devices may join by it. Absent, one."""
+
+
 class OAuth(TypedDict):
     authorize_url: NotRequired[str | None]
     """With it the grant is an authorisation code, and without it client credentials."""
@@ -322,6 +355,23 @@ class OAuth(TypedDict):
 
 class OwnValue(TypedDict):
     value: Concealed
+
+
+class PairingApproval(DeviceTerms):
+    """Someone who is no admin becomes its owner, and can give only a name and an agent."""
+
+    name: NotRequired[DeviceName | None]
+
+
+class PeerTool(TypedDict):
+    """A tool that a device or a page serves."""
+
+    description: str
+    idempotent: NotRequired[bool]
+    input_schema: NotRequired[dict[str, Any] | None]
+    """JSON Schema 2020-12 of the arguments. Absent, it takes none."""
+    name: str
+    read_only: NotRequired[bool]
 
 
 Period: TypeAlias = Literal["daily", "monthly"]
@@ -633,6 +683,21 @@ class Version(TypedDict):
     """Why the host ended it as a canary."""
 
 
+class Voice(TypedDict):
+    """How an agent hears and speaks. This is also its stored form."""
+
+    fallback: NotRequired[str | None]
+    """What it says when it cannot answer. Absent, it beeps."""
+    language: NotRequired[str | None]
+    """The one that it listens for, as in `en`. Absent, the transcriber tells."""
+    name: NotRequired[str | None]
+    """Which of that model's voices."""
+    speaker: ModelName
+    """The model that speaks."""
+    transcriber: ModelName
+    """The model that turns speech into text."""
+
+
 Wanted: TypeAlias = str
 
 
@@ -700,6 +765,14 @@ class SummaryHappening(TypedDict):
     text: str
     through: int
     type: Literal["summary"]
+
+
+class HeardHappening(TypedDict):
+    """That message was spoken aloud, and cut off. It now has only this text."""
+
+    message: int
+    text: str
+    type: Literal["heard"]
 
 
 class TitleHappening(TypedDict):
@@ -837,6 +910,17 @@ class SummaryEvent(TypedDict):
     """1, 2, 3… within its thread."""
 
 
+class HeardEvent(TypedDict):
+    """That message was spoken aloud, and cut off. It now has only this text."""
+
+    message: int
+    text: str
+    type: Literal["heard"]
+    at: Timestamp
+    id: int
+    """1, 2, 3… within its thread."""
+
+
 class TitleEvent(TypedDict):
     title: str
     type: Literal["title"]
@@ -894,6 +978,7 @@ class Agent(TypedDict):
     Glob patterns. A run gets those of them that its caller may use. Absent, `*`, which leaves
     out other agents.
     """
+    voice: NotRequired[Voice | None]
     workflow: NotRequired[PluginName | None]
 
 
@@ -1044,10 +1129,46 @@ Credentials: TypeAlias = Credentials1 | Credentials2 | Credentials3
 """What a browser signs in with."""
 
 
+class DeadLetter(TypedDict):
+    """An event or a timer on its way to a service. This is also its stored form."""
+
+    at: Timestamp
+    """When it happened, or what it was set to."""
+    attempts: int
+    """Those that have failed."""
+    data: Any
+    error: NotRequired[str | None]
+    """Of the last."""
+    id: str
+    kind: DeliveryKind
+    name: str
+
+
 class DeadLetters(TypedDict):
-    letters: list[Delivery]
+    letters: list[DeadLetter]
     next: NotRequired[str | None]
     """The `after` of the next page."""
+
+
+class DeviceChange(TypedDict):
+    """What is absent stays as it is, and null takes an owner or an agent away."""
+
+    accept: NotRequired[Digest | None]
+    agent: NotRequired[AgentName | None]
+    blocked: NotRequired[bool | None]
+    name: NotRequired[DeviceName | None]
+    owner: NotRequired[str | None]
+    """Taking a device from its owner deletes its threads and its memory."""
+    tools: NotRequired[list[str] | None]
+
+
+class DeviceConnection(TypedDict):
+    digest: Digest
+    """Of those tools. Until it is accepted, its owner does not get them."""
+    is_accepted: bool
+    since: Timestamp
+    tools: list[PeerTool]
+    """Those that it has declared."""
 
 
 class Difference(TypedDict):
@@ -1318,6 +1439,19 @@ class Origin(TypedDict):
     wanted: Wanted
 
 
+class Pairing(TypedDict):
+    """A device that waits for someone to enter its code."""
+
+    code: str
+    expires_at: Timestamp
+    key: DeviceKey
+    name: DeviceName | None
+
+
+class Pairings(TypedDict):
+    pairings: list[Pairing]
+
+
 Part: TypeAlias = TextPart | MediaPart
 
 
@@ -1403,6 +1537,20 @@ class Quota(TypedDict):
     rate: NotRequired[Rate | None]
     storage_bytes: NotRequired[int | None]
     """Files and key-value storage together."""
+
+
+class Registration(DeviceTerms):
+    """A token by which devices join. This is also its stored form."""
+
+    expires_at: Timestamp
+    id: str
+    token: NotRequired[str | None]
+    """Shown only when it is made."""
+    uses_left: int
+
+
+class Registrations(TypedDict):
+    registrations: list[Registration]
 
 
 class Remedy(TypedDict):
@@ -1766,6 +1914,21 @@ class CallResult(TypedDict):
     result: Any
 
 
+class Device(DeviceTerms):
+    blocked_by: str | None
+    connection: DeviceConnection | None
+    created_at: Timestamp
+    id: str
+    key: DeviceKey
+    last_seen: Timestamp | None
+    name: DeviceName
+
+
+class Devices(TypedDict):
+    devices: list[Device]
+    next: DeviceName | None
+
+
 class Enable(TypedDict):
     """Enables a plugin, or changes how it is enabled."""
 
@@ -1816,10 +1979,17 @@ Happening: TypeAlias = (
     | SubAgentHappening
     | NoteHappening
     | SummaryHappening
+    | HeardHappening
     | TitleHappening
     | ResetHappening
     | OtherHappening
 )
+
+
+class ImportedDevices(TypedDict):
+    added: list[Device]
+    known: list[Device]
+    """Their keys were known, and they stay as they were."""
 
 
 class IssuedToken(TokenSummary):
@@ -1911,6 +2081,7 @@ ThreadEvent: TypeAlias = (
     | SubAgentEvent
     | NoteEvent
     | SummaryEvent
+    | HeardEvent
     | TitleEvent
     | ResetEvent
     | OtherEvent

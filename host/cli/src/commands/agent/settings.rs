@@ -1,10 +1,10 @@
 //! The flags that make an agent's definition, which `create` and `edit` share.
 
 use clap::{Args, ValueEnum};
-use tenon_types::agent::{Agent, INSTRUCTIONS};
+use tenon_types::agent::{Agent, INSTRUCTIONS, Voice};
 use tenon_types::model::Money;
 use tenon_types::text::excerpt;
-use tenon_types::{Error, PluginName, Result};
+use tenon_types::{Error, ModelName, PluginName, Result};
 
 use crate::grant_flags::setting;
 use crate::{input, terminal};
@@ -44,6 +44,21 @@ pub(crate) struct Settings {
     /// Offer it as the tool agent-NAME, also over MCP
     #[arg(long)]
     as_tool: bool,
+    /// The model that hears it spoken to; a voice needs this and --speaker
+    #[arg(long, value_name = "MODEL", help_heading = "Voice")]
+    transcriber: Option<ModelName>,
+    /// The model that speaks for it
+    #[arg(long, value_name = "MODEL", help_heading = "Voice")]
+    speaker: Option<ModelName>,
+    /// Which of that model's voices
+    #[arg(long, value_name = "NAME", help_heading = "Voice")]
+    voice: Option<String>,
+    /// The language that it listens for, as in `en` [default: the transcriber tells]
+    #[arg(long, value_name = "CODE", help_heading = "Voice")]
+    language: Option<String>,
+    /// What it says in an outage, or when its budget is spent [default: two beeps]
+    #[arg(long, value_name = "TEXT", help_heading = "Voice")]
+    spoken_fallback: Option<String>,
 }
 
 #[derive(Args, Default, PartialEq)]
@@ -69,6 +84,10 @@ enum Flag {
     FirstTool,
     NoTitles,
     AsTool,
+    /// With all its settings
+    Voice,
+    Language,
+    SpokenFallback,
 }
 
 impl Settings {
@@ -96,6 +115,23 @@ impl Settings {
         agent.first_tool = self.first_tool.or(agent.first_tool.take());
         agent.titles &= !self.no_titles;
         agent.as_tool |= self.as_tool;
+        let old = agent.voice.take();
+        let models = [
+            self.transcriber.or(old.clone().map(|it| it.transcriber)),
+            self.speaker.or(old.clone().map(|it| it.speaker)),
+        ];
+        let (name, language, fallback) =
+            old.map(|it| (it.name, it.language, it.fallback)).unwrap_or_default();
+        agent.voice = match (
+            models,
+            [self.voice.or(name), self.language.or(language), self.spoken_fallback.or(fallback)],
+        ) {
+            ([Some(transcriber), Some(speaker)], [name, language, fallback]) => {
+                Some(Voice { transcriber, speaker, name, language, fallback })
+            }
+            ([None, None], [None, None, None]) => None,
+            _ => return Err(Error::invalid("a voice needs both --transcriber and --speaker")),
+        };
         Ok(())
     }
 }
@@ -124,6 +160,9 @@ impl Undoing {
                 Flag::FirstTool => agent.first_tool = usual.first_tool,
                 Flag::NoTitles => agent.titles = usual.titles,
                 Flag::AsTool => agent.as_tool = usual.as_tool,
+                Flag::Voice => agent.voice = usual.voice,
+                Flag::Language => agent.voice.iter_mut().for_each(|it| it.language = None),
+                Flag::SpokenFallback => agent.voice.iter_mut().for_each(|it| it.fallback = None),
             }
         }
         Ok(())

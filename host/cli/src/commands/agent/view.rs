@@ -61,6 +61,11 @@ pub(super) fn in_full(agent: &AgentSummary) {
         ("max cost", it.max_cost.map(|cost| cost.to_string())),
         ("titles", (!it.titles).then(|| "off".into())),
         ("offered as", it.as_tool.then(|| format!("{AGENT_TOOL_PREFIX}{name}"))),
+        ("transcriber", it.voice.as_ref().map(|it| it.transcriber.to_string())),
+        ("speaker", it.voice.as_ref().map(|it| it.speaker.to_string())),
+        ("voice", it.voice.clone().and_then(|it| it.name)),
+        ("language", it.voice.clone().and_then(|it| it.language)),
+        ("spoken fallback", it.voice.clone().and_then(|it| it.fallback)),
     ]);
     if !it.instructions.is_empty() {
         terminal::line(format_args!("\n{}", it.instructions.trim_end()));

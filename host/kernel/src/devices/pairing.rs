@@ -1,0 +1,146 @@
+//! Devices that show a short code, and wait on their connection until someone enters it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tenon_store::DeviceRecord;
+use tenon_types::device::{Device, DeviceKey, NewDevice, Pairing, PairingApproval};
+use tenon_types::peer::PairingCode;
+use tenon_types::{Allowance, Code, Error, Rate, Result, Timestamp, random};
+use tokio::sync::oneshot;
+use tokio::time::timeout;
+
+use super::manage::Keeper;
+use crate::live::Live;
+use crate::{Action, Kernel, Principal, detached};
+
+/// RFC 8628's: no vowels to spell words with, and no digits to mistake for letters.
+const LETTERS: &[u8; 20] = b"BCDFGHJKLMNPQRSTVWXZ";
+const LIFE: Duration = Duration::from_secs(10 * 60);
+const MOST_WAITING: usize = 256;
+const MOST_CLAIMED: usize = 100;
+/// In a workspace. A code has 34 bits.
+const WRONG_CODES: Rate = Rate::new(60, Duration::from_secs(60));
+
+#[derive(Default)]
+pub(super) struct Pairings {
+    by_code: BTreeMap<String, (Pairing, oneshot::Sender<DeviceRecord>)>,
+    wrong_codes: Allowance,
+}
+
+/// Dropping it withdraws the code.
+pub struct Waiting {
+    live: Arc<Live>,
+    code: String,
+    approved: oneshot::Receiver<DeviceRecord>,
+}
+
+impl Waiting {
+    pub(super) fn begin(live: &Arc<Live>, key: DeviceKey, wish: Option<&str>) -> Result<Self> {
+        let letters = random::<16>()?
+            .as_chunks()
+            .0
+            .iter()
+            .map(|it| usize::from(u16::from_le_bytes(*it)))
+            .collect::<Vec<_>>();
+        let code = spelled(letters.iter().map(|it| char::from(LETTERS[it % LETTERS.len()])));
+        let (name, expires_at) = (live.fleet.free_name(wish, key), Timestamp::now() + LIFE);
+        let waiting = &mut live.fleet.pairings.lock().by_code;
+        waiting.retain(|_, (pairing, _)| pairing.key != key);
+        if waiting.len() >= MOST_WAITING || waiting.contains_key(&code) {
+            return Err(Error::new(
+                Code::TooManyCalls,
+                "too many devices are waiting to be paired",
+            ));
+        }
+        let (approve, approved) = oneshot::channel();
+        waiting
+            .insert(code.clone(), (Pairing { code: code.clone(), key, name, expires_at }, approve));
+        Ok(Self { live: live.clone(), code, approved })
+    }
+
+    pub fn code(&self) -> PairingCode {
+        PairingCode { code: self.code.clone(), expires_in: LIFE.as_secs() }
+    }
+
+    pub async fn approved(mut self) -> Result<Principal> {
+        match timeout(LIFE, &mut self.approved).await {
+            Ok(Ok(device)) => Principal::of_device(&device),
+            Ok(Err(_)) => Err(Error::forbidden("this device has asked for another code")),
+            Err(_) => Err(Error::unauthorized("nobody has entered the code in time")),
+        }
+    }
+}
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        self.live.fleet.pairings.lock().by_code.remove(&self.code);
+    }
+}
+
+impl Pairings {
+    fn find(&mut self, given: &str) -> Result<Pairing> {
+        let code = spelled(given.chars().filter(char::is_ascii_alphanumeric).take(16));
+        let slow_down = |wait| Error::too_often("too many wrong codes have been tried", wait);
+        self.wrong_codes.take(WRONG_CODES, 1, Instant::now()).map_err(slow_down)?;
+        let (pairing, _) = self.by_code.get(&code).ok_or_else(|| {
+            Error::not_found("no device is waiting with that code")
+                .hint("a code lasts ten minutes, and only while its device stays connected")
+        })?;
+        self.wrong_codes.give_back(WRONG_CODES);
+        Ok(pairing.clone())
+    }
+}
+
+impl Kernel {
+    pub fn pairings(&self, principal: &Principal, workspace: &str) -> Result<Vec<Pairing>> {
+        let live =
+            self.snapshot.load().authorise(principal, workspace, Action::Manage)?.live.clone();
+        let pairings = live.fleet.pairings.lock();
+        Ok(pairings.by_code.values().map(|(pairing, _)| pairing.clone()).collect())
+    }
+
+    pub async fn pair_device(
+        self: &Arc<Self>,
+        principal: &Principal,
+        workspace: &str,
+        code: &str,
+        PairingApproval { name, mut terms }: PairingApproval,
+    ) -> Result<Device> {
+        let mut change = self.begin_now(principal.actor()).await;
+        let Keeper { workspace, only_of } = change.next.keeper(principal, workspace)?;
+        let fleet = &workspace.live.fleet;
+        if let Some(claimer) = &only_of {
+            if !terms.tools.is_empty() || terms.owner.is_some_and(|owner| owner != *claimer) {
+                return Err(Error::forbidden(
+                    "only an admin may give a device tools or another owner",
+                ));
+            } else if fleet.owned_by(claimer).len() >= MOST_CLAIMED {
+                return Err(Error::conflict(format!("a member may claim {MOST_CLAIMED} devices")));
+            }
+            terms.owner = Some(claimer.clone());
+        }
+        let Pairing { code, key, name: wish, .. } = fleet.pairings.lock().find(code)?;
+        let name = name.or_else(|| fleet.free_name(wish.as_deref(), key));
+        let new = NewDevice { key, name, terms: self.checked_terms(&workspace, terms)? };
+        let sponsor = only_of.map(|_| change.next.mandate(principal));
+        let device = self.add_device(&mut change, &workspace, new, sponsor)?;
+        change.note("device.pair", &device.name).within(&workspace).to(key.id());
+        detached(async move {
+            let (_turn, fleet) = (change.commit().await?, &workspace.live.fleet);
+            let waiting = fleet.pairings.lock().by_code.remove(&code);
+            // If it has left meanwhile, it is known when it comes back.
+            waiting.map(|(_, approve)| approve.send(device.clone()));
+            Ok(fleet.describe(&device))
+        })
+        .await
+    }
+}
+
+/// As `BCDF-GHJK`.
+fn spelled(letters: impl Iterator<Item = char>) -> String {
+    let mut code = String::from_iter(letters).to_ascii_uppercase();
+    code.insert(code.len() / 2, '-');
+    code
+}

@@ -1,0 +1,10 @@
+//! Devices and pages, on the peer protocol.
+
+mod calls;
+mod joining;
+mod limits;
+mod peer;
+mod rights;
+mod simulate;
+mod tools;
+mod voice;
