@@ -54,6 +54,30 @@ test("a delta leaves the entries alone, and a reset voids it", () => {
   assert.equal(reduce(arriving, [{ type: "reset" }]).reply, undefined);
 });
 
+test("a reply is cut to what was heard, keeps its calls, and goes if nothing is left", () => {
+  const call = { type: "tool_call", id: "call_0", name: "time_now", arguments: "{}" } as const;
+  const text = (text: string) => ({ type: "text", text }) as const;
+  const whole = reduce(EMPTY_CONVERSATION, [
+    message(1, "assistant", { type: "reasoning", text: "Hm." }, text("Let me look."), call),
+    { id: 2, at, type: "tool_started", call_id: call.id, name: call.name },
+    message(3, "assistant", text("It is noon.")),
+  ]);
+  const copy = structuredClone(whole);
+  const heard = (message: number, text: string) =>
+    reduce(whole, [{ id: 4, at, type: "heard", message, text }]).entries;
+  const [first, second] = whole.entries;
+  const calls = first?.type === "message" && first.calls;
+
+  assert.deepEqual(heard(1, "Let me"), [
+    { ...message(1, "assistant", text("Let me"), call), calls },
+    second,
+  ]);
+  assert.deepEqual(heard(1, ""), [{ ...message(1, "assistant", call), calls }, second]);
+  assert.deepEqual(heard(3, ""), [first]);
+  assert.equal(heard(99, "Not loaded"), whole.entries);
+  assert.deepEqual(whole, copy);
+});
+
 test("a plan's steps are given only if all are sound", () => {
   const step = fc.record({ title: fc.string(), status: fc.string() });
   fc.assert(

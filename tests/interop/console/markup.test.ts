@@ -1,9 +1,10 @@
-// What a model, a tool, a plugin's author or a file says is shown, and never run or loaded.
+// What a model, a tool, a plugin's author, a device or a file says is shown, and never run or loaded.
 
 import assert from "node:assert/strict";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import type { Page } from "playwright-core";
+import { addDevice } from "./harness/device.ts";
 import { Host } from "./harness/host.ts";
 import { startWitness } from "./harness/loopback.ts";
 import { chooseFiles, dialog, fill, go, press, say, sees, visit } from "./harness/person.ts";
@@ -146,5 +147,20 @@ test("a document, a memory, a skill and a dead letter stay text", async (t) => {
   await sees(page.getByRole("region", { name: "Instructions" }), MARKUP);
   await press(page, `View ${NAME}`);
   await sees(dialog(page), SVG);
+  await assertInert(page);
+});
+
+test("what a device says of its tools stays text", async (t) => {
+  await addDevice(t, host, "shady");
+  // The simulated device's own descriptions are harmless.
+  const json = await host.api("GET", "devices/shady");
+  json.connection.tools = [{ name: "unlock", description: MARKUP, input_schema: { title: NAME } }];
+  const page = await visit(t, host, "/");
+  await page.route("**/v1/**/devices/shady", (route) => route.fulfill({ json }));
+  await go(page, "/devices/shady");
+  await sees(page.getByRole("region", { name: "Its tools" }), MARKUP);
+  await press(page, "Review");
+  await sees(dialog(page), MARKUP);
+  await sees(dialog(page), NAME);
   await assertInert(page);
 });

@@ -1,8 +1,9 @@
 // Every page: with nothing in it, with something, and as a viewer sees it.
 
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { after, test } from "node:test";
 import type { Page } from "playwright-core";
+import { addDevice } from "./harness/device.ts";
 import { furnish } from "./harness/furnish.ts";
 import { Host } from "./harness/host.ts";
 import { inspect } from "./harness/inspect.ts";
@@ -11,6 +12,7 @@ import { Upstream } from "./harness/upstream.ts";
 
 const host = await Host.start();
 const { project, thread } = await furnish(host, await Upstream.start());
+await addDevice({ after }, host, "lamp");
 await host.addPerson("vera", "viewer");
 
 /** Each page's address and heading. */
@@ -44,6 +46,9 @@ const PAGES: Record<string, [path: string, heading: string, needsMore?: "than a 
   sandboxes: ["/sandboxes", "Sandboxes"],
   models: ["/models", "Models"],
   triggers: ["/triggers", "Triggers", "than a viewer"],
+  devices: ["/devices", "Devices", "than a viewer"],
+  device: ["/devices/lamp", "lamp", "than a viewer"],
+  "devices-tokens": ["/devices?tab=tokens", "Devices", "than a viewer"],
   activity: ["/activity", "Activity"],
   trigger: ["/triggers/inbox", "inbox", "than a viewer"],
   usage: ["/usage", "Usage and budgets"],

@@ -16,6 +16,7 @@ import {
   type LucideIcon,
   MessageSquare,
   Puzzle,
+  RadioReceiver,
   ScrollText,
   Server,
   ShieldCheck,
@@ -48,6 +49,7 @@ export const destinations: Record<string, Destination[]> = {
     { href: "/sandboxes", label: "Sandboxes", icon: Container },
     { href: "/models", label: "Models", icon: Cpu },
     { href: "/triggers", label: "Triggers", icon: Zap, needs: "use" },
+    { href: "/devices", label: "Devices", icon: RadioReceiver, needs: "use" },
   ],
   Teach: [
     { href: "/knowledge", label: "Knowledge", icon: Library, needs: "use" },

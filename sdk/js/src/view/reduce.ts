@@ -69,6 +69,9 @@ class Draft {
       case "summary":
         this.#entries.push(event);
         break;
+      case "heard":
+        this.#cut(event);
+        break;
       case "title":
         now.title = event.title;
         break;
@@ -104,6 +107,18 @@ class Draft {
     const files = parts.filter((part) => part.type === "file");
     this.#changeCall(result.call_id, { status: result.status, result, files });
     if (!this.now.question && this.now.approvals.length === 0) this.#resume();
+  }
+
+  #cut({ message: id, text }: EventOf<"heard">): void {
+    const { entries } = this.now;
+    const index = entries.findLastIndex((it) => it.type === "message" && it.message.id === id);
+    const entry = entries[index];
+    // The reply is in history that has not been loaded.
+    if (entry?.type !== "message") return;
+    const calls = entry.message.parts.filter((part) => part.type === "tool_call");
+    const parts = text ? [{ type: "text" as const, text }, ...calls] : calls;
+    if (parts.length === 0) this.#entries.splice(index, 1);
+    else this.#entries[index] = { ...entry, message: { ...entry.message, parts } };
   }
 
   #addNote(note: EventOf<"note">): void {

@@ -4,6 +4,7 @@ import { useRights, useWorkspaceQuery } from "#host";
 import { Checkbox, Columns, NumberField, Select, Stack, TextField } from "#ui";
 import type { Draft } from "./draft.ts";
 import { ToolsField } from "./tools-field.tsx";
+import { VoiceFields } from "./voice-fields.tsx";
 
 export function useChatModels(): UseQueryResult<string[]> {
   return useWorkspaceQuery(["agents", "+models"], async (workspace, signal) => {
@@ -44,6 +45,7 @@ export function AgentFields({ draft, onChange }: FieldsProps): ReactNode {
         onChange={(instructions) => set({ instructions })}
       />
       <ToolsField value={draft.tools ?? []} onChange={(tools) => set({ tools })} />
+      <VoiceFields value={draft.voice} onChange={(voice) => set({ voice })} />
       <details>
         <summary>Workflow, limits and more</summary>
         <Stack>

@@ -16,6 +16,7 @@ const LABELS: Record<string, string | undefined> = {
   first_tool: "First tool",
   titles: "Give threads a title",
   as_tool: "Offer it as a tool",
+  voice: "Voice",
 } satisfies Record<keyof Schemas["Agent"], string>;
 
 /** A field's value with one item a line, which is what makes a diff of it readable. */
@@ -26,6 +27,7 @@ function asLines(value: unknown): string {
   if (Array.isArray(value)) return value.join("\n");
   if (typeof value !== "object") return JSON.stringify(value);
   return Object.entries(value)
+    .filter(([, it]) => it !== null)
     .map((entry) => entry.join("="))
     .join("\n");
 }

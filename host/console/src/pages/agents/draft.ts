@@ -10,12 +10,18 @@ export function toDraft({ config, ...rest }: Agent): Draft {
 }
 
 /** The host checks the rest, and names the field that is wrong. */
-export function toDefinition({ config, workflow, first_tool, ...rest }: Draft): Agent {
+export function toDefinition({ config, workflow, first_tool, voice, ...rest }: Draft): Agent {
   return {
     ...rest,
     workflow: workflow?.trim() || undefined,
     first_tool: first_tool?.trim() || undefined,
     config: config.trim() ? parseConfig(config) : undefined,
+    voice: voice && {
+      ...voice,
+      name: voice.name?.trim() || undefined,
+      language: voice.language?.trim() || undefined,
+      fallback: voice.fallback?.trim() || undefined,
+    },
   };
 }
 

@@ -17,6 +17,11 @@ export function Overview({ agent }: { agent: Schemas["AgentSummary"] }): ReactNo
           "Limits of a run":
             typeof it.max_cost === "number" ? `${steps}, ${money(it.max_cost)}` : steps,
           "First tool": it.first_tool && <code>{it.first_tool}</code>,
+          Transcriber: it.voice?.transcriber,
+          Language: it.voice?.language,
+          Speaker: it.voice?.speaker,
+          Voice: it.voice?.name,
+          "Spoken fallback": it.voice?.fallback,
           "As a tool": it.as_tool && <code>agent-{agent.name}</code>,
           "As a model": <code>agent:{agent.name}</code>,
           "Active version": agent.version || "Built in",
