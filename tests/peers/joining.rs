@@ -45,6 +45,16 @@ fn only_a_known_key_with_a_fresh_signature_gets_in() {
 }
 
 #[test]
+fn a_key_that_anyone_can_sign_for_does_not_join() {
+    let host = Host::start();
+    let zeros = "00".repeat(30);
+    for key in [format!("00{zeros}00"), format!("00{zeros}80"), format!("01{zeros}00")] {
+        host.run(&format!("device add {key}")).fails(&["anyone could sign", &key]);
+    }
+    assert!(devices(&host, "id").is_empty());
+}
+
+#[test]
 fn the_published_signature_is_that_of_its_key() {
     let vectors: Value = include_str!("../../docs/peer-vectors.json").parse().unwrap();
     let vector = &vectors["signature"];
@@ -114,7 +124,10 @@ fn an_admin_approves_a_code_and_a_member_claims_one() {
     claimed.is_dismissed("forbidden", "whoever claimed this device");
     stage.run("user remove bob --yes").ok();
     approved.is_dismissed("unauthorized", "has been removed");
-    drop(waiting(3));
+    let crowd = Vec::from_iter((3..19).map(waiting));
+    Peer::greeting(&stage, &Key::new(19), json!({"pair": true}))
+        .is_dismissed("too_many_calls", "waiting");
+    drop(crowd);
     wait_for("its code to go", || stage.get("W/pairings").body["pairings"] == json!([]));
 }
 
@@ -147,7 +160,7 @@ fn a_list_of_keys_reads_the_same_however_it_is_saved_and_goes_in_whole() {
             host.run(&format!("device remove {name}")).ok();
         }
     }
-    host.write("many.txt", String::from_iter((0..2100).map(|number| format!("{number:064x}\n"))));
+    host.write("many.txt", String::from_iter((0..2100).map(|number| format!("ab{number:062x}\n"))));
     host.run("device import many.txt").ok();
     host.restart(Signal::KILL, |_| {});
     assert_eq!(devices(&host, "key").len(), 2100);

@@ -67,9 +67,17 @@ impl Peer {
     }
 
     pub(super) fn again(host: &Host, seed: u8) -> Self {
-        let mut peer = Self::greeting(host, &Key::new(seed), json!({}));
-        peer.event("welcome");
-        peer
+        loop {
+            let mut peer = Self::greeting(host, &Key::new(seed), json!({}));
+            let Frame::Event { head, body } = peer.next(|frame| Some(frame.clone())) else {
+                continue;
+            };
+            if head.line == "welcome" {
+                return peer;
+            }
+            assert_mentions(&String::from_utf8_lossy(&body), &["old data is being deleted"]);
+            std::thread::sleep(Duration::from_millis(250));
+        }
     }
 
     pub(super) fn page(host: &Host, token: &str, mut more: Value) -> Self {

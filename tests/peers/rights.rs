@@ -73,7 +73,24 @@ fn a_device_has_a_memory_of_its_own_which_its_next_owner_does_not_get() {
 
     stage.run("device edit toy --owner bob").ok();
     let mut toy = Peer::again(&stage, 1);
-    wait_for("its past to go", || {
-        facts(&mut toy) == json!([]) && toy.call(&format!("GET {thread}"), json!({})).0 == 404
+    toy.fails(&format!("GET {thread}"), json!({}), 404, "no thread");
+    wait_for("its facts to go", || facts(&mut toy) == json!([]));
+}
+
+#[test]
+fn a_run_that_waited_while_its_device_was_blocked_never_goes_on() {
+    let stage = Stage::new(json!({}));
+    stage.run("policy ask probe_echo").ok();
+    let mut toy = Peer::device(&stage, 1, "--name toy --agent a");
+    let thread = toy.begin_thread(json!([call("probe_echo", json!({"value": 1}))]));
+    toy.settled(&thread);
+    stage.run("device block toy").ok();
+    stage.run("device unblock toy").ok();
+    let approval = stage.get("W/approvals").body["approvals"][0]["id"].take();
+    stage.run(&format!("approvals approve {}", approval.as_str().unwrap())).ok();
+    let mut toy = Peer::again(&stage, 1);
+    wait_for("it to fail", || {
+        toy.ok(&format!("GET {thread}"), json!({}))["run"]["status"] == "failed"
     });
+    assert!(!toy.settled(&thread).contains(r#""status":"ok""#));
 }

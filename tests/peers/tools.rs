@@ -95,6 +95,18 @@ fn a_page_serves_its_own_person_and_is_told_of_a_cancelled_call() {
     let mut page = Peer::page(&stage, &stage.token, json!({}));
     declare(&mut page, "Sets it.");
     assert!(peer_tools(&stage, &stage.new_user("ada", "--role admin")).is_empty());
+    stage.new_user("bob", "--role admin");
+    let [viewer, member, other] = ["viewer", "member", "member"]
+        .map(|role| stage.new_token(&format!("--role {role} --user bob")));
+    Peer::page(&stage, &viewer, json!({})).fails(
+        "tools.declare",
+        json!({"tools": []}),
+        403,
+        "a viewer may not",
+    );
+    let mut bobs = Peer::page(&stage, &member, json!({}));
+    declare(&mut bobs, "Sets it.");
+    assert_eq!([&member, &other].map(|token| peer_tools(&stage, token).len()), [1, 0]);
     let thread = stage.begin(json!([call("page_set_volume", json!({"percent": 5}))]));
     let asked = page.asked().0;
     stage.post(&format!("{thread}/cancel"), json!({}));
@@ -102,6 +114,10 @@ fn a_page_serves_its_own_person_and_is_told_of_a_cancelled_call() {
 
     for (tool, saying) in [
         (json!({"name": "a b", "description": "A"}), "needs a name"),
+        (
+            json!({"name": "a", "description": "A", "input_schema": {"allOf": [{"$ref": "#"}]}}),
+            "`$ref`",
+        ),
         (json!({"name": "a", "description": " "}), "needs a description"),
         (json!({"name": "a", "description": "A", "input_schema": {"type": "string"}}), "an object"),
         (

@@ -281,3 +281,38 @@ fn an_interpreter_is_told_its_languages_and_has_no_tools() {
     assert_mentions(&asked["messages"][0].to_string(), &["into French", "into German"]);
     assert!(asked["tools"].is_null());
 }
+
+#[test]
+fn an_interruption_cancels_a_run_that_waits_for_an_approval() {
+    let script = json!([call("probe_echo", json!({"value": 1}))]).to_string();
+    let studio = Studio::new(Stage::new(json!({})), &[&script], "");
+    studio.stage.run("policy ask probe_echo").ok();
+    let (mut toy, thread) = studio.device(json!({"codec": "pcm"}));
+    let status =
+        |toy: &mut Peer| toy.ok(&format!("GET {thread}"), json!({}))["run"]["status"].take();
+    toy.speak();
+    wait_for("it to wait", || status(&mut toy) == "waiting");
+    toy.tell("voice.interrupt", json!({}));
+    toy.until_state("idle");
+    assert_eq!(status(&mut toy), "cancelled");
+}
+
+#[test]
+fn words_that_are_cut_off_by_more_words_are_kept_and_withdrawn_ones_are_not() {
+    let studio = Studio::new(Stage::new(json!({})), &["Unlock it", "Tea", "and cake"], "");
+    let (mut toy, _) = studio.device(json!({"codec": "pcm"}));
+    // While this is held, the transcriber does not answer.
+    let held = studio.words.lock().unwrap();
+    toy.speak();
+    toy.tell("voice.interrupt", json!({}));
+    toy.ok("ping", json!({}));
+    drop(held);
+    toy.until_state("idle");
+
+    let held = studio.words.lock().unwrap();
+    toy.speak();
+    toy.speak();
+    ["thinking", "thinking"].iter().for_each(|state| toy.until_state(state));
+    drop(held);
+    assert_eq!([(); 4].map(|()| toy.caption())[3], "assistant: Heard: Tea and cake");
+}

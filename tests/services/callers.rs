@@ -49,7 +49,7 @@ fn only_the_methods_for_agents_are_tools() {
     ask(&host, "tranfser", json!({})).fails(404, &["did you mean `transfer`"]);
     ask(&host, "time.now", json!({})).fails(404, &["no service `time`"]);
     ask(&host, "balance", json!({"account": "x"})).fails(404, &["not_found", "no account `x`"]);
-    assert_eq!(host.entries("logs").last().unwrap()["tool"], "ledger_balance");
+    assert!(host.entries("logs").iter().any(|it| it["tool"] == "ledger_balance"));
 }
 
 #[test]

@@ -266,9 +266,9 @@ fn an_agent_searches_and_is_shown_the_sources() {
 #[test]
 fn a_command_tells_what_it_leaves_and_replaces_and_a_full_workspace_still_removes() {
     let host = with_knowledge();
-    host.write("in/guide.md", GUIDE);
+    host.write("in/guide.md", GUIDE.repeat(40));
     host.write("in/deck.pptx", "slides");
-    std::os::unix::fs::symlink(host.write("private.md", "Secret"), host.path("in/link.md"))
+    std::os::unix::fs::symlink(host.write("private.md", "Secret"), host.path("work/in/link.md"))
         .unwrap();
     let added = host.run("knowledge add in");
     assert_mentions(added.ok(), &["Read 1 document"]);
@@ -277,7 +277,7 @@ fn a_command_tells_what_it_leaves_and_replaces_and_a_full_workspace_still_remove
     host.run("knowledge tag knowledge/in/guide.md new").ok();
     assert_mentions(host.run("knowledge search steep --tag new").ok(), &["Brewing"]);
 
-    host.run("quota set --storage 1KB").ok();
+    host.run("quota set --storage 4KiB").ok();
     host.run("knowledge remove knowledge/in/guide.md").ok();
     wait_for("its passages to go", || status(&host)["passages"] == 0);
 }

@@ -100,7 +100,9 @@ fn a_person_lists_forgets_and_erases_their_own_facts() {
     assert_eq!(run(&stage, &ada, "a", "Hello"), "");
 
     stage.run_as(&bob, "memory add Has a secret").ok();
-    stage.run("quota set --storage 1KB").ok();
+    stage.run("quota set --storage 4KiB").ok();
+    let add = |number| stage.run_as(&bob, &format!("memory add {number} {}", "long".repeat(50)));
+    (0..100).map(add).find(|it| it.code != Some(0)).unwrap().fails(&["storage is full"]);
     stage.run("policy deny memory_*").ok();
     stage.run("policy allow memory_list").ok();
     stage.run("user remove bob --yes").ok();

@@ -84,7 +84,7 @@ fn the_nearest_vectors_are_found_among_those_of_the_same_length() {
 #[test]
 fn a_filter_that_many_pass_narrows_a_search_by_vector() {
     let host = with_ledger("");
-    let thing = |n: usize| json!({"put_with_vector": [n.to_string(), {"tags": [if n % 8 == 0 { "few" } else { "most" }]}, [1, n as f32 / 20.0]]});
+    let thing = |n: usize| json!({"put_with_vector": [n.to_string(), {"tags": [if n.is_multiple_of(8) { "few" } else { "most" }]}, [1, n as f32 / 20.0]]});
     for start in [0, 600] {
         write(&host, (start..start + 600).map(thing).collect()).result();
     }

@@ -112,7 +112,7 @@ fn a_full_workspace_refuses_writes_and_still_deletes() {
     write(&host, json!([{"put": ["c", large]}]))
         .fails(422, &["storage is full", "tenon quota set"]);
     write(&host, json!([{"keep": ["c", "y".repeat(100_000)]}])).fails(422, &["storage is full"]);
-    host.run("quota set --storage 1KB").ok();
+    host.run("quota set --storage 4KiB").ok();
     write(&host, json!([{"put": ["a", large[1..]]}, {"publish": ["shrunk", 1, null]}]))
         .fails(422, &["is full"]);
     write(&host, json!([{"put": ["a", large[..9]]}, {"publish": ["shrunk", 1, null]}])).result();

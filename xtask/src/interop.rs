@@ -45,6 +45,7 @@ pub(crate) const SUITES: &[Task] = &[
         about: "hybrid search against its halves, with a real embedding model",
         run: knowledge,
     },
+    Task { name: "peers", about: "a device in Python, with libopus and real speech", run: peers },
     Task { name: "sdks", about: "each client SDK, from its package, in one scenario", run: sdks },
     Task { name: "console", about: "the web console, in Chromium", run: console },
     Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
@@ -198,6 +199,15 @@ fn knowledge(workspace: &Workspace) -> Result<()> {
         .command("pytest")
         .arg("--capture=no")
         .env("TENON_BIN", workspace.dev_host()?)
+        .run()
+}
+
+/// Its scripts start their own host.
+fn peers(workspace: &Workspace) -> Result<()> {
+    Scripts::install(workspace, "tests/interop/peers")?
+        .command("pytest")
+        .env("TENON_BIN", workspace.dev_host()?)
+        .env("DOCS", workspace.root.join("docs"))
         .run()
 }
 

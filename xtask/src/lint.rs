@@ -27,6 +27,7 @@ const PYTHON: &[&str] = &[
     "tests/interop/mcp",
     "tests/interop/models",
     "tests/interop/models/weights",
+    "tests/interop/peers",
     "tests/interop/recordings",
     "tests/interop/sandboxes",
     "tests/interop/sdks",

@@ -14,7 +14,8 @@ pub(crate) struct Failure {
     pub(crate) error: Error,
     /// What the guest printed, in answer to a call that asked for it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) logs: Option<Vec<LogLine>>,
+    #[schema(value_type = Option<Vec<LogLine>>)]
+    pub(crate) logs: Option<Box<[LogLine]>>,
 }
 
 impl From<Error> for Failure {

@@ -72,7 +72,7 @@ async fn connect_peer(
         if let Ok(connection) = upgraded.await {
             app.peers
                 .clone()
-                .serve_websocket(TokioIo::new(connection), &at.workspace, passage)
+                .serve_websocket(TokioIo::new(connection), &at.workspace, address.0, passage)
                 .await;
         }
     });

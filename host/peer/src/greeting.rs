@@ -1,5 +1,6 @@
 //! A connection's first events: the challenge, the hello, perhaps a code, and the welcome.
 
+use std::net::IpAddr;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
@@ -29,6 +30,7 @@ impl Greeting<'_> {
         kernel: &Arc<Kernel>,
         workspace: &str,
         binding: &str,
+        from: IpAddr,
     ) -> Result<Presence> {
         let (Self { link, incoming, patience }, nonce) = (self, hex::encode(random::<16>()?));
         link.tell("challenge", &Challenge { nonce: nonce.clone() })?;
@@ -49,7 +51,7 @@ impl Greeting<'_> {
         }
 
         let admit = async {
-            match kernel.admit(workspace, &hello, [&nonce, binding]).await? {
+            match kernel.admit(workspace, &hello, [&nonce, binding], from).await? {
                 Admission::Admitted(principal) => Ok(principal),
                 Admission::Waiting(waiting) => {
                     link.tell("pairing", &waiting.code())?;

@@ -8,6 +8,7 @@ mod session;
 mod tools;
 mod voice;
 
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -45,6 +46,7 @@ impl Peers {
         self: Arc<Self>,
         connection: impl AsyncRead + AsyncWrite + Unpin,
         workspace: &str,
+        from: IpAddr,
         routes: Arc<dyn Routes>,
     ) {
         let (link, outbox) = Link::new(End::Host, Room::USUAL);
@@ -60,7 +62,7 @@ impl Peers {
         let converse = async {
             let greeting = Greeting { link: &link, incoming: &mut incoming, patience: &patience };
             let presence =
-                Box::pin(greeting.exchange(&self.kernel, workspace, OVER_WEBSOCKET)).await?;
+                Box::pin(greeting.exchange(&self.kernel, workspace, OVER_WEBSOCKET, from)).await?;
             routes.welcome();
             Session::new(self.clone(), presence, workspace, link.clone(), routes)
                 .run(incoming)

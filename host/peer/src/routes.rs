@@ -68,7 +68,7 @@ pub(crate) async fn send(call: &Call, reply: Reply) -> Result<()> {
     let (parts, mut body) = reply.into_parts();
     let is_short = body.size_hint().exact().is_some_and(|size| size <= 4096);
     let is_told = |name: &header::HeaderName| {
-        !UNTOLD.contains(&name.as_str()) && !(is_short && name == header::CONTENT_LENGTH)
+        !(UNTOLD.contains(&name.as_str()) || is_short && name == header::CONTENT_LENGTH)
     };
     let fields = parts.headers.iter().filter(|(name, _)| is_told(name));
     let fields =

@@ -13,7 +13,7 @@ pub struct DeviceRecord {
     pub key: DeviceKey,
     pub name: DeviceName,
     pub terms: DeviceTerms,
-    /// New whenever the terms are, which ends what was begun under the old ones.
+    /// New at a block and whenever the terms are, which ends all that was begun before.
     pub revision: u64,
     /// A member who has claimed it. It works only while they may talk to agents.
     pub sponsor: Option<Mandate>,
@@ -21,6 +21,14 @@ pub struct DeviceRecord {
     /// The digest of the tools that its owner gets.
     pub accepted: Option<Digest>,
     pub created_at: Timestamp,
+}
+
+/// By the name that records give a device, for as long as its threads are being deleted.
+#[derive(Serialize, Deserialize)]
+pub struct Leaving {}
+
+impl Document for Leaving {
+    const KIND: &'static str = "leaving";
 }
 
 impl DeviceRecord {

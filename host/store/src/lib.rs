@@ -23,7 +23,7 @@ use tenon_types::{PluginName, Result, WorkspaceId};
 
 pub use blobs::Blobs;
 pub use depot::{Blob, Depot, DepotRecord, Due, Kept, Published, Upload};
-pub use devices::DeviceRecord;
+pub use devices::{DeviceRecord, Leaving};
 pub use documents::{Document, Documents, THREADS, under};
 pub use folder::{Address, DataFolder, Lock, save_whole};
 pub use journal::{Direction, Journal, Row};

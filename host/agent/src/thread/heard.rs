@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use tenon_kernel::Principal;
 use tenon_types::Result;
-use tenon_types::agent::{Author, Happening, RunStatus, ThreadMessage};
+use tenon_types::agent::{Author, Happening, ThreadMessage};
 
 use crate::Agents;
+use crate::head::Stage;
 use crate::log::Entry;
 
 impl Agents {
-    /// Stops the run that has followed the event `after`, if it is still at work. Of all that the agent
+    /// Stops the run that has followed the event `after`, unless it has ended or asked a question. Of all that the agent
     /// has said in that run, the first `heard` bytes stay.
     pub async fn keep_only_heard(
         &self,
@@ -26,7 +27,9 @@ impl Agents {
             events.push(draft.entry(id).await?);
         }
         let end = events.iter().position(|it| matches!(it.event.what, Happening::RunEnded { .. }));
-        if end.is_none() && draft.head.status() == Some(RunStatus::Running) {
+        let has_asked =
+            draft.head.open_calls().iter().any(|it| matches!(it.stage, Stage::Question));
+        if end.is_none() && !has_asked {
             let stored = draft.head.last_event;
             draft.cancel().await?;
             for id in stored + 1..=draft.head.last_event {

@@ -98,6 +98,6 @@ pub(super) fn reply(Outcome { result, logs }: Outcome, with_logs: bool) -> Reply
     let logs = with_logs.then_some(logs);
     match result {
         Ok(Output { value, parts }) => Ok(Json(CallResult { result: value, content: parts, logs })),
-        Err(error) => Err(Failure { error, logs }),
+        Err(error) => Err(Failure { error, logs: logs.map(Into::into) }),
     }
 }

@@ -1,14 +1,15 @@
 //! How a peer proves who it is, and the tokens by which a device that is not known joins.
 
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use aws_lc_rs::signature::{ED25519, UnparsedPublicKey};
-use tenon_store::{DeviceRecord, Direction, under};
+use tenon_store::{DeviceRecord, Direction, Leaving, under};
 use tenon_types::device::{DeviceKey, NewDevice, NewRegistration, Registration};
 use tenon_types::peer::{Hello, signed_text};
 use tenon_types::text::{excerpt, slug};
-use tenon_types::{Actor, Concealed, DeviceName, Digest, Error, Result, random};
+use tenon_types::{Actor, Code, Concealed, DeviceName, Digest, Error, Result, random};
 
 use super::{Fleet, Waiting};
 use crate::change::Change;
@@ -23,6 +24,24 @@ const LONGEST_LIFE: Duration = Duration::from_secs(10 * 365 * 24 * 60 * 60);
 /// Leaves room for a part of the id.
 const LONGEST_WISH: usize = 17;
 
+/// Each way to write the `y` of a point whose order is 8 or less.
+const SMALL_ORDER: [&str; 7] = [
+    "0000000000000000000000000000000000000000000000000000000000000000",
+    "0100000000000000000000000000000000000000000000000000000000000000",
+    "26e8958fc2b227b045c3f489f2ef98f0d5dfac05d3c63339b13802886d53fc05",
+    "c7176a703d4dd84fba3c0b760d10670f2a2053fa2c39ccc64ec7fd7792ac037a",
+    "ecffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff7f",
+    "edffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff7f",
+    "eeffffffffffffffffffffffffffffffffffffffffffffffffffffffffffff7f",
+];
+
+/// Whether it takes no secret to sign for it, which verifying does not notice.
+pub(super) fn is_weak(DeviceKey(mut point): DeviceKey) -> bool {
+    // The last bit is the sign of `x`.
+    point[31] &= 0x7f;
+    SMALL_ORDER.contains(&hex::encode(point).as_str())
+}
+
 pub enum Admission {
     Admitted(Principal),
     Waiting(Waiting),
@@ -35,6 +54,7 @@ impl Kernel {
         workspace: &str,
         hello: &Hello,
         [nonce, binding]: [&str; 2],
+        from: IpAddr,
     ) -> Result<Admission> {
         let (key, signature) = match hello {
             Hello { token: Some(token), key: None, .. } => {
@@ -58,7 +78,7 @@ impl Kernel {
             .verify(text.as_bytes(), &signature)
             .map_err(forged)?;
 
-        // A stranger is told the same whether or not there is such a workspace.
+        // The same where there is no such workspace.
         let unknown = || {
             Error::unauthorized(format!(
                 "the workspace `{}` does not know this device",
@@ -67,13 +87,18 @@ impl Kernel {
             .hint("import its key, or have it send a `registration` or `pair`")
         };
         let place = self.snapshot.load().workspaces.get(workspace).cloned().ok_or_else(unknown)?;
-        let device = match (place.live.fleet.get(&key.id()), &hello.registration) {
+        // In this order, so that it never has a new owner's terms with the old one's data.
+        let (known, who) = (place.live.fleet.get(&key.id()), Actor::device(&key.id()).who);
+        if self.store.documents(Some(&place.record.id)).get::<Leaving>(&who).await?.is_some() {
+            return Err(Error::new(Code::Unavailable, "this device's old data is being deleted"));
+        }
+        let device = match (known, &hello.registration) {
             (Some(known), _) if known.key == key => known,
             (None, Some(token)) => {
                 self.register(&place, key, token, hello.name.as_deref()).await?.into()
             }
             (None, None) if hello.pair => {
-                return Waiting::begin(&place.live, key, hello.name.as_deref())
+                return Waiting::begin(&place.live, key, hello.name.as_deref(), from)
                     .map(Admission::Waiting);
             }
             _ => return Err(unknown()),

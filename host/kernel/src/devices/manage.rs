@@ -4,12 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::ops::Bound;
 use std::sync::Arc;
 
-use tenon_store::{DeviceRecord, Mandate};
+use tenon_store::{DeviceRecord, Leaving, Mandate};
 use tenon_types::agent::{BUILDER, EVERYONE};
 use tenon_types::device::{Device, DeviceChange, DeviceTerms, Devices, ImportedDevices, NewDevice};
 use tenon_types::{Actor, DeviceName, Error, Result, Timestamp, random};
 
 use super::DeviceEdit;
+use super::joining::is_weak;
 use crate::change::Change;
 use crate::patterns::globs;
 use crate::snapshot::{Snapshot, Workspace};
@@ -190,7 +191,7 @@ impl Kernel {
                 self.forget_device(&mut change, &before)?;
             }
         }
-        if device.terms != before.terms {
+        if device.terms != before.terms || blocked == Some(true) {
             device.revision = new_revision()?;
         }
         change.narrowed.push(Some(workspace.record.id.clone()));
@@ -237,6 +238,9 @@ impl Kernel {
         let (fleet, name) = (&workspace.live.fleet, name.map_or_else(|| key.id().parse(), Ok)?);
         if fleet.get(&key.id()).is_some() {
             return Err(Error::conflict("this device has joined already"));
+        } else if is_weak(key) {
+            return Err(Error::invalid(format!("anyone could sign for the key `{key}`"))
+                .hint("if it is a placeholder, have the device make a key of its own"));
         } else if fleet.named(&name).is_some() {
             return Err(name_is_taken(&name));
         } else if fleet.known.read().by_id.len() + change.devices.len() >= MOST_PER_WORKSPACE {
@@ -305,8 +309,12 @@ impl Kernel {
 
     fn forget_device(&self, change: &mut Change, device: &DeviceRecord) -> Result<()> {
         let who = Actor::device(&device.key.id()).who;
-        change.drop_values_of(&who)?;
-        change.writes.push(self.farewell(&device.workspace, &who)?);
+        change.drop_values_in(Some(&device.workspace), &who)?;
+        change.drop_approvals(&device.workspace.name(), |approval| *approval.who == *who)?;
+        let documents = self.store.documents(Some(&device.workspace));
+        change
+            .writes
+            .extend([documents.put(&who, &Leaving {})?, self.farewell(&device.workspace, &who)?]);
         Ok(())
     }
 }

@@ -107,6 +107,9 @@ impl Known {
 
 impl DeviceEdit {
     pub(crate) fn take_effect(self) {
+        if self.record.is_none() {
+            self.live.fleet.forget_last_seen(&self.id);
+        }
         let mut known = self.live.fleet.known.write();
         known.remove(&self.id);
         self.record.into_iter().for_each(|record| known.insert(record));

@@ -1,6 +1,7 @@
 //! Devices that show a short code, and wait on their connection until someone enters it.
 
 use std::collections::BTreeMap;
+use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -18,15 +19,23 @@ use crate::{Action, Kernel, Principal, detached};
 /// RFC 8628's: no vowels to spell words with, and no digits to mistake for letters.
 const LETTERS: &[u8; 20] = b"BCDFGHJKLMNPQRSTVWXZ";
 const LIFE: Duration = Duration::from_secs(10 * 60);
-const MOST_WAITING: usize = 256;
+const MOST_WAITING: usize = 1000;
+/// Anyone can make keys.
+const MOST_PER_ADDRESS: usize = 16;
 const MOST_CLAIMED: usize = 100;
 /// In a workspace. A code has 34 bits.
 const WRONG_CODES: Rate = Rate::new(60, Duration::from_secs(60));
 
 #[derive(Default)]
 pub(super) struct Pairings {
-    by_code: BTreeMap<String, (Pairing, oneshot::Sender<DeviceRecord>)>,
+    by_code: BTreeMap<String, Applicant>,
     wrong_codes: Allowance,
+}
+
+struct Applicant {
+    pairing: Pairing,
+    from: IpAddr,
+    approve: oneshot::Sender<DeviceRecord>,
 }
 
 /// Dropping it withdraws the code.
@@ -37,26 +46,38 @@ pub struct Waiting {
 }
 
 impl Waiting {
-    pub(super) fn begin(live: &Arc<Live>, key: DeviceKey, wish: Option<&str>) -> Result<Self> {
-        let letters = random::<16>()?
-            .as_chunks()
-            .0
-            .iter()
-            .map(|it| usize::from(u16::from_le_bytes(*it)))
-            .collect::<Vec<_>>();
-        let code = spelled(letters.iter().map(|it| char::from(LETTERS[it % LETTERS.len()])));
+    pub(super) fn begin(
+        live: &Arc<Live>,
+        key: DeviceKey,
+        wish: Option<&str>,
+        from: IpAddr,
+    ) -> Result<Self> {
+        let letter = |pair: &[u8; 2]| {
+            char::from(LETTERS[usize::from(u16::from_le_bytes(*pair)) % LETTERS.len()])
+        };
+        let code = spelled(random::<16>()?.as_chunks().0.iter().map(letter));
         let (name, expires_at) = (live.fleet.free_name(wish, key), Timestamp::now() + LIFE);
         let waiting = &mut live.fleet.pairings.lock().by_code;
-        waiting.retain(|_, (pairing, _)| pairing.key != key);
-        if waiting.len() >= MOST_WAITING || waiting.contains_key(&code) {
+        waiting.retain(|_, it| it.pairing.key != key);
+        let neighbours = waiting.values().filter(|it| it.from == from).count();
+        if waiting.len() >= MOST_WAITING
+            || neighbours >= MOST_PER_ADDRESS
+            || waiting.contains_key(&code)
+        {
             return Err(Error::new(
                 Code::TooManyCalls,
                 "too many devices are waiting to be paired",
             ));
         }
         let (approve, approved) = oneshot::channel();
-        waiting
-            .insert(code.clone(), (Pairing { code: code.clone(), key, name, expires_at }, approve));
+        waiting.insert(
+            code.clone(),
+            Applicant {
+                pairing: Pairing { code: code.clone(), key, name, expires_at },
+                from,
+                approve,
+            },
+        );
         Ok(Self { live: live.clone(), code, approved })
     }
 
@@ -84,7 +105,7 @@ impl Pairings {
         let code = spelled(given.chars().filter(char::is_ascii_alphanumeric).take(16));
         let slow_down = |wait| Error::too_often("too many wrong codes have been tried", wait);
         self.wrong_codes.take(WRONG_CODES, 1, Instant::now()).map_err(slow_down)?;
-        let (pairing, _) = self.by_code.get(&code).ok_or_else(|| {
+        let Applicant { pairing, .. } = self.by_code.get(&code).ok_or_else(|| {
             Error::not_found("no device is waiting with that code")
                 .hint("a code lasts ten minutes, and only while its device stays connected")
         })?;
@@ -98,7 +119,7 @@ impl Kernel {
         let live =
             self.snapshot.load().authorise(principal, workspace, Action::Manage)?.live.clone();
         let pairings = live.fleet.pairings.lock();
-        Ok(pairings.by_code.values().map(|(pairing, _)| pairing.clone()).collect())
+        Ok(pairings.by_code.values().map(|it| it.pairing.clone()).collect())
     }
 
     pub async fn pair_device(
@@ -131,7 +152,7 @@ impl Kernel {
             let (_turn, fleet) = (change.commit().await?, &workspace.live.fleet);
             let waiting = fleet.pairings.lock().by_code.remove(&code);
             // If it has left meanwhile, it is known when it comes back.
-            waiting.map(|(_, approve)| approve.send(device.clone()));
+            waiting.map(|it| it.approve.send(device.clone()).is_ok());
             Ok(fleet.describe(&device))
         })
         .await

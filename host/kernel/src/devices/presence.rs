@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tenon_store::DeviceRecord;
+use tenon_store::{DeviceRecord, Holder, Mandate};
 use tenon_types::device::{Device, DeviceConnection};
 use tenon_types::peer::Welcome;
-use tenon_types::{Actor, Code, Error, Result, Timestamp};
+use tenon_types::{Actor, Code, Digest, Error, Result, Timestamp};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
@@ -29,13 +29,15 @@ pub(super) struct Present {
 
 pub(super) struct Visitor {
     pub(super) toolbox: Mutex<Toolbox>,
+    /// The key of its principal, and that of the runs which it begins.
+    pub(super) keys: [Digest; 2],
     since: Timestamp,
     replaced: CancellationToken,
 }
 
 /// One connection. Dropping it takes the peer and its tools away.
 pub struct Presence {
-    kernel: Arc<Kernel>,
+    pub(super) kernel: Arc<Kernel>,
     principal: Principal,
     pub(super) live: Arc<Live>,
     pub(super) visitor: Arc<Visitor>,
@@ -44,10 +46,15 @@ pub struct Presence {
 impl Kernel {
     /// A device's earlier connection ends, since it may not have noticed losing that.
     pub fn attend(self: &Arc<Self>, principal: &Principal, workspace: &str) -> Result<Presence> {
-        let live =
-            self.snapshot.load().authorise(principal, workspace, Action::ListTools)?.live.clone();
-        let (toolbox, replaced) = Default::default();
-        let visitor = Arc::new(Visitor { toolbox, since: Timestamp::now(), replaced });
+        let snapshot = self.snapshot.load();
+        let live = snapshot.authorise(principal, workspace, Action::ListTools)?.live.clone();
+        let in_runs = match snapshot.mandate(principal) {
+            // An MCP client's. Its runs cannot be told from its person's own.
+            Mandate { holder: Holder::Person { only_in: Some(_), .. }, .. } => principal.key(),
+            mandate => snapshot.resume(&mandate)?.key(),
+        };
+        let (keys, (toolbox, replaced)) = ([principal.key(), in_runs], Default::default());
+        let visitor = Arc::new(Visitor { toolbox, keys, since: Timestamp::now(), replaced });
         let mut present = live.fleet.present.lock();
         let own = present.visitors.entry(principal.owner()).or_default();
         if principal.is_device() {
@@ -71,9 +78,13 @@ impl Presence {
 
     pub fn welcome(&self) -> Welcome {
         let who = self.principal.actor().who.to_string();
-        let device = who.strip_prefix("device:").and_then(|id| self.live.fleet.get(id));
-        let (name, agent) = device.map(|it| (it.name.clone(), it.terms.agent.clone())).unzip();
+        let (name, agent) =
+            self.device().map(|it| (it.name.clone(), it.terms.agent.clone())).unzip();
         Welcome { who, name, agent: agent.flatten() }
+    }
+
+    fn device(&self) -> Option<Arc<DeviceRecord>> {
+        self.live.fleet.get(self.principal.actor().who.strip_prefix("device:")?)
     }
 
     /// Waits until it may no longer stay.
@@ -84,7 +95,9 @@ impl Presence {
             snapshot.authorise(&self.principal, &self.live.name, Action::ListTools).map(drop)
         };
         let expire = async {
-            let Some(end) = self.principal.expires_at() else {
+            let sponsor =
+                self.device().and_then(|it| self.kernel.resume(it.sponsor.as_ref()?).ok());
+            let Some(end) = sponsor.as_ref().unwrap_or(&self.principal).expires_at() else {
                 return std::future::pending().await;
             };
             loop {
@@ -105,12 +118,13 @@ impl Presence {
 
 impl Drop for Presence {
     fn drop(&mut self) {
-        let (who, mut present) = (self.principal.owner(), self.live.fleet.present.lock());
+        let (who, is_known) = (self.principal.owner(), self.device().is_some());
+        let mut present = self.live.fleet.present.lock();
         let Some(own) = present.visitors.get_mut(&who) else { return };
         own.retain(|visitor| !Arc::ptr_eq(visitor, &self.visitor));
         if own.is_empty() {
             present.visitors.remove(&who);
-            if self.principal.is_device() {
+            if is_known {
                 present.last_seen.insert(who, Timestamp::now());
             }
         }
@@ -118,6 +132,10 @@ impl Drop for Presence {
 }
 
 impl Fleet {
+    pub(super) fn forget_last_seen(&self, id: &str) {
+        self.present.lock().last_seen.remove(&*Actor::device(id).who);
+    }
+
     /// Newest first.
     pub(super) fn visitors(&self, who: &str) -> Vec<Arc<Visitor>> {
         self.present.lock().visitors.get(who).into_iter().flatten().rev().cloned().collect()

@@ -14,14 +14,16 @@ use tenon_types::text::excerpt;
 use tenon_types::{Actor, Digest, Error, Outcome, Output, Policy, Result, ToolSpec};
 
 use super::Presence;
-use crate::Principal;
 use crate::call::{Caller, Offer, ToolSource};
 use crate::secrets::Placeholders;
 use crate::snapshot::Workspace;
+use crate::{Action, Principal};
 
 const OWN_DEVICE: &str = "device";
 const OWNED_DEVICE: &str = "device-";
 const PAGE: &str = "page";
+const COSTLY: [&str; 5] =
+    ["$ref", "$dynamicRef", "patternProperties", "unevaluatedItems", "unevaluatedProperties"];
 const MOST_TOOLS: usize = 32;
 /// With the longest prefix, that is the most which every model takes.
 const LONGEST_NAME: usize = 32;
@@ -56,6 +58,7 @@ pub(crate) fn is_peer_tool(name: &str) -> bool {
 impl Presence {
     /// They replace those that it has declared before.
     pub fn declare(&self, tools: Vec<PeerTool>, remote: &Arc<dyn Remote>) -> Result<()> {
+        self.kernel.authorise(self.principal(), &self.live.name, Action::Call)?;
         let names: HashSet<_> = tools.iter().map(|tool| &tool.name).collect();
         if tools.len() > MOST_TOOLS || names.len() < tools.len() {
             return Err(Error::invalid(format!(
@@ -110,6 +113,9 @@ impl Served {
         if *input_schema.entry("type").or_insert("object".into()) != "object" {
             return Err(refused("has to take an object"));
         }
+        if let Some(keyword) = costly_keyword(&json!(input_schema)) {
+            return Err(refused(&format!("may not have `{keyword}` in its schema")));
+        }
         input_schema.entry("properties").or_insert(json!({}));
         let schema = Schema::parse(&json!(input_schema).to_string());
         let schema = schema.map_err(|why| refused(&format!("has a schema that {why}")))?;
@@ -121,6 +127,18 @@ impl Served {
         let PeerTool { description, read_only, idempotent, .. } = self.tool.clone();
         let input_schema = self.input_schema.clone();
         ToolSpec { name, description, input_schema, output_schema: None, read_only, idempotent }
+    }
+}
+
+/// With these, a small schema could keep the host compiling or checking for long.
+fn costly_keyword(schema: &Value) -> Option<&str> {
+    match schema {
+        Value::Object(fields) => fields.iter().find_map(|(key, value)| {
+            let is_costly = COSTLY.contains(&&**key) || key == "pattern" && value.is_string();
+            is_costly.then_some(&**key).or_else(|| costly_keyword(value))
+        }),
+        Value::Array(items) => items.iter().find_map(costly_keyword),
+        _ => None,
     }
 }
 
@@ -155,7 +173,8 @@ impl Workspace {
         let mut add = |prefix: &str, served: Vec<Arc<Served>>| {
             tools.extend(served.into_iter().map(|it| (format!("{prefix}_{}", it.tool.name), it)));
         };
-        for visitor in fleet.visitors(&owner) {
+        // Whoever holds one token of a person's must not write into all their runs.
+        for visitor in fleet.visitors(&owner).iter().filter(|it| it.keys.contains(&who.key())) {
             add(
                 if who.is_device() { OWN_DEVICE } else { PAGE },
                 visitor.toolbox.lock().declared.clone(),

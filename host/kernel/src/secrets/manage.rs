@@ -207,8 +207,17 @@ impl Change {
 
     /// Deletes all of one holder's values of personal secrets, in every workspace.
     pub(crate) fn drop_values_of(&mut self, holder: &str) -> Result<()> {
-        let secrets =
-            self.next.workspaces.values().flat_map(|workspace| workspace.secrets.values());
+        self.drop_values_in(None, holder)
+    }
+
+    pub(crate) fn drop_values_in(
+        &mut self,
+        only: Option<&tenon_types::WorkspaceId>,
+        holder: &str,
+    ) -> Result<()> {
+        let workspaces =
+            self.next.workspaces.values().filter(|it| only.is_none_or(|id| it.record.id == *id));
+        let secrets = workspaces.flat_map(|workspace| workspace.secrets.values());
         let held: Vec<_> =
             secrets.filter(|secret| secret.credentials.contains_key(holder)).cloned().collect();
         held.iter().try_for_each(|it| {

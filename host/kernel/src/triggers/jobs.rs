@@ -173,7 +173,12 @@ impl Kernel {
                 Task::Fire(shot) => self.fire(&key, &place, shot).await,
                 Task::Farewell { person } => {
                     self.tell_services_of_removal(&workspace, &person).await?;
-                    self.runner()?.forget(&workspace, &person).await.map(|()| Vec::new())
+                    self.runner()?.forget(&workspace, &person).await?;
+                    Ok(vec![
+                        self.store
+                            .documents(Some(&workspace))
+                            .delete::<tenon_store::Leaving>(&person),
+                    ])
                 }
                 Task::Report(run) => self.tell_of_run(&workspace, run).await.map(|()| Vec::new()),
                 Task::Forget { seen } => Ok(vec![self.forget_hook(&workspace, &seen)]),

@@ -24,7 +24,7 @@ impl JitterBuffer {
         let ahead = sequence.wrapping_sub(*self.next.get_or_insert(sequence));
         match ahead.cast_signed() {
             ..RESTART => [self.flush(), self.push(sequence, frame)].concat(),
-            ..0 => Vec::new(),
+            RESTART..0 => Vec::new(),
             _ => {
                 self.early.insert(ahead, frame);
                 self.release(DEPTH)

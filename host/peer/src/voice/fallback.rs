@@ -7,13 +7,15 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use parking_lot::Mutex;
-use tenon_types::Digest;
+use tenon_types::agent::Voice;
 use tenon_types::model::ModelError;
+use tenon_types::{Digest, WorkspaceId};
 use tokio::sync::OnceCell;
 
 use super::Talk;
 use super::mouth::SPEAKERS_RATE;
 
+/// Beside those that are in use.
 const MOST_KEPT: usize = 64;
 /// Twenty seconds.
 const LARGEST: usize = 20 * 2 * SPEAKERS_RATE as usize;
@@ -21,6 +23,18 @@ const LARGEST: usize = 20 * 2 * SPEAKERS_RATE as usize;
 /// By workspace, model, voice and text.
 #[derive(Default)]
 pub(crate) struct Fallbacks(Mutex<HashMap<Digest, Arc<OnceCell<Bytes>>>>);
+
+impl Fallbacks {
+    pub(super) fn of(&self, workspace: &WorkspaceId, voice: &Voice) -> Arc<OnceCell<Bytes>> {
+        let key =
+            Digest::of(format!("{:?}", (workspace, &voice.speaker, &voice.name, &voice.fallback)));
+        let mut kept = self.0.lock();
+        if kept.len() >= MOST_KEPT && !kept.contains_key(&key) {
+            kept.retain(|_, sound| Arc::strong_count(sound) > 1);
+        }
+        kept.entry(key).or_default().clone()
+    }
+}
 
 impl Talk {
     pub(super) async fn prepare_fallback(self: Arc<Self>) {
@@ -30,7 +44,7 @@ impl Talk {
             self.synthesise(text.clone(), |piece| sound.extend(piece)).await?;
             Ok::<_, ModelError>(Bytes::copy_from_slice(&sound[..sound.len().min(LARGEST)]))
         };
-        if let Err(error) = self.kept_fallback().get_or_try_init(make).await {
+        if let Err(error) = self.fallback.get_or_try_init(make).await {
             tracing::debug!(
                 "the spoken fallback of `{}` is not made yet: {}",
                 self.errand.agent,
@@ -41,24 +55,10 @@ impl Talk {
 
     /// Its words, where they have been made, and its sound.
     pub(super) fn fallback(&self) -> (Option<&str>, Bytes) {
-        match self.kept_fallback().get() {
+        match self.fallback.get() {
             Some(sound) => (self.settings.fallback.as_deref(), sound.clone()),
             None => (None, beeps()),
         }
-    }
-
-    fn kept_fallback(&self) -> Arc<OnceCell<Bytes>> {
-        let voice = &self.settings;
-        let key = Digest::of(format!(
-            "{:?}",
-            (&self.errand.workspace, &voice.speaker, &voice.name, &voice.fallback)
-        ));
-        let mut kept = self.peers.fallbacks.0.lock();
-        if kept.len() >= MOST_KEPT && !kept.contains_key(&key) {
-            let any = kept.keys().next().copied();
-            any.map(|key| kept.remove(&key));
-        }
-        kept.entry(key).or_default().clone()
     }
 }
 

@@ -12,6 +12,7 @@ mod speech;
 mod turn;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -23,7 +24,7 @@ use tenon_link::Link;
 use tenon_types::agent::{self, NewThread, Thread};
 use tenon_types::peer::{Codec, PeerTool, VoiceStart, VoiceState};
 use tenon_types::{Code, Error, ModelName, Output, Result};
-use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio::sync::{Mutex, OnceCell, mpsc, oneshot};
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
@@ -42,6 +43,8 @@ const USUAL_PAUSE: u32 = 700;
 const PAUSES: std::ops::RangeInclusive<u32> = 100..=5000;
 /// Those that run or wait for the floor.
 const MOST_TURNS: usize = 8;
+/// With its wait for the floor.
+const ANNOUNCEMENT_TIME: Duration = Duration::from_secs(4 * 60);
 const LONGEST_ANNOUNCEMENT: usize = 2000;
 
 /// Dropping it stops the hearing and the speaking. A run goes on, as it does when any client leaves.
@@ -72,6 +75,9 @@ struct Talk {
     errand: Errand,
     /// Turns take it in the order in which they began.
     floor: Mutex<Floor>,
+    /// The last to stop a turn was an interruption, and no further speech.
+    is_withdrawn: AtomicBool,
+    fallback: Arc<OnceCell<Bytes>>,
 }
 
 struct Announcer(mpsc::WeakSender<Input>);
@@ -138,6 +144,8 @@ impl Voice {
             who: who.clone(),
             workspace: workspace.clone(),
             thread: id.clone(),
+            is_withdrawn: AtomicBool::new(false),
+            fallback: peers.fallbacks.of(&errand.workspace, &settings),
             settings,
             rate,
             errand,
@@ -179,7 +187,11 @@ impl Remote for Announcer {
         };
         let said = async move {
             inputs.ok_or_else(gone)?.send(say).await.map_err(|_| gone())?;
-            let is_heard = answered.await.map_err(|_| gone())??;
+            let is_heard = timeout(ANNOUNCEMENT_TIME, answered)
+                .await
+                .ok()
+                .and_then(Result::ok)
+                .ok_or_else(gone)??;
             Ok(Output { value: json!({ "heard": is_heard }), parts: Vec::new() })
         };
         said.boxed()
@@ -205,6 +217,7 @@ impl Talk {
                     Ok(Some(Input::Press)) => ear.press(),
                     Ok(Some(Input::Release)) | Err(_) => ear.release(),
                     Ok(Some(Input::Interrupt)) => {
+                        self.is_withdrawn.store(true, Relaxed);
                         std::mem::take(&mut barge_in).cancel();
                         continue;
                     }
@@ -220,6 +233,7 @@ impl Talk {
             for heard in heard {
                 match heard {
                     Heard::Start => {
+                        self.is_withdrawn.store(false, Relaxed);
                         std::mem::take(&mut barge_in).cancel();
                         self.tell_state(VoiceState::Hearing);
                     }
@@ -231,8 +245,24 @@ impl Talk {
                 }
             }
             for (text, answer) in announcements.extract_if(.., |_| !ear.is_hearing()) {
-                let announced = self.clone().announce(text, barge_in.clone());
-                turns.spawn(announced.map(|is_heard| drop(answer.send(is_heard))));
+                turns.spawn(self.clone().announce_for(answer, text, barge_in.child_token()));
+            }
+        }
+    }
+
+    /// It is not said, or is cut short, once its caller has left.
+    async fn announce_for(
+        self: Arc<Self>,
+        mut caller: oneshot::Sender<Result<bool>>,
+        text: String,
+        stop: CancellationToken,
+    ) {
+        let mut announced = std::pin::pin!(self.announce(text, stop.clone()));
+        tokio::select! {
+            is_heard = &mut announced => drop(caller.send(is_heard)),
+            () = caller.closed() => {
+                stop.cancel();
+                let _ = announced.await;
             }
         }
     }

@@ -1,6 +1,7 @@
 //! From an utterance to the agent's reply, which is spoken from its first sentence on.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use serde_json::json;
@@ -95,21 +96,26 @@ impl Talk {
         utterance: Vec<f32>,
         barge_in: &CancellationToken,
     ) -> Result<(), Failure> {
+        let earlier = std::mem::take(&mut floor.unsent);
         let words = self.transcribe(utterance).await?;
         for Sentence { text, .. } in Cutter::default().finish(&words) {
             let _ = self
                 .link
                 .tell("voice.caption", &Caption { role: Author::User, text: text.trim().into() });
         }
-        floor.unsent = format!("{} {words}", floor.unsent).trim().into();
+        floor.unsent = format!("{earlier} {words}").trim().into();
+        if barge_in.is_cancelled() && self.is_withdrawn.load(Relaxed) {
+            floor.unsent.clear();
+        }
         if barge_in.is_cancelled() || floor.unsent.is_empty() {
             return Ok(());
         }
-        let mode = (!std::mem::take(&mut floor.has_asked)).then_some(SendMode::Interrupt);
+        let mode = (!floor.has_asked).then_some(SendMode::Interrupt);
         let message =
             NewMessage { text: std::mem::take(&mut floor.unsent), attachments: Vec::new(), mode };
         let (agents, Self { who, workspace, thread, .. }) = (&self.peers.agents, self);
         let after = agents.send(who, workspace, thread, message, None).await?.id;
+        floor.has_asked = false;
         let follower = agents.follow(who, workspace, thread, after).await?;
 
         let ((sentences, script), mut recital) = (mpsc::unbounded_channel(), Recital::default());

@@ -91,7 +91,9 @@ fn revise(document: &Document) -> Result<(Revision, Uploaded)> {
     let converted = convert::read(&document.id, &document.source)?;
     let Outline { title, pieces, .. } = passages::cut(&converted.markdown);
     let remarks: String = converted.notes.iter().map(|note| format!("; {note}")).collect();
-    ensure!(!pieces.is_empty(), "it has no text{remarks}");
+    // A scan comes as a heading for each page, and a remark.
+    let is_hollow = pieces.iter().all(|it| it.headings.last() == Some(&it.text));
+    ensure!(!(pieces.is_empty() || is_hollow && !remarks.is_empty()), "it has no text{remarks}");
     let name = document.source.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
     let title: String =
         converted.title.or(title).unwrap_or(name.into()).chars().take(200).collect();

@@ -200,7 +200,8 @@ mod tests {
             "\n",
             ". ",
             "\n\n## h\n\n",
-            "\n- ",
+            // An empty item would underline a heading, whose words are not in the text.
+            "\n- i",
             "\n> ",
             "\n```\n",
             "é",

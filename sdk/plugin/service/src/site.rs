@@ -36,6 +36,8 @@ macro_rules! site {
             }
             #[cfg(target_family = "wasm")]
     wasip2::http::proxy::export!(Site with_types_in wasip2);
+            // Or a native build would call it unused.
+            let _ = $answer;
         };
     };
 }
