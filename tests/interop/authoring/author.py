@@ -103,6 +103,13 @@ class Author:
 
     @contextmanager
     def background(self, *words: str, **variables: str) -> Iterator["Terminal"]:
+        """For a command that ends in good order at Ctrl-C."""
+        with self.interrupted(*words, **variables) as terminal:
+            yield terminal
+        assert terminal.process.returncode == 0
+
+    @contextmanager
+    def interrupted(self, *words: str, **variables: str) -> Iterator["Terminal"]:
         with subprocess.Popen(
             [TENON, *words],
             cwd=self.folder,
@@ -115,11 +122,11 @@ class Author:
                 yield Terminal(process)
             finally:
                 process.send_signal(signal.SIGINT)
-        assert process.returncode == 0
 
 
 class Terminal:
     def __init__(self, process: subprocess.Popen[str]) -> None:
+        self.process = process
         self.lines: queue.Queue[str | None] = queue.Queue()
 
         def read() -> None:

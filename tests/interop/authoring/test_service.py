@@ -47,6 +47,6 @@ def test_the_tutorial_works_as_written(tmp_path: Path) -> None:
         again = 'service call polls vote {"poll":"lunch","choice":"soup"}'
         assert "you have voted already" in author.fails(again)
         author.ok('service call polls open {"poll":"now","choices":["yes"],"seconds":0}')
-        with author.background("service", "events", "polls", "--after", "0") as terminal:
+        with author.interrupted("service", "events", "polls", "--after", "0") as terminal:
             terminal.until("closed")
         assert author.call("polls_result", {"poll": "now"})["is_open"] is False

@@ -25,7 +25,7 @@ def files() -> list[str]:
 
 @cache
 def sections(file: str) -> dict[Headings, str]:
-    """The text directly under each heading. It shares no parser with the service that it checks."""
+    """The text directly under each heading, and a long one itself. The service parses otherwise."""
     found: dict[Headings, str] = defaultdict(str)
     above: dict[int, str] = {}
     is_code = False
@@ -35,8 +35,9 @@ def sections(file: str) -> dict[Headings, str]:
             level = len(heading[1])
             above = {higher: words for higher, words in above.items() if higher < level}
             above[level] = without_markup(heading[2])[:LONGEST_HEADING].strip()
-        else:
-            found[tuple(above.values())] += line
+            if len(heading[2].encode()) < LONGEST_HEADING:
+                continue
+        found[tuple(above.values())] += line
     return dict(found)
 
 

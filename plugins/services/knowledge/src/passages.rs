@@ -45,11 +45,13 @@ pub(crate) fn cut(markdown: &str) -> Outline {
                 let block = markdown.get(done..end).unwrap_or_default();
                 match tag {
                     _ if depth > 0 => continue,
-                    // A paragraph with a line beneath it.
-                    TagEnd::Heading(_) if words.len() >= LONGEST_HEADING => outline.add(block),
                     TagEnd::Heading(level) => {
                         outline.add(markdown.get(done..start).unwrap_or_default());
                         outline.begin_section(level, &words);
+                        // Or the end of it would be lost.
+                        if words.len() >= LONGEST_HEADING {
+                            outline.add(&markdown[start..end]);
+                        }
                     }
                     TagEnd::Table => outline.add_table(block.trim()),
                     _ => outline.add(block),
@@ -174,6 +176,13 @@ mod tests {
         for word in ["one", "two", "three", "four", "tail", "five", "six"] {
             assert!(all.contains(word), "{word} in {all}");
         }
+    }
+
+    #[test]
+    fn a_long_heading_still_begins_a_section() {
+        let pieces = cut(&format!("# One\nA\n# {}\nB", "long ".repeat(60))).pieces;
+        assert_eq!(pieces[0].text, "A");
+        assert!(pieces[1].headings[0].starts_with("long") && pieces[1].text.ends_with('B'));
     }
 
     #[test]
