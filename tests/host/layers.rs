@@ -4,8 +4,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A crate may depend only on those before it.
-const LAYERS: [&str; 14] = [
-    "types", "link", "client", "console", "egress", "registry", "store", "sandbox", "runtime",
+const LAYERS: [&str; 15] = [
+    "types", "link", "edge", "client", "console", "egress", "registry", "store", "sandbox", "runtime",
     "kernel", "agent", "peer", "api", "cli",
 ];
 
@@ -53,6 +53,7 @@ fn dependencies_point_one_way() {
 fn each_heavy_library_has_one_user() {
     assert_eq!(users_of("wasmtime"), ["runtime"]);
     assert_eq!(users_of("surrealdb"), ["store"]);
+    assert_eq!(users_of("rtc"), ["link"]);
     assert_eq!(users_of("axum"), ["api"]);
     assert_eq!(users_of("oci-client"), ["registry"]);
 }

@@ -1,10 +1,13 @@
 //! Devices and pages, on the peer protocol.
 
 mod calls;
+mod edge;
 mod joining;
 mod limits;
 mod peer;
 mod rights;
 mod simulate;
 mod tools;
+mod transports;
 mod voice;
+mod webrtc;

@@ -12,7 +12,7 @@ use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 
 use crate::harness::{Host, assert_mentions};
 
-pub(super) struct Key(Ed25519KeyPair);
+pub(crate) struct Key(Ed25519KeyPair);
 
 pub(super) struct Peer {
     pub(super) socket: WebSocket<TcpStream>,
@@ -31,9 +31,13 @@ impl Key {
         hex::encode(self.0.public_key())
     }
 
+    pub(super) fn sign(&self, text: &str) -> Vec<u8> {
+        self.0.sign(text.as_bytes()).as_ref().into()
+    }
+
     pub(super) fn hello(&self, workspace: &str, nonce: &str, mut more: Value) -> Value {
         let signature =
-            self.0.sign(format!("tenon-device-1\n{workspace}\n{nonce}\nwebsocket").as_bytes());
+            self.sign(&format!("tenon-device-1\n{workspace}\n{nonce}\nwebsocket"));
         (more["key"], more["signature"]) = (self.public().into(), hex::encode(signature).into());
         more
     }

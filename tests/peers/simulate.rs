@@ -11,7 +11,7 @@ use crate::harness::assert_mentions;
 #[test]
 fn the_reference_device_talks_from_and_to_wav_files() {
     let script = json!([call("device_set_volume", json!({"percent": 20})), "Done."]).to_string();
-    let Studio { stage, .. } = &Studio::new(Stage::new(json!({})), &[&script, "Bye"], "");
+    let Studio { stage, .. } = &Studio::new(Stage::new(json!({})), &[&script, "Bye", "Track", "Channel"], "");
     stage.write("in.wav", wav::write(&tone(22_050, 44_100), 44_100).unwrap());
     let token = stage.run("device token create --agent a").ok().trim().to_owned();
     let ran =
@@ -27,6 +27,11 @@ fn the_reference_device_talks_from_and_to_wav_files() {
         stage.run("device simulate --say in.wav --pcm --detect").ok(),
         &["You: Bye", "Agent: Heard: Bye"],
     );
+    for (flags, answer) in [("--detect", "Heard: Track"), ("--pcm", "Heard: Channel")] {
+        let ran = stage.run(&format!("device simulate --webrtc {flags} --say in.wav --out out.wav"));
+        assert_mentions(ran.ok(), &[answer]);
+        assert_eq!(wav::read(&stage.read("out.wav")).unwrap().0.len() / 640, answer.len());
+    }
     stage.write("quiet.wav", wav::write(&[0.0; 800], 8000).unwrap());
     stage.run("device simulate --say quiet.wav --detect").fails(&["no speech in quiet.wav"]);
     stage.run("device simulate --say device.key").fails(&["device.key", "not a WAV file"]);

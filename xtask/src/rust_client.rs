@@ -9,7 +9,7 @@ use anyhow::Result;
 use crate::process::CommandExt as _;
 use crate::workspace::Workspace;
 
-const PACKAGES: [&str; 2] = ["tenon-types", "tenon-client"];
+const PACKAGES: [&str; 3] = ["tenon-types", "tenon-link", "tenon-client"];
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// Gives the program that runs the SDKs' shared scenario.
@@ -39,17 +39,18 @@ pub(crate) fn scenario(workspace: &Workspace) -> Result<PathBuf> {
 }
 
 fn manifest() -> String {
-    let [types, client] = PACKAGES;
+    let [types, link, client] = PACKAGES;
     format!(
         r#"package = {{ name = "scenario", edition = "2024" }}
 bin = [{{ name = "scenario", path = "{client}-{VERSION}/examples/scenario.rs" }}]
 workspace = {{}}
 profile.dev.debug = false
 patch.crates-io.{types}.path = "{types}-{VERSION}"
+patch.crates-io.{link}.path = "{link}-{VERSION}"
 
 [dependencies]
 serde_json = "1"
-{client}.path = "{client}-{VERSION}"
+{client} = {{ path = "{client}-{VERSION}", default-features = false }}
 tokio = {{ version = "1", features = ["macros", "rt"] }}
 "#
     )

@@ -1,6 +1,7 @@
 //! HTTP and MCP. This is the only crate that uses axum, and it only translates: rights, validation
 //! and limits on calls are the kernel's.
 
+mod connection;
 mod console;
 mod event_stream;
 mod extract;
@@ -23,21 +24,25 @@ use std::sync::Arc;
 use http::{HeaderMap, header};
 use tenon_agent::Agents;
 use tenon_kernel::Kernel;
-use tenon_peer::Peers;
+use tenon_peer::{IceServers, Peers};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 pub use console::{Console, SIGN_IN_LINK};
 pub use guard::Sites;
 pub use mcp::{Handover, STDIO_PROTOCOL, hand_over};
-pub use server::{Options, serve};
+pub use server::{Options, WebRtc, serve};
 pub use tls::Tls;
+
+/// Further ones wait in the system's queue, or are refused.
+const MOST_CONNECTIONS: usize = 10_000;
 
 /// What every handler can reach.
 struct App {
     kernel: Arc<Kernel>,
     agents: Agents,
     peers: Arc<Peers>,
+    ice_servers: IceServers,
     console: Console,
     public_url: Option<String>,
     sessions: mcp::Sessions,
@@ -51,6 +56,10 @@ struct App {
 }
 
 impl App {
+    fn has_room(&self) -> bool {
+        self.connections.len() < MOST_CONNECTIONS
+    }
+
     /// How the client of a request reaches this host, for a link. The guard has checked its `Host`.
     fn site(&self, headers: &HeaderMap) -> String {
         self.public_url.clone().unwrap_or_else(|| {

@@ -1,42 +1,30 @@
 //! Accepts connections, and winds them down.
 
-use std::convert::Infallible;
-use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
-use axum::body::Body;
-use futures::FutureExt;
 use futures::future::join_all;
-use http::Request;
-use hyper::body::Incoming;
-use hyper::server::conn::http1;
-use hyper::service::service_fn;
-use hyper_util::rt::{TokioIo, TokioTimer};
 use ipnet::IpNet;
 use tenon_agent::Agents;
+use tenon_edge::Uplink;
 use tenon_kernel::Kernel;
-use tenon_peer::Peers;
-use tenon_types::Rate;
-use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::net::{TcpListener, TcpStream, UnixListener};
+use tenon_peer::{IceServers, Peers};
+use tenon_types::{Rate, WebRtcPort};
+use tokio::net::{TcpListener, UdpSocket, UnixListener};
+use tokio::task::JoinSet;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
-use tokio_util::task::TaskTracker;
+use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 
+use crate::connection::{Front, Speaks};
 use crate::guard::{Guard, Throttle};
 use crate::{App, Console, Sites, Tls, mcp, openapi};
 
-/// Further ones wait in the system's queue.
-const MOST_CONNECTIONS: usize = 10_000;
-/// For a request's headers, and so also for a connection that is kept alive with no request.
-const HEADER_TIME: Duration = Duration::from_secs(75);
-const LARGEST_HEAD: usize = 256 * 1024;
 /// For requests in progress when the host is told to stop.
 const GRACE: Duration = Duration::from_secs(10);
+/// For the last replies to pass an edge.
+const PARTING: Duration = Duration::from_secs(1);
 const PAUSE: Duration = Duration::from_millis(100);
-const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 const ANONYMOUS: Rate = Rate::new(300, Duration::from_secs(60));
 const FAILED_SIGN_INS: Rate = Rate::new(10, Duration::from_secs(5 * 60));
 
@@ -52,6 +40,15 @@ pub struct Options {
     pub idle_limit: Option<Duration>,
     /// Where `tenon mcp` may hand over its streams.
     pub socket: Option<UnixListener>,
+    pub edges: Vec<Uplink>,
+}
+
+pub struct WebRtc {
+    pub port: WebRtcPort,
+    pub socket: UdpSocket,
+    /// For ICE-TCP, where the port is not one of HTTP's.
+    pub listener: Option<TcpListener>,
+    pub ice_servers: IceServers,
 }
 
 /// Serves until `stop` is cancelled or the idle limit is reached.
@@ -59,11 +56,13 @@ pub async fn serve(
     kernel: Arc<Kernel>,
     agents: Agents,
     listeners: Vec<(TcpListener, Option<Tls>)>,
+    webrtc: WebRtc,
     options: Options,
     stop: CancellationToken,
 ) {
     let app = Arc::new(App {
-        peers: Peers::new(kernel.clone(), agents.clone(), stop.clone()),
+        peers: Peers::new(kernel.clone(), agents.clone()),
+        ice_servers: webrtc.ice_servers,
         kernel,
         agents,
         console: options.console,
@@ -78,8 +77,17 @@ pub async fn serve(
         guard: Arc::new(Guard::new(app.clone(), options.sites, options.proxies)),
         router: openapi::router().with_state(app.clone()),
         app: app.clone(),
+        port: Arc::new(webrtc.port),
     };
-    let accepting = listeners.into_iter().map(|(listener, tls)| front.accept(listener, tls));
+    // These go on while the host is stopping, for its last replies and its goodbyes.
+    let packets = app.peers.switchboard.clone().serve_udp(webrtc.socket);
+    let (_packets, finished) = (AbortOnDropHandle::new(tokio::spawn(packets)), CancellationToken::new());
+    let uplinks = options.edges.into_iter().map(|it| it.run(front.clone(), finished.clone()));
+    let uplinks = JoinSet::from_iter(uplinks);
+
+    let listeners = listeners.into_iter().map(|(it, tls)| (it, tls.map_or(Speaks::Http, Speaks::Https)));
+    let listeners = listeners.chain(webrtc.listener.map(|it| (it, Speaks::NothingElse)));
+    let accepting = listeners.map(|(listener, speaks)| accept(&front, listener, speaks));
     tokio::select! {
         _ = join_all(accepting) => {}
         () = accept_handovers(&app, options.socket) => {}
@@ -91,13 +99,15 @@ pub async fn serve(
     if timeout(GRACE, app.connections.wait()).await.is_err() {
         tracing::warn!("stopping with {} requests unfinished", app.connections.len());
     }
+    finished.cancel();
+    let _ = timeout(PARTING, uplinks.join_all()).await;
 }
 
 async fn accept_handovers(app: &Arc<App>, socket: Option<UnixListener>) {
     let Some(socket) = socket else { return std::future::pending().await };
     loop {
         match socket.accept().await {
-            Ok((client, _)) if app.connections.len() < MOST_CONNECTIONS => {
+            Ok((client, _)) if app.has_room() => {
                 app.connections.spawn(mcp::take_over(app.clone(), client));
             }
             _ => sleep(PAUSE).await,
@@ -105,68 +115,19 @@ async fn accept_handovers(app: &Arc<App>, socket: Option<UnixListener>) {
     }
 }
 
-/// What each connection needs.
-#[derive(Clone)]
-struct Front {
-    app: Arc<App>,
-    guard: Arc<Guard>,
-    router: Router,
-}
-
-impl Front {
-    async fn accept(&self, listener: TcpListener, tls: Option<Tls>) {
-        let connections = &self.app.connections;
-        loop {
-            match listener.accept().await {
-                Ok((stream, peer)) => {
-                    drop(connections.spawn(self.clone().greet(stream, peer.ip(), tls.clone())))
-                }
-                Err(cause) => {
-                    tracing::warn!("cannot accept a connection: {cause}");
-                    sleep(PAUSE).await;
-                }
+async fn accept(front: &Front, listener: TcpListener, speaks: Speaks) {
+    loop {
+        match listener.accept().await {
+            Ok((stream, from)) => {
+                drop(front.app.connections.spawn(front.clone().greet(stream, from, speaks.clone())))
             }
-            while connections.len() >= MOST_CONNECTIONS {
+            Err(cause) => {
+                tracing::warn!("cannot accept a connection: {cause}");
                 sleep(PAUSE).await;
             }
         }
-    }
-
-    async fn greet(self, stream: TcpStream, peer: IpAddr, tls: Option<Tls>) {
-        // Otherwise a reply that is written in two pieces waits 40 ms for the first to be acknowledged.
-        let _ = stream.set_nodelay(true);
-        let Some(Tls(acceptor)) = tls else { return self.converse(stream, peer).await };
-        // Boxed, so that a plain connection does not carry the room for it.
-        let encrypted = Box::pin(async {
-            match timeout(HANDSHAKE_TIME, acceptor.accept(stream)).await {
-                Ok(Ok(stream)) => self.converse(stream, peer).await,
-                Ok(Err(cause)) => tracing::debug!("TLS with {peer} failed: {cause}"),
-                Err(_) => tracing::debug!("TLS with {peer} took too long"),
-            }
-        });
-        encrypted.await;
-    }
-
-    async fn converse(
-        &self,
-        stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
-        peer: IpAddr,
-    ) {
-        let service = service_fn(|request: Request<Incoming>| {
-            self.guard.answer(request.map(Body::new), peer, &self.router).map(Ok::<_, Infallible>)
-        });
-        let connection = http1::Builder::new()
-            .timer(TokioTimer::new())
-            .header_read_timeout(HEADER_TIME)
-            .max_buf_size(LARGEST_HEAD)
-            .serve_connection(TokioIo::new(stream), service)
-            .with_upgrades();
-        let mut connection = std::pin::pin!(connection);
-        // A token of its own, since every poll locks the one that is waited on.
-        let stopping = self.app.stopping.child_token();
-        if stopping.run_until_cancelled(connection.as_mut()).await.is_none() {
-            connection.as_mut().graceful_shutdown();
-            let _ = connection.await;
+        while !front.app.has_room() {
+            sleep(PAUSE).await;
         }
     }
 }

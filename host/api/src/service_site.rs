@@ -28,14 +28,17 @@ pub(crate) async fn answer(app: &App, site: ServiceSite, request: Request) -> Re
     if principal.is_some() {
         head.headers.remove(header::AUTHORIZATION);
     }
-    let limit = app.kernel.limits().upload_limit();
-    limit.check(http_body::Body::size_hint(&body).lower())?;
-    let body = HttpBody::new(Body::new(Limited::new(body, limit.bytes as usize)));
-    Ok(match site.serve(principal, Request::from_parts(head, body)).await {
+    Ok(match site.serve(principal, Request::from_parts(head, limited(app, body)?)).await {
         Ok(mut response) => {
             confine(response.headers_mut());
             response.map(Body::new)
         }
         Err(error) => Failure::from(error).into_response(),
     })
+}
+
+pub(crate) fn limited(app: &App, body: Body) -> Result<HttpBody> {
+    let limit = app.kernel.limits().upload_limit();
+    limit.check(http_body::Body::size_hint(&body).lower())?;
+    Ok(HttpBody::new(Body::new(Limited::new(body, limit.bytes as usize))))
 }

@@ -15,7 +15,7 @@ use tenon_types::{Error, Result, json};
 use tokio_rustls::TlsAcceptor;
 
 #[derive(Clone)]
-pub struct Tls(pub(crate) TlsAcceptor);
+pub struct Tls(pub TlsAcceptor);
 
 #[derive(Debug)]
 struct Files {

@@ -79,6 +79,11 @@ impl Frame {
         })
     }
 
+    /// Whether the frame that is encoded as `bytes` may be lost.
+    pub fn is_lossy(bytes: &[u8]) -> bool {
+        matches!(bytes.first(), Some(7 | 8))
+    }
+
     pub fn encode(&self) -> Bytes {
         let credit;
         let (kind, is_last, number, head, body): (_, _, _, _, &[u8]) = match self {

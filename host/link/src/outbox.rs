@@ -15,7 +15,7 @@ const PROMPT: usize = 512;
 /// A second of sound.
 const LOSSY: usize = 50;
 
-pub struct Outbox(mpsc::UnboundedReceiver<(Bytes, Place)>);
+pub struct Outbox(pub(crate) mpsc::UnboundedReceiver<(Bytes, Place)>);
 
 /// It is free again once the transport has taken its frame.
 pub(crate) type Place = OwnedSemaphorePermit;

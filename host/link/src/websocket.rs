@@ -1,43 +1,23 @@
 //! A link on one WebSocket: each frame is a binary message.
 
-use std::time::Duration;
-
 use futures::{SinkExt, StreamExt};
-use serde_json::json;
-use tenon_types::text::truncate;
-use tenon_types::{Allowance, Code, Error, Rate, Result};
+use tenon_types::{Allowance, Code, Error, Result};
 use tokio::io::{AsyncRead, AsyncWrite};
-use tokio::sync::{mpsc, watch};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::sync::mpsc;
+use tokio::time::timeout;
 use tokio_tungstenite::WebSocketStream;
 pub use tokio_tungstenite::tungstenite::handshake::client::generate_key;
 pub use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{self, Message};
 
+use crate::carrier::{self, PARTING, goodbye, silent, slow_down, stalled};
 use crate::outbox::gone;
-use crate::{End, Frame, Head, Incoming, LARGEST_FRAME, Link, Outbox};
-
-/// Past it, the other end is read more slowly.
-const MESSAGES: Rate = Rate::new(20_000, Duration::from_secs(1));
-/// For the last frames, and for the other end to close.
-const PARTING: Duration = Duration::from_secs(2);
-/// Of a goodbye's message and of its hint, so that it fits the smallest frame.
-const LONGEST_REASON: usize = 190;
-
-pub struct Carrier {
-    pub end: End,
-    pub link: Link,
-    pub outbox: Outbox,
-    /// Reading waits while it is full.
-    pub incoming: mpsc::Sender<Incoming>,
-    /// How long the other end may be silent, or take no frame.
-    pub patience: watch::Receiver<Duration>,
-}
+use crate::{Carrier, End, Incoming, LARGEST_FRAME, Link};
 
 impl Carrier {
     /// On a connection that has been upgraded, until the link closes. The host then says why.
-    pub async fn carry(self, connection: impl AsyncRead + AsyncWrite + Unpin) {
+    pub async fn on_websocket(self, connection: impl AsyncRead + AsyncWrite + Unpin) {
         let Self { end, link, mut outbox, incoming, patience } = self;
         let config = WebSocketConfig::default()
             .read_buffer_size(4096)
@@ -63,7 +43,7 @@ impl Carrier {
                 let Ok(message) = heard else {
                     silences += 1;
                     if silences == 3 {
-                        return Err(lost("has been silent for too long"));
+                        return Err(silent());
                     }
                     let _ = ping.try_send(());
                     continue;
@@ -72,9 +52,7 @@ impl Carrier {
                 if let Some(news) = receive(&link, message.ok_or_else(gone)?)? {
                     incoming.send(news).await.map_err(|_| gone())?;
                 }
-                while let Err(wait) = allowance.take(MESSAGES, 1, Instant::now().into_std()) {
-                    sleep(wait).await;
-                }
+                slow_down(&mut allowance).await;
             }
         };
         let write = async {
@@ -84,7 +62,7 @@ impl Carrier {
                     _ = pings.recv() => Message::Ping(Default::default()),
                 };
                 let patience = *patience.borrow();
-                let stalled = |_| lost("takes no frames");
+                let stalled = |_| stalled();
                 let mut next = Some(first);
                 while let Some(message) = next {
                     timeout(patience, sink.feed(message))
@@ -104,7 +82,7 @@ impl Carrier {
         link.close(ended.err().unwrap_or_else(gone));
 
         let part = async {
-            let goodbye = (end == End::Host).then_some(goodbye(link.closed().await).encode());
+            let goodbye = goodbye(end, &link.closed().await);
             for frame in std::iter::from_fn(|| outbox.try_next()).chain(goodbye) {
                 sink.feed(Message::Binary(frame)).await?;
             }
@@ -119,30 +97,11 @@ impl Carrier {
 
 fn receive(link: &Link, message: tungstenite::Result<Message>) -> Result<Option<Incoming>> {
     match message.map_err(explain)? {
-        Message::Binary(frame) => match link.receive(frame)? {
-            Some(Incoming::Event(head, body)) if head.line == "goodbye" => {
-                let said = serde_json::from_slice::<serde_json::Value>(&body).unwrap_or_default();
-                Err(serde_json::from_value(said["error"].clone()).unwrap_or_else(|_| gone()))
-            }
-            news => Ok(news),
-        },
+        Message::Binary(frame) => carrier::receive(link, frame),
         Message::Text(_) => Err(Error::invalid("a frame is a binary message, and not text")),
         Message::Close(_) => Err(gone()),
         _ => Ok(None),
     }
-}
-
-fn goodbye(cause: Error) -> Frame {
-    let short = |text: &str| truncate(text, LONGEST_REASON).into_owned();
-    let error = Error {
-        hint: cause.hint.as_deref().map(short),
-        ..Error::new(cause.code, short(&cause.message))
-    };
-    Frame::Event { head: Head::new("goodbye"), body: json!({ "error": error }).to_string().into() }
-}
-
-fn lost(what: &str) -> Error {
-    Error::new(Code::Unavailable, format!("the other end {what}"))
 }
 
 fn explain(error: tungstenite::Error) -> Error {

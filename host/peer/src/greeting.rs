@@ -1,6 +1,5 @@
 //! A connection's first events: the challenge, the hello, perhaps a code, and the welcome.
 
-use std::net::IpAddr;
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,6 +10,8 @@ use tenon_types::peer::{Challenge, Hello};
 use tenon_types::{Error, Result, json, random};
 use tokio::sync::{mpsc, watch};
 use tokio::time::timeout;
+
+use crate::Arrival;
 
 const HELLO_TIME: Duration = Duration::from_secs(10);
 const FRAMES: RangeInclusive<usize> = 512..=LARGEST_FRAME;
@@ -28,13 +29,12 @@ impl Greeting<'_> {
     pub(crate) async fn exchange(
         self,
         kernel: &Arc<Kernel>,
-        workspace: &str,
+        Arrival { workspace, from, routes, .. }: &Arrival,
         binding: &str,
-        from: IpAddr,
     ) -> Result<Presence> {
         let (Self { link, incoming, patience }, nonce) = (self, hex::encode(random::<16>()?));
         link.tell("challenge", &Challenge { nonce: nonce.clone() })?;
-        let hello: Hello = match timeout(HELLO_TIME, incoming.recv()).await {
+        let mut hello: Hello = match timeout(HELLO_TIME, next_frame(incoming)).await {
             Ok(Some(Incoming::Event(head, body))) if head.line == "hello" => {
                 json::typed(json::parse_arguments(&body)?, "the hello")?
             }
@@ -50,8 +50,12 @@ impl Greeting<'_> {
             patience.send_replace(Duration::from_secs(seconds as u64));
         }
 
+        if hello.key.is_none() && hello.token.is_none() {
+            hello.token = routes.token(hello.session.as_ref());
+        }
+
         let admit = async {
-            match kernel.admit(workspace, &hello, [&nonce, binding], from).await? {
+            match kernel.admit(workspace, &hello, [&nonce, binding], *from).await? {
                 Admission::Admitted(principal) => Ok(principal),
                 Admission::Waiting(waiting) => {
                     link.tell("pairing", &waiting.code())?;
@@ -61,10 +65,21 @@ impl Greeting<'_> {
         };
         let principal = tokio::select! {
             principal = admit => principal?,
-            _ = incoming.recv() => return Err(Error::unauthorized("a peer waits for the event `welcome`")),
+            _ = next_frame(incoming) => return Err(Error::unauthorized("a peer waits for the event `welcome`")),
         };
         let presence = kernel.attend(&principal, workspace)?;
         link.tell("welcome", &presence.welcome()).map(|()| presence)
+    }
+}
+
+/// A track's sound may flow from the start, and a ping may come at any time.
+async fn next_frame(incoming: &mut mpsc::Receiver<Incoming>) -> Option<Incoming> {
+    loop {
+        match incoming.recv().await? {
+            Incoming::Audio { .. } => {}
+            Incoming::Event(head, _) if head.line == "ping" => {}
+            news => return Some(news),
+        }
     }
 }
 

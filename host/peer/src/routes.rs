@@ -12,7 +12,7 @@ use http_body_util::{BodyExt, Full, StreamBody};
 use tenon_kernel::Principal;
 use tenon_link::{Call, Head};
 use tenon_types::text::excerpt;
-use tenon_types::{Error, Result};
+use tenon_types::{Concealed, Error, Result};
 
 pub type RequestBody = UnsyncBoxBody<Bytes, Error>;
 pub type Reply = Response<UnsyncBoxBody<Bytes, Error>>;
@@ -22,6 +22,9 @@ const UNTOLD: [&str; 4] = ["cache-control", "vary", "x-accel-buffering", "x-cont
 
 /// The layer above, for one connection.
 pub trait Routes: Send + Sync {
+    /// The one that has come with the request. A browser's is whole only with its `session`.
+    fn token(&self, session: Option<&Concealed>) -> Option<Concealed>;
+
     /// The peer has proved who it is.
     fn welcome(&self);
 

@@ -19,7 +19,7 @@ use tokio::time::timeout;
 
 use crate::tools::PeerTools;
 use crate::voice::{Input, Voice};
-use crate::{Peers, Routes, routes};
+use crate::{Arrival, Peers, Routes, routes};
 
 const ARGUMENTS: SizeLimit = SizeLimit { what: "this call's body", bytes: 64 * KIB, flag: None };
 /// Further ones are dropped.
@@ -34,6 +34,7 @@ pub(crate) struct Session {
     pub(crate) presence: Presence,
     pub(crate) workspace: String,
     pub(crate) link: Link,
+    pub(crate) has_track: bool,
     routes: Arc<dyn Routes>,
     notes: Arc<Semaphore>,
     set_ups: Mutex<Allowance>,
@@ -44,13 +45,13 @@ impl Session {
     pub(crate) fn new(
         peers: Arc<Peers>,
         presence: Presence,
-        workspace: &str,
+        arrival: &Arrival,
         link: Link,
-        routes: Arc<dyn Routes>,
+        has_track: bool,
     ) -> Arc<Self> {
-        let (workspace, notes) = (workspace.into(), Arc::new(Semaphore::new(NOTES_AT_ONCE)));
-        let (set_ups, voice) = Default::default();
-        Arc::new(Self { peers, presence, workspace, link, routes, notes, set_ups, voice })
+        let (workspace, routes) = (arrival.workspace.clone(), arrival.routes.clone());
+        let (notes, (set_ups, voice)) = (Arc::new(Semaphore::new(NOTES_AT_ONCE)), Default::default());
+        Arc::new(Self { peers, presence, workspace, link, has_track, routes, notes, set_ups, voice })
     }
 
     pub(crate) fn who(&self) -> &Principal {

@@ -30,6 +30,7 @@ pub mod text;
 mod timestamp;
 mod tool;
 pub mod view;
+mod webrtc_port;
 
 pub use allowance::Allowance;
 pub use asked_host::AskedHost;
@@ -57,6 +58,7 @@ pub use share::CanaryShare;
 pub use signer::Signer;
 pub use timestamp::Timestamp;
 pub use tool::{LogLevel, LogLine, Outcome, Output, Part, Progress, ToolSpec, tool_name};
+pub use webrtc_port::WebRtcPort;
 
 pub fn random<const N: usize>() -> Result<[u8; N]> {
     let mut bytes = [0; N];

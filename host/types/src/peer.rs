@@ -6,10 +6,25 @@ use utoipa::ToSchema;
 
 use crate::agent::Author;
 use crate::device::DeviceKey;
-use crate::{AgentName, Concealed, DeviceName};
+use crate::{AgentName, Concealed, DeviceName, Digest};
 
 /// What a signature is bound to, where the channel has no fingerprint.
 pub const OVER_WEBSOCKET: &str = "websocket";
+
+/// The same for WebRTC. These two name both ends' certificates, so nobody between can pass it on.
+pub fn over_webrtc(offer: &[u8], answer: &[u8]) -> String {
+    format!("webrtc {} {}", Digest::of(offer).hex(), Digest::of(answer).hex())
+}
+
+/// A STUN or TURN server for peers, as `RTCPeerConnection` takes it.
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+pub struct IceServer {
+    pub urls: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub username: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub credential: Option<String>,
+}
 
 /// The host's first event.
 #[derive(Debug, Serialize, Deserialize)]
@@ -22,6 +37,8 @@ pub struct Challenge {
 #[serde(default)]
 pub struct Hello {
     pub token: Option<Concealed>,
+    /// Or the key of a browser's session, whose cookie has come with the request.
+    pub session: Option<Concealed>,
     pub key: Option<DeviceKey>,
     /// In hex, of [`signed_text`].
     pub signature: Option<String>,
@@ -45,7 +62,7 @@ pub struct PairingCode {
     pub expires_in: u64,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Welcome {
     /// As records name it.
     pub who: String,
@@ -119,5 +136,8 @@ pub enum VoiceState {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Caption {
     pub role: Author,
+    /// The person, where the agent's recogniser knows their voice.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub speaker: Option<String>,
     pub text: String,
 }

@@ -6,6 +6,7 @@ use reqwest::Method;
 use tenon_types::view::Identity;
 use url::Url;
 
+use crate::peer::Line;
 use crate::{Error, Request, Result, Token, Workspace};
 
 const CONNECT_TIME: Duration = Duration::from_secs(10);
@@ -16,7 +17,7 @@ type Watcher = Box<dyn Fn(&Error, Duration) + Send + Sync>;
 
 /// One host, as one holder of a token sees it.
 #[derive(Clone)]
-pub struct Tenon(pub(crate) Arc<Shared>);
+pub struct Tenon(pub(crate) Arc<Shared>, pub(crate) Option<Arc<Line>>);
 
 pub(crate) struct Shared {
     pub(crate) http: reqwest::Client,
@@ -106,6 +107,6 @@ impl Builder {
             http = http.no_proxy();
         }
         let http = http.build().map_err(|error| Error::of_transport(&self.url, &error))?;
-        Ok(Tenon(Arc::new(Shared { http, settings: self, was_reached: AtomicBool::default() })))
+        Ok(Tenon(Arc::new(Shared { http, settings: self, was_reached: AtomicBool::default() }), None))
     }
 }

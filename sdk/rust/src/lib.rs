@@ -24,6 +24,7 @@ mod error;
 mod events;
 mod files;
 mod pages;
+pub mod peer;
 mod request;
 mod retry;
 mod service;

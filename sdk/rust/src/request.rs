@@ -134,6 +134,9 @@ impl Sending {
     /// A token that is refused is replaced, once.
     async fn attempt(&mut self) -> Result<Response> {
         let tenon = self.tenon.clone();
+        if let Some(line) = &tenon.1 {
+            return line.exchange(self.next_request()?).await;
+        }
         let (token, mut is_renewed) = (&tenon.0.settings.token, false);
         loop {
             let (mut request, credentials) = (self.next_request()?, token.header().await?);

@@ -14,7 +14,7 @@ use crate::{Agent, Files, Pages, Request, Result, Service, Tenon, Thread};
 #[derive(Clone)]
 pub struct Workspace {
     pub(crate) tenon: Tenon,
-    name: Arc<str>,
+    pub(crate) name: Arc<str>,
 }
 
 /// What a tool gave.

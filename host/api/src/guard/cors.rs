@@ -5,7 +5,7 @@ use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 
 const READABLE: &str =
-    "accept-ranges, content-range, mcp-session-id, retry-after, www-authenticate";
+    "accept-ranges, content-range, link, location, mcp-session-id, retry-after, www-authenticate";
 
 /// A browser asks first, and without the token.
 pub(super) fn answer_preflight(head: &Parts) -> Option<Response> {

@@ -22,10 +22,11 @@ use tower_service::Service;
 
 pub use self::site::Sites;
 pub(crate) use self::throttle::{Address, Throttle};
+use crate::connection::Entrance;
 use crate::extract::Upload;
 use crate::failure::Failure;
 use crate::mcp::ENVELOPE;
-use crate::routes::RESOURCE_METADATA;
+use crate::routes::{RESOURCE_METADATA, is_a_services_path};
 use crate::short_cut::ShortCut;
 use crate::{App, console, openai, peers, preview, service_site};
 
@@ -54,7 +55,8 @@ impl Guard {
         Self { app, sites, proxies, visited: AtomicBool::default() }
     }
 
-    pub(crate) async fn answer(&self, request: Request, peer: IpAddr, router: &Router) -> Response {
+    pub(crate) async fn answer(&self, request: Request, entrance: &Entrance, router: &Router) -> Response {
+        let peer = entrance.from;
         self.visited.store(true, Relaxed);
         let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
         if let Some(site) = host.and_then(|host| self.app.kernel.service_site(host)) {
@@ -71,6 +73,7 @@ impl Guard {
         let (mut head, mut body) = request.into_parts();
         if peers::is_its_path(head.uri.path()) {
             head.extensions.insert(router.clone());
+            head.extensions.insert(entrance.clone());
         }
         let origin = match self.sites.check(&head.headers) {
             Ok(origin) => origin,
@@ -102,10 +105,13 @@ impl Guard {
         peer: IpAddr,
     ) -> Result<Option<Principal>> {
         let address = |head: &Parts| Address::of(peer, &head.headers, &self.proxies);
-        if HEALTH_PATHS.contains(&head.uri.path()) || console::is_its_path(head.uri.path()) {
+        let path = head.uri.path();
+        if HEALTH_PATHS.contains(&path) || console::is_its_path(path) || peers::is_free(head) {
             return Ok(None);
         }
-        if needs_no_token(head.uri.path()) {
+        let has_token =
+            || head.headers.contains_key(header::AUTHORIZATION) || session::token(&head.headers).is_some();
+        if needs_no_token(path) || !has_token() && is_a_services_path(path) {
             head.extensions.insert(address(head));
             return self.app.anonymous.take(address(head)).map(|()| None);
         }

@@ -10,7 +10,7 @@ use http::uri::Authority;
 use http::{HeaderMap, header};
 use tenon_types::Timestamp;
 
-const KEY_HEADER: &str = "tenon-session";
+pub(crate) const KEY_HEADER: &str = "tenon-session";
 /// 128 bits, which leaves as many for the cookie.
 const KEY_LENGTH: usize = 32;
 
@@ -21,15 +21,19 @@ pub(crate) fn split(token: &str, end: Timestamp, request: &HeaderMap) -> (String
     (set_cookie(cookie, seconds, request), key.into())
 }
 
-pub(super) fn token(request: &HeaderMap) -> Option<String> {
-    let (key, name) = (request.get(KEY_HEADER)?.to_str().ok()?, cookie_name(request));
+pub(crate) fn token(request: &HeaderMap) -> Option<String> {
+    let key = request.get(KEY_HEADER)?.to_str().ok()?;
+    Some([cookie(request)?, key].concat())
+}
+
+pub(crate) fn cookie(request: &HeaderMap) -> Option<&str> {
+    let name = cookie_name(request);
     let cookies = request.get_all(header::COOKIE).iter();
     // Another program on this machine may have set one that is not ASCII.
     let mut cookies = cookies.flat_map(|line| line.as_bytes().split(|byte| *byte == b';'));
-    let half = cookies.find_map(|cookie| {
+    cookies.find_map(|cookie| {
         str::from_utf8(cookie).ok()?.trim().strip_prefix(&name)?.strip_prefix('=')
-    })?;
-    Some([half, key].concat())
+    })
 }
 
 /// The `Set-Cookie` that ends the request's session, if it has one.

@@ -31,6 +31,7 @@ use utoipa::openapi::{KnownFormat, ObjectBuilder, RefOr, Schema, SchemaFormat, T
 use utoipa::{IntoParams, PartialSchema, ToSchema};
 use utoipa_axum::router::OpenApiRouter;
 
+pub(crate) use self::services::is_a_services_path;
 pub(crate) use self::sign_in::RESOURCE_METADATA;
 use crate::App;
 

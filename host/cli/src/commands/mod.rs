@@ -6,6 +6,7 @@ mod budget;
 mod call;
 mod chat;
 mod device;
+mod edge;
 pub(crate) mod enable;
 mod files;
 mod knowledge;
@@ -45,6 +46,8 @@ use crate::terminal;
 pub(crate) enum Command {
     /// Run the host
     Serve(Box<serve::Serve>),
+    /// Run public ingress for a host that has no public address
+    Edge(edge::Edge),
     /// Print a link that signs you in to the web console, once
     Console,
     /// Serve tools to an MCP client on standard input and output
@@ -157,7 +160,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self, options: &mut Options) -> Result<()> {
         match &self {
-            Self::Serve(_) | Self::Run(_) | Self::Context(_) => {}
+            Self::Serve(_) | Self::Edge(_) | Self::Run(_) | Self::Context(_) => {}
             Self::Completions { .. } => {}
             Self::Plugin(plugin::Plugin::Test(_) | plugin::Plugin::New(_)) => {}
             Self::Login(login) if login.names_host() => {}
@@ -168,6 +171,7 @@ impl Command {
         options.trust_extra_authorities()?;
         let mut builder = match &self {
             Self::Serve(_)
+            | Self::Edge(_)
             | Self::Run(_)
             | Self::Plugin(plugin::Plugin::Test(_) | plugin::Plugin::Inspect(_)) => {
                 Builder::new_multi_thread()
@@ -186,6 +190,7 @@ impl Command {
         let client = || Client::new(options);
         match self {
             Self::Serve(command) => command.run(options).await,
+            Self::Edge(command) => command.run(options).await,
             Self::Console => user::console_link(&client()?).await,
             Self::Mcp(command) => command.run(options).await,
             Self::Run(command) => command.run(options).await,

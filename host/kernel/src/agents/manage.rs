@@ -329,7 +329,7 @@ impl Enlisted {
 }
 
 fn warnings(workspace: &Workspace, playbook: &Playbook) -> Vec<String> {
-    let Agent { tools, model, max_cost, first_tool, .. } = &playbook.definition;
+    let Agent { tools, model, max_cost, first_tool, voice, .. } = &playbook.definition;
     let offered = || workspace.specs().map(|spec| &spec.name).filter(|it| playbook.has_tool(it));
     let is_idle =
         |it: &&String| globs([*it]).is_ok_and(|glob| !offered().any(|it| glob.is_match(it)));
@@ -342,5 +342,11 @@ fn warnings(workspace: &Workspace, playbook: &Playbook) -> Vec<String> {
         }
         Some(_) => None,
     });
+    let of_voice = voice.iter().flat_map(|voice| [&voice.transcriber, &voice.speaker]);
+    let absent = of_voice.filter(|model| !workspace.record.models.contains_key(*model));
+    warnings.extend(absent.map(|model| format!("its voice needs `{model}`, which is no model here")));
+    let recogniser = voice.as_ref().and_then(|voice| voice.recogniser.as_ref());
+    let absent = recogniser.filter(|name| !workspace.services().any(|it| it.name() == *name));
+    warnings.extend(absent.map(|name| format!("its recogniser `{name}` is not enabled")));
     warnings
 }

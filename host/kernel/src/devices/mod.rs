@@ -27,7 +27,7 @@ pub(crate) use self::tools::is_peer_tool;
 use crate::change::Change;
 use crate::live::Live;
 use crate::snapshot::{Snapshot, Workspace};
-use crate::{Action, Kernel};
+use crate::{Action, Kernel, Principal};
 
 /// One workspace's.
 #[derive(Default)]
@@ -165,6 +165,12 @@ impl Snapshot {
 }
 
 impl Kernel {
+    /// Also where the principal is that of one of its runs.
+    pub(crate) fn device_behind(&self, principal: &Principal) -> Option<Arc<DeviceRecord>> {
+        let (workspace, id) = principal.device()?;
+        self.snapshot.load().still(workspace).ok()?.live.fleet.get(id)
+    }
+
     fn save_device(
         &self,
         change: &mut Change,

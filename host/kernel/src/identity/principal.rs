@@ -112,6 +112,12 @@ impl Principal {
         matches!(self.source(), Source::Device { .. })
     }
 
+    /// Its workspace and its id.
+    pub(crate) fn device(&self) -> Option<(&WorkspaceId, &str)> {
+        let Source::Device { workspace, id, .. } = self.source() else { return None };
+        Some((workspace, id))
+    }
+
     pub(crate) fn is_plugin(&self) -> bool {
         matches!(self.source(), Source::Plugin(_))
     }

@@ -75,7 +75,7 @@ impl Kernel {
         };
         let name = ask.model;
         let answered = async {
-            let routes = self.routes_for(principal, &live, name)?;
+            let routes = self.routes_for(principal, &live, name, nesting)?;
             check(&ask.question)?;
             if nesting.is_none() {
                 live.gate.check_rate()?;
@@ -85,7 +85,7 @@ impl Kernel {
             tokio::select! {
                 biased;
                 answered = self.try_each(principal, &live, &routes, ask, &mut record) => answered,
-                refusal = live.until_refused(|| self.routes_for(principal, &live, name)) => Err(refusal.into()),
+                refusal = live.until_refused(|| self.routes_for(principal, &live, name, nesting)) => Err(refusal.into()),
             }
         };
         let answered = answered.await;
@@ -99,6 +99,7 @@ impl Kernel {
         principal: &Principal,
         live: &Live,
         name: &str,
+        nesting: Option<&Nesting>,
     ) -> Result<Vec<Arc<Route>>> {
         let snapshot = self.snapshot.load();
         let workspace = snapshot.still(&live.id)?;
@@ -107,7 +108,9 @@ impl Kernel {
             Some(workspace),
             Action::Call,
         )?;
-        if !principal.reaches(&as_tool(name)) {
+        // Whoever enables a service for all devices, with a model, means them to use the two together.
+        let is_lent = principal.is_device() && nesting.is_some_and(|it| workspace.is_for_devices(&it.parent));
+        if !principal.reaches(&as_tool(name)) && !is_lent {
             return Err(Error::forbidden("this token is not for that model")
                 .hint("a token for some tools only needs `model:NAME` among them"));
         }

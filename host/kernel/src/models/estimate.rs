@@ -63,7 +63,10 @@ pub(super) fn input(question: &Question) -> Tokens {
                 if let Format::JsonSchema { schema, .. } = &chat.format { schema.len() } else { 0 };
             parts.map(|part| weight(&part.content)).chain(tools).sum::<usize>() + format
         }
-        Question::Embed { texts, .. } => texts.iter().map(String::len).sum(),
+        Question::Embed { texts, .. } => {
+            // Sound takes some 25 tokens a second, and a second is 43 kB of such a text.
+            texts.iter().map(|it| it.len() / if it.starts_with("data:audio/") { 400 } else { 1 }).sum()
+        }
         Question::Speak(speak) => {
             let (input, seconds) =
                 (tokens_in(speak.text.len()), speak.text.len() as f64 / SPOKEN_BYTES_PER_SECOND);

@@ -1,6 +1,7 @@
 //! Who may call a method, and what the service is told of them.
 
-use tenon_types::service::{Callers, ServiceCaller};
+use serde_json::json;
+use tenon_types::service::{Callers, ServiceCaller, Visitors};
 use tenon_types::text::{excerpt, nearest};
 use tenon_types::{Error, Result, Role};
 
@@ -41,11 +42,25 @@ impl Caller {
             agent: errand.map(|errand| errand.agent.to_string()),
             thread: errand.map(|errand| errand.thread.to_string()),
             plugin: plugin.map(Into::into),
+            extra: self.kernel.device_behind(&self.principal).map(|device| {
+                json!({ "device": { "name": device.name, "owner": device.terms.owner } }).to_string()
+            }),
         }
     }
 }
 
 impl Service {
+    /// Through the host's own routes. `None` is someone with no token.
+    pub(super) fn is_open_to(&self, visitor: Option<(&Principal, Standing)>) -> bool {
+        let kind = visitor.map_or(ANONYMOUS, |(who, standing)| kind_of(who, standing, &Via::Method));
+        self.traits.http.iter().any(|listed| match listed {
+            Visitors::Anonymous => kind == ANONYMOUS,
+            Visitors::Member => [MEMBER, ADMIN].contains(&kind),
+            Visitors::Device => kind == DEVICE,
+            Visitors::Admin => kind == ADMIN,
+        })
+    }
+
     /// By the names that they would have as tools.
     pub(crate) fn methods_that_are_no_tools(&self) -> impl Iterator<Item = &String> {
         let methods = self.methods.iter();
@@ -58,6 +73,11 @@ impl Workspace {
     pub(crate) fn opens_method_to(&self, principal: &Principal, tool: &str) -> bool {
         let method = self.service_of(tool).and_then(|service| service.methods.get(tool));
         method.is_some_and(|(_, callers)| principal.reaches_method(tool, callers))
+    }
+
+    pub(crate) fn is_for_devices(&self, tool: &str) -> bool {
+        let method = self.service_of(tool).and_then(|service| service.methods.get(tool));
+        method.is_some_and(|(_, callers)| callers.contains(&Callers::Device))
     }
 
     /// `None` unless `tool` is a service's method.

@@ -217,7 +217,7 @@ impl Host for Migrating {
 
     fn service_caller(&self) -> Option<ServiceCaller> {
         let id = Actor::plugin(&self.0.depot.record.name).who.to_string();
-        Some(ServiceCaller { kind: HOST, id, agent: None, thread: None, plugin: None })
+        Some(ServiceCaller { kind: HOST, id, agent: None, thread: None, plugin: None, extra: None })
     }
 
     fn depot(&self) -> Option<Box<dyn Depot>> {

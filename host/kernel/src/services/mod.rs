@@ -110,7 +110,7 @@ impl Service {
         }))
     }
 
-    fn name(&self) -> &PluginName {
+    pub(crate) fn name(&self) -> &PluginName {
         &self.surroundings.record.name
     }
 

@@ -1,4 +1,5 @@
 //! A service's own HTTP. It has an origin of its own, like a sandbox's preview, whose name is its secret.
+//! Its manifest may also open it to clients of the host's routes.
 
 use std::sync::Arc;
 
@@ -11,14 +12,15 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::Service;
 use crate::snapshot::Snapshot;
-use crate::{Kernel, Principal};
+use crate::{Action, Kernel, Principal};
 
 /// The service that a request's `Host` names.
 pub struct ServiceSite {
     kernel: Arc<Kernel>,
     workspace: WorkspaceName,
     name: PluginName,
-    code: String,
+    /// Absent where it is reached through the host's routes.
+    code: Option<String>,
 }
 
 impl Service {
@@ -53,7 +55,29 @@ impl Kernel {
     pub fn service_site(self: &Arc<Self>, host: &str) -> Option<ServiceSite> {
         let code = self.sandboxes.preview_code(host)?.to_ascii_lowercase();
         let (workspace, name) = self.services.sites.lock().get(&code)?.clone();
-        Some(ServiceSite { kernel: self.clone(), workspace, name, code })
+        Some(ServiceSite { kernel: self.clone(), workspace, name, code: Some(code) })
+    }
+
+    pub async fn open_service(
+        self: &Arc<Self>,
+        principal: Option<&Principal>,
+        (workspace, name): (&str, &str),
+    ) -> Result<ServiceSite> {
+        let snapshot = self.loaded().await;
+        let service = match principal {
+            Some(principal) => {
+                let (place, standing) = snapshot.enter(principal, workspace)?;
+                standing.check(principal, Some(place), Action::Call)?;
+                let closed = || Error::forbidden(format!("the HTTP of `{name}` is not for this caller"));
+                Some(place.service(name)?).filter(|it| it.is_open_to(Some((principal, standing)))).ok_or_else(closed)?
+            }
+            // The same where there is no such service.
+            None => (snapshot.workspaces.get(workspace).and_then(|it| it.service(name).ok()))
+                .filter(|service| service.is_open_to(None))
+                .ok_or_else(|| Error::unauthorized("this route needs a token"))?,
+        };
+        let (workspace, name) = (service.surroundings.record.workspace.name(), service.name().clone());
+        Ok(ServiceSite { kernel: self.clone(), workspace, name, code: None })
     }
 }
 
@@ -66,9 +90,10 @@ impl ServiceSite {
     ) -> Result<Response<Body>> {
         let Self { kernel, workspace, name, code } = self;
         let service = kernel.snapshot.load().workspace(&workspace)?.service(&name).ok().cloned();
-        let service = service.filter(|it| it.site_code() == Some(code));
+        let service = service.filter(|it| it.hooks.serves_http() && (code.is_none() || it.site_code() == code));
         let service = service.ok_or_else(|| Error::not_found("this service has been disabled"))?;
-        if principal.as_ref().is_some_and(|it| !it.reaches(&format!("{name}_hook.http"))) {
+        let is_kept_out = |it: &Principal| !it.is_device() && !it.reaches(&format!("{name}_hook.http"));
+        if principal.as_ref().is_some_and(is_kept_out) {
             return Err(Error::forbidden(format!("this token is not for the service `{name}`")));
         }
         let principal = principal.unwrap_or_else(|| {

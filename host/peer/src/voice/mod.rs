@@ -6,6 +6,7 @@
 
 mod ear;
 mod fallback;
+mod hearing;
 mod mouth;
 mod sentences;
 mod speech;
@@ -95,6 +96,9 @@ impl Voice {
             )));
         }
         let ear = Ear::new(codec, rate, detect.then_some(Duration::from_millis(pause.into())))?;
+        if codec == Codec::Pcm && session.has_track {
+            return Err(Error::invalid("a track carries only Opus").hint("for PCM, offer no audio"));
+        }
         let needed = 2 * samples_in(FRAME, rate) + 6;
         if codec == Codec::Pcm && needed > session.link.their_room().frame {
             return Err(Error::invalid(format!(

@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
 
 use serde_json::json;
 use tenon_agent::{Follower, Update};
-use tenon_kernel::Ask;
 use tenon_types::agent::{Author, Happening, NewMessage, RunStatus, SendMode};
-use tenon_types::model::{Answer, Media, ModelError, Question, Transcribe};
+use tenon_types::model::ModelError;
 use tenon_types::peer::Caption;
 use tenon_types::text::truncate;
 use tenon_types::{Code, Error, Result};
@@ -19,10 +17,7 @@ use super::Talk;
 use super::mouth::Mouth;
 use super::sentences::{Cutter, Sentence};
 use super::speech::Recital;
-use crate::audio::{samples_in, wav};
 
-/// A slip of the finger is shorter, and transcribers refuse it.
-const SHORTEST_UTTERANCE: Duration = Duration::from_millis(100);
 const LONGEST_ERROR: usize = 200;
 
 /// What one turn at a time has.
@@ -97,13 +92,12 @@ impl Talk {
         barge_in: &CancellationToken,
     ) -> Result<(), Failure> {
         let earlier = std::mem::take(&mut floor.unsent);
-        let words = self.transcribe(utterance).await?;
-        for Sentence { text, .. } in Cutter::default().finish(&words) {
-            let _ = self
-                .link
-                .tell("voice.caption", &Caption { role: Author::User, text: text.trim().into() });
+        let said = self.make_out(utterance).await?;
+        for Sentence { text, .. } in Cutter::default().finish(&said.words) {
+            let (speaker, text) = (said.speaker.clone(), text.trim().into());
+            let _ = self.link.tell("voice.caption", &Caption { role: Author::User, speaker, text });
         }
-        floor.unsent = format!("{earlier} {words}").trim().into();
+        floor.unsent = format!("{earlier} {said}").trim().into();
         if barge_in.is_cancelled() && self.is_withdrawn.load(Relaxed) {
             floor.unsent.clear();
         }
@@ -135,24 +129,6 @@ impl Talk {
         mouth.hush()?;
         agents.keep_only_heard(who, workspace, thread, after, heard).await?;
         failure.map_or(Ok(()), Err)
-    }
-
-    async fn transcribe(&self, utterance: Vec<f32>) -> Result<String, Failure> {
-        if utterance.len() < samples_in(SHORTEST_UTTERANCE, self.rate) {
-            return Ok(String::new());
-        }
-        let (data, name) = (wav::write(&utterance, self.rate)?, Some("speech.wav".into()));
-        drop(utterance);
-        let (audio, language) =
-            (Media { mime_type: "audio/wav".into(), data, name }, self.settings.language.clone());
-        let question =
-            Question::Transcribe(Transcribe { audio, language, prompt: None, timed: false });
-        let model = &self.settings.transcriber;
-        let ask = Ask { workspace: &self.workspace, model, question, events: None };
-        match Box::pin(self.peers.kernel.ask_model(&self.asking(model), ask)).await?.answer {
-            Answer::Transcript(transcript) => Ok(transcript.text.trim().into()),
-            _ => Err(Error::internal("transcribe", "the answer is of another kind").into()),
-        }
     }
 }
 

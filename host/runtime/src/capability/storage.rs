@@ -78,7 +78,7 @@ impl context::Host for State {
         let it = caller.ok_or_else(|| format_err!("it asked for its caller, and {NO_SERVICE}"))?;
         let (kind, id, agent, thread, plugin) =
             (it.kind.into(), it.id, it.agent, it.thread, it.plugin);
-        Ok(context::Caller { kind, id, agent, thread, plugin, extra: None })
+        Ok(context::Caller { kind, id, agent, thread, plugin, extra: it.extra })
     }
 }
 

@@ -79,6 +79,9 @@ pub struct Voice {
     /// What it says when it cannot answer. Absent, it beeps.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fallback: Option<String>,
+    /// A service whose method `identify` tells who is speaking.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub recogniser: Option<PluginName>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

@@ -16,6 +16,9 @@ pub struct ServiceTraits {
     pub data_version: u32,
     /// Who may call each of its exports.
     pub methods: BTreeMap<String, BTreeSet<Callers>>,
+    /// Who may reach its HTTP handler through the host's own routes.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub http: BTreeSet<Visitors>,
     /// Glob patterns of its own topics that `on-event` gets.
     pub subscribes: Vec<String>,
     /// At an event or a timer, before it is a dead letter.
@@ -34,11 +37,21 @@ pub enum Callers {
     Admin,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Visitors {
+    Anonymous,
+    Member,
+    Device,
+    Admin,
+}
+
 impl Default for ServiceTraits {
     fn default() -> Self {
         Self {
             data_version: 1,
             methods: BTreeMap::new(),
+            http: BTreeSet::new(),
             subscribes: Vec::new(),
             attempts: USUAL_ATTEMPTS,
             collections: BTreeMap::new(),

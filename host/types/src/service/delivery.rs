@@ -19,6 +19,8 @@ pub struct ServiceCaller {
     pub agent: Option<String>,
     pub thread: Option<String>,
     pub plugin: Option<String>,
+    /// A JSON object.
+    pub extra: Option<String>,
 }
 
 /// One that a service has published. This is also its stored form.

@@ -1,5 +1,6 @@
 mod description;
 mod events;
+mod handler;
 
 use axum::Json;
 use axum::extract::State;
@@ -10,6 +11,7 @@ use tenon_types::view::ServiceSummary;
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
+pub(crate) use self::handler::is_a_services_path;
 use super::tools::{CallOptions, CallResult, reply};
 use super::{InWorkspace, Routes};
 use crate::Shared;
@@ -18,7 +20,7 @@ use crate::failure::Reply;
 
 pub(super) fn routes() -> Routes {
     let own = Routes::new().routes(routes!(list_services)).routes(routes!(call_method));
-    own.merge(events::routes()).merge(description::routes())
+    own.merge(events::routes()).merge(description::routes()).merge(handler::routes())
 }
 
 #[derive(Serialize, ToSchema)]

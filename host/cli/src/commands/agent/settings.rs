@@ -59,6 +59,9 @@ pub(crate) struct Settings {
     /// What it says in an outage, or when its budget is spent [default: two beeps]
     #[arg(long, value_name = "TEXT", help_heading = "Voice")]
     spoken_fallback: Option<String>,
+    /// The service that tells who is speaking, such as `voiceprint`
+    #[arg(long, value_name = "SERVICE", help_heading = "Voice")]
+    recogniser: Option<PluginName>,
 }
 
 #[derive(Args, Default, PartialEq)]
@@ -88,6 +91,7 @@ enum Flag {
     Voice,
     Language,
     SpokenFallback,
+    Recogniser,
 }
 
 impl Settings {
@@ -120,16 +124,17 @@ impl Settings {
             self.transcriber.or(old.clone().map(|it| it.transcriber)),
             self.speaker.or(old.clone().map(|it| it.speaker)),
         ];
-        let (name, language, fallback) =
-            old.map(|it| (it.name, it.language, it.fallback)).unwrap_or_default();
+        let (name, language, fallback, recogniser) =
+            old.map(|it| (it.name, it.language, it.fallback, it.recogniser)).unwrap_or_default();
+        let recogniser = self.recogniser.or(recogniser);
         agent.voice = match (
             models,
             [self.voice.or(name), self.language.or(language), self.spoken_fallback.or(fallback)],
         ) {
             ([Some(transcriber), Some(speaker)], [name, language, fallback]) => {
-                Some(Voice { transcriber, speaker, name, language, fallback })
+                Some(Voice { transcriber, speaker, name, language, fallback, recogniser })
             }
-            ([None, None], [None, None, None]) => None,
+            ([None, None], [None, None, None]) if recogniser.is_none() => None,
             _ => return Err(Error::invalid("a voice needs both --transcriber and --speaker")),
         };
         Ok(())
@@ -163,6 +168,7 @@ impl Undoing {
                 Flag::Voice => agent.voice = usual.voice,
                 Flag::Language => agent.voice.iter_mut().for_each(|it| it.language = None),
                 Flag::SpokenFallback => agent.voice.iter_mut().for_each(|it| it.fallback = None),
+                Flag::Recogniser => agent.voice.iter_mut().for_each(|it| it.recogniser = None),
             }
         }
         Ok(())

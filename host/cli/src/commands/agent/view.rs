@@ -11,6 +11,11 @@ pub(super) fn report(heading: &str, agent: &AgentSummary) {
     terminal::fields([
         ("model", Some(agent.definition.model.to_string())),
         ("tools", Some(tools(agent))),
+        (
+            "voice",
+            (agent.definition.voice.as_ref())
+                .map(|it| format!("hears with {}, speaks with {}", it.transcriber, it.speaker)),
+        ),
     ]);
     agent.warnings.iter().for_each(|warning| terminal::warning(warning));
 }
@@ -66,6 +71,7 @@ pub(super) fn in_full(agent: &AgentSummary) {
         ("voice", it.voice.clone().and_then(|it| it.name)),
         ("language", it.voice.clone().and_then(|it| it.language)),
         ("spoken fallback", it.voice.clone().and_then(|it| it.fallback)),
+        ("recogniser", it.voice.clone().and_then(|it| Some(it.recogniser?.to_string()))),
     ]);
     if !it.instructions.is_empty() {
         terminal::line(format_args!("\n{}", it.instructions.trim_end()));

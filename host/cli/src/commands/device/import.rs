@@ -71,7 +71,10 @@ async fn send(client: &Client, devices: &[NewDevice]) -> Result<ImportedDevices>
 /// Each with its line. With no heading, the columns are in the order of [`COLUMNS`].
 fn read(text: &str, usual: &DeviceTerms) -> Result<Vec<(u64, NewDevice)>, (u64, Error)> {
     let text = text.replace('\r', "\n");
-    let is_row = |line: &&str| !line.trim().is_empty() && !line.starts_with('#');
+    let is_row = |line: &&str| {
+        // Excel may begin with a line that names the separator.
+        !line.trim().is_empty() && !line.starts_with('#') && !line.trim_start_matches('"').starts_with("sep=")
+    };
     let first = text.lines().find(is_row).ok_or((1, Error::invalid("it lists no device")))?;
     let separator =
         b"\t;,".iter().copied().find(|it| first.as_bytes().contains(it)).unwrap_or(b',');
@@ -115,5 +118,5 @@ fn read(text: &str, usual: &DeviceTerms) -> Result<Vec<(u64, NewDevice)>, (u64, 
         };
         devices.push((number, device().map_err(|error| (number, error))?));
     }
-    Ok(devices)
+    if devices.is_empty() { Err((1, Error::invalid("it lists no device"))) } else { Ok(devices) }
 }

@@ -1,4 +1,5 @@
 mod network;
+mod peers;
 mod security;
 
 use std::path::PathBuf;
@@ -75,8 +76,8 @@ impl Serve {
         let watch = self.watch.clone().map(Watch::start).transpose()?;
         let (limits, console) = (self.limits(), self.console()?);
         let private_paths =
-            self.network.tls_key.iter().map(|path| (path.clone(), "TLS key")).collect();
-        let Listening { listeners, local_url, previews, options: mut serving } =
+            self.network.certificate.tls_key.iter().map(|path| (path.clone(), "TLS key")).collect();
+        let Listening { listeners, webrtc, local_url, previews, options: mut serving } =
             self.network.listen(self.detached)?;
         let url = serving.public_url.clone().unwrap_or_else(|| local_url.clone());
         let settings = Settings {
@@ -105,6 +106,7 @@ impl Serve {
             kernel.clone(),
             agents.clone(),
             listeners,
+            webrtc,
             serving,
             stop.clone(),
         ));

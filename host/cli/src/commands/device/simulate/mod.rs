@@ -1,30 +1,22 @@
-//! A reference device. It uses nothing but what docs/peer-protocol.md describes.
+//! A reference device, on the Rust SDK's peer.
 
-mod joining;
+mod key;
 mod tools;
 mod voice;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use clap::Args;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tenon_link::{Head, Incoming, Link};
-use tenon_types::limits::{MIB, SizeLimit};
-use tenon_types::peer::{Codec, VoiceStart};
+use tenon_client::peer::{Builder, News, Peer, Transport};
+use tenon_types::peer::{Codec, PairingCode, VoiceStart, Welcome};
 use tenon_types::{Code, Error, Result};
 use tokio::sync::mpsc;
 
-use self::joining::Identity;
-use self::tools::Hardware;
 use self::voice::{RATE, Speaker, Utterance};
-use crate::client::Client;
+use crate::client::{Client, explain};
 use crate::options::Options;
 use crate::{process, terminal};
-
-const REPLY: SizeLimit = SizeLimit { what: "a reply", bytes: MIB, flag: None };
-const PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 pub(crate) struct Simulate {
@@ -49,135 +41,114 @@ pub(crate) struct Simulate {
     /// Have the host detect speech, in place of pressing a button
     #[arg(long)]
     detect: bool,
+    /// Connect by WebRTC, in place of a WebSocket
+    #[arg(long)]
+    webrtc: bool,
 }
 
-/// One connection that has been welcomed.
-struct Connection {
-    link: Link,
-    incoming: mpsc::Receiver<Incoming>,
-}
-
-/// What outlasts a connection.
-struct Gadget {
-    client: Client,
-    identity: Identity,
-    hardware: Hardware,
-    speaker: Speaker,
+struct Gadget<'a> {
+    peer: Peer,
+    news: mpsc::Receiver<News>,
+    screen: Screen,
+    speaker: &'a mut Speaker,
     start: VoiceStart,
+    /// It then fails without a voice, and ends with its first connection.
+    has_words: bool,
+    left_for: Error,
+}
+
+#[derive(Clone, Copy)]
+struct Screen {
+    is_json: bool,
 }
 
 impl Simulate {
     pub(super) async fn run(self, options: &Options) -> Result<()> {
-        let Self { key, registration, name, say, out, pcm, detect } = self;
-        let utterances =
-            say.iter().map(|path| Utterance::read(path)).collect::<Result<Vec<_>>>()?;
-        let codec = if pcm { Codec::Pcm } else { Codec::Opus };
-        let mut gadget = Gadget {
-            client: Client::anonymous(options, None)?,
-            identity: Identity::at(&key, name, registration)?,
-            hardware: Hardware::default(),
-            speaker: Speaker::new(codec, out)?,
-            start: VoiceStart { codec, detect, rate: Some(RATE), ..VoiceStart::default() },
+        let utterances = self.say.iter().map(|path| Utterance::read(path)).collect::<Result<Vec<_>>>()?;
+        let (codec, screen) = (if self.pcm { Codec::Pcm } else { Codec::Opus }, Screen { is_json: options.json });
+        let (mut speaker, peer) = (Speaker::new(codec, self.out.clone())?, self.peer(options, screen)?);
+        let live = async {
+            let (peer, news) = peer.connect().await.map_err(explain)?;
+            let start = VoiceStart { codec, detect: self.detect, rate: Some(RATE), ..VoiceStart::default() };
+            let (has_words, left_for) = (!utterances.is_empty(), Error::new(Code::Unavailable, "it has left"));
+            Gadget { peer, news, screen, speaker: &mut speaker, start, has_words, left_for }.live(&utterances).await
         };
-        let ended = process::stop_on_signal()?.run_until_cancelled(gadget.live(&utterances)).await;
-        gadget.speaker.save().and(ended.unwrap_or(Ok(())))
+        let ended = process::stop_on_signal()?.run_until_cancelled(live).await;
+        speaker.save().and(ended.unwrap_or(Ok(())))
+    }
+
+    fn peer(&self, options: &Options, screen: Screen) -> Result<Builder> {
+        let (client, mut device) = (Client::anonymous(options, None)?, key::device_at(&self.key)?);
+        (device.name, device.registration) = (Some(self.name.clone()), self.registration.clone());
+        let transport = match (self.webrtc, self.pcm) {
+            (false, _) => Transport::WebSocket,
+            (true, true) => Transport::WebRtc,
+            (true, false) => Transport::WebRtcWithTrack,
+        };
+        let flag = client.workspace.flag();
+        let show = move |PairingCode { code, .. }| {
+            screen.tell("pairing", json!({ "code": code }), || format!("Waiting for `tenon device pair {code}{flag}`"))
+        };
+        let peer = client.here().peer().device(device).transport(transport).on_code(show);
+        Ok(tools::all(screen).into_iter().fold(peer, Builder::tool))
     }
 }
 
-impl Gadget {
-    async fn live(&mut self, utterances: &[Utterance]) -> Result<()> {
-        let mut connection = self.connect(!utterances.is_empty()).await?;
+impl Gadget<'_> {
+    async fn live(mut self, utterances: &[Utterance]) -> Result<()> {
+        self.next_event().await?;
         for utterance in utterances {
-            self.converse(&mut connection, utterance).await?;
+            self.converse(utterance).await?;
         }
-        while utterances.is_empty() {
-            let mut ended = self.next_news(&mut connection).await.map(drop);
-            if let Err(cause) = &ended {
-                self.tell("left", json!({ "error": cause }), || format!("Left: {cause}"));
-            }
-            while ended.as_ref().is_err_and(may_pass) {
-                tokio::time::sleep(PAUSE.mul_f64(0.5 + fastrand::f64())).await;
-                ended = self.connect(false).await.map(|again| connection = again);
-            }
-            ended?;
+        while !self.has_words {
+            self.next_event().await?;
         }
         Ok(())
     }
 
-    async fn connect(&mut self, needs_voice: bool) -> Result<Connection> {
-        let (connection, welcome) = self.join().await?;
-        connection.call::<Value>("tools.declare", Hardware::declaration()).await?;
-        match connection.call::<Value>("voice.start", json!(self.start)).await {
-            Ok(started) => self.start.thread = started["thread"].as_str().map(Into::into),
-            Err(error) if needs_voice => return Err(error),
-            // Its agent, or the thread, may be another next time.
-            Err(_) => self.start.thread = None,
-        }
-        let name = terminal::list(&welcome.name);
-        self.tell("welcome", json!(welcome), || format!("Connected as {name}"));
-        Ok(connection)
-    }
-
-    /// Serves calls and plays sound until an event comes.
-    async fn next_news(&mut self, connection: &mut Connection) -> Result<(String, Value)> {
+    /// Plays sound until something else comes.
+    async fn next_event(&mut self) -> Result<(String, Value)> {
         loop {
-            match connection.next().await? {
-                Incoming::Call(head, call) => {
-                    let served = self
-                        .hardware
-                        .serve(&head.line, &call.read_all(REPLY).await.unwrap_or_default());
-                    if let Ok(result) = &served {
-                        let tool = head.line.rsplit('/').next().unwrap_or_default();
-                        self.tell("tool", json!({ "name": tool, "result": result }), || {
-                            format!("{tool}: {result}")
-                        });
-                    }
-                    let _ = call.answer(served.map(|result| json!({ "result": result }))).await;
+            match self.news.recv().await.ok_or_else(|| self.left_for.clone())? {
+                News::Connected(welcome) => return self.begin(welcome).await.map(|()| Default::default()),
+                News::Left(cause) if self.has_words => return Err(explain(cause)),
+                News::Left(cause) => {
+                    self.left_for = explain(cause);
+                    self.screen.tell("left", json!({ "error": self.left_for }), || format!("Left: {}", self.left_for));
                 }
-                Incoming::Audio { sound, .. } => self.speaker.play(&sound),
-                Incoming::Event(Head { line, .. }, body) => {
-                    let data: Value = serde_json::from_slice(&body).unwrap_or_default();
-                    if line == "voice.caption" {
-                        let speaker = if data["role"] == "user" { "You" } else { "Agent" };
-                        self.tell("caption", data.clone(), || {
-                            format!("{speaker}: {}", data["text"].as_str().unwrap_or_default())
-                        });
+                News::Audio { sound, .. } => self.speaker.play(&sound),
+                News::Event { name, data } => {
+                    if name == "voice.caption" {
+                        let role = if data["role"] == "user" { "You" } else { "Agent" };
+                        let (who, text) = (data["speaker"].as_str().unwrap_or(role), data["text"].as_str());
+                        self.screen.tell("caption", data.clone(), || format!("{who}: {}", text.unwrap_or_default()));
                     }
-                    return Ok((line, data));
+                    return Ok((name, data));
                 }
-                Incoming::Note(..) => {}
+                _ => {}
             }
         }
     }
 
+    async fn begin(&mut self, welcome: Welcome) -> Result<()> {
+        match self.peer.call::<Value>("voice.start", &self.start).await {
+            Ok(started) => self.start.thread = started["thread"].as_str().map(Into::into),
+            Err(error) if self.has_words => return Err(explain(error)),
+            // Its agent, or the thread, may be another next time.
+            Err(_) => self.start.thread = None,
+        }
+        self.screen.tell("welcome", json!(welcome), || format!("Connected as {}", terminal::list(&welcome.name)));
+        Ok(())
+    }
+}
+
+impl Screen {
     /// A line of JSON under `--json`.
-    fn tell(&self, kind: &str, mut data: Value, in_words: impl FnOnce() -> String) {
+    fn tell(self, kind: &str, mut data: Value, in_words: impl FnOnce() -> String) {
         data["type"] = kind.into();
-        match self.client.json {
+        match self.is_json {
             true => drop(terminal::json_line(&data)),
             false => terminal::line(in_words()),
-        }
-    }
-}
-
-/// Whether connecting again could help.
-fn may_pass(error: &Error) -> bool {
-    matches!(error.code, Code::Unavailable | Code::TooManyCalls | Code::Conflict)
-}
-
-impl Connection {
-    async fn call<T: DeserializeOwned>(&self, method: &str, body: Value) -> Result<T> {
-        self.link
-            .call(Head::new(method), body.to_string().into(), true)
-            .await?
-            .read_json(REPLY)
-            .await
-    }
-
-    async fn next(&mut self) -> Result<Incoming> {
-        match self.incoming.recv().await {
-            Some(news) => Ok(news),
-            None => Err(self.link.closed().await),
         }
     }
 }

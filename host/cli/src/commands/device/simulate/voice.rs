@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde_json::json;
-use tenon_link::Link;
+use tenon_client::peer::Peer;
 use tenon_peer::audio::{Decoder, Encoder, FRAME, Resampler, samples_in, wav};
 use tenon_types::limits::{MIB, SizeLimit};
 use tenon_types::peer::{Codec, VoiceStart};
@@ -12,7 +12,8 @@ use tenon_types::{Error, Reason, Result};
 use tokio::time::{interval, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Connection, Gadget};
+use super::Gadget;
+use crate::client::explain;
 use crate::input;
 
 pub(super) const RATE: u32 = 16_000;
@@ -45,19 +46,27 @@ impl Utterance {
     }
 
     /// As fast as a microphone would.
-    async fn send(self, link: Link, codec: Codec, has_button: bool) -> Result<()> {
+    async fn send(self, peer: Peer, codec: Codec, has_button: bool) -> Result<()> {
         let (mut encoder, mut clock) = (Encoder::new(codec, RATE)?, interval(FRAME));
-        has_button.then(|| link.tell("voice.press", &json!({}))).transpose()?;
+        let button = async |event| match has_button {
+            true => peer.tell(event, &json!({})).await.map_err(explain),
+            false => Ok(()),
+        };
+        button("voice.press").await?;
         for (sequence, frame) in (0..).zip(self.samples.chunks(samples_in(FRAME, RATE))) {
             clock.tick().await;
-            link.play(sequence, encoder.encode(frame)?)?;
+            peer.play(sequence, encoder.encode(frame)?).await.map_err(explain)?;
         }
-        has_button.then(|| link.tell("voice.release", &json!({}))).transpose().map(drop)
+        button("voice.release").await
     }
 }
 
 impl Speaker {
     pub(super) fn new(codec: Codec, file: Option<PathBuf>) -> Result<Self> {
+        let folder = file.as_deref().and_then(Path::parent).filter(|it| *it != Path::new(""));
+        if let Some(folder) = folder.filter(|folder| !folder.is_dir()) {
+            return Err(Error::invalid(format!("there is no folder {}", folder.display())));
+        }
         Ok(Self { decoder: Decoder::new(codec, RATE)?, file, played: Vec::new() })
     }
 
@@ -77,23 +86,22 @@ impl Speaker {
     }
 }
 
-impl Gadget {
+impl Gadget<'_> {
     /// Until the answer has been played.
     pub(super) async fn converse(
         &mut self,
-        connection: &mut Connection,
         utterance: &Utterance,
     ) -> Result<()> {
         let VoiceStart { codec, detect, .. } = self.start;
         let sending = AbortOnDropHandle::new(tokio::spawn(utterance.clone().send(
-            connection.link.clone(),
+            self.peer.clone(),
             codec,
             !detect,
         )));
         let (mut is_heard, mut is_idle, mut failure) = (false, true, None);
         loop {
             let was_sent = sending.is_finished();
-            match timeout(DETECTION, self.next_news(connection))
+            match timeout(DETECTION, self.next_event())
                 .await
                 .map_or(Ok(None), |news| news.map(Some))?
             {
