@@ -32,6 +32,14 @@ def read_wav(data: bytes) -> Samples:
         return resample([as_frame(samples, wav.getframerate())], RATE)
 
 
+def write_wav(samples: Samples, rate: int = RATE) -> bytes:
+    file = io.BytesIO()
+    with wave.open(file, "wb") as wav:
+        wav.setparams((1, 2, rate, len(samples), "NONE", ""))
+        wav.writeframes(samples.tobytes())
+    return file.getvalue()
+
+
 def in_a_room(speech: Samples) -> Samples:
     """With faint noise, which begins before it and outlasts the host's pause."""
     padded = np.pad(speech // 2, (RATE // 2, RATE * 3 // 2))
