@@ -2,13 +2,13 @@
 
 import itertools
 import json
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Generic, Protocol, TypeVar
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from frames import Frame, Kind, decode, encode
-from websockets.sync.client import ClientConnection
 
 HOST_WINDOW = 65_536
 # With the longest head, this still fits a frame.
@@ -16,8 +16,20 @@ PIECE = 12_000
 TIMEOUT = 120
 
 
-def proof(key: Ed25519PrivateKey, workspace: str, nonce: str) -> dict[str, str]:
-    signature = key.sign(f"tenon-device-1\n{workspace}\n{nonce}\nwebsocket".encode())
+class Link(Protocol):
+    """What carries the frames."""
+
+    @property
+    def binding(self) -> str: ...
+    def send(self, message: bytes) -> None: ...
+    def receive(self, timeout: float) -> bytes: ...
+
+
+L = TypeVar("L", bound=Link)
+
+
+def proof(key: Ed25519PrivateKey, workspace: str, nonce: str, binding: str) -> dict[str, str]:
+    signature = key.sign(f"tenon-device-1\n{workspace}\n{nonce}\n{binding}".encode())
     return {"key": key.public_key().public_bytes_raw().hex(), "signature": signature.hex()}
 
 
@@ -26,13 +38,13 @@ class Call:
     credit: int = HOST_WINDOW
     status: int = 0
     fields: dict[str, str] = field(default_factory=dict)
-    body: bytes = b""
+    body: bytearray = field(default_factory=bytearray)
     over: bool = False
 
 
-class Peer:
-    def __init__(self, socket: ClientConnection) -> None:
-        self.socket = socket
+class Peer(Generic[L]):
+    def __init__(self, link: L) -> None:
+        self.link = link
         self.ids = itertools.count(1, 2)
         self.calls: dict[int, Call] = {}
         # Events and sound, in the order of their coming.
@@ -42,13 +54,14 @@ class Peer:
         self.served: dict[int, Frame] = {}
 
     def send(self, frame: Frame) -> None:
-        self.socket.send(encode(frame))
+        self.link.send(encode(frame))
 
     def emit(self, name: str, /, **data: Any) -> None:
         self.send(Frame(Kind.EVENT, line=name, body=json.dumps(data).encode()))
 
     def hello(self, key: Ed25519PrivateKey, **more: Any) -> None:
-        self.emit("hello", **proof(key, "default", self.event("challenge")["nonce"]), **more)
+        nonce = self.event("challenge")["nonce"]
+        self.emit("hello", **proof(key, "default", nonce, self.link.binding), **more)
 
     def events(self, name: str) -> list[Any]:
         return [json.loads(frame.body) for frame in self.received if frame.line == name]
@@ -90,13 +103,13 @@ class Peer:
         return json.loads(call.body)
 
     def until(self, condition: Callable[[], object]) -> None:
+        deadline = time.monotonic() + TIMEOUT
         while not condition():
             assert not self.events("goodbye"), self.events("goodbye")
-            self.read(TIMEOUT)
+            self.read(max(0, deadline - time.monotonic()))
 
     def read(self, timeout: float) -> None:
-        message = self.socket.recv(timeout)
-        assert isinstance(message, bytes)
+        message = self.link.receive(timeout)
         self.largest = max(self.largest, len(message))
         if not (frame := decode(message)):
             return

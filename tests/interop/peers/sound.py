@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 Samples = NDArray[np.int16]
 RATE = 16_000
 FRAME_SECONDS = 0.02
+ROOM_NOISE = 30
 
 
 def as_frame(samples: Samples, rate: int) -> av.AudioFrame:
@@ -43,7 +44,7 @@ def write_wav(samples: Samples, rate: int = RATE) -> bytes:
 def in_a_room(speech: Samples) -> Samples:
     """With faint noise, which begins before it and outlasts the host's pause."""
     padded = np.pad(speech // 2, (RATE // 2, RATE * 3 // 2))
-    return (padded + np.random.default_rng(0).normal(0, 30, len(padded))).astype(np.int16)
+    return (padded + np.random.default_rng(0).normal(0, ROOM_NOISE, len(padded))).astype(np.int16)
 
 
 def to_opus(samples: Samples) -> list[bytes]:

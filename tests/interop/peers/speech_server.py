@@ -73,7 +73,7 @@ class SpeechHandler(BaseHTTPRequestHandler):
 def main() -> None:
     # Loaded first, so that the origin also says that it is ready.
     model.whisper()
-    model.piper()
+    model.piper(model.LJSPEECH)
     with ThreadingHTTPServer(("127.0.0.1", 0), SpeechHandler) as server:
         print(f"http://127.0.0.1:{server.server_port}", flush=True)
         with suppress(KeyboardInterrupt):

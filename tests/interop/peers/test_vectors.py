@@ -9,6 +9,7 @@ from typing import Any
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from frames import Frame, Kind, decode, encode
+from on_webrtc import binding_of
 from peer import proof
 
 VECTORS = json.loads((Path(os.environ["DOCS"]) / "peer-vectors.json").read_bytes())
@@ -51,6 +52,15 @@ def test_malformed(vector: Any) -> None:
 def test_the_signature_and_the_id() -> None:
     vector = VECTORS["signature"]
     key = Ed25519PrivateKey.from_private_bytes(bytes.fromhex(vector["seed"]))
-    made = proof(key, vector["workspace"], vector["nonce"])
+    made = proof(key, vector["workspace"], vector["nonce"], "websocket")
     assert made == {"key": vector["key"], "signature": vector["signature"]}
     assert hashlib.sha256(bytes.fromhex(vector["key"])).hexdigest()[:20] == vector["id"]
+
+
+def test_the_signature_on_webrtc() -> None:
+    device, vector = VECTORS["signature"], VECTORS["webrtc_signature"]
+    key = Ed25519PrivateKey.from_private_bytes(bytes.fromhex(device["seed"]))
+    binding = binding_of(vector["offer"].encode(), vector["answer"].encode())
+    assert vector["text"].endswith(f"\n{binding}")
+    made = proof(key, device["workspace"], device["nonce"], binding)
+    assert made["signature"] == vector["signature"]

@@ -1,21 +1,28 @@
-"""Piper asks, libopus carries the sound both ways, and Whisper checks what comes back."""
+"""A device asks aloud, libopus carries the sound both ways, and the device checks what it hears."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
 
+import on_webrtc
+import on_websocket
 import pytest
 from frames import Frame, Kind
 
 import upstream
-from host import Host
-from script import ANSWER, QUESTION, STORY
-from turns import Conversation, utterance, words, words_in
+from host import Dial, Host
+from script import ANSWER, QUESTION, REQUEST, STORY, words
+from turns import SCRIPTED, Conversation, Speech
 
 
-@pytest.fixture
-def talk(real_models: None, host: Host) -> Iterator[Conversation]:
-    with host.device("helper") as peer:
-        yield Conversation(peer)
+@pytest.fixture(params=["websocket", "track"])
+def talk(request: pytest.FixtureRequest, speech: Speech, host: Host) -> Iterator[Conversation]:
+    dial: Dial[Any] = on_websocket.dial
+    if request.param == "track":
+        dial = partial(on_webrtc.dial, track=True)
+    with host.device(dial, speech.agent) as peer:
+        yield Conversation(peer, speech)
 
 
 def lossy(frames: list[Frame]) -> list[Frame]:
@@ -28,25 +35,25 @@ def lossy(frames: list[Frame]) -> list[Frame]:
     return kept
 
 
-@pytest.mark.parametrize("network", [list, lossy], ids=["clean", "lossy"])
-def test_a_spoken_question_gets_a_spoken_answer(
-    talk: Conversation, network: Callable[[list[Frame]], list[Frame]]
-) -> None:
-    # The numbers wrap in the middle of the question.
-    talk.say(network(utterance(QUESTION, first=2**32 - 60)))
-    talk.wait_for_answers(1)
+def test_a_spoken_question_gets_a_spoken_answer(talk: Conversation) -> None:
+    talk.ask_the_question()
 
-    [question] = talk.captions("user")
-    assert words(question) == words(QUESTION)
-    assert talk.captions("assistant") == [ANSWER]
-    assert words_in(talk.played()) == words(ANSWER)
-    assert talk.states()[-4:] == ["hearing", "thinking", "speaking", "idle"]
-    assert talk.messages() == [("user", question), ("assistant", ANSWER)]
+
+def test_lost_and_swapped_frames_are_made_up_for(speech: Speech, host: Host) -> None:
+    with host.device(on_websocket.dial, speech.agent) as peer:
+        talk = Conversation(peer, speech)
+        talk.send(lossy(talk.frames_of(talk.utterance(QUESTION))))
+        talk.expect_the_answer()
+
+
+def test_without_a_track_sound_goes_on_the_lossy_channel(host: Host) -> None:
+    with host.device(on_webrtc.dial) as peer:
+        Conversation(peer, SCRIPTED).ask_the_question()
+    assert {label for label, kind in peer.link.arrivals if kind == Kind.AUDIO} == {on_webrtc.LOSSY}
 
 
 def test_speech_stops_the_answer_and_the_thread_keeps_its_beginning(talk: Conversation) -> None:
-    request = utterance("Please tell me a story.")
-    interruption = utterance(QUESTION, first=len(request))
+    request, interruption = talk.utterance(REQUEST), talk.utterance(QUESTION)
     talk.say(request)
     # The second sentence is about to play.
     talk.peer.until(lambda: len(talk.captions("assistant")) >= 2)
@@ -58,8 +65,12 @@ def test_speech_stops_the_answer_and_the_thread_keeps_its_beginning(talk: Conver
     cut = [frame.line for frame in received].index("voice.hush")
     before = [frame for frame in received[:cut] if frame.kind == Kind.AUDIO]
     after = [frame for frame in received[cut:] if frame.kind == Kind.AUDIO]
-    assert before[-1].number < hush["sequence"] <= after[0].number
-    assert words_in(after) == words(ANSWER)
+    if talk.microphone:
+        # A device would drop what its jitter buffer holds, which aiortc has no way to do.
+        del after[: on_webrtc.HELD_BACK]
+    else:
+        assert before[-1].number < hush["sequence"] <= after[0].number
+    assert talk.words_in(after) == words(ANSWER)
 
     _, (role, kept), (_, question), answer = talk.messages()
     assert (role, words(question), answer) == ("assistant", words(QUESTION), ("assistant", ANSWER))
@@ -67,7 +78,7 @@ def test_speech_stops_the_answer_and_the_thread_keeps_its_beginning(talk: Conver
     assert words(kept) == words(STORY)[: len(words(kept))]
     assert len(first_sentence) <= len(words(kept)) < len(words(STORY))
     # The cut within a sentence is an estimate.
-    heard = words_in(before)
+    heard = talk.words_in(before)
     assert heard[: len(first_sentence)] == first_sentence
     assert abs(len(heard) - len(words(kept))) <= 3
     assert [each["content"] for each in upstream.chats[-1] if each["role"] == "assistant"] == [kept]
