@@ -4,7 +4,7 @@ import type { Schemas } from "./wire.ts";
 export class TenonError extends Error {
   override readonly name = "TenonError";
   readonly code: Schemas["Code"];
-  /** The HTTP status. It is 200 for an error that ended a stream. */
+  /** The HTTP status. It is 200 for an error that ended a stream or a connection. */
   readonly status: number;
   /** The next step, if there is one. */
   readonly hint: string | undefined;
@@ -29,6 +29,11 @@ export class TenonError extends Error {
 /** No answer came, or it broke off. The request may have had its effect. */
 export class ConnectionError extends Error {
   override readonly name = "ConnectionError";
+}
+
+/** The request was a peer's that has been closed. */
+export class ClosedError extends Error {
+  override readonly name = "ClosedError";
 }
 
 /** Whether the same request could succeed later, with nothing changed. */

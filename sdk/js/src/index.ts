@@ -1,10 +1,15 @@
 export type { AgentHandle, StartOptions } from "./agent.ts";
 export type { Approvals } from "./approvals.ts";
 export { Tenon, type TenonOptions } from "./client.ts";
-export { ConnectionError, TenonError } from "./errors.ts";
+export { ClosedError, ConnectionError, TenonError } from "./errors.ts";
 export type { FileOptions, Files, ReadOptions } from "./files.ts";
 export type { TokenSource } from "./http/credentials.ts";
 export type { Connection } from "./http/follow.ts";
+export type { PeerTransport } from "./peer/channel.ts";
+export type { Device } from "./peer/device.ts";
+export type { Welcome } from "./peer/greeting.ts";
+export type { Peer, PeerOptions } from "./peer/peer.ts";
+export type { PeerTool } from "./peer/tools.ts";
 export type { paths } from "./schema.ts";
 export type { DeadLetter, ServiceFollowOptions, ServiceHandle } from "./service.ts";
 export type { KeyStorage, Session, SignIn, SignInMethods } from "./session.ts";
@@ -29,6 +34,7 @@ export {
 export { type PlanStep, planSteps } from "./view/plan.ts";
 export { reduce } from "./view/reduce.ts";
 export { type ThreadState, ThreadStore } from "./view/store.ts";
+export type { Caption, Voice, VoiceOptions, VoiceState } from "./voice/voice.ts";
 export type {
   Abortable,
   Answer,

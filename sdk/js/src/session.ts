@@ -8,7 +8,7 @@ import { TenonError } from "./errors.ts";
 import type { Credentials, Proof } from "./http/credentials.ts";
 import type { Abortable, Answer, JsonBody, Operation } from "./wire.ts";
 
-const HEADER = "Tenon-Session";
+export const SESSION_HEADER = "Tenon-Session";
 const KEY_ITEM = "tenon.session";
 const OIDC_ITEM = "tenon.oidc";
 
@@ -34,13 +34,13 @@ export function sessionCredentials(options: SessionOptions): Credentials {
   return {
     proof(): Proof {
       const key = options.session?.getItem(KEY_ITEM);
-      return key ? { [HEADER]: key } : {};
+      return key ? { [SESSION_HEADER]: key } : {};
     },
     refused(proof) {
       const key = options.session?.getItem(KEY_ITEM);
       if (!key) return false;
       // Another tab has signed in since the request left.
-      if (key !== proof[HEADER]) return true;
+      if (key !== proof[SESSION_HEADER]) return true;
       forget(options);
       return false;
     },

@@ -2,6 +2,7 @@ import { AgentHandle } from "./agent.ts";
 import { Approvals } from "./approvals.ts";
 import { Files } from "./files.ts";
 import type { Call, Transport } from "./http/transport.ts";
+import type { Peer, PeerOptions } from "./peer/peer.ts";
 import { ServiceHandle } from "./service.ts";
 import { ThreadHandle } from "./thread/handle.ts";
 import { Tools } from "./tools.ts";
@@ -46,6 +47,13 @@ export class WorkspaceHandle {
 
   service(name: string): ServiceHandle {
     return new ServiceHandle(this, name);
+  }
+
+  /** Opens one lasting connection, which is remade when it is lost. Close it when you have done. */
+  async connect(options: PeerOptions = {}): Promise<Peer> {
+    // Loaded now, so that a page which never connects does not carry it.
+    const { Peer } = await import("./peer/peer.ts");
+    return Peer.connect(this.#transport, this.name, options);
   }
 
   /** Those that are enabled, each with its methods. */

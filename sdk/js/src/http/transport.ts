@@ -1,4 +1,4 @@
-import { ConnectionError, TenonError } from "../errors.ts";
+import { ClosedError, ConnectionError, TenonError } from "../errors.ts";
 import type { Abortable, Method } from "../wire.ts";
 import { address, type Parameters } from "./address.ts";
 import type { Credentials } from "./credentials.ts";
@@ -21,25 +21,47 @@ export interface Call extends Abortable {
   body?: unknown;
 }
 
+/** Where the host is, and how to ask it directly. */
+export interface Endpoint {
+  base: string;
+  fetch: typeof fetch;
+  credentials: Credentials;
+}
+
+/** Takes a request to the host. `path` has the query, and no origin. */
+export type Carrier = (path: string, init: RequestInit) => Promise<Response>;
+
+/** A carrier's connection has shown who it is already. */
+const PROVEN: Credentials = { proof: () => ({}), refused: () => false };
+
 type Reader<T> = (response: Response) => T | Promise<T>;
 
 /** Sends requests with their credentials, and repeats those that may be repeated. */
 export class Transport {
-  readonly #base: string;
-  readonly #fetch: typeof fetch;
+  readonly endpoint: Endpoint;
+  readonly #carry: Carrier;
   readonly #retries: number;
   readonly #credentials: Credentials;
 
-  constructor({ url, fetch, retries = 3 }: TransportOptions, credentials: Credentials) {
+  constructor(options: TransportOptions, credentials: Credentials, carrier?: Carrier) {
+    const { url, fetch, retries = 3 } = options;
     if (!/^https?:\/\//i.test(String(url))) {
       throw new TypeError("the host's URL has to begin with http:// or https://");
     }
     const { origin, pathname } = new URL(url);
-    this.#base = origin + pathname.replace(/\/+$/, "");
+    const base = origin + pathname.replace(/\/+$/, "");
     // Browsers refuse a `fetch` that is called as another object's method.
-    this.#fetch = (...request) => (fetch ?? globalThis.fetch)(...request);
+    const send: Endpoint["fetch"] = (...request) => (fetch ?? globalThis.fetch)(...request);
+    this.endpoint = { base, fetch: send, credentials };
+    this.#carry = carrier ?? ((path, init) => send(base + path, init));
     this.#retries = retries;
-    this.#credentials = credentials;
+    this.#credentials = carrier ? PROVEN : credentials;
+  }
+
+  /** One whose requests go by `carrier` in place of HTTP. */
+  over(carrier: Carrier): Transport {
+    const { base, fetch, credentials } = this.endpoint;
+    return new Transport({ url: base, fetch, retries: this.#retries }, credentials, carrier);
   }
 
   response(method: Method, route: string, call: Call = {}): Promise<Response> {
@@ -58,7 +80,7 @@ export class Transport {
   }
 
   async #exchange<T>(method: Method, route: string, call: Call, read: Reader<T>): Promise<T> {
-    const url = this.#base + address(route, call.path, call.query);
+    const path = address(route, call.path, call.query);
     const headers = new Headers(call.headers);
     const body = encode(call.body, headers);
     const isRepeatable = method === "GET" || headers.has("Idempotency-Key");
@@ -68,7 +90,7 @@ export class Transport {
       const proof = await this.#credentials.proof();
       for (const [name, value] of Object.entries(proof)) headers.set(name, value);
       try {
-        return await this.#attempt(url, { method, headers, body, signal: call.signal }, read);
+        return await this.#attempt(path, { method, headers, body, signal: call.signal }, read);
       } catch (error) {
         if (error instanceof TenonError && error.status === 401) {
           if (!this.#credentials.refused(proof) || hasRenewed) throw error;
@@ -81,17 +103,17 @@ export class Transport {
     }
   }
 
-  async #attempt<T>(url: string, init: RequestInit, read: Reader<T>): Promise<T> {
+  async #attempt<T>(path: string, init: RequestInit, read: Reader<T>): Promise<T> {
     try {
       // A redirect would turn a POST into a GET, and could take a session's key elsewhere.
-      const response = await this.#fetch(url, { ...init, redirect: "manual" });
+      const response = await this.#carry(path, { ...init, redirect: "manual" });
       if (response.ok) return await read(response);
       const retryAfter = response.headers.get("Retry-After");
       throw readFailure(response.status, await response.text(), retryAfter);
     } catch (cause) {
       init.signal?.throwIfAborted();
-      if (cause instanceof TenonError) throw cause;
-      throw new ConnectionError(`no answer from the host at ${this.#base}`, { cause });
+      if (cause instanceof TenonError || cause instanceof ClosedError) throw cause;
+      throw new ConnectionError(`no answer from the host at ${this.endpoint.base}`, { cause });
     }
   }
 }
