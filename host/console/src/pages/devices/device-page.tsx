@@ -1,5 +1,6 @@
+import { keepPreviousData } from "@tanstack/react-query";
 import type { Schemas } from "@tenon/client";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect } from "react";
 import { useWorkspaceQuery } from "#host";
 import { Facts, Link, Loaded, Muted, Page, Time, useNavigate, useParam } from "#ui";
 import { Breakable } from "../../manage/index.ts";
@@ -14,8 +15,14 @@ export default function DevicePage(): ReactNode {
   const query = useWorkspaceQuery(
     ["devices", path.device],
     (workspace, signal) => workspace.request("GET", "/devices/{device}", { path, signal }),
-    POLLED,
+    { ...POLLED, placeholderData: keepPreviousData },
   );
+  // A name finds a device only until it is renamed, so the address takes its id. What was read
+  // earlier under that name may be another device.
+  const id = query.isSuccess && query.isFetchedAfterMount && query.data.id;
+  useEffect(() => {
+    if (id && id !== path.device) navigate(`/devices/${id}`, { replace: true });
+  }, [id, path.device, navigate]);
   const leave = (): void => navigate("/devices", { replace: true });
   return (
     <Page
