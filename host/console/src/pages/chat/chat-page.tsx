@@ -5,6 +5,7 @@ import styles from "./chat.module.css";
 import { NewThread } from "./new-thread.tsx";
 import { LoadingPane } from "./pane.tsx";
 import { ThreadList } from "./threads/thread-list.tsx";
+import { CallScope } from "./voice/call.tsx";
 
 // It brings the Markdown parser, which a new chat has no use for yet.
 const ThreadView = lazy(() => import("./thread-view.tsx"));
@@ -23,13 +24,15 @@ export default function ChatPage(): ReactNode {
       <div className={styles.list}>
         <ThreadList current={thread} />
       </div>
-      {thread ? (
-        <Suspense fallback={<LoadingPane listButton={listButton} />}>
-          <ThreadView key={thread} id={thread} listButton={listButton} />
-        </Suspense>
-      ) : (
-        <NewThread listButton={listButton} />
-      )}
+      <CallScope thread={thread}>
+        {thread ? (
+          <Suspense fallback={<LoadingPane listButton={listButton} />}>
+            <ThreadView key={thread} id={thread} listButton={listButton} />
+          </Suspense>
+        ) : (
+          <NewThread listButton={listButton} />
+        )}
+      </CallScope>
       {isListOpen && (
         <Dialog title="Threads" isDismissable onClose={closeList}>
           <ThreadList current={thread} onChoose={closeList} />

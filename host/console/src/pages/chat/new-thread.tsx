@@ -3,13 +3,13 @@ import { Cpu, MessagesSquare } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useRights, useWorkspace, useWorkspaceQuery } from "#host";
 import { Empty, LinkButton, Loaded, Select, useNavigate, useSearchParam } from "#ui";
+import { BUILDER } from "./builder.ts";
 import styles from "./chat.module.css";
 import { Composer } from "./composer/composer.tsx";
 import { Pane, type PaneProps } from "./pane.tsx";
 import { useProjects } from "./queries.ts";
 import { useThreadLinks } from "./threads/links.ts";
 
-const BUILDER = "builder";
 const ABOUT_BUILDER = "Describe the agent that you want. The builder writes it, or improves one.";
 
 interface Choices {
@@ -76,10 +76,11 @@ function FirstMessage({ agents, models }: Choices): ReactNode {
   const isBuilder = agent === BUILDER;
   const about = agents.find(({ name }) => name === agent)?.definition.description;
 
-  const start = async (message: Message): Promise<void> => {
+  const start = async (message?: Message): Promise<string> => {
     const settings = { project: chosenProject || undefined, model: isBuilder ? model : undefined };
     const thread = await workspace.agent(agent).start({ ...settings, message });
     navigate(linkTo(thread.id));
+    return thread.id;
   };
 
   return (
@@ -88,7 +89,12 @@ function FirstMessage({ agents, models }: Choices): ReactNode {
         <h2>Chat with {isBuilder ? "the builder" : agent}</h2>
         <p className="muted">{isBuilder ? ABOUT_BUILDER : about}</p>
       </div>
-      <Composer draftName="new" placeholder={`Message ${agent}`} onSend={start} />
+      <Composer
+        draftName="new"
+        placeholder={`Message ${agent}`}
+        onSend={start}
+        talking={isBuilder ? undefined : { agent, enterThread: start }}
+      />
       <div className={styles.settings}>
         <Select
           label="Agent"

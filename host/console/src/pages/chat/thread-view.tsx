@@ -5,6 +5,7 @@ import { MessageSquareOff } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useRef } from "react";
 import { useMe, useRights, useWorkspace } from "#host";
 import { Badge, count, Empty, ErrorNotice, LinkButton, Loading, money, Notice } from "#ui";
+import { BUILDER } from "./builder.ts";
 import styles from "./chat.module.css";
 import { Composer } from "./composer/composer.tsx";
 import { Pane, type PaneProps } from "./pane.tsx";
@@ -15,6 +16,7 @@ import { useThreadLinks } from "./threads/links.ts";
 import { ThreadMenu } from "./threads/thread-menu.tsx";
 import { ThreadContext, type ThreadScope } from "./timeline/scope.ts";
 import { Timeline, type TimelineHandle } from "./timeline/timeline.tsx";
+import { VoicePanel } from "./voice/voice-panel.tsx";
 
 export default function ThreadView({ id, listButton }: PaneProps & { id: string }): ReactNode {
   const chat = useThread(useWorkspace().thread(id));
@@ -95,6 +97,7 @@ function Conversation({
     [thread, send, retry, mayWrite, isOwnRun],
   );
   const isAsked = chat.question !== undefined && isOwnRun;
+  const talking = { agent: thread.agent, enterThread: () => thread.id };
   const toParent = thread.parent && (
     <LinkButton small href={linkTo(thread.parent)}>
       Back to its thread
@@ -108,12 +111,14 @@ function Conversation({
         {error && <ErrorNotice error={error} />}
         {toParent && <Notice action={toParent}>A sub-agent works here on one task.</Notice>}
         {!can.use && !toParent && <Notice>As a viewer, you can only read this thread.</Notice>}
+        <VoicePanel agent={thread.agent} />
         {mayWrite && (
           <Composer
             draftName={thread.id}
             placeholder={isAsked ? "Answer the question" : `Message ${thread.agent}`}
             offersModes={isUnderWay(run) && !isAsked}
             onStop={isUnderWay(run) ? chat.stop : undefined}
+            talking={thread.agent === BUILDER ? undefined : talking}
             onSend={async (message) => {
               await send(message);
               timeline.current?.toEnd();

@@ -3,6 +3,7 @@ import type { Message, Schemas } from "@tenon/client";
 import { ArrowUp, Paperclip, Square, X } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { Button, ErrorNotice, FileButton, IconButton, Segments, size, useAction } from "#ui";
+import { TalkButton, type Talking } from "../voice/talk-button.tsx";
 import styles from "./composer.module.css";
 import { useDraft } from "./draft.ts";
 import { useDroppedFiles } from "./dropped-files.ts";
@@ -25,16 +26,19 @@ interface ComposerProps {
   /** Lets the writer say what the message does to the run that is under way. */
   offersModes?: boolean;
   /** If it throws, the message stays to be sent again. */
-  onSend: (message: Message) => Promise<void>;
+  onSend: (message: Message) => Promise<unknown>;
   onStop?: () => Promise<unknown>;
+  /** Offers the microphone. */
+  talking?: Talking;
 }
 
 export function Composer(props: ComposerProps): ReactNode {
-  const { offersModes, onStop } = props;
+  const { offersModes, onStop, talking } = props;
   const input = useRef<HTMLTextAreaElement>(null);
   const [text, setText] = useDraft(props.draftName);
   const [files, setFiles] = useState<{ key: number; file: File }[]>([]);
   const [mode, setMode] = useState<Mode>("queue");
+  const [talkProblem, setTalkProblem] = useState<Error>();
   const isEmpty = !text.trim() && files.length === 0;
 
   const focus = (): void => {
@@ -54,6 +58,7 @@ export function Composer(props: ComposerProps): ReactNode {
   const stop = useAction(async () => onStop?.());
   const send = useMutation({
     mutationFn: async () => {
+      setTalkProblem(undefined);
       const attachments = files.map(({ file }) => file);
       await props.onSend({ text, attachments, mode: offersModes ? mode : undefined });
       setText("");
@@ -75,6 +80,7 @@ export function Composer(props: ComposerProps): ReactNode {
   return (
     <div className={styles.composer}>
       {send.error && <ErrorNotice error={send.error} />}
+      {talkProblem && <ErrorNotice error={talkProblem} />}
       <div className={styles.box} data-dropping={isDropping || undefined}>
         {files.length > 0 && (
           <ul aria-label="Attachments" className={styles.files}>
@@ -137,6 +143,7 @@ export function Composer(props: ComposerProps): ReactNode {
               Stop
             </Button>
           )}
+          {talking && <TalkButton {...talking} onProblem={setTalkProblem} />}
           <IconButton
             variant="primary"
             icon={ArrowUp}
