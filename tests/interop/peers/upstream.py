@@ -42,12 +42,13 @@ class Real(SpeechHandler):
         return {**super().routes(), "/v1/embeddings": self.embeddings}
 
     def embeddings(self, body: bytes) -> Reply:
-        [url] = json.loads(body)["input"]
+        vectors = map(self.embed, json.loads(body)["input"])
+        data = [{"index": n, "embedding": each} for n, each in enumerate(vectors)]
+        return "application/json", json.dumps({"data": data}).encode()
+
+    def embed(self, url: str) -> Any:
         wav = base64.b64decode(url.removeprefix("data:audio/wav;base64,"), validate=True)
-        vector = model.voice_encoder().embed(sound.read_wav(wav)).tolist()
-        return "application/json", json.dumps(
-            {"data": [{"index": 0, "embedding": vector}]}
-        ).encode()
+        return model.voice_encoder().embed(sound.read_wav(wav)).tolist()
 
 
 @contextmanager
