@@ -16,6 +16,7 @@ type watch struct {
 	timer       *time.Timer
 	limit       time.Duration
 	isAnswered  atomic.Bool
+	unreadable  atomic.Pointer[error] // Why the caller's body failed.
 }
 
 func newWatch(caller context.Context, limit time.Duration) *watch {
@@ -32,10 +33,13 @@ func (w *watch) end() {
 	w.cancel(nil)
 }
 
-// explain tells the caller's own cancellation from a failure of the connection.
+// explain tells the caller's own cancellation, or body, from a failure of the connection.
 func (w *watch) explain(err error) error {
 	if w.caller.Err() != nil {
 		return w.caller.Err()
+	}
+	if cause := w.unreadable.Load(); cause != nil {
+		return fmt.Errorf("tenon: cannot read the body: %w", *cause)
 	}
 	if w.ctx.Err() != nil {
 		err = context.Cause(w.ctx)
@@ -63,6 +67,9 @@ func (u watchedUpload) Read(p []byte) (int, error) {
 		u.timer.Stop()
 	}
 	n, err := u.body.Read(p)
+	if err != nil && err != io.EOF {
+		u.unreadable.Store(&err)
+	}
 	if !u.isAnswered.Load() {
 		u.timer.Reset(u.limit)
 	}

@@ -28,7 +28,7 @@ type Tool struct {
 // caller is told an error's text, and a panic fails only that call.
 type Handler func(ctx context.Context, arguments json.RawMessage) (result any, err error)
 
-// A Reply, as a handler's result, gives content beside it.
+// A Reply is a result with content beside it, which a handler may give.
 type Reply struct {
 	Result  any             `json:"result"`
 	Content []tenon.Content `json:"content,omitempty"`

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
+import toolchains
 
 import packages
 from host import Host
@@ -28,3 +29,13 @@ def python(tmp_path_factory: pytest.TempPathFactory) -> Path:
 @pytest.fixture(scope="session")
 def node_project(tmp_path_factory: pytest.TempPathFactory) -> Path:
     return packages.install_tarball(tmp_path_factory.mktemp("typescript"))
+
+
+@pytest.fixture(scope="session")
+def go_project(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return toolchains.go_project(tmp_path_factory.mktemp("go"))
+
+
+@pytest.fixture(scope="session")
+def dart_project(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return toolchains.dart_project(tmp_path_factory.mktemp("dart"))

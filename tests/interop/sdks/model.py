@@ -12,6 +12,7 @@ NOON = "2025-03-09T12:00:00Z"
 CALLS = {
     "What time is it in Tokyo?": ("time_convert", {"time": NOON, "to": "Asia/Tokyo"}),
     "What day is tomorrow?": ("time_add", {"time": NOON, "duration": "1 day"}),
+    "Turn the volume down.": ("device_set_volume", {"percent": 30}),
 }
 ENDLESS = "Go on for ever."
 # The proxy cuts a stream in the middle of this character, and holds back deltas with that word.

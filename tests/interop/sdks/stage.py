@@ -16,8 +16,7 @@ from web import serving
 
 
 @dataclass
-class Stage:
-    proxy: Proxy
+class Runnable:
     variables: dict[str, str]
 
     def run(self, *command: str | Path) -> subprocess.CompletedProcess[str]:
@@ -25,6 +24,11 @@ class Stage:
         return subprocess.run(
             command, env=environment, capture_output=True, text=True, timeout=180, check=False
         )
+
+
+@dataclass
+class Stage(Runnable):
+    proxy: Proxy
 
 
 @contextmanager
@@ -38,7 +42,7 @@ def staged(host: Host, workspace: str) -> Iterator[Stage]:
             "TENON_TOKEN": host.add_token(workspace, "member"),
             "TENON_ADMIN_TOKEN": host.add_token(workspace, "admin"),
         }
-        yield Stage(proxy, variables)
+        yield Stage(variables, proxy)
         host.tenon("agent", "delete", "helper", "--yes", "-w", workspace)
 
 

@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+import toolchains
+
 from host import Host
 from model import USUAL_REPLY
 from stage import staged
@@ -14,9 +16,9 @@ def examples(page: str, language: str) -> list[str]:
     return re.findall(rf"^```(?:{language})\n(.*?)^```", manual, re.MULTILINE | re.DOTALL)
 
 
-def first_example(page: str, language: str, file: Path) -> Path:
+def first_example(page: str, language: str, file: Path, most_lines: int = 10) -> Path:
     code = examples(page, language)[0]
-    assert len([line for line in code.splitlines() if line.strip()]) <= 10
+    assert len([line for line in code.splitlines() if line.strip()]) <= most_lines
     file.write_text(code)
     return file
 
@@ -35,6 +37,17 @@ def test_the_python_chat_prints_the_reply(host: Host, python: Path, tmp_path: Pa
 def test_the_typescript_chat_prints_the_reply(host: Host, node_project: Path) -> None:
     example = first_example("client-typescript.md", "ts|typescript", node_project / "chat.mts")
     check_chat(host, "node", example)
+
+
+def test_the_go_chat_prints_the_reply(host: Host, go_project: Path) -> None:
+    (go_project / "chat").mkdir()
+    first_example("client-go.md", "go", go_project / "chat/main.go", most_lines=30)
+    check_chat(host, toolchains.build_go(go_project, "chat"))
+
+
+def test_the_dart_chat_prints_the_reply(host: Host, dart_project: Path) -> None:
+    example = first_example("client-dart.md", "dart", dart_project / "bin/chat.dart", most_lines=12)
+    check_chat(host, "dart", "run", example)
 
 
 def test_all_python_examples_run_in_order(host: Host, python: Path) -> None:

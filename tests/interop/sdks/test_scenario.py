@@ -7,12 +7,14 @@ from pathlib import Path
 from subprocess import CompletedProcess
 
 import pytest
+import toolchains
 
 from host import Host
 from packages import SUITE
 from proxy import Proxy, Seen
 from stage import staged
 
+RUNNERS = ["python-sync", "python-async", "typescript", "rust", "go", "dart", "dart-web"]
 EXPECTED = [json.loads(line) for line in (SUITE / "expected.jsonl").read_text().splitlines()]
 
 
@@ -29,11 +31,18 @@ def command_of(request: pytest.FixtureRequest) -> list[str | Path]:
             return [request.getfixturevalue("python"), "-X", "dev", script]
         case "typescript":
             return ["node", request.getfixturevalue("node_project") / "scenario.ts"]
+        case "go":
+            return [toolchains.build_go(request.getfixturevalue("go_project"), "scenario")]
+        case "dart":
+            return ["dart", "run", request.getfixturevalue("dart_project") / "bin/scenario.dart"]
+        case "dart-web":
+            project = request.getfixturevalue("dart_project")
+            return ["node", toolchains.dart_for_node(project, "bin/scenario.dart")]
         case _:
             return [os.environ.get("RUST_SCENARIO") or pytest.skip("RUST_SCENARIO is not set")]
 
 
-@pytest.fixture(scope="module", params=["python-sync", "python-async", "typescript", "rust"])
+@pytest.fixture(scope="module", params=RUNNERS)
 def performance(request: pytest.FixtureRequest, host: Host) -> Performance:
     command = command_of(request)
     with staged(host, host.add_workspace()) as stage:

@@ -1,0 +1,3 @@
+import 'dart:io';
+
+String variable(String name) => Platform.environment[name]!;
