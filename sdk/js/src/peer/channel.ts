@@ -1,3 +1,4 @@
+import type { Dom } from "../dom.ts";
 import { ConnectionError } from "../errors.ts";
 import { readFailure } from "../http/failure.ts";
 import { Bell } from "./bell.ts";
@@ -19,7 +20,7 @@ interface Parts {
   reliable: Socket;
   lossy?: Socket;
   /** Sound as RTP, in place of audio frames. */
-  track?: RTCRtpTransceiver;
+  track?: Dom<"RTCRtpTransceiver">;
   hangUp?: () => void;
 }
 
@@ -29,7 +30,7 @@ const LONGEST_BACKLOG = 64 * 1024;
 /** The frames of one connection, whatever carries them. */
 export class Channel {
   readonly transport: PeerTransport;
-  readonly track: RTCRtpTransceiver | undefined;
+  readonly track: Dom<"RTCRtpTransceiver"> | undefined;
   readonly #parts: Parts;
   readonly #unread: Frame[] = [];
   readonly #change = new Bell();

@@ -84,9 +84,11 @@ export class Peer {
 
   /** Begins a conversation aloud, in place of any other on this connection. */
   async talk(options: VoiceOptions): Promise<Voice> {
-    this.#voice?.stop();
-    this.#voice = new Voice(this.#line, options);
-    return this.#voice.start();
+    const [previous, voice] = [this.#voice, new Voice(this.#line, options)];
+    this.#voice = voice;
+    // The host serves calls side by side, so a stop could otherwise overtake this start.
+    await previous?.stop();
+    return voice.start();
   }
 
   /** For the methods that are no routes, such as `ping`. */

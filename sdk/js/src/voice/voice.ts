@@ -1,3 +1,4 @@
+import type { Dom } from "../dom.ts";
 import { ConnectionError, TenonError } from "../errors.ts";
 import type { Line } from "../peer/line.ts";
 import type { Link } from "../peer/link.ts";
@@ -18,7 +19,7 @@ export interface Caption {
 
 export interface VoiceOptions {
   /** It stays yours: stop its tracks when you have done with it. */
-  microphone: MediaStream;
+  microphone: Dom<"MediaStream">;
   /** The id of the thread to go on in. Absent, a new one. */
   thread?: string | undefined;
   /** Of a new thread. Absent, the device's. */
@@ -39,7 +40,7 @@ const TAIL_MS = 200;
 /** A conversation aloud. After a lost connection it goes on in the same thread. */
 export class Voice {
   /** Plays the agent's voice. Its `srcObject` is the sound, and changes at a reconnection. */
-  readonly player = new Audio();
+  readonly player: Dom<"HTMLAudioElement"> = new Audio();
   /** Gives what has ended the conversation, or nothing after `stop` or the peer's `close`. */
   readonly ended: Promise<Error | undefined>;
   readonly #line: Line;
@@ -48,6 +49,7 @@ export class Voice {
   readonly #microphone: MediaStreamTrack;
   #settle: ((cause: Error | undefined) => void) | undefined;
   #unwatch: (() => void) | undefined;
+  #stopping: Promise<unknown> | undefined;
   #sound: Sound | undefined;
   #thread: string | undefined;
   #state: VoiceState = "idle";
@@ -96,15 +98,17 @@ export class Voice {
     this.#tell("voice.interrupt");
   }
 
-  /** Ends the hearing and the speaking. A run goes on. */
-  stop(): void {
+  /** Ends the hearing and the speaking. A run goes on. It settles once the host knows. */
+  async stop(): Promise<void> {
     this.#end(undefined);
+    await this.#stopping;
   }
 
   /** @internal */
   async start(): Promise<this> {
     try {
       const link = await this.#line.ready();
+      if (!this.#settle) return this;
       this.#unwatch = this.#line.watch((next) => void this.#move(next));
       void this.#line.closed.then((refusal) => this.#end(refusal));
       await this.#startOn(link);
@@ -177,7 +181,7 @@ export class Voice {
   #end(cause: Error | undefined): void {
     if (!this.#settle) return;
     // It fails only with the connection, whose end stops the voice as well.
-    if (this.#sound) this.#line.link.ask("voice.stop", {}).catch(() => undefined);
+    if (this.#sound) this.#stopping = this.#line.link.ask("voice.stop", {}).catch(() => undefined);
     clearTimeout(this.#releasing);
     this.#unwatch?.();
     this.#fallSilent();

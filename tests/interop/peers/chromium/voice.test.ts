@@ -82,6 +82,24 @@ for (const transport of ["webrtc", "websocket"]) {
     assert.equal(question, QUESTION.text);
     assert(story.startsWith(kept) && !kept.includes(STORY[1].text), kept);
   });
+
+  test(`${transport}: a second voice replaces the first, and a failed turn is told`, async (t) => {
+    const page = await openPage(t);
+    await connectTo(page, host, { transport });
+    models.reply("The speaker has no tone for this.");
+    const outcome = await page.evaluate(async ({ pitch, seconds }) => {
+      const options = { microphone: hummer(), agent: "helper", detect: true };
+      const failed = Promise.withResolvers();
+      const first = await peer.talk({ ...options, onFailure: failed.resolve });
+      await hum(pitch, seconds);
+      const isTold = (await failed.promise) instanceof sdk.TenonError;
+      await talk(options);
+      await hum(pitch, seconds);
+      return { isTold, ended: await first.ended, isAnother: first.thread !== voice.thread };
+    }, QUESTION);
+    assert.deepEqual(outcome, { isTold: true, ended: undefined, isAnother: true });
+    await hears(page, ANSWER);
+  });
 }
 
 const { SPEECH_URL } = process.env;
