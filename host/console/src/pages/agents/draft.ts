@@ -20,6 +20,7 @@ export function toDefinition({ config, workflow, first_tool, voice, ...rest }: D
       ...voice,
       name: voice.name?.trim() || undefined,
       language: voice.language?.trim() || undefined,
+      recogniser: voice.recogniser || undefined,
       fallback: voice.fallback?.trim() || undefined,
     },
   };

@@ -2,6 +2,7 @@ import type { Schemas } from "@tenon/client";
 import type { ReactNode } from "react";
 import { useWorkspaceQuery } from "#host";
 import { Checkbox, Columns, Select, TextField } from "#ui";
+import { useServices } from "../../services/index.ts";
 
 type Voice = Schemas["Voice"];
 
@@ -15,7 +16,7 @@ export function VoiceFields({ value, onChange }: VoiceFieldsProps): ReactNode {
     <>
       <Checkbox
         label="Give it a voice"
-        description="A device can then talk to it aloud."
+        description="People can then talk to it aloud, in the chat or through a device."
         value={Boolean(value)}
         onChange={(isOn) => onChange(isOn ? { transcriber: "", speaker: "" } : undefined)}
       />
@@ -35,6 +36,9 @@ function Settings({ voice, set }: SettingsProps): ReactNode {
   );
   const able = (ability: string): string[] =>
     (data?.models ?? []).filter((it) => it.abilities.includes(ability)).map(({ name }) => name);
+  const recognisers = (useServices().data ?? [])
+    .filter(({ methods }) => methods.some(({ name }) => name === "identify"))
+    .map(({ name }) => name);
   return (
     <>
       <Columns min={240}>
@@ -68,6 +72,13 @@ function Settings({ voice, set }: SettingsProps): ReactNode {
           mono
           value={voice.name ?? ""}
           onChange={(name) => set({ name })}
+        />
+        <Select
+          label="Recogniser"
+          description="A service that tells who is speaking, such as voiceprint."
+          options={[{ value: "", label: "None" }, ...recognisers]}
+          value={voice.recogniser ?? ""}
+          onChange={(recogniser) => set({ recogniser })}
         />
       </Columns>
       <TextField
