@@ -12,6 +12,11 @@ const FLAGS = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
+/** Call it at the top of a file: one browser serves all of that file's tests. */
+export function addFlags(...flags: string[]): void {
+  FLAGS.push(...flags);
+}
+
 export interface Allowances extends BrowserContextOptions {
   /** The statuses of the failures that the test provokes, which Chromium logs as errors. */
   statuses?: number[];
