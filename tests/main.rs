@@ -4,6 +4,7 @@
 
 mod agents;
 mod built_in;
+mod fleet;
 mod harness;
 mod host;
 mod models;

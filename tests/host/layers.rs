@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 /// A crate may depend only on those before it.
 const LAYERS: [&str; 15] = [
-    "types", "link", "edge", "client", "console", "egress", "registry", "store", "sandbox", "runtime",
-    "kernel", "agent", "peer", "api", "cli",
+    "types", "link", "edge", "client", "console", "egress", "registry", "store", "sandbox",
+    "runtime", "kernel", "agent", "peer", "api", "cli",
 ];
 
 fn folder(layer: &str) -> PathBuf {
@@ -112,7 +112,7 @@ fn no_two_schemas_have_the_same_name() {
 #[test]
 fn each_promise_of_security_names_tests_that_exist() {
     let root = folder("cli").join("../..");
-    let source = ["host", "agents", "peers", "sandboxes", "services"]
+    let source = ["host", "agents", "fleet", "peers", "sandboxes", "services"]
         .map(|it| source(&root.join("tests").join(it)))
         .concat()
         + &LAYERS.map(|it| source(&folder(it).join("src"))).concat();

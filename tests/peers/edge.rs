@@ -27,9 +27,19 @@ impl Edge {
     fn start(flags: &str) -> Self {
         let home = Home::new();
         let mut command = home.command(&format!("edge --json {flags}"));
-        command.envs([("TENON_EDGE_SECRET", SECRET), ("TENON_EDGE_LISTEN", "0"), ("TENON_TUNNEL_LISTEN", "0")]);
+        command.envs([
+            ("TENON_EDGE_SECRET", SECRET),
+            ("TENON_EDGE_LISTEN", "0"),
+            ("TENON_TUNNEL_LISTEN", "0"),
+        ]);
         let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let told: Value = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap().parse().unwrap();
+        let told: Value = BufReader::new(process.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap()
+            .parse()
+            .unwrap();
         let [url, tunnel] = ["url", "tunnel"].map(|name| told[name].as_str().unwrap().to_owned());
         Self { process, url, tunnel, _home: home }
     }
@@ -39,7 +49,13 @@ impl Edge {
     }
 
     fn get(&self, path: &str) -> RequestBuilder {
-        Client::builder().no_proxy().build().unwrap().get(format!("{}{path}", self.url))
+        let tls = tenon_egress::client_config_for(&self.url.parse().unwrap());
+        Client::builder()
+            .tls_backend_preconfigured(tls)
+            .no_proxy()
+            .build()
+            .unwrap()
+            .get(format!("{}{path}", self.url))
     }
 
     fn wait_for_host(&self) {
@@ -75,7 +91,13 @@ fn two_edges_serve_one_host_with_its_own_rights_and_keep_nothing() {
         runtime.block_on(exercise(workspace(&edge.url, &stage.token), transport));
     }
     let through = workspace(&edges[0].url, &stage.token);
-    assert_eq!(runtime.block_on(through.request(reqwest::Method::GET, &["files", "a b.bin"]).bytes()).unwrap().len(), 700_000);
+    assert_eq!(
+        runtime
+            .block_on(through.request(reqwest::Method::GET, &["files", "a b.bin"]).bytes())
+            .unwrap()
+            .len(),
+        700_000
+    );
     Reply::to(edges[1].get("/v1/me")).fails(401, &["needs a token"]);
     assert_eq!(edges[0]._home.path("").read_dir().unwrap().count(), 1);
 
@@ -93,7 +115,8 @@ fn a_full_edge_answers_503_and_a_client_that_never_reads_holds_up_no_other() {
     let stall = || {
         let mut stream = edge.connect();
         let head = format!("Host: localhost\r\nAuthorization: Bearer {}", host.token);
-        write!(stream, "GET /v1/workspaces/default/files/large HTTP/1.1\r\n{head}\r\n\r\n").unwrap();
+        write!(stream, "GET /v1/workspaces/default/files/large HTTP/1.1\r\n{head}\r\n\r\n")
+            .unwrap();
         let mut status = [0; 12];
         stream.read_exact(&mut status).unwrap();
         status.ends_with(b"200").then_some(stream)
@@ -105,7 +128,8 @@ fn a_full_edge_answers_503_and_a_client_that_never_reads_holds_up_no_other() {
     });
     Reply::to(edge.get("/readyz")).fails(503, &["full", "3 connections"]);
     stalled.pop();
-    let download = || edge.get("/v1/workspaces/default/files/large").bearer_auth(&host.token).send().unwrap();
+    let download =
+        || edge.get("/v1/workspaces/default/files/large").bearer_auth(&host.token).send().unwrap();
     wait_for("room", || download().bytes().unwrap().len() == 30 << 20);
 }
 
@@ -116,8 +140,10 @@ fn an_edge_that_stops_finishes_its_requests_and_the_host_finds_the_next() {
     host.add("probe", "");
     edge.wait_for_host();
     let through = workspace(&edge.url, &host.token);
-    let (_peer, mut news) = runtime.block_on(through.peer().transport(Transport::WebRtc).connect()).unwrap();
-    let call = runtime.spawn(async move { through.call("probe_sleep", &json!({"ms": 4000})).await });
+    let (_peer, mut news) =
+        runtime.block_on(through.peer().transport(Transport::WebRtc).connect()).unwrap();
+    let call =
+        runtime.spawn(async move { through.call("probe_sleep", &json!({"ms": 4000})).await });
     host.wait_for_running_calls(1);
     edge.signal(Signal::TERM);
     assert!(runtime.block_on(call).unwrap().is_ok());
@@ -125,15 +151,23 @@ fn an_edge_that_stops_finishes_its_requests_and_the_host_finds_the_next() {
 
     let _next = Edge::start(&format!("--listen {} --tunnel-listen {}", edge.url, edge.tunnel));
     let told = [(); 3].map(|()| news.blocking_recv().unwrap());
-    assert!(matches!(&told, [_, News::Left(cause), News::Connected(_)] if cause.to_string().contains("stopping")), "{told:?}");
+    assert!(
+        matches!(&told, [_, News::Left(cause), News::Connected(_)] if cause.to_string().contains("stopping")),
+        "{told:?}"
+    );
 }
 
 #[test]
 fn the_tunnel_takes_tls_and_only_the_right_secret() {
-    let (home, identity) = (Home::new(), rcgen::generate_simple_self_signed(["localhost".into()]).unwrap());
-    let [chain, key] = [("chain", identity.cert.pem()), ("key", identity.signing_key.serialize_pem())].map(|(name, it)| home.write(name, it));
-    let mut edge = Edge::start(&format!("--tls-cert {} --tls-key {}", chain.display(), key.display()));
-    [edge.url, edge.tunnel] = [&edge.url, &edge.tunnel].map(|url| url.replace("127.0.0.1", "localhost"));
+    let (home, identity) =
+        (Home::new(), rcgen::generate_simple_self_signed(["localhost".into()]).unwrap());
+    let [chain, key] =
+        [("chain", identity.cert.pem()), ("key", identity.signing_key.serialize_pem())]
+            .map(|(name, it)| home.write(name, it));
+    let mut edge =
+        Edge::start(&format!("--tls-cert {} --tls-key {}", chain.display(), key.display()));
+    [edge.url, edge.tunnel] =
+        [&edge.url, &edge.tunnel].map(|url| url.replace("127.0.0.1", "localhost"));
     let serve = |serve: &mut Command, secret| {
         edge.flags(serve);
         serve.env("TENON_EXTRA_CA", &chain).env("TENON_EDGE_SECRET", secret);
@@ -144,7 +178,10 @@ fn the_tunnel_takes_tls_and_only_the_right_secret() {
     wait_for("the tunnel", || host.output().contains("connected to the edge"));
     let through = |line: &str| {
         let mut command = host.command(line);
-        command.env("TENON_URL", &edge.url).env("TENON_TOKEN", &host.token).env("TENON_EXTRA_CA", &chain);
+        command
+            .env("TENON_URL", &edge.url)
+            .env("TENON_TOKEN", &host.token)
+            .env("TENON_EXTRA_CA", &chain);
         Ran::of(&mut command)
     };
     wait_for("the edge to use it", || through("whoami").code == Some(0));

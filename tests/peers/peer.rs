@@ -14,7 +14,7 @@ use crate::harness::{Host, assert_mentions};
 
 pub(crate) struct Key(Ed25519KeyPair);
 
-pub(super) struct Peer {
+pub(crate) struct Peer {
     pub(super) socket: WebSocket<TcpStream>,
     pub(super) nonce: String,
     /// Frames that were read on the way to another.
@@ -36,8 +36,7 @@ impl Key {
     }
 
     pub(super) fn hello(&self, workspace: &str, nonce: &str, mut more: Value) -> Value {
-        let signature =
-            self.sign(&format!("tenon-device-1\n{workspace}\n{nonce}\nwebsocket"));
+        let signature = self.sign(&format!("tenon-device-1\n{workspace}\n{nonce}\nwebsocket"));
         (more["key"], more["signature"]) = (self.public().into(), hex::encode(signature).into());
         more
     }
@@ -65,7 +64,7 @@ impl Peer {
     }
 
     /// Adds it with those flags, and connects.
-    pub(super) fn device(host: &Host, seed: u8, flags: &str) -> Self {
+    pub(crate) fn device(host: &Host, seed: u8, flags: &str) -> Self {
         host.run(&format!("device add {} {flags}", Key::new(seed).public())).ok();
         Self::again(host, seed)
     }
@@ -101,7 +100,7 @@ impl Peer {
     }
 
     /// Gives the call's id.
-    pub(super) fn begin(&mut self, head: Head, body: impl Into<Bytes>, is_last: bool) -> u32 {
+    pub(crate) fn begin(&mut self, head: Head, body: impl Into<Bytes>, is_last: bool) -> u32 {
         let id = self.next_id;
         self.next_id += 2;
         self.send(&Frame::Call { id, head, body: body.into(), is_last });
@@ -156,7 +155,7 @@ impl Peer {
 
     /// Gives credit as it reads.
     #[track_caller]
-    pub(super) fn reply(&mut self, id: u32) -> (Head, Vec<u8>) {
+    pub(crate) fn reply(&mut self, id: u32) -> (Head, Vec<u8>) {
         let (head, mut piece, mut is_last) = self.piece(id);
         let mut body = piece.to_vec();
         while !is_last {
@@ -169,21 +168,21 @@ impl Peer {
 
     /// Gives the status, and the JSON.
     #[track_caller]
-    pub(super) fn call(&mut self, method: &str, body: Value) -> (u16, Value) {
+    pub(crate) fn call(&mut self, method: &str, body: Value) -> (u16, Value) {
         let id = self.begin(Head::new(method), body.to_string(), true);
         let (head, body) = self.reply(id);
         (head.line.parse().unwrap(), serde_json::from_slice(&body).unwrap_or_default())
     }
 
     #[track_caller]
-    pub(super) fn ok(&mut self, method: &str, body: Value) -> Value {
+    pub(crate) fn ok(&mut self, method: &str, body: Value) -> Value {
         let (status, reply) = self.call(method, body);
         assert!((200..300).contains(&status), "{status} {reply}");
         reply
     }
 
     #[track_caller]
-    pub(super) fn fails(&mut self, method: &str, body: Value, status: u16, saying: &str) {
+    pub(crate) fn fails(&mut self, method: &str, body: Value, status: u16, saying: &str) {
         let (given, reply) = self.call(method, body);
         assert!(given == status && reply.to_string().contains(saying), "{given} {reply}");
     }

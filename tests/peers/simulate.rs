@@ -11,7 +11,8 @@ use crate::harness::assert_mentions;
 #[test]
 fn the_reference_device_talks_from_and_to_wav_files() {
     let script = json!([call("device_set_volume", json!({"percent": 20})), "Done."]).to_string();
-    let Studio { stage, .. } = &Studio::new(Stage::new(json!({})), &[&script, "Bye", "Track", "Channel"], "");
+    let Studio { stage, .. } =
+        &Studio::new(Stage::new(json!({})), &[&script, "Bye", "Track", "Channel"], "");
     stage.write("in.wav", wav::write(&tone(22_050, 44_100), 44_100).unwrap());
     let token = stage.run("device token create --agent a").ok().trim().to_owned();
     let ran =
@@ -28,7 +29,8 @@ fn the_reference_device_talks_from_and_to_wav_files() {
         &["You: Bye", "Agent: Heard: Bye"],
     );
     for (flags, answer) in [("--detect", "Heard: Track"), ("--pcm", "Heard: Channel")] {
-        let ran = stage.run(&format!("device simulate --webrtc {flags} --say in.wav --out out.wav"));
+        let ran =
+            stage.run(&format!("device simulate --webrtc {flags} --say in.wav --out out.wav"));
         assert_mentions(ran.ok(), &[answer]);
         assert_eq!(wav::read(&stage.read("out.wav")).unwrap().0.len() / 640, answer.len());
     }

@@ -14,7 +14,8 @@ use super::peer::Key;
 use crate::agents::script::{Stage, call};
 use crate::harness::{Host, wait_for};
 
-pub(super) const ALL: [Transport; 3] = [Transport::WebSocket, Transport::WebRtc, Transport::WebRtcWithTrack];
+pub(super) const ALL: [Transport; 3] =
+    [Transport::WebSocket, Transport::WebRtc, Transport::WebRtcWithTrack];
 
 pub(super) fn workspace(url: &str, token: &str) -> Workspace {
     Tenon::new(url, token).unwrap().workspace("default")
@@ -29,7 +30,8 @@ pub(super) fn device(seed: u8, alter: fn(&str) -> String) -> Device {
 
 /// Calls both ways, a large file both ways, and a stream.
 pub(super) async fn exercise(workspace: Workspace, transport: Transport) {
-    let double = Tool::new("double", "Doubles.", async |it: Value| Ok(json!(2 * it["n"].as_u64().unwrap())));
+    let double =
+        Tool::new("double", "Doubles.", async |it: Value| Ok(json!(2 * it["n"].as_u64().unwrap())));
     let double = double.schema(json!({"properties": {"n": {"type": "integer"}}}));
     let (peer, _) = workspace.peer().transport(transport).tool(double).connect().await.unwrap();
     let here = peer.workspace();
@@ -38,9 +40,14 @@ pub(super) async fn exercise(workspace: Workspace, transport: Transport) {
 
     let mut random = fastrand::Rng::with_seed(1);
     let bytes = bytes::Bytes::from_iter((0..700_000).map(|_| random.u8(..)));
-    let pieces = Vec::from_iter(bytes.chunks(50_000).map(|it| Ok::<_, std::io::Error>(it.to_vec())));
+    let pieces =
+        Vec::from_iter(bytes.chunks(50_000).map(|it| Ok::<_, std::io::Error>(it.to_vec())));
     let file = |method| here.request(method, &["files", "a b.bin"]);
-    file(reqwest::Method::PUT).body(reqwest::Body::wrap_stream(futures::stream::iter(pieces))).send().await.unwrap();
+    file(reqwest::Method::PUT)
+        .body(reqwest::Body::wrap_stream(futures::stream::iter(pieces)))
+        .send()
+        .await
+        .unwrap();
     assert!(file(reqwest::Method::GET).bytes().await.unwrap() == bytes);
 
     let thread = here.agent("a").start().await.unwrap();
@@ -65,7 +72,9 @@ fn a_peer_comes_back_after_a_restart_and_its_stream_goes_on() {
     host.add("ledger", "");
     host.run_with("service call ledger open", &[r#"{"accounts": ["a", "b"], "points": 9}"#]).ok();
     let address = host.url.clone();
-    let (peer, _) = runtime.block_on(workspace(&host.url, &host.token).peer().transport(Transport::WebRtc).connect()).unwrap();
+    let (peer, _) = runtime
+        .block_on(workspace(&host.url, &host.token).peer().transport(Transport::WebRtc).connect())
+        .unwrap();
     let mut events = peer.workspace().service("ledger").events(Some(0), Some("moved"));
     for id in ["before", "after"] {
         let transfer = json!({"id": id, "from": "a", "to": "b", "amount": 1}).to_string();
@@ -82,8 +91,16 @@ fn a_signature_holds_only_for_its_own_offer_and_answer_and_a_block_ends_the_conn
     let (host, runtime) = (Host::start(), Runtime::new().unwrap());
     host.run(&format!("device add {} --name lamp", Key::new(1).public())).ok();
     let connect = |alter| {
-        let anyone = Tenon::builder(host.url.parse().unwrap()).patience(Duration::ZERO).build().unwrap();
-        runtime.block_on(anyone.workspace("default").peer().transport(Transport::WebRtc).device(device(1, alter)).connect())
+        let anyone =
+            Tenon::builder(host.url.parse().unwrap()).patience(Duration::ZERO).build().unwrap();
+        runtime.block_on(
+            anyone
+                .workspace("default")
+                .peer()
+                .transport(Transport::WebRtc)
+                .device(device(1, alter))
+                .connect(),
+        )
     };
     let forgeries: [fn(&str) -> String; 2] = [
         |text| format!("{}websocket", text.split("webrtc").next().unwrap()),
@@ -93,8 +110,12 @@ fn a_signature_holds_only_for_its_own_offer_and_answer_and_a_block_ends_the_conn
         assert!(connect(alter).err().unwrap().to_string().contains("the signature is not"));
     }
     let (_peer, mut news) = connect(|text| text.into()).unwrap();
-    assert!(matches!(news.blocking_recv(), Some(News::Connected(it)) if it.name.as_deref() == Some("lamp")));
+    assert!(
+        matches!(news.blocking_recv(), Some(News::Connected(it)) if it.name.as_deref() == Some("lamp"))
+    );
     host.run("device block lamp").ok();
-    assert!(matches!(news.blocking_recv(), Some(News::Left(cause)) if cause.to_string().contains("blocked")));
+    assert!(
+        matches!(news.blocking_recv(), Some(News::Left(cause)) if cause.to_string().contains("blocked"))
+    );
     assert!(news.blocking_recv().is_none());
 }

@@ -37,10 +37,19 @@ fn an_offer_is_answered_once_and_a_malformed_one_is_refused_with_the_cause() {
     assert_eq!(Reply::to(with_token.body(offer.clone())).status, 401);
 
     let (answer, port) = (post(&host, &offer), host.url.rsplit(':').next().unwrap());
-    assert_eq!((answer.status, answer.headers["content-type"].to_str().unwrap()), (201, "application/sdp"));
-    assert_mentions(&answer.text, &["a=ice-lite", &format!("127.0.0.1 {port} typ host\r"), "tcptype passive"]);
+    assert_eq!(
+        (answer.status, answer.headers["content-type"].to_str().unwrap()),
+        (201, "application/sdp")
+    );
+    assert_mentions(
+        &answer.text,
+        &["a=ice-lite", &format!("127.0.0.1 {port} typ host\r"), "tcptype passive"],
+    );
     post(&host, &offer).fails(409, &["has been answered"]);
-    let hang_up = || Reply::to(host.anonymous(Method::DELETE, answer.headers["location"].to_str().unwrap())).status;
+    let hang_up = || {
+        Reply::to(host.anonymous(Method::DELETE, answer.headers["location"].to_str().unwrap()))
+            .status
+    };
     assert_eq!([hang_up(), hang_up()], [200, 404]);
     wait_for("it to be forgotten", || post(&host, &offer).status == 201);
 }
@@ -56,9 +65,11 @@ fn offers_that_nobody_follows_up_are_limited_and_forgotten() {
 #[test]
 fn noise_at_the_port_disturbs_no_peer() {
     let (host, runtime) = (Host::start(), Runtime::new().unwrap());
-    let (address, mut random) = (host.url.trim_start_matches("http://"), fastrand::Rng::with_seed(5));
+    let (address, mut random) =
+        (host.url.trim_start_matches("http://"), fastrand::Rng::with_seed(5));
     let connect = workspace(&host.url, &host.token).peer().transport(Transport::WebRtc).connect();
-    let ((peer, _), socket) = (runtime.block_on(connect).unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
+    let ((peer, _), socket) =
+        (runtime.block_on(connect).unwrap(), UdpSocket::bind("127.0.0.1:0").unwrap());
     for round in 0..3000 {
         let mut noise = Vec::from_iter((0..random.usize(8..200)).map(|_| random.u8(..)));
         if random.bool() {
@@ -66,7 +77,10 @@ fn noise_at_the_port_disturbs_no_peer() {
         }
         socket.send_to(&noise, address).unwrap();
         if round % 100 == 0 {
-            assert_eq!(runtime.block_on(peer.call::<Value>("ping", &json!({}))).unwrap(), json!({}));
+            assert_eq!(
+                runtime.block_on(peer.call::<Value>("ping", &json!({}))).unwrap(),
+                json!({})
+            );
         }
     }
     socket.set_nonblocking(true).unwrap();
@@ -80,10 +94,18 @@ fn noise_at_the_port_disturbs_no_peer() {
 #[test]
 fn peers_are_told_the_public_address_and_the_ice_servers() {
     let flags = "--webrtc-listen 127.0.0.1:0 --public-address 192.0.2.7:443,2001:db8::7 --ice-server stun:s.test,TURN:t.test:3478";
-    let host = Host::with(|serve| _ = serve.args(flags.split(' ')).env("TENON_TURN_SECRET", "shared"));
-    let servers = Reply::to(host.anonymous(Method::GET, "W/peers/webrtc")).body["ice_servers"].take();
-    assert_eq!((&servers[0], &servers[1]["urls"]), (&json!({"urls": "stun:s.test"}), &json!("turn:t.test:3478")));
-    assert!(servers[1]["username"].as_str().unwrap().ends_with(":tenon") && !servers.to_string().contains("shared"));
+    let host =
+        Host::with(|serve| _ = serve.args(flags.split(' ')).env("TENON_TURN_SECRET", "shared"));
+    let servers =
+        Reply::to(host.anonymous(Method::GET, "W/peers/webrtc")).body["ice_servers"].take();
+    assert_eq!(
+        (&servers[0], &servers[1]["urls"]),
+        (&json!({"urls": "stun:s.test"}), &json!("turn:t.test:3478"))
+    );
+    assert!(
+        servers[1]["username"].as_str().unwrap().ends_with(":tenon")
+            && !servers.to_string().contains("shared")
+    );
     let answer = post(&host, new_offer());
     assert_mentions(&answer.text, &["192.0.2.7 443 typ host", "2001:db8::7 "]);
     assert!(!answer.text.contains("127.0.0.1"));

@@ -15,6 +15,9 @@ use crate::web::{self, Web};
 use crate::workspace::Workspace;
 use crate::{llama, programs, rust_client};
 
+/// The fleet's devices use its client.
+pub(crate) const PEERS: &str = "tests/interop/peers";
+
 pub(crate) const SUITES: &[Task] = &[
     Task { name: "mcp", about: "the official MCP clients and conformance suite", run: mcp },
     Task { name: "guests", about: "components built by componentize-py and jco", run: guests },
@@ -45,7 +48,16 @@ pub(crate) const SUITES: &[Task] = &[
         about: "hybrid search against its halves, with a real embedding model",
         run: knowledge,
     },
-    Task { name: "peers", about: "a device in Python, with libopus and real speech", run: peers },
+    Task {
+        name: "peers",
+        about: "aiortc and Chromium as peers, with real speech and an edge",
+        run: peers,
+    },
+    Task {
+        name: "fleet",
+        about: "200 devices through updates, telemetry, messages and a pet's week",
+        run: fleet,
+    },
     Task { name: "sdks", about: "each client SDK, from its package, in one scenario", run: sdks },
     Task { name: "console", about: "the web console, in Chromium", run: console },
     Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
@@ -202,20 +214,50 @@ fn knowledge(workspace: &Workspace) -> Result<()> {
         .run()
 }
 
-/// Its scripts start their own host.
+/// Its scripts start their own hosts.
 fn peers(workspace: &Workspace) -> Result<()> {
-    Scripts::install(workspace, "tests/interop/peers")?
+    let (scripts, binary) = (Scripts::install(workspace, PEERS)?, workspace.dev_host()?);
+    let python = scripts
         .command("pytest")
+        .env("TENON_BIN", &binary)
+        .env("DOCS", workspace.root.join("docs"))
+        .run();
+
+    let speech = llama::is_wanted()
+        .then(|| Server::announced_by(scripts.command("python").arg("speech_server.py")));
+    let speech = speech.transpose()?;
+    let chromium = Scripts::install(workspace, "tests/interop/peers/chromium")?
+        .command("node")
+        .args(["--test", "--test-concurrency=1", "--test-reporter=spec", "--test-timeout=1800000"])
+        .env("CHROMIUM", programs::chromium()?)
+        .env("TENON_BIN", &binary)
+        .env("SDKS", workspace.root.join("sdk"))
+        .envs(speech.iter().map(|server| ("SPEECH_URL", &server.origin)))
+        .run();
+    python.and(chromium)
+}
+
+/// Its scripts start their own host.
+fn fleet(workspace: &Workspace) -> Result<()> {
+    Scripts::install(workspace, "tests/interop/fleet")?
+        .command("pytest")
+        .env("PYTHONPATH", workspace.root.join(PEERS))
+        .env("PYTHONDONTWRITEBYTECODE", "1")
         .env("TENON_BIN", workspace.dev_host()?)
+        .env("LIBFAKETIME", programs::libfaketime(&workspace.tools())?)
         .env("DOCS", workspace.root.join("docs"))
         .run()
 }
 
 /// Their unit tests come first.
 fn sdks(workspace: &Workspace) -> Result<()> {
-    Web::install(workspace)?.script(web::CLIENT, "test").run()?;
+    Web::install(workspace)?
+        .script(web::CLIENT, "test")
+        .env("DOCS", workspace.root.join("docs"))
+        .run()?;
     Scripts::install(workspace, PYTHON_CLIENT)?.command("pytest").arg("--quiet").run()?;
     Scripts::install(workspace, "tests/interop/sdks")?
+        .with_programs(programs::go_and_dart(&workspace.tools())?)?
         .command("pytest")
         .env("TENON_BIN", workspace.dev_host()?)
         .env("SDKS", workspace.root.join("sdk"))

@@ -1,11 +1,14 @@
 //! Style and types of the code that is not Rust. The settings are in `xtask/linters`.
 
+use std::process::Command;
+
 use anyhow::{Result, ensure};
 
 use crate::process::CommandExt as _;
-use crate::scripts::Scripts;
+use crate::scripts::{Scripts, copy_folder, remove};
 use crate::web::{self, Web};
 use crate::workspace::Workspace;
+use crate::{interop, programs};
 
 /// Types are checked against the packages that each of these installs.
 const TYPESCRIPT: &[&str] = &[
@@ -16,12 +19,14 @@ const TYPESCRIPT: &[&str] = &[
     "tests/interop/identity",
     "tests/interop/mcp",
     "tests/interop/models",
+    "tests/interop/peers/chromium",
 ];
 const PYTHON: &[&str] = &[
     "sdk/python",
     "tests/bench/agents",
     "tests/interop/agents",
     "tests/interop/authoring",
+    "tests/interop/fleet",
     "tests/interop/guests",
     "tests/interop/knowledge",
     "tests/interop/mcp",
@@ -70,6 +75,9 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
         let mut mypy = linters.command("mypy");
         mypy.current_dir(scripts.copy()).args(["--cache-dir=../mypy", "--python-executable"]);
         mypy.arg(scripts.python());
+        mypy.envs(
+            folder.ends_with("fleet").then(|| ("MYPYPATH", workspace.root.join(interop::PEERS))),
+        );
         checks.push(mypy);
     }
     // They depend on no package.
@@ -79,8 +87,44 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
         checks.push(mypy);
     }
 
+    checks.extend(go_and_dart(workspace, linters)?);
+
     let failures = checks.iter_mut().filter_map(|check| check.run().err());
     let failures: Vec<_> = failures.map(|error| format!("{error:#}")).collect();
     ensure!(failures.is_empty(), failures.join("\n"));
     Ok(())
+}
+
+/// In a copy with the checkout's layout, since Dart leaves files beside the source.
+fn go_and_dart(workspace: &Workspace, linters: Scripts) -> Result<Vec<Command>> {
+    const GO: [&str; 3] =
+        ["! gofmt -l . | grep .", "go vet ./...", "staticcheck -checks=all ./..."];
+    const DART: [&str; 3] = [
+        "dart pub get --offline",
+        "dart format --output=none --set-exit-if-changed .",
+        "dart analyze --fatal-infos",
+    ];
+
+    let (linters, copy) = (
+        linters.with_programs(programs::go_and_dart(&workspace.tools())?)?,
+        workspace.tools().join("linted"),
+    );
+    remove(&copy)?;
+    let mut checks = Vec::new();
+    for (language, lines) in [("go", GO), ("dart", DART)] {
+        for folder in ["sdk", "tests/interop/sdks"].map(|parent| format!("{parent}/{language}")) {
+            copy_folder(&workspace.root.join(&folder), &copy.join(&folder))?;
+            for line in lines {
+                let mut check = linters.command("sh");
+                check.current_dir(copy.join(&folder)).args(["-c", line]);
+                check.envs([
+                    ("GOPROXY", "off"),
+                    ("GOTOOLCHAIN", "local"),
+                    ("DART_SUPPRESS_ANALYTICS", "true"),
+                ]);
+                checks.push(check);
+            }
+        }
+    }
+    Ok(checks)
 }

@@ -13,13 +13,18 @@ use crate::workspace::Workspace;
 
 const MODEL: &str = "HuggingFaceTB/SmolLM2-135M-Instruct";
 
+/// Any real model, and not only this one.
+pub(crate) fn is_wanted() -> bool {
+    env::var_os("TENON_SKIP_REAL_MODEL").is_none_or(|value| value != "1")
+}
+
 /// Runs `test` with the origin of a server that has those `options`, unless told to skip it.
 pub(crate) fn with_model(
     workspace: &Workspace,
     options: &[&str],
     test: impl FnOnce(&str) -> Result<()>,
 ) -> Result<()> {
-    if env::var_os("TENON_SKIP_REAL_MODEL").is_some_and(|value| value == "1") {
+    if !is_wanted() {
         eprintln!("skipped: the real model, since TENON_SKIP_REAL_MODEL is 1");
         return Ok(());
     }

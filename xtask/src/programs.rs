@@ -11,6 +11,8 @@ use crate::process::{CommandExt as _, require};
 
 const OCI_CLIENTS: [&str; 2] = ["oras=1.2.3", "cosign=3.0.4"];
 const LLAMA_CPP: &str = "llama.cpp=9222=cpu*";
+const GO: [&str; 2] = ["go-nocgo=1.26.3", "staticcheck=2026.1"];
+const DART: &str = "3.12.1";
 const REGISTRY: &str = "docker-registry";
 
 /// The folder that holds `oras` and `cosign`.
@@ -34,6 +36,21 @@ pub(crate) fn llama_server(tools: &Path) -> Result<PathBuf> {
         from_conda_forge(&prefix, &[LLAMA_CPP], hint)?;
     }
     Ok(server)
+}
+
+/// The folders of `go` and `staticcheck`, and of `dart`.
+pub(crate) fn go_and_dart(tools: &Path) -> Result<[PathBuf; 2]> {
+    let (go, dart) = (tools.join(GO.join("-")), tools.join(format!("dart-{DART}")));
+    let hint = "install micromamba, which fetches Go and Dart";
+    if !go.join("bin/staticcheck").exists() {
+        from_conda_forge(&go, &GO, hint)?;
+    }
+    if !dart.join("version").exists() {
+        from_conda_forge(&dart, &[&format!("dart-sdk={DART}")], hint)?;
+        // The package lacks it, and the analyser cannot do without.
+        fs::write(dart.join("version"), DART)?;
+    }
+    Ok([go, dart].map(|prefix| prefix.join("bin")))
 }
 
 pub(crate) fn docker_registry(tools: &Path) -> Result<PathBuf> {

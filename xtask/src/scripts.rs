@@ -44,6 +44,12 @@ impl Scripts {
         Ok(scripts)
     }
 
+    /// Programs in `folders` are found first.
+    pub(crate) fn with_programs(self, folders: impl IntoIterator<Item = PathBuf>) -> Result<Self> {
+        let path = env::join_paths(folders.into_iter().chain(env::split_paths(&self.path)))?;
+        Ok(Self { path, ..self })
+    }
+
     /// `program`, found among the installed packages first, and run beside the scripts.
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);

@@ -47,26 +47,28 @@ impl Workspace {
 
     /// The `tenon` that `TENON_BIN` names, or else the release build that all benchmarks share.
     pub(crate) fn release_host(&self) -> Result<PathBuf> {
-        match binary_named_by("TENON_BIN")? {
-            Some(binary) => Ok(binary),
-            None => Ok(self.release_host_and_bare()?.0),
-        }
+        self.released("TENON_BIN", "tenon")
     }
 
     /// `tenon` and its bare baseline, as `TENON_BIN` and `BARE_BIN` name them or built for release.
     pub(crate) fn release_host_and_bare(&self) -> Result<(PathBuf, PathBuf)> {
-        let (tenon, bare) = (binary_named_by("TENON_BIN")?, binary_named_by("BARE_BIN")?);
-        if tenon.is_none() || bare.is_none() {
-            // One command unifies their features: both link the very same wasmtime and axum.
-            self.cargo()
-                .args(["build", "--release", "--package=tenon", "--package=bare"])
-                .args(["--bin=tenon", "--example=bare"])
-                .run()?;
+        Ok((self.release_host()?, self.released("BARE_BIN", "examples/bare")?))
+    }
+
+    pub(crate) fn release_crowd(&self) -> Result<PathBuf> {
+        self.released("CROWD_BIN", "examples/crowd")
+    }
+
+    fn released(&self, variable: &str, program: &str) -> Result<PathBuf> {
+        if let Some(binary) = binary_named_by(variable)? {
+            return Ok(binary);
         }
-        Ok((
-            tenon.unwrap_or_else(|| self.target.join("release/tenon")),
-            bare.unwrap_or_else(|| self.target.join("release/examples/bare")),
-        ))
+        // One command unifies their features: all link the very same wasmtime and axum.
+        self.cargo()
+            .args(["build", "--release", "--package=tenon", "--package=bare", "--package=crowd"])
+            .args(["--bin=tenon", "--example=bare", "--example=crowd"])
+            .run()?;
+        Ok(self.target.join("release").join(program))
     }
 
     /// Builds a component of `tests/fixtures`.

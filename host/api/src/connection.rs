@@ -55,11 +55,20 @@ pub(crate) struct Entrance {
 }
 
 impl Front {
-    pub(crate) async fn greet(self, stream: TcpStream, from: SocketAddr, speaks: Speaks) -> Option<()> {
+    pub(crate) async fn greet(
+        self,
+        stream: TcpStream,
+        from: SocketAddr,
+        speaks: Speaks,
+    ) -> Option<()> {
         // Otherwise a reply that is written in two pieces waits 40 ms for the first to be acknowledged.
         let _ = stream.set_nodelay(true);
         let (closing, mut first) = (self.app.stopping.child_token(), [0]);
-        closing.run_until_cancelled(timeout(HEADER_TIME, stream.peek(&mut first))).await?.ok()?.ok()?;
+        closing
+            .run_until_cancelled(timeout(HEADER_TIME, stream.peek(&mut first)))
+            .await?
+            .ok()?
+            .ok()?;
         if WebRtcPort::begins_ice(first[0]) {
             Box::pin(self.app.peers.switchboard.serve_tcp(stream, from, &closing)).await;
             return Some(());
@@ -85,7 +94,9 @@ impl Front {
 
     async fn converse(&self, stream: impl Stream + 'static, entrance: Entrance) {
         let service = service_fn(|request: Request<Incoming>| {
-            self.guard.answer(request.map(Body::new), &entrance, &self.router).map(Ok::<_, Infallible>)
+            self.guard
+                .answer(request.map(Body::new), &entrance, &self.router)
+                .map(Ok::<_, Infallible>)
         });
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
@@ -103,7 +114,8 @@ impl Front {
     async fn welcome(self, mut visit: Visit) {
         let Some(stream) = visit.stream().await else { return };
         // A token of its own, since every poll locks the one that is waited on.
-        let (Visitor { from, is_ice, addresses }, closing) = (visit.visitor, visit.leaving.child_token());
+        let (Visitor { from, is_ice, addresses }, closing) =
+            (visit.visitor, visit.leaving.child_token());
         match is_ice {
             true => self.app.peers.switchboard.serve_tcp(stream, from, &closing).await,
             false => self.converse(stream, Entrance { from: from.ip(), addresses, closing }).await,

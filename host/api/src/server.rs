@@ -81,11 +81,13 @@ pub async fn serve(
     };
     // These go on while the host is stopping, for its last replies and its goodbyes.
     let packets = app.peers.switchboard.clone().serve_udp(webrtc.socket);
-    let (_packets, finished) = (AbortOnDropHandle::new(tokio::spawn(packets)), CancellationToken::new());
+    let (_packets, finished) =
+        (AbortOnDropHandle::new(tokio::spawn(packets)), CancellationToken::new());
     let uplinks = options.edges.into_iter().map(|it| it.run(front.clone(), finished.clone()));
     let uplinks = JoinSet::from_iter(uplinks);
 
-    let listeners = listeners.into_iter().map(|(it, tls)| (it, tls.map_or(Speaks::Http, Speaks::Https)));
+    let listeners =
+        listeners.into_iter().map(|(it, tls)| (it, tls.map_or(Speaks::Http, Speaks::Https)));
     let listeners = listeners.chain(webrtc.listener.map(|it| (it, Speaks::NothingElse)));
     let accepting = listeners.map(|(listener, speaks)| accept(&front, listener, speaks));
     tokio::select! {

@@ -32,5 +32,12 @@ fn main() -> anyhow::Result<()> {
         "tenon-knowledge",
         "tenon-memory",
         "tenon-skills",
+        "tenon-pet",
+        "tenon-voiceprint",
+        "tenon-ota",
+        "tenon-telemetry",
+        "tenon-content",
+        "tenon-social",
+        "tenon-gameplay",
     ])
 }

@@ -54,6 +54,13 @@ pub(crate) fn all() -> Result<Vec<BuiltIn>> {
         embedded!("tenon-knowledge", None),
         embedded!("tenon-memory", None),
         embedded!("tenon-skills", None),
+        embedded!("tenon-pet", None),
+        embedded!("tenon-voiceprint", None),
+        embedded!("tenon-ota", None),
+        embedded!("tenon-telemetry", None),
+        embedded!("tenon-content", None),
+        embedded!("tenon-social", None),
+        embedded!("tenon-gameplay", None),
     ])
 }
 

@@ -69,8 +69,12 @@ pub(crate) fn address_of(listener: &TcpListener) -> Result<SocketAddr> {
 
 fn refusal(address: SocketAddr, flag: &str, cause: &std::io::Error) -> Error {
     match cause.kind() {
-        ErrorKind::AddrInUse => Error::conflict(format!("cannot listen on {address}: the port is in use"))
-            .hint(format!("stop the program that has it, or choose another with {flag} 127.0.0.1:PORT")),
+        ErrorKind::AddrInUse => Error::conflict(format!(
+            "cannot listen on {address}: the port is in use"
+        ))
+        .hint(format!(
+            "stop the program that has it, or choose another with {flag} 127.0.0.1:PORT"
+        )),
         _ => Error::invalid(format!("cannot listen on {address}: {cause}"))
             .hint(format!("choose another address with {flag}")),
     }

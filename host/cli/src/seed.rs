@@ -11,7 +11,11 @@ use crate::{input, keys};
 
 /// It never replaces one.
 pub(crate) fn create(path: &Path) -> io::Result<()> {
-    keys::write_new(path, &format!("{}\n", hex::encode(random::<32>().map_err(io::Error::other)?)), 0o600)
+    keys::write_new(
+        path,
+        &format!("{}\n", hex::encode(random::<32>().map_err(io::Error::other)?)),
+        0o600,
+    )
 }
 
 pub(crate) fn open(path: &Path, what: &'static str) -> Result<Ed25519KeyPair> {

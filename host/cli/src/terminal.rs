@@ -162,9 +162,10 @@ pub(crate) fn wide_table(
 pub(crate) fn table_or<const N: usize>(
     none: &str,
     header: [&str; N],
-    rows: impl ExactSizeIterator<Item = [String; N]>,
+    rows: impl Iterator<Item = [String; N]>,
 ) {
-    if rows.len() == 0 { remark(none) } else { table(header, rows) }
+    let mut rows = rows.peekable();
+    if rows.peek().is_none() { remark(none) } else { table(header, rows) }
 }
 
 /// `name: value` under a heading, for each that has a value.

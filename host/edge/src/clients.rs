@@ -28,7 +28,8 @@ impl Shared {
             self.connections.spawn(async move { edge.forward(stream).await });
         } else if let Ok(place) = refused.clone().try_acquire_owned() {
             tokio::spawn(async move {
-                let full = format!("the edge is full: it takes {} connections", edge.most_connections);
+                let full =
+                    format!("the edge is full: it takes {} connections", edge.most_connections);
                 refuse(edge.secure(stream).await?, full).await;
                 Some(place)
             });
@@ -55,7 +56,8 @@ impl Shared {
     async fn reach_host(&self, visitor: &Visitor) -> Result<impl Stream + use<>, &'static str> {
         const ALONE: &str = "no host is connected to this edge";
         let mut tunnel = self.tunnel.lock().clone().ok_or(ALONE)?;
-        let request = Request::connect("host:80").header(VISITOR, serde_json::json!(visitor).to_string());
+        let request =
+            Request::connect("host:80").header(VISITOR, serde_json::json!(visitor).to_string());
         let request = request.body(Empty::new()).map_err(|_| ALONE)?;
         let response = tunnel.send_request(request).await.map_err(|_| ALONE)?;
         if response.status() != StatusCode::OK {

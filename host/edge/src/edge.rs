@@ -119,13 +119,16 @@ async fn accept(listener: TcpListener, take: impl Fn(TcpStream)) {
 impl Shared {
     pub(crate) async fn secure(&self, stream: TcpStream) -> Option<Box<dyn Stream>> {
         match &self.tls {
-            Some(tls) => Some(Box::new(timeout(HANDSHAKE_TIME, tls.accept(stream)).await.ok()?.ok()?)),
+            Some(tls) => {
+                Some(Box::new(timeout(HANDSHAKE_TIME, tls.accept(stream)).await.ok()?.ok()?))
+            }
             None => Some(Box::new(stream)),
         }
     }
 
     async fn drain(&self) {
-        let (tunnel, request) = (self.tunnel.lock().clone(), Request::post(format!("http://host{DRAIN}")));
+        let (tunnel, request) =
+            (self.tunnel.lock().clone(), Request::post(format!("http://host{DRAIN}")));
         if let (Some(mut tunnel), Ok(request)) = (tunnel, request.body(Empty::new())) {
             let _ = tunnel.send_request(request).await;
         }
@@ -141,9 +144,13 @@ impl Shared {
 
     fn open_lane(self: &Arc<Self>, request: Request<Incoming>) -> Reply {
         let field = |name| request.headers().get(name).map(HeaderValue::as_bytes);
-        let lane = [CONNECTIONS_LANE, PACKETS_LANE].iter().position(|it| request.uri().path() == *it);
-        let Some(lane) = lane.filter(|_| field(header::UPGRADE) == Some(PROTOCOL.as_bytes())) else {
-            return reply::refusal(&Error::not_found("this port is for a host's tunnel, and not for clients"));
+        let lane =
+            [CONNECTIONS_LANE, PACKETS_LANE].iter().position(|it| request.uri().path() == *it);
+        let Some(lane) = lane.filter(|_| field(header::UPGRADE) == Some(PROTOCOL.as_bytes()))
+        else {
+            return reply::refusal(&Error::not_found(
+                "this port is for a host's tunnel, and not for clients",
+            ));
         };
         if field(header::AUTHORIZATION).map(Digest::of) != Some(self.secret) {
             return reply::refusal(&Error::unauthorized("the edge has another TENON_EDGE_SECRET"));
@@ -181,6 +188,7 @@ impl Shared {
 
     async fn carry_packets(self: Arc<Self>, lane: OnUpgrade) {
         let (Ok(lane), mut for_host) = (lane.await, self.for_host.lock().await) else { return };
-        let _ = packets::exchange(TokioIo::new(lane), &mut for_host, |it| self.relay.send(it)).await;
+        let _ =
+            packets::exchange(TokioIo::new(lane), &mut for_host, |it| self.relay.send(it)).await;
     }
 }

@@ -50,7 +50,8 @@ impl Relay {
         let _ = self.socket.writable().await;
         loop {
             let Ok((length, from)) = self.socket.recv_from(&mut buffer).await else { continue };
-            let (from, packet) = (SocketAddr::new(from.ip().to_canonical(), from.port()), &buffer[..length]);
+            let (from, packet) =
+                (SocketAddr::new(from.ip().to_canonical(), from.port()), &buffer[..length]);
             if self.known.lock().admits(from, packet, Instant::now()) {
                 let _ = to_host.try_send((from, Bytes::copy_from_slice(packet)));
             }
@@ -80,7 +81,8 @@ impl Known {
     fn admits(&mut self, from: SocketAddr, packet: &[u8], now: Instant) -> bool {
         if now - self.swept > 10 * SECOND {
             let memory = if self.clients.len() < MOST_CLIENTS / 2 { MEMORY } else { 60 * SECOND };
-            self.clients.retain(|_, (answered, _)| now.saturating_duration_since(*answered) < memory);
+            self.clients
+                .retain(|_, (answered, _)| now.saturating_duration_since(*answered) < memory);
             self.strangers.retain(|_, allowance| !allowance.is_full(now));
             self.swept = now;
         }

@@ -38,7 +38,8 @@ pub(crate) async fn answer_once(
     stream: Box<dyn Stream>,
     answer: impl Fn(Request<Incoming>) -> Reply + Send,
 ) {
-    let service = service_fn(move |request| std::future::ready(Ok::<_, Infallible>(answer(request))));
+    let service =
+        service_fn(move |request| std::future::ready(Ok::<_, Infallible>(answer(request))));
     let connection = http1::Builder::new().serve_connection(TokioIo::new(stream), service);
     let _ = timeout(HANDSHAKE_TIME, connection.with_upgrades()).await;
 }

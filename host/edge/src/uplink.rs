@@ -115,14 +115,20 @@ impl Uplink {
             }
             let (mut pause, mut told) = (FIRST_PAUSE, String::new());
             loop {
-                match timeout(HANDSHAKE_TIME, self.dial(lane)).await.unwrap_or_else(|late| Err(late.into())) {
+                match timeout(HANDSHAKE_TIME, self.dial(lane))
+                    .await
+                    .unwrap_or_else(|late| Err(late.into()))
+                {
                     Ok(upgraded) => {
                         *opened = Some(Instant::now());
                         return upgraded;
                     }
                     Err(Failure(cause)) if lane == CONNECTIONS_LANE && cause != told => {
                         told = cause;
-                        tracing::warn!("cannot reach the edge {}, and will go on trying: {told}", self.url);
+                        tracing::warn!(
+                            "cannot reach the edge {}, and will go on trying: {told}",
+                            self.url
+                        );
                     }
                     Err(_) => {}
                 }
@@ -135,7 +141,8 @@ impl Uplink {
 
     async fn dial(&self, lane: &str) -> Result<Upgraded, Failure> {
         let name = self.url.host_str().unwrap_or_default().trim_matches(['[', ']']).to_owned();
-        let stream = TcpStream::connect((&*name, self.url.port_or_known_default().unwrap_or(0))).await?;
+        let stream =
+            TcpStream::connect((&*name, self.url.port_or_known_default().unwrap_or(0))).await?;
         stream.set_nodelay(true)?;
         if self.url.scheme() != "https" {
             return self.upgrade(stream, lane).await;
@@ -144,14 +151,19 @@ impl Uplink {
         self.upgrade(encrypting.await?, lane).await
     }
 
-    async fn upgrade(&self, stream: impl Stream + 'static, lane: &str) -> Result<Upgraded, Failure> {
+    async fn upgrade(
+        &self,
+        stream: impl Stream + 'static,
+        lane: &str,
+    ) -> Result<Upgraded, Failure> {
         let request = Request::get(lane)
             .header(header::HOST, self.url.authority())
             .header(header::AUTHORIZATION, format!("Bearer {}", self.secret.reveal()))
             .header(header::CONNECTION, "upgrade")
             .header(header::UPGRADE, PROTOCOL)
             .body(Empty::<Bytes>::new())?;
-        let (mut sender, connection) = hyper::client::conn::http1::handshake(TokioIo::new(stream)).await?;
+        let (mut sender, connection) =
+            hyper::client::conn::http1::handshake(TokioIo::new(stream)).await?;
         let ask = async move {
             let response = sender.send_request(request).await?;
             let status = response.status();
@@ -163,7 +175,9 @@ impl Uplink {
             let said: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
             Err(Failure(match said["error"]["message"].as_str() {
                 Some(why) if why.contains("TENON_EDGE_SECRET") => why.into(),
-                _ => format!("it answered {status}, so this is not the port of its --tunnel-listen"),
+                _ => {
+                    format!("it answered {status}, so this is not the port of its --tunnel-listen")
+                }
             }))
         };
         tokio::join!(ask, connection.with_upgrades()).0
@@ -199,7 +213,11 @@ async fn serve(
     connection.await
 }
 
-fn answer(request: Request<Incoming>, host: &impl Reception, staying: &Mutex<CancellationToken>) -> Reply {
+fn answer(
+    request: Request<Incoming>,
+    host: &impl Reception,
+    staying: &Mutex<CancellationToken>,
+) -> Reply {
     let visitor = request.headers().get(VISITOR).filter(|_| request.method() == Method::CONNECT);
     reply::empty(match visitor.and_then(|it| serde_json::from_slice(it.as_bytes()).ok()) {
         Some(visitor) => {

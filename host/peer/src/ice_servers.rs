@@ -21,7 +21,8 @@ pub struct IceServers {
 impl IceServers {
     pub fn for_a_peer(&self) -> Vec<IceServer> {
         let server = |url: &String| {
-            let (username, credential) = self.credentials().filter(|_| url.starts_with("turn")).unzip();
+            let (username, credential) =
+                self.credentials().filter(|_| url.starts_with("turn")).unzip();
             IceServer { urls: url.clone(), username, credential }
         };
         self.urls.iter().map(server).collect()

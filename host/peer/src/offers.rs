@@ -59,7 +59,8 @@ impl Peers {
         mut arrival: Arrival,
     ) -> Result<Answered> {
         let offer = Offer::parse(text)?;
-        let busy = |_| Error::new(Code::Unavailable, format!("{MOST_OPENING} peers are connecting"));
+        let busy =
+            |_| Error::new(Code::Unavailable, format!("{MOST_OPENING} peers are connecting"));
         let opening = self.offers.opening.clone().try_acquire_owned().map_err(busy)?;
         arrival.stopping = arrival.stopping.child_token();
         let id = hex::encode(random::<16>()?);
@@ -76,7 +77,9 @@ impl Peers {
                     let peers = entry.peers.clone();
                     Box::pin(peers.serve(arrival, channel, |it| it.on_webrtc(opened))).await;
                 }
-                Some(Err(cause)) => tracing::debug!("an offer of {} has failed: {cause}", arrival.from),
+                Some(Err(cause)) => {
+                    tracing::debug!("an offer of {} has failed: {cause}", arrival.from)
+                }
                 None => {}
             }
             drop(entry);
@@ -89,7 +92,12 @@ impl Peers {
         found.map(|it| it.cancel()).ok_or_else(|| Error::not_found("there is no such connection"))
     }
 
-    fn enter(self: &Arc<Self>, id: &str, digest: Digest, hang_up: CancellationToken) -> Result<Entry> {
+    fn enter(
+        self: &Arc<Self>,
+        id: &str,
+        digest: Digest,
+        hang_up: CancellationToken,
+    ) -> Result<Entry> {
         let mut live = self.offers.live.lock();
         if !live.digests.insert(digest) {
             return Err(Error::conflict("this offer has been answered").hint("make a new one"));

@@ -50,8 +50,19 @@ impl Session {
         has_track: bool,
     ) -> Arc<Self> {
         let (workspace, routes) = (arrival.workspace.clone(), arrival.routes.clone());
-        let (notes, (set_ups, voice)) = (Arc::new(Semaphore::new(NOTES_AT_ONCE)), Default::default());
-        Arc::new(Self { peers, presence, workspace, link, has_track, routes, notes, set_ups, voice })
+        let (notes, (set_ups, voice)) =
+            (Arc::new(Semaphore::new(NOTES_AT_ONCE)), Default::default());
+        Arc::new(Self {
+            peers,
+            presence,
+            workspace,
+            link,
+            has_track,
+            routes,
+            notes,
+            set_ups,
+            voice,
+        })
     }
 
     pub(crate) fn who(&self) -> &Principal {

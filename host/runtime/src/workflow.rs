@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde_json::Value;
 use tenon_types::agent::CallStatus;
 use tenon_types::agent::workflow::{Action, Decision, Event, Request, Tool};
 use tenon_types::limits::{KIB, MIB};
@@ -127,9 +128,11 @@ impl From<wit::Action> for Action {
     fn from(action: wit::Action) -> Self {
         let tool = |wit::Tool { name, description, schema }| Tool { name, description, schema };
         match action {
-            wit::Action::AskModel(wit::Request { instructions, tools, agent_tools, .. }) => {
+            wit::Action::AskModel(wit::Request { instructions, tools, agent_tools, extra }) => {
+                let extra: Value = extra.and_then(|it| it.parse().ok()).unwrap_or_default();
+                let lookups = serde_json::from_value(extra["lookups"].clone()).unwrap_or_default();
                 let tools = tools.into_iter().map(tool).collect();
-                Self::AskModel(Request { instructions, tools, agent_tools })
+                Self::AskModel(Request { instructions, tools, agent_tools, lookups })
             }
             wit::Action::CallTool(call) => Self::CallTool { call },
             wit::Action::Answer(wit::Answer { call, text, is_error }) => {

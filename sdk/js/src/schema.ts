@@ -1169,6 +1169,44 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/workspaces/{workspace}/peers/webrtc": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the STUN and TURN servers that a WebRTC peer may use. */
+        get: operations["list_ice_servers"];
+        put?: never;
+        /**
+         * Speak the peer protocol on WebRTC.
+         * @description The request needs no token. One that it has stands for the token of the peer's hello.
+         */
+        post: operations["answer_offer"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/peers/webrtc/{id}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        post?: never;
+        /** End a WebRTC connection, by the `Location` that its answer had. */
+        delete: operations["hang_up"];
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/workspaces/{workspace}/peers/websocket": {
         parameters: {
             query?: never;
@@ -1611,6 +1649,27 @@ export interface paths {
          */
         get: operations["follow_service"];
         put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/workspaces/{workspace}/services/{service}/http/{path}": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /**
+         * Download from a service.
+         * @description Its manifest says who may, and can do without a token.
+         */
+        get: operations["get_from_service"];
+        /** Upload to a service. */
+        put: operations["put_to_service"];
         post?: never;
         delete?: never;
         options?: never;
@@ -2815,6 +2874,15 @@ export interface components {
             version: string;
         };
         HostPattern: string;
+        /** @description A STUN or TURN server for peers, as `RTCPeerConnection` takes it. */
+        IceServer: {
+            credential?: string | null;
+            urls: string;
+            username?: string | null;
+        };
+        IceServers: {
+            ice_servers: components["schemas"]["IceServer"][];
+        };
         /** @description Who a request comes from, and what they are where. */
         Identity: components["schemas"]["Actor"] & {
             host_admin: boolean;
@@ -3713,6 +3781,11 @@ export interface components {
              */
             data_version?: number;
             /**
+             * @description Who may reach its HTTP handler through the host's own routes.
+             * @default []
+             */
+            http?: components["schemas"]["Visitors"][];
+            /**
              * @description Who may call each of its exports.
              * @default {}
              */
@@ -4012,6 +4085,8 @@ export interface components {
             /** @description Why the host ended it as a canary. */
             withdrawn?: string | null;
         };
+        /** @enum {string} */
+        Visitors: "anonymous" | "member" | "device" | "admin";
         /** @description How an agent hears and speaks. This is also its stored form. */
         Voice: {
             /** @description What it says when it cannot answer. Absent, it beeps. */
@@ -4020,6 +4095,7 @@ export interface components {
             language?: string | null;
             /** @description Which of that model's voices. */
             name?: string | null;
+            recogniser?: components["schemas"]["PluginName"] | null;
             /** @description The model that speaks. */
             speaker: components["schemas"]["ModelName"];
             /** @description The model that turns speech into text. */
@@ -7059,6 +7135,105 @@ export interface operations {
             };
         };
     };
+    list_ice_servers: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description None, unless the operator has named some */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["IceServers"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    answer_offer: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/sdp": string;
+            };
+        };
+        responses: {
+            /** @description The answer. `Location` names the connection */
+            201: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/sdp": string;
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    hang_up: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                id: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description It is ending */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content?: never;
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     connect_peer: {
         parameters: {
             query?: never;
@@ -8290,6 +8465,82 @@ export interface operations {
                 };
                 content: {
                     "text/event-stream": components["schemas"]["ServiceEvent"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    get_from_service: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The name that the service is enabled as. */
+                service: string;
+                /** @description What the service is asked for. It may hold slashes. */
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description What the service answers */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": Blob;
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    put_to_service: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path: {
+                /** @description The workspace's name. */
+                workspace: string;
+                /** @description The name that the service is enabled as. */
+                service: string;
+                /** @description What the service is asked for. It may hold slashes. */
+                path: string;
+            };
+            cookie?: never;
+        };
+        requestBody: {
+            content: {
+                "application/octet-stream": Blob;
+            };
+        };
+        responses: {
+            /** @description What the service answers */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "*/*": Blob;
                 };
             };
             /** @description The request failed */

@@ -107,6 +107,9 @@ impl Builder {
             http = http.no_proxy();
         }
         let http = http.build().map_err(|error| Error::of_transport(&self.url, &error))?;
-        Ok(Tenon(Arc::new(Shared { http, settings: self, was_reached: AtomicBool::default() }), None))
+        Ok(Tenon(
+            Arc::new(Shared { http, settings: self, was_reached: AtomicBool::default() }),
+            None,
+        ))
     }
 }

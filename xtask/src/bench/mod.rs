@@ -2,15 +2,18 @@
 
 mod agents;
 mod calls;
+mod crowd;
 mod gateway;
 mod http;
 mod mock;
 mod neighbours;
+mod peers;
 mod reload;
 mod report;
 mod sandboxes;
 mod services;
 mod stdio;
+mod telemetry;
 mod wrk;
 
 use anyhow::Result;
@@ -47,6 +50,12 @@ pub(crate) const BENCHMARKS: &[Task] = &[
         name: "services",
         about: "a document read beside SurrealDB's own, and searches over 100,000 passages",
         run: services::run,
+    },
+    Task { name: "peers", about: "1,000 devices on WebRTC, and 50 voice calls", run: peers::run },
+    Task {
+        name: "telemetry",
+        about: "readings beside a row for each in SurrealDB",
+        run: telemetry::run,
     },
     Task { name: "reload", about: "from saving a Rust file to the new answer", run: reload::run },
 ];

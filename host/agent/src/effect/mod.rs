@@ -1,5 +1,6 @@
 //! What a run does outside its thread. An effect begins once it is stored, and ends in a draft.
 
+mod lookup;
 mod model;
 mod sub_agent;
 mod summary;

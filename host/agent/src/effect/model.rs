@@ -10,7 +10,7 @@ use tenon_types::model::{
 use tenon_types::{Code, Error};
 use tokio::sync::mpsc;
 
-use super::{Job, summary};
+use super::{Job, lookup, summary};
 use crate::context::{Conversation, Prompt, Window};
 use crate::head::{Awaiting, Head};
 
@@ -112,7 +112,10 @@ impl Setting {
             return Ok(());
         };
         let message = self.conversation.last_words_of_person();
-        let briefing = job.slot.place.briefing(&self.principal, &self.playbook, &message).await;
+        let (place, who) = (&job.slot.place, &self.principal);
+        let mut sections = vec![place.briefing(who, &self.playbook, &message).await];
+        sections.extend(lookup::all(&job.slot, who, &self.playbook, &self.request.lookups).await?);
+        let briefing = sections.join("\n\n").trim().to_owned();
         if !briefing.is_empty() {
             work.briefing = Some(briefing);
             let mut draft = job.draft().await?;

@@ -55,7 +55,12 @@ impl Guard {
         Self { app, sites, proxies, visited: AtomicBool::default() }
     }
 
-    pub(crate) async fn answer(&self, request: Request, entrance: &Entrance, router: &Router) -> Response {
+    pub(crate) async fn answer(
+        &self,
+        request: Request,
+        entrance: &Entrance,
+        router: &Router,
+    ) -> Response {
         let peer = entrance.from;
         self.visited.store(true, Relaxed);
         let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
@@ -109,8 +114,10 @@ impl Guard {
         if HEALTH_PATHS.contains(&path) || console::is_its_path(path) || peers::is_free(head) {
             return Ok(None);
         }
-        let has_token =
-            || head.headers.contains_key(header::AUTHORIZATION) || session::token(&head.headers).is_some();
+        let has_token = || {
+            head.headers.contains_key(header::AUTHORIZATION)
+                || session::token(&head.headers).is_some()
+        };
         if needs_no_token(path) || !has_token() && is_a_services_path(path) {
             head.extensions.insert(address(head));
             return self.app.anonymous.take(address(head)).map(|()| None);

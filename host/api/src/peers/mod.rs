@@ -42,8 +42,10 @@ pub(crate) fn is_free(head: &Parts) -> bool {
 }
 
 fn transport_of(path: &str) -> Option<&str> {
-    let transport = path.strip_prefix("/v1/workspaces/")?.split_once('/')?.1.strip_prefix("peers/")?;
-    (["websocket", "webrtc"].contains(&transport) || transport.starts_with("webrtc/")).then_some(transport)
+    let transport =
+        path.strip_prefix("/v1/workspaces/")?.split_once('/')?.1.strip_prefix("peers/")?;
+    (["websocket", "webrtc"].contains(&transport) || transport.starts_with("webrtc/"))
+        .then_some(transport)
 }
 
 /// Speak the peer protocol on a WebSocket.
@@ -111,7 +113,8 @@ async fn answer_offer(
         return Err(Error::new(Code::Unavailable, "the host has too many connections").into());
     }
     let (addresses, token) = (passage.entrance.addresses.clone(), passage.token.clone());
-    let Answered { answer, id, serving } = app.peers.answer(&offer, &addresses, passage.to(at.workspace))?;
+    let Answered { answer, id, serving } =
+        app.peers.answer(&offer, &addresses, passage.to(at.workspace))?;
     if let Some(token) = token {
         app.kernel.authenticate(token.reveal()).await?;
     }
@@ -124,7 +127,9 @@ async fn answer_offer(
 
 /// As WHIP has it.
 fn link_to(IceServer { urls, username, credential }: IceServer) -> String {
-    let proof = username.zip(credential).map(|(name, it)| format!("; username={name:?}; credential={it:?}"));
+    let proof = username
+        .zip(credential)
+        .map(|(name, it)| format!("; username={name:?}; credential={it:?}"));
     format!("<{urls}>; rel=\"ice-server\"{}", proof.unwrap_or_default())
 }
 

@@ -41,7 +41,8 @@ impl FromRequestParts<Arc<App>> for Passage {
         let credentials = headers.get(header::AUTHORIZATION).and_then(|it| it.to_str().ok());
         let bearer = credentials.and_then(|it| it.split_once(' '));
         let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        let token = bearer.map(|(_, token)| token.trim().into()).or_else(|| session::token(headers));
+        let token =
+            bearer.map(|(_, token)| token.trim().into()).or_else(|| session::token(headers));
         let mut guarded = || {
             Some(Self {
                 app: app.clone(),

@@ -56,7 +56,11 @@ async fn metrics(State(app): Shared, Who(who): Who) -> Reply<impl IntoResponse> 
         ("calls_total", "Tool calls that have ended.", calls.as_slice()),
         ("calls_running", "Clients' tool calls in progress.", &[("", now.calls_running)]),
         ("compilations_total", "Components compiled since the start.", &[("", now.compilations)]),
-        ("connections", "Open connections, peers' among them.", &[("", app.connections.len() as u64)]),
+        (
+            "connections",
+            "Open connections, peers' among them.",
+            &[("", app.connections.len() as u64)],
+        ),
         ("plugins", "Installed plugins.", &[("", now.plugins)]),
         ("workspaces", "Workspaces.", &[("", now.workspaces)]),
     ];

@@ -15,7 +15,9 @@ use crate::{input, process, terminal};
 const SHORTEST_SECRET: usize = 16;
 
 #[derive(Args)]
-#[command(after_help = "TENON_EDGE_SECRET has to be the same here and for `tenon serve --edge URL`.")]
+#[command(
+    after_help = "TENON_EDGE_SECRET has to be the same here and for `tenon serve --edge URL`."
+)]
 pub(crate) struct Edge {
     /// Where clients connect, by TCP and UDP; port 0 takes a free one
     #[arg(long, env = "TENON_EDGE_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7879", value_parser = ports::address)]
@@ -44,7 +46,9 @@ impl Edge {
         let hosts = ports::tcp(self.tunnel_listen, "--tunnel-listen")?;
         let (bound, tunnel) = (ports::address_of(&clients)?, ports::address_of(&hosts)?);
         if tls.is_none() && ![bound, tunnel].iter().all(|it| it.ip().is_loopback()) {
-            terminal::warning("other machines can connect, and tokens travel unencrypted: give --tls-cert");
+            terminal::warning(
+                "other machines can connect, and tokens travel unencrypted: give --tls-cert",
+            );
         }
         let scheme = if tls.is_some() { "https" } else { "http" };
         let [url, tunnel] = [bound, tunnel].map(|address| format!("{scheme}://{address}"));
@@ -57,7 +61,16 @@ impl Edge {
         }
         let port = WebRtcPort { bound, public: self.public_address };
         let (most_connections, drain_time) = (self.max_connections, self.drain);
-        let edge = tenon_edge::Edge { clients, packets, port, hosts, tls, secret, most_connections, drain_time };
+        let edge = tenon_edge::Edge {
+            clients,
+            packets,
+            port,
+            hosts,
+            tls,
+            secret,
+            most_connections,
+            drain_time,
+        };
         edge.serve(stop).await;
         Ok(())
     }
@@ -65,7 +78,8 @@ impl Edge {
 
 pub(super) fn secret() -> Result<Concealed> {
     let is_usable = |it: &Concealed| {
-        it.reveal().len() >= SHORTEST_SECRET && it.reveal().bytes().all(|byte| byte.is_ascii_graphic())
+        it.reveal().len() >= SHORTEST_SECRET
+            && it.reveal().bytes().all(|byte| byte.is_ascii_graphic())
     };
     input::secret_from_environment("TENON_EDGE_SECRET").filter(is_usable).ok_or_else(|| {
         Error::invalid(format!("TENON_EDGE_SECRET has to hold {SHORTEST_SECRET} or more characters of ASCII, with no space"))

@@ -1,17 +1,16 @@
 use clap::{Args, Subcommand};
 use serde::Deserialize;
 use serde_json::json;
-use tenon_types::{AgentName, PluginName, Result};
+use tenon_types::{AgentName, Result};
 
 use crate::client::Client;
-use crate::methods::Methods;
+use crate::methods::{Instance, Methods};
 use crate::terminal;
 
 #[derive(Args)]
 pub(crate) struct Memory {
-    /// A second copy of the service, by the name that it is enabled as
-    #[arg(long, global = true, value_name = "NAME")]
-    service: Option<PluginName>,
+    #[command(flatten)]
+    instance: Instance,
     #[command(subcommand)]
     action: Action,
 }
@@ -75,7 +74,7 @@ struct Lesson {
 
 impl Memory {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
-        let service = Methods::of(client, "memory", self.service);
+        let service = Methods::of(client, "memory", self.instance);
         match self.action {
             Action::List { agent } => {
                 service.show("list", json!({ "agent": agent }), print_facts).await

@@ -9,6 +9,7 @@ mod device;
 mod edge;
 pub(crate) mod enable;
 mod files;
+mod fleet;
 mod knowledge;
 mod login;
 mod logs;
@@ -100,6 +101,18 @@ pub(crate) enum Command {
     /// Let devices join, see which are connected, and block them
     #[command(subcommand, alias = "devices")]
     Device(device::Device),
+    /// Publish signed firmware, and roll it out to devices in stages
+    Ota(fleet::ota::Ota),
+    /// See devices' readings, and set alerts on them
+    Telemetry(fleet::telemetry::Telemetry),
+    /// Publish audio, images and animations for devices, and say who gets them
+    Content(fleet::content::Content),
+    /// Make friends and groups, and send messages
+    Social(fleet::social::Social),
+    /// Keep pets, and see and grant players' points
+    Gameplay(fleet::gameplay::Gameplay),
+    /// Enrol, recognise and erase speakers' voices
+    Voiceprint(fleet::voiceprint::Voiceprint),
     /// Add, list, test and remove a workspace's models
     #[command(subcommand)]
     Model(model::Model),
@@ -212,6 +225,12 @@ impl Command {
             Self::Project(command) => command.run(&client()?).await,
             Self::Trigger(command) => command.run(&client()?).await,
             Self::Device(command) => command.run(options).await,
+            Self::Ota(command) => command.run(options).await,
+            Self::Telemetry(command) => command.run(&client()?).await,
+            Self::Content(command) => command.run(&client()?).await,
+            Self::Social(command) => command.run(&client()?).await,
+            Self::Gameplay(command) => command.run(&client()?).await,
+            Self::Voiceprint(command) => command.run(&client()?).await,
             Self::Model(command) => command.run(&client()?).await,
             Self::Usage(command) => command.run(&client()?).await,
             Self::Budget(command) => command.run(&client()?).await,

@@ -10,10 +10,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tenon_types::limits::{MIB, SizeLimit};
 use tenon_types::text::truncate;
-use tenon_types::{Code, Error, PluginName, Result};
+use tenon_types::{Code, Error, Result};
 
 use crate::client::Client;
-use crate::methods::Methods;
+use crate::methods::{Instance, Methods};
 use crate::{input, local_files, terminal};
 
 const INSTRUCTIONS: &str = "SKILL.md";
@@ -24,9 +24,8 @@ const LARGEST: SizeLimit =
 
 #[derive(Args)]
 pub(crate) struct Skill {
-    /// A second copy of the service, by the name that it is enabled as
-    #[arg(long, global = true, value_name = "NAME")]
-    service: Option<PluginName>,
+    #[command(flatten)]
+    instance: Instance,
     #[command(subcommand)]
     action: Action,
 }
@@ -89,7 +88,7 @@ struct Loaded {
 
 impl Skill {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
-        let service = &Methods::of(client, "skills", self.service);
+        let service = &Methods::of(client, "skills", self.instance);
         match self.action {
             Action::Add { paths } => add(service, &paths).await,
             Action::List => service.show("list", json!({}), print_skills).await,

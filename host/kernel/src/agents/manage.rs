@@ -344,7 +344,8 @@ fn warnings(workspace: &Workspace, playbook: &Playbook) -> Vec<String> {
     });
     let of_voice = voice.iter().flat_map(|voice| [&voice.transcriber, &voice.speaker]);
     let absent = of_voice.filter(|model| !workspace.record.models.contains_key(*model));
-    warnings.extend(absent.map(|model| format!("its voice needs `{model}`, which is no model here")));
+    warnings
+        .extend(absent.map(|model| format!("its voice needs `{model}`, which is no model here")));
     let recogniser = voice.as_ref().and_then(|voice| voice.recogniser.as_ref());
     let absent = recogniser.filter(|name| !workspace.services().any(|it| it.name() == *name));
     warnings.extend(absent.map(|name| format!("its recogniser `{name}` is not enabled")));

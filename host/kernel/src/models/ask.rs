@@ -109,7 +109,8 @@ impl Kernel {
             Action::Call,
         )?;
         // Whoever enables a service for all devices, with a model, means them to use the two together.
-        let is_lent = principal.is_device() && nesting.is_some_and(|it| workspace.is_for_devices(&it.parent));
+        let is_lent =
+            principal.is_device() && nesting.is_some_and(|it| workspace.is_for_devices(&it.parent));
         if !principal.reaches(&as_tool(name)) && !is_lent {
             return Err(Error::forbidden("this token is not for that model")
                 .hint("a token for some tools only needs `model:NAME` among them"));

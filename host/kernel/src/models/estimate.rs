@@ -65,7 +65,10 @@ pub(super) fn input(question: &Question) -> Tokens {
         }
         Question::Embed { texts, .. } => {
             // Sound takes some 25 tokens a second, and a second is 43 kB of such a text.
-            texts.iter().map(|it| it.len() / if it.starts_with("data:audio/") { 400 } else { 1 }).sum()
+            texts
+                .iter()
+                .map(|it| it.len() / if it.starts_with("data:audio/") { 400 } else { 1 })
+                .sum()
         }
         Question::Speak(speak) => {
             let (input, seconds) =

@@ -43,7 +43,8 @@ impl Caller {
             thread: errand.map(|errand| errand.thread.to_string()),
             plugin: plugin.map(Into::into),
             extra: self.kernel.device_behind(&self.principal).map(|device| {
-                json!({ "device": { "name": device.name, "owner": device.terms.owner } }).to_string()
+                json!({ "device": { "name": device.name, "owner": device.terms.owner } })
+                    .to_string()
             }),
         }
     }
@@ -52,7 +53,8 @@ impl Caller {
 impl Service {
     /// Through the host's own routes. `None` is someone with no token.
     pub(super) fn is_open_to(&self, visitor: Option<(&Principal, Standing)>) -> bool {
-        let kind = visitor.map_or(ANONYMOUS, |(who, standing)| kind_of(who, standing, &Via::Method));
+        let kind =
+            visitor.map_or(ANONYMOUS, |(who, standing)| kind_of(who, standing, &Via::Method));
         self.traits.http.iter().any(|listed| match listed {
             Visitors::Anonymous => kind == ANONYMOUS,
             Visitors::Member => [MEMBER, ADMIN].contains(&kind),

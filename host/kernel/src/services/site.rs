@@ -68,15 +68,19 @@ impl Kernel {
             Some(principal) => {
                 let (place, standing) = snapshot.enter(principal, workspace)?;
                 standing.check(principal, Some(place), Action::Call)?;
-                let closed = || Error::forbidden(format!("the HTTP of `{name}` is not for this caller"));
-                Some(place.service(name)?).filter(|it| it.is_open_to(Some((principal, standing)))).ok_or_else(closed)?
+                let closed =
+                    || Error::forbidden(format!("the HTTP of `{name}` is not for this caller"));
+                Some(place.service(name)?)
+                    .filter(|it| it.is_open_to(Some((principal, standing))))
+                    .ok_or_else(closed)?
             }
             // The same where there is no such service.
             None => (snapshot.workspaces.get(workspace).and_then(|it| it.service(name).ok()))
                 .filter(|service| service.is_open_to(None))
                 .ok_or_else(|| Error::unauthorized("this route needs a token"))?,
         };
-        let (workspace, name) = (service.surroundings.record.workspace.name(), service.name().clone());
+        let (workspace, name) =
+            (service.surroundings.record.workspace.name(), service.name().clone());
         Ok(ServiceSite { kernel: self.clone(), workspace, name, code: None })
     }
 }
@@ -90,9 +94,11 @@ impl ServiceSite {
     ) -> Result<Response<Body>> {
         let Self { kernel, workspace, name, code } = self;
         let service = kernel.snapshot.load().workspace(&workspace)?.service(&name).ok().cloned();
-        let service = service.filter(|it| it.hooks.serves_http() && (code.is_none() || it.site_code() == code));
+        let service = service
+            .filter(|it| it.hooks.serves_http() && (code.is_none() || it.site_code() == code));
         let service = service.ok_or_else(|| Error::not_found("this service has been disabled"))?;
-        let is_kept_out = |it: &Principal| !it.is_device() && !it.reaches(&format!("{name}_hook.http"));
+        let is_kept_out =
+            |it: &Principal| !it.is_device() && !it.reaches(&format!("{name}_hook.http"));
         if principal.as_ref().is_some_and(is_kept_out) {
             return Err(Error::forbidden(format!("this token is not for the service `{name}`")));
         }

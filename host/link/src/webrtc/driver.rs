@@ -143,7 +143,11 @@ impl<W: Wire> Opened<W> {
         let transport = TransportContext {
             local_addr: *alike.or(addresses.first()).ok_or_else(gone)?,
             peer_addr: from.address,
-            transport_protocol: if from.is_tcp { TransportProtocol::TCP } else { TransportProtocol::UDP },
+            transport_protocol: if from.is_tcp {
+                TransportProtocol::TCP
+            } else {
+                TransportProtocol::UDP
+            },
             ecn: None,
         };
         // Anyone can send a packet that makes no sense.
@@ -206,7 +210,8 @@ impl<W: Wire> Opened<W> {
     }
 
     fn flush(&mut self) {
-        while let Some(TaggedBytesMut { transport, message, .. }) = self.connection.rtc.poll_write() {
+        while let Some(TaggedBytesMut { transport, message, .. }) = self.connection.rtc.poll_write()
+        {
             let is_tcp = transport.transport_protocol == TransportProtocol::TCP;
             self.wire.send(Remote { address: transport.peer_addr, is_tcp }, message);
         }
@@ -223,7 +228,8 @@ impl<W: Wire> Opened<W> {
         match (track, Frame::decode(frame.clone()), self.lossy) {
             (Some(track), Ok(Frame::Audio { sound, .. }), _) => track.send(rtc, sound, now),
             (_, _, Some(id)) => {
-                let channel = rtc.data_channel(id).filter(|it| it.outstanding_bytes() < SEND_WINDOW);
+                let channel =
+                    rtc.data_channel(id).filter(|it| it.outstanding_bytes() < SEND_WINDOW);
                 channel.map(|mut channel| channel.send(now, BytesMut::from(frame)));
             }
             _ => self.waiting.push_back((frame, Some(place))),
@@ -244,7 +250,9 @@ impl<W: Wire> Opened<W> {
             return Err(Error::invalid("a frame is a binary message, and not text"));
         }
         if self.reliable != Some(id) && !Frame::is_lossy(&message.data) {
-            return Err(Error::invalid(format!("only notes and sound may come outside `{RELIABLE}`")));
+            return Err(Error::invalid(format!(
+                "only notes and sound may come outside `{RELIABLE}`"
+            )));
         }
         carrier::receive(link, message.data.freeze())
     }

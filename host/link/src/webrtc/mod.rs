@@ -46,8 +46,10 @@ const RESEND_TIMES: [u64; 3] = [500, 250, 3000];
 
 /// Each offer and answer names it, so it needs no authority and no file.
 static CERTIFICATE: LazyLock<Result<RTCCertificate>> = LazyLock::new(|| {
-    let (provider, scheme) = (default_provider().map_err(failed)?, SignatureScheme::EcdsaP256Sha256);
-    RTCCertificate::generate(provider.crypto(), scheme, CertificateParams::default()).map_err(failed)
+    let (provider, scheme) =
+        (default_provider().map_err(failed)?, SignatureScheme::EcdsaP256Sha256);
+    RTCCertificate::generate(provider.crypto(), scheme, CertificateParams::default())
+        .map_err(failed)
 });
 
 /// What the other end's packets are known by.
@@ -82,7 +84,9 @@ impl Connection {
         let settings = settings().with_lite(true).with_ice_credentials(name.into(), password);
         let mut it = Self::new(settings, offer.has_audio)?;
         let refused = |cause| Error::invalid(format!("the offer cannot be answered: {cause}"));
-        it.rtc.set_remote_description(Instant::now(), offer.description.clone()).map_err(refused)?;
+        it.rtc
+            .set_remote_description(Instant::now(), offer.description.clone())
+            .map_err(refused)?;
         for address in addresses {
             it.add_candidate(*address, false)?;
             it.add_candidate(*address, true)?;
@@ -131,7 +135,9 @@ impl Connection {
     fn new(settings: SettingEngineBuilder, has_track: bool) -> Result<Self> {
         let certificates = vec![CERTIFICATE.clone()?];
         let builder = RTCPeerConnectionBuilder::new()
-            .with_configuration(RTCConfigurationBuilder::new().with_certificates(certificates).build())
+            .with_configuration(
+                RTCConfigurationBuilder::new().with_certificates(certificates).build(),
+            )
             .with_setting_engine(settings.build())
             .with_media_engine(track::codecs().map_err(failed)?);
         let mut rtc = Box::new(builder.build(Instant::now()).map_err(failed)?);

@@ -16,7 +16,8 @@ impl Offer {
         let refuse = |why: &str| Err(Error::invalid(format!("the offer {why}")));
         let text = String::from_utf8_lossy(json::without_bom(bytes));
         let lines = text.lines().map(str::trim);
-        let lines = Vec::from_iter(lines.filter(|it| !it.is_empty() && !it.starts_with("a=candidate")));
+        let lines =
+            Vec::from_iter(lines.filter(|it| !it.is_empty() && !it.starts_with("a=candidate")));
         if lines.first() != Some(&"v=0") {
             return Err(Error::invalid("the offer is not SDP, which begins with `v=0`")
                 .hint("send the description's `sdp` itself as the body"));

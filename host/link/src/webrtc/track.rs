@@ -41,14 +41,22 @@ pub(super) fn codecs() -> rtc::shared::error::Result<MediaEngine> {
 }
 
 fn opus() -> RTCRtpCodec {
-    RTCRtpCodec { mime_type: MIME_TYPE_OPUS.into(), clock_rate: CLOCK, channels: 2, ..Default::default() }
+    RTCRtpCodec {
+        mime_type: MIME_TYPE_OPUS.into(),
+        clock_rate: CLOCK,
+        channels: 2,
+        ..Default::default()
+    }
 }
 
 impl Track {
     pub(super) fn add_to(rtc: &mut RTCPeerConnection) -> Result<Self> {
         let ssrc = u32::from_be_bytes(random()?);
         let encoding = RTCRtpEncodingParameters {
-            rtp_coding_parameters: RTCRtpCodingParameters { ssrc: Some(ssrc), ..Default::default() },
+            rtp_coding_parameters: RTCRtpCodingParameters {
+                ssrc: Some(ssrc),
+                ..Default::default()
+            },
             codec: opus(),
             ..Default::default()
         };

@@ -50,12 +50,21 @@ impl Switchboard {
     pub(crate) fn new_line(self: &Arc<Self>) -> Result<Line> {
         let (name, (inbox, arrived)) = (hex::encode(random::<8>()?), mpsc::channel(BACKLOG));
         self.by_name.write().insert(name.clone(), inbox.clone());
-        Ok(Line { switchboard: self.clone(), name, inbox, arrived, checking: None, paths: Vec::new() })
+        Ok(Line {
+            switchboard: self.clone(),
+            name,
+            inbox,
+            arrived,
+            checking: None,
+            paths: Vec::new(),
+        })
     }
 
     fn deliver(&self, path: Path, packet: &[u8]) {
         let inbox = match webrtc::is_check(packet) {
-            true => webrtc::addressee(packet).and_then(|name| self.by_name.read().get(&name).cloned()),
+            true => {
+                webrtc::addressee(packet).and_then(|name| self.by_name.read().get(&name).cloned())
+            }
             false => self.by_path.read().get(&path).cloned(),
         };
         if let Some(Ok(place)) = inbox.as_ref().map(Inbox::try_reserve) {

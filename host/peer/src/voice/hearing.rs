@@ -43,7 +43,8 @@ impl Talk {
         if utterance.len() < samples_in(SHORTEST_UTTERANCE, self.rate) {
             return Ok(Said::default());
         }
-        let (words, speaker) = tokio::join!(self.transcribe(&utterance), self.recognise(&utterance));
+        let (words, speaker) =
+            tokio::join!(self.transcribe(&utterance), self.recognise(&utterance));
         Ok(Said { words: words?, speaker })
     }
 
@@ -65,7 +66,8 @@ impl Talk {
     async fn recognise(&self, utterance: &[f32]) -> Option<String> {
         let service = self.settings.recogniser.as_ref()?;
         let sample = &utterance[..utterance.len().min(samples_in(SAMPLE, self.rate))];
-        let arguments = json!({ "audio": BASE64_STANDARD.encode(wav::write(sample, self.rate).ok()?) });
+        let arguments =
+            json!({ "audio": BASE64_STANDARD.encode(wav::write(sample, self.rate).ok()?) });
         let call = Call { workspace: &self.workspace, tool: "identify", arguments, progress: None };
         let called = Box::pin(self.peers.kernel.call_method(&self.who, service, call));
         let found = timeout(RECOGNITION_TIME, called).await.ok()?.result.ok()?.value;

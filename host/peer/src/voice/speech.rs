@@ -148,7 +148,11 @@ impl Talk {
         if is_first {
             self.tell_state(VoiceState::Speaking);
         }
-        let caption = words.map(|words| Caption { role: Author::Assistant, speaker: None, text: words.into() });
+        let caption = words.map(|words| Caption {
+            role: Author::Assistant,
+            speaker: None,
+            text: words.into(),
+        });
         caption.map(|caption| self.link.tell("voice.caption", &caption));
     }
 }

@@ -43,6 +43,9 @@ pub struct Request {
     pub instructions: Option<String>,
     pub tools: Vec<Tool>,
     pub agent_tools: bool,
+    /// Tools whose results the model is given before a run's first step.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub lookups: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -68,9 +71,12 @@ impl Action {
     pub fn size(&self) -> usize {
         let of_tool = |it: &Tool| it.name.len() + it.description.len() + it.schema.len() + 64;
         match self {
-            Self::AskModel(Request { instructions, tools, .. }) => {
-                instructions.iter().map(String::len).chain(tools.iter().map(of_tool)).sum()
-            }
+            Self::AskModel(Request { instructions, tools, lookups, .. }) => instructions
+                .iter()
+                .chain(lookups)
+                .map(String::len)
+                .chain(tools.iter().map(of_tool))
+                .sum(),
             Self::AskPerson { text, choices, .. } => {
                 text.len() + choices.iter().map(|it| it.len() + 4).sum::<usize>()
             }

@@ -8,7 +8,6 @@ mod lessons;
 mod review;
 mod words;
 
-use serde::Deserialize;
 use tenon_plugin::Result;
 use tenon_plugin_service::{Event, Hooks, caller};
 
@@ -18,17 +17,11 @@ struct Memory;
 
 tenon_plugin_service::hooks!(Memory);
 
-#[derive(Deserialize)]
-struct Removed {
-    id: String,
-}
-
 impl Hooks for Memory {
     fn on_event(event: Event) -> Result<()> {
         match &*event.name {
             "host:run.finished" => review::review(&event.id, event.at, event.data()?),
-            "host:person.removed" => facts::erase_for(&event.data::<Removed>()?.id, None).map(drop),
-            _ => Ok(()),
+            _ => event.removed().map_or(Ok(()), |person| facts::erase_for(&person, None).map(drop)),
         }
     }
 

@@ -51,6 +51,13 @@ impl Event {
     pub fn data<T: DeserializeOwned>(&self) -> Result<T> {
         parse(&self.data, &self.name)
     }
+
+    /// For `host:person.removed`: the `id` of the person or the device whose data is to go.
+    pub fn removed(&self) -> Option<String> {
+        let data: serde_json::Value =
+            self.data().ok().filter(|_| self.name == "host:person.removed")?;
+        data["id"].as_str().map(Into::into)
+    }
 }
 
 impl Timer {

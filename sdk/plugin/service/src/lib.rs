@@ -23,13 +23,16 @@ mod bindings;
 pub mod blobs;
 mod caller;
 mod collection;
+mod download;
 pub mod edges;
 mod hooks;
 mod query;
 mod search;
 mod series;
+mod settings;
 pub mod site;
 mod transaction;
+pub mod words;
 
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -37,7 +40,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 pub use tenon_plugin::tool as method;
 
 pub use crate::bindings::storage::{Audience, Point, Window};
-pub use crate::caller::{Caller, caller};
+pub use crate::caller::{Caller, Device, caller};
 pub use crate::collection::{Collection, Entry};
 pub use crate::hooks::{Event, Hooks, Timer};
 pub use crate::query::{Page, Query};
@@ -57,17 +60,23 @@ pub fn in_rfc3339(moment: Moment) -> String {
     humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_millis(moment)).to_string()
 }
 
-/// A key that no other has, and that sorts after those of earlier milliseconds.
-pub fn new_id() -> String {
-    format!("{:011x}{:013x}", now(), wasip2::random::random::get_random_u64() >> 12)
+/// One that nobody can guess.
+pub fn random() -> u64 {
+    wasip2::random::random::get_random_u64()
 }
 
-/// What [`hooks!`] and [`site!`] refer to.
+/// A key that no other has, and that sorts after those of earlier milliseconds.
+pub fn new_id() -> String {
+    format!("{:011x}{:013x}", now(), random() >> 12)
+}
+
+/// What the macros refer to.
 #[doc(hidden)]
 pub mod __private {
-    pub use wasip2;
+    pub use {tenon_plugin, wasip2};
 
     pub use crate::bindings::service;
     pub use crate::hooks::Exported;
+    pub use crate::settings::{Check, Checked};
     pub use crate::site::answer;
 }

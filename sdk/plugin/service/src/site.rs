@@ -3,11 +3,15 @@
 use std::io::{self, Cursor, Read, Write};
 
 use http::{Request, Response, StatusCode, header};
-use tenon_plugin::{Context, InvalidArguments, Refusal, Result, anyhow, log};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tenon_plugin::{Context, InvalidArguments, Refusal, Result, anyhow, invalid, log};
 use wasip2::http::types::{
     Fields, IncomingBody, IncomingRequest, Method, OutgoingBody, OutgoingResponse, ResponseOutparam,
 };
 use wasip2::io::streams::InputStream;
+
+pub use crate::download::download;
 
 /// That of a request or a response. It is streamed.
 pub struct Body(Box<dyn Read>);
@@ -64,6 +68,18 @@ impl Read for Incoming {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         Read::read(&mut self.stream, buffer)
     }
+}
+
+/// The parameters of a request's query.
+pub fn query<T: DeserializeOwned>(request: &Request<Body>) -> Result<T> {
+    let text = request.uri().query().unwrap_or_default();
+    serde_urlencoded::from_str(text).map_err(|cause| invalid!("the query is not valid: {cause}"))
+}
+
+/// A response as a method's would be: `{"result": …}`.
+pub fn result(value: &impl Serialize) -> Result<Response<Body>> {
+    let body = serde_json::json!({ "result": value }).to_string();
+    Ok(Response::builder().header(header::CONTENT_TYPE, "application/json").body(body.into())?)
 }
 
 #[doc(hidden)]

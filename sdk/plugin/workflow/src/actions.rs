@@ -59,6 +59,12 @@ impl Request {
         self
     }
 
+    /// In a run's first request: the host calls these read-only tools of the agent's with no arguments, and
+    /// adds their results to the instructions of the whole run.
+    pub fn look_up(self, tools: &[&str]) -> Self {
+        Self { extra: Some(serde_json::json!({ "lookups": tools }).to_string()), ..self }
+    }
+
     pub fn ask(self) -> Action {
         Action::AskModel(self)
     }

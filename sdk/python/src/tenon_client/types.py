@@ -211,6 +211,18 @@ class Health(TypedDict):
 HostPattern: TypeAlias = str
 
 
+class IceServer(TypedDict):
+    """A STUN or TURN server for peers, as `RTCPeerConnection` takes it."""
+
+    credential: NotRequired[str | None]
+    urls: str
+    username: NotRequired[str | None]
+
+
+class IceServers(TypedDict):
+    ice_servers: list[IceServer]
+
+
 class IssuerAnswer(TypedDict):
     code: Concealed
     """As the issuer sent it back."""
@@ -683,6 +695,9 @@ class Version(TypedDict):
     """Why the host ended it as a canary."""
 
 
+Visitors: TypeAlias = Literal["anonymous", "member", "device", "admin"]
+
+
 class Voice(TypedDict):
     """How an agent hears and speaks. This is also its stored form."""
 
@@ -692,6 +707,7 @@ class Voice(TypedDict):
     """The one that it listens for, as in `en`. Absent, the transcriber tells."""
     name: NotRequired[str | None]
     """Which of that model's voices."""
+    recogniser: NotRequired[PluginName | None]
     speaker: ModelName
     """The model that speaks."""
     transcriber: ModelName
@@ -1657,6 +1673,8 @@ class ServiceTraits(TypedDict):
     collections: NotRequired[dict[str, Collection]]
     data_version: NotRequired[int]
     """Raising it has `migrate` run."""
+    http: NotRequired[list[Visitors]]
+    """Who may reach its HTTP handler through the host's own routes."""
     methods: NotRequired[dict[str, list[Callers]]]
     """Who may call each of its exports."""
     series: NotRequired[dict[str, Series]]

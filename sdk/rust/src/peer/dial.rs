@@ -26,7 +26,10 @@ impl Builder {
         let token = &self.workspace.tenon.0.settings.token;
         let used = token.header().await?;
         match self.greet().await {
-            Err(error) if error.code() == Some(Code::Unauthorized) && token.discard(used.as_ref()).await => {
+            Err(error)
+                if error.code() == Some(Code::Unauthorized)
+                    && token.discard(used.as_ref()).await =>
+            {
                 self.greet().await
             }
             outcome => outcome,
@@ -34,9 +37,11 @@ impl Builder {
     }
 
     async fn greet(&self) -> Result<(Connection, Welcome)> {
-        let ((link, outbox), (arrivals, incoming)) = (Link::new(End::Peer, Room::USUAL), mpsc::channel(256));
+        let ((link, outbox), (arrivals, incoming)) =
+            (Link::new(End::Peer, Room::USUAL), mpsc::channel(256));
         let patience = watch::channel(PATIENCE).1;
-        let carrier = Carrier { end: End::Peer, link: link.clone(), outbox, incoming: arrivals, patience };
+        let carrier =
+            Carrier { end: End::Peer, link: link.clone(), outbox, incoming: arrivals, patience };
         let mut connection = Connection { link, incoming };
         let binding = match self.transport {
             Transport::WebSocket => self.open_websocket(carrier).await?,
@@ -91,14 +96,20 @@ impl Builder {
 
     #[cfg(feature = "webrtc")]
     async fn open_webrtc(&self, carrier: Carrier, has_track: bool) -> Result<String> {
-        let (mut connection, offer) = tenon_link::webrtc::Connection::offer(has_track).map_err(of_host)?;
+        let (mut connection, offer) =
+            tenon_link::webrtc::Connection::offer(has_track).map_err(of_host)?;
         let request = self.workspace.request(Method::POST, &["peers", "webrtc"]);
-        let answer = request.header(header::CONTENT_TYPE, "application/sdp").body(offer.clone()).bytes().await?;
+        let answer = request
+            .header(header::CONTENT_TYPE, "application/sdp")
+            .body(offer.clone())
+            .bytes()
+            .await?;
         let unreachable = |cause| Error::Unreachable {
             origin: self.workspace.tenon.url().origin().ascii_serialization(),
             cause: format!("it has answered the offer, but UDP does not get through: {cause}"),
         };
-        let socket = connection.accept(&String::from_utf8_lossy(&answer)).await.map_err(unreachable)?;
+        let socket =
+            connection.accept(&String::from_utf8_lossy(&answer)).await.map_err(unreachable)?;
         tokio::spawn(carrier.on_webrtc(connection.open(socket).await.map_err(unreachable)?));
         Ok(tenon_types::peer::over_webrtc(offer.as_bytes(), &answer))
     }
@@ -115,6 +126,9 @@ impl Connection {
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        self.link.close(tenon_types::Error::new(Code::Unavailable, "this end has closed the connection"));
+        self.link.close(tenon_types::Error::new(
+            Code::Unavailable,
+            "this end has closed the connection",
+        ));
     }
 }

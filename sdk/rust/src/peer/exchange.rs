@@ -18,8 +18,12 @@ impl Line {
         let target = &request.url()[Position::BeforePath..];
         // A proxy's prefix means nothing here.
         let target = target.strip_prefix(self.url.path().trim_end_matches('/')).unwrap_or(target);
-        let fields = request.headers().iter().filter_map(|(name, it)| Some((name.to_string(), it.to_str().ok()?.into())));
-        let head = Head { line: format!("{} {target}", request.method()), fields: fields.collect() };
+        let fields = request
+            .headers()
+            .iter()
+            .filter_map(|(name, it)| Some((name.to_string(), it.to_str().ok()?.into())));
+        let head =
+            Head { line: format!("{} {target}", request.method()), fields: fields.collect() };
         let failed = |cause: tenon_types::Error| match cause.code {
             Code::Unavailable | Code::Conflict => Error::broken(&self.url, cause),
             _ => of_host(cause),
@@ -28,7 +32,8 @@ impl Line {
         let whole = body.as_bytes().map(Bytes::copy_from_slice);
         let (link, is_whole) = (self.link()?, whole.is_some());
         let call = link.call(head, whole.unwrap_or_default(), is_whole).await.map_err(failed)?;
-        let mut upload = (!is_whole).then(|| AbortOnDropHandle::new(tokio::spawn(send(call.clone(), body))));
+        let mut upload =
+            (!is_whole).then(|| AbortOnDropHandle::new(tokio::spawn(send(call.clone(), body))));
         let head = match &mut upload {
             Some(upload) => match select(Box::pin(call.reply_head()), upload).await {
                 Either::Left((head, _)) => head,
@@ -45,8 +50,12 @@ impl Line {
             Body::wrap_stream(stream::try_unfold((call, upload), next))
         });
         let response = http::Response::builder().status(&*line).url(request.url().clone());
-        let response = fields.into_iter().fold(response, |it, (name, value)| it.header(name, value));
-        response.body(body).map(Into::into).map_err(|cause| Error::unexpected(&self.url, 200, cause))
+        let response =
+            fields.into_iter().fold(response, |it, (name, value)| it.header(name, value));
+        response
+            .body(body)
+            .map(Into::into)
+            .map_err(|cause| Error::unexpected(&self.url, 200, cause))
     }
 }
 

@@ -38,7 +38,10 @@ impl Line {
 }
 
 impl Keeper {
-    pub(super) fn new(settings: Builder, news: mpsc::Sender<News>) -> (Self, watch::Receiver<Result<Link>>) {
+    pub(super) fn new(
+        settings: Builder,
+        news: mpsc::Sender<News>,
+    ) -> (Self, watch::Receiver<Result<Link>>) {
         let (state, watched) = watch::channel(Err(Error::Invalid("it has yet to connect".into())));
         (Self { settings, news, state }, watched)
     }
@@ -47,7 +50,8 @@ impl Keeper {
         let (connection, welcome) = self.settings.dial().await?;
         let tools = Vec::from_iter(self.settings.tools.iter().map(|tool| &tool.declared));
         if !tools.is_empty() {
-            let declared = call::<Value>(&connection.link, "tools.declare", json!({ "tools": tools }));
+            let declared =
+                call::<Value>(&connection.link, "tools.declare", json!({ "tools": tools }));
             declared.await.map_err(of_host)?;
         }
         let _ = self.state.send(Ok(connection.link.clone()));
@@ -63,12 +67,14 @@ impl Keeper {
             // The host ends the connection of a token that expires, and there may be another.
             let mut may_renew = self.settings.device.is_none();
             connection = loop {
-                let is_stale = std::mem::take(&mut may_renew) && cause.code() == Some(Code::Unauthorized);
+                let is_stale =
+                    std::mem::take(&mut may_renew) && cause.code() == Some(Code::Unauthorized);
                 if !may_pass(&cause) && !is_stale {
                     return drop(self.state.send(Err(cause)));
                 }
                 let origin = self.settings.workspace.tenon.url().origin().ascii_serialization();
-                let _ = self.state.send(Err(Error::Unreachable { origin, cause: cause.to_string() }));
+                let _ =
+                    self.state.send(Err(Error::Unreachable { origin, cause: cause.to_string() }));
                 tokio::time::sleep(pause.mul_f32(0.5 + fastrand::f32())).await;
                 pause = LONGEST_PAUSE.min(2 * pause);
                 match self.connect().await {
@@ -88,11 +94,16 @@ impl Keeper {
         loop {
             while calls.try_join_next().is_some() {}
             match connection.next().await {
-                Ok(Incoming::Call(head, call)) => drop(calls.spawn(tool::serve(&self.settings.tools, &head, call))),
-                Ok(Incoming::Audio { sequence, sound }) => self.tell(News::Audio { sequence, sound }),
-                Ok(Incoming::Event(head, body)) if head.line != "ping" => {
-                    self.tell(News::Event { name: head.line, data: serde_json::from_slice(&body).unwrap_or_default() })
+                Ok(Incoming::Call(head, call)) => {
+                    drop(calls.spawn(tool::serve(&self.settings.tools, &head, call)))
                 }
+                Ok(Incoming::Audio { sequence, sound }) => {
+                    self.tell(News::Audio { sequence, sound })
+                }
+                Ok(Incoming::Event(head, body)) if head.line != "ping" => self.tell(News::Event {
+                    name: head.line,
+                    data: serde_json::from_slice(&body).unwrap_or_default(),
+                }),
                 Ok(_) => {}
                 Err(cause) => return cause,
             }
@@ -107,5 +118,8 @@ impl Keeper {
 /// Whether connecting again could help.
 fn may_pass(error: &Error) -> bool {
     matches!(error.code(), Some(Code::Unavailable | Code::TooManyCalls | Code::Conflict))
-        || matches!(error, Error::Unreachable { .. } | Error::Broken { .. } | Error::Unexpected { .. })
+        || matches!(
+            error,
+            Error::Unreachable { .. } | Error::Broken { .. } | Error::Unexpected { .. }
+        )
 }

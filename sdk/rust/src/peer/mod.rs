@@ -7,7 +7,7 @@
 //! # async fn lamp(workspace: tenon_client::Workspace) -> tenon_client::Result<()> {
 //! let blink = Tool::new("blink", "Blinks the lamp.", |_| async { Ok(json!("done")) });
 //! let (peer, mut news) = workspace.peer().tool(blink).connect().await?;
-//! let now = peer.workspace().call("time_now", &json!({})).await?;
+//! let count = peer.workspace().call("words_count", &json!({ "text": "a b" })).await?;
 //! while let Some(news) = news.recv().await {
 //!     println!("{news:?}");
 //! }
@@ -32,8 +32,8 @@ use tenon_types::peer::{PairingCode, Welcome};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
-pub(crate) use self::line::Line;
 use self::line::Keeper;
+pub(crate) use self::line::Line;
 pub use self::tool::Tool;
 use crate::{Error, Result, Tenon, Workspace};
 
@@ -89,8 +89,14 @@ pub enum News {
     /// Its tools are declared. A voice has to be started again.
     Connected(Welcome),
     Left(Error),
-    Event { name: String, data: Value },
-    Audio { sequence: u32, sound: Bytes },
+    Event {
+        name: String,
+        data: Value,
+    },
+    Audio {
+        sequence: u32,
+        sound: Bytes,
+    },
 }
 
 impl Workspace {
@@ -148,7 +154,11 @@ impl Peer {
     }
 
     /// For the methods that are no routes, such as `voice.start`.
-    pub async fn call<T: DeserializeOwned>(&self, method: &str, body: &impl Serialize) -> Result<T> {
+    pub async fn call<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        body: &impl Serialize,
+    ) -> Result<T> {
         self.on_link(async |link| call(&link, method, json!(body)).await).await
     }
 
@@ -159,7 +169,8 @@ impl Peer {
 
     /// A call of `VERB path` that gets no reply. Here and in the next, `false` means that it is lost already.
     pub async fn note(&self, method: &str, body: &impl Serialize) -> Result<bool> {
-        self.on_link(async |link| link.note(Head::new(method), json!(body).to_string().into())).await
+        self.on_link(async |link| link.note(Head::new(method), json!(body).to_string().into()))
+            .await
     }
 
     pub async fn play(&self, sequence: u32, sound: Bytes) -> Result<bool> {
@@ -174,7 +185,11 @@ impl Peer {
     }
 }
 
-async fn call<T: DeserializeOwned>(link: &Link, method: &str, body: Value) -> tenon_types::Result<T> {
+async fn call<T: DeserializeOwned>(
+    link: &Link,
+    method: &str,
+    body: Value,
+) -> tenon_types::Result<T> {
     link.call(Head::new(method), body.to_string().into(), true).await?.read_json(BODY).await
 }
 

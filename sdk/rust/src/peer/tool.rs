@@ -20,12 +20,17 @@ pub struct Tool {
 
 impl Tool {
     /// `handler` gets arguments that fit the schema. It is dropped if the call is cancelled.
-    pub fn new<F>(name: &str, description: &str, handler: impl Fn(Value) -> F + Send + Sync + 'static) -> Self
+    pub fn new<F>(
+        name: &str,
+        description: &str,
+        handler: impl Fn(Value) -> F + Send + Sync + 'static,
+    ) -> Self
     where
         F: Future<Output = Result<Value, String>> + Send + 'static,
     {
         let (name, description) = (name.into(), description.into());
-        let declared = PeerTool { name, description, input_schema: None, read_only: false, idempotent: false };
+        let declared =
+            PeerTool { name, description, input_schema: None, read_only: false, idempotent: false };
         Self { declared, handler: Arc::new(move |arguments| handler(arguments).boxed()) }
     }
 
@@ -51,10 +56,12 @@ impl Tool {
 
 pub(super) fn serve(tools: &[Tool], head: &Head, call: Call) -> impl Future<Output = ()> + use<> {
     let name = head.line.strip_prefix("POST tools/");
-    let handler = tools.iter().find(|it| Some(&*it.declared.name) == name).map(|it| it.handler.clone());
+    let handler =
+        tools.iter().find(|it| Some(&*it.declared.name) == name).map(|it| it.handler.clone());
     async move {
         let run = async {
-            let handler = handler.ok_or_else(|| Error::not_found("this peer has no such method"))?;
+            let handler =
+                handler.ok_or_else(|| Error::not_found("this peer has no such method"))?;
             let result = handler(json::parse_arguments(&call.read_all(BODY).await?)?).await;
             Ok(json!({ "result": result.map_err(|it| Error::tool_failed(Reason::Error, it))? }))
         };

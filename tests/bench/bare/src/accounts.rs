@@ -8,7 +8,7 @@ use axum::routing::post;
 use axum::{Json, Router};
 use serde::Deserialize;
 use surrealdb::Surreal;
-use surrealdb::engine::local::{Db, SurrealKv};
+use surrealdb::engine::local::Db;
 use surrealdb::types::Value;
 
 use crate::{Answer, WordCount, answer};
@@ -31,14 +31,12 @@ struct Question {
     account: String,
 }
 
-pub(crate) async fn routes(folder: &str, tool: Arc<WordCount>) -> Result<Router> {
-    let database = Surreal::new::<SurrealKv>(folder).await?;
-    database.use_ns("bare").use_db("bare").await?;
+pub(crate) fn routes(database: Surreal<Db>, tool: Arc<WordCount>) -> Router {
     let routes = Router::new()
         .route(&format!("{METHODS}/open"), post(open))
         .route(&format!("{METHODS}/balance"), post(balance))
         .route(&format!("{METHODS}/balance-with-no-instance"), post(balance_with_no_instance));
-    Ok(routes.with_state(Arc::new(Accounts { database, tool })))
+    routes.with_state(Arc::new(Accounts { database, tool }))
 }
 
 async fn open(State(it): State<Arc<Accounts>>, Json(opening): Json<Opening>) -> Answer {

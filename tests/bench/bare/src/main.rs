@@ -2,9 +2,10 @@
 //! wasmtime, with no token, schema, limit or record. It is the ceiling for Tenon's REST calls.
 //!
 //! Takes the word-count fixture as its argument, and prints its origin once it listens. Given a
-//! folder too, it keeps [`accounts`] there.
+//! folder too, it keeps [`accounts`] and [`readings`] there.
 
 mod accounts;
+mod readings;
 
 use std::sync::Arc;
 
@@ -15,6 +16,8 @@ use axum::routing::post;
 use axum::serve::ListenerExt as _;
 use axum::{Json, Router};
 use serde::{Deserialize, Serialize};
+use surrealdb::Surreal;
+use surrealdb::engine::local::SurrealKv;
 use tokio::net::TcpListener;
 use wasmtime::component::{Component, ComponentExportIndex, InstancePre, Linker, ResourceTable};
 use wasmtime::{Config, Enabled, Engine, PoolingAllocationConfig, Store};
@@ -34,7 +37,11 @@ async fn main() -> Result<()> {
         .route("/v1/workspaces/default/tools/words_count", post(count))
         .with_state(tool.clone());
     if let Some(folder) = std::env::args().nth(2) {
-        app = app.merge(accounts::routes(&folder, tool).await?);
+        let database = Surreal::new::<SurrealKv>(folder).await?;
+        database.use_ns("bare").use_db("bare").await?;
+        app = app
+            .merge(accounts::routes(database.clone(), tool))
+            .merge(readings::routes(database).await?);
     }
 
     let listener = TcpListener::bind("127.0.0.1:0").await?;

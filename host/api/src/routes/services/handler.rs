@@ -27,8 +27,15 @@ const PASSED_ON: [HeaderName; 6] = [
     header::RETRY_AFTER,
 ];
 /// No browser runs these.
-const HARMLESS_TYPES: [&str; 7] =
-    ["application/json", "text/plain", "audio/", "image/png", "image/jpeg", "image/gif", "image/webp"];
+const HARMLESS_TYPES: [&str; 7] = [
+    "application/json",
+    "text/plain",
+    "audio/",
+    "image/png",
+    "image/jpeg",
+    "image/gif",
+    "image/webp",
+];
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Path)]
@@ -77,7 +84,8 @@ pub(crate) fn is_a_services_path(path: &str) -> bool {
 
 /// From the slash that follows `http`.
 fn within_service(target: &str) -> Option<&str> {
-    let services = target.strip_prefix("/v1/workspaces/")?.split_once('/')?.1.strip_prefix("services/")?;
+    let services =
+        target.strip_prefix("/v1/workspaces/")?.split_once('/')?.1.strip_prefix("services/")?;
     services.split_once('/')?.1.strip_prefix("http").filter(|rest| rest.starts_with('/'))
 }
 
@@ -104,7 +112,8 @@ async fn serve(app: &App, at: OfPath, request: Request) -> Reply<Response> {
 
 fn refusal(status: StatusCode, said: &[u8]) -> Error {
     use Code::*;
-    let codes = [InvalidArguments, Forbidden, NotFound, MethodNotAllowed, Conflict, TooLarge, TooManyCalls];
+    let codes =
+        [InvalidArguments, Forbidden, NotFound, MethodNotAllowed, Conflict, TooLarge, TooManyCalls];
     let code = codes.into_iter().find(|code| status == code.status()).unwrap_or(ToolFailed);
     match String::from_utf8_lossy(said).trim() {
         "" => Error::new(code, format!("the service has answered {status}")),
@@ -116,7 +125,9 @@ fn confined(given: &HeaderMap) -> HeaderMap {
     let kept = PASSED_ON.into_iter().filter_map(|name| Some((given.get(&name)?.clone(), name)));
     let mut headers = HeaderMap::from_iter(kept.map(|(value, name)| (name, value)));
     // Of a list of types, a browser takes the last.
-    let is_harmless = |kind: &str| !kind.contains([',', '+']) && HARMLESS_TYPES.iter().any(|it| kind.starts_with(it));
+    let is_harmless = |kind: &str| {
+        !kind.contains([',', '+']) && HARMLESS_TYPES.iter().any(|it| kind.starts_with(it))
+    };
     let kind = given.get(header::CONTENT_TYPE).filter(|it| it.to_str().is_ok_and(is_harmless));
     headers.insert(
         header::CONTENT_TYPE,

@@ -73,7 +73,9 @@ fn read(text: &str, usual: &DeviceTerms) -> Result<Vec<(u64, NewDevice)>, (u64, 
     let text = text.replace('\r', "\n");
     let is_row = |line: &&str| {
         // Excel may begin with a line that names the separator.
-        !line.trim().is_empty() && !line.starts_with('#') && !line.trim_start_matches('"').starts_with("sep=")
+        !line.trim().is_empty()
+            && !line.starts_with('#')
+            && !line.trim_start_matches('"').starts_with("sep=")
     };
     let first = text.lines().find(is_row).ok_or((1, Error::invalid("it lists no device")))?;
     let separator =

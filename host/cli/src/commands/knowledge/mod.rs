@@ -3,18 +3,17 @@ mod adding;
 use clap::{Args, Subcommand};
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tenon_types::Result;
 use tenon_types::text::truncate;
-use tenon_types::{PluginName, Result};
 
 use crate::client::Client;
-use crate::methods::Methods;
+use crate::methods::{Instance, Methods};
 use crate::terminal;
 
 #[derive(Args)]
 pub(crate) struct Knowledge {
-    /// A second copy of the service, by the name that it is enabled as
-    #[arg(long, global = true, value_name = "NAME")]
-    service: Option<PluginName>,
+    #[command(flatten)]
+    instance: Instance,
     #[command(subcommand)]
     action: Action,
 }
@@ -110,7 +109,7 @@ struct Passage {
 
 impl Knowledge {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
-        let service = &Methods::of(client, "knowledge", self.service);
+        let service = &Methods::of(client, "knowledge", self.instance);
         match self.action {
             Action::Add(add) => add.run(service).await,
             Action::Search { query, tag, limit, mode } => {

@@ -60,7 +60,8 @@ impl Network {
             listener => listener,
         }?;
         let (mut local, mut public_url) = (reachable(&listener)?, self.public_url);
-        let (mut listeners, webrtc) = (Vec::new(), self.peers.listen(ports::address_of(&listener)?)?);
+        let (mut listeners, webrtc) =
+            (Vec::new(), self.peers.listen(ports::address_of(&listener)?)?);
         if tls.is_some() {
             let named = self.host_name.first().map(|name| format!("{name}:{}", local.port()));
             public_url = public_url.or_else(|| {

@@ -48,19 +48,29 @@ impl Peers {
             Some(address) => apart(address)?,
             // A host that needs no WebRTC must start whatever has that port.
             None => ports::udp(http, FLAG).map(|socket| (None, socket)).or_else(|taken| {
-                terminal::warning(&format!("WebRTC takes another port, since UDP {}", taken.message));
+                terminal::warning(&format!(
+                    "WebRTC takes another port, since UDP {}",
+                    taken.message
+                ));
                 apart(SocketAddr::new(http.ip(), 0))
             })?,
         };
         let bound = listener.as_ref().map_or(Ok(http), ports::address_of)?;
         let ice_servers = IceServers { urls: self.ice_server, user: self.turn_user, secret };
-        Ok(WebRtc { port: WebRtcPort { bound, public: self.public_address }, socket, listener, ice_servers })
+        Ok(WebRtc {
+            port: WebRtcPort { bound, public: self.public_address },
+            socket,
+            listener,
+            ice_servers,
+        })
     }
 
     pub(super) fn uplinks(&self) -> Result<Vec<Uplink>> {
         let uplink = |url: &Url| {
             if !network::is_confidential(url) {
-                terminal::warning(&format!("the tunnel to {url} is not encrypted: give the edge --tls-cert"));
+                terminal::warning(&format!(
+                    "the tunnel to {url} is not encrypted: give the edge --tls-cert"
+                ));
             }
             let tls = Arc::new(tenon_egress::client_config_for(url));
             Ok(Uplink { url: url.clone(), secret: edge::secret()?, tls })
@@ -81,6 +91,8 @@ fn ice_server(text: &str) -> Result<String, &'static str> {
 }
 
 fn tunnel(text: &str) -> Result<Url, &'static str> {
-    let is_bare = |url: &Url| matches!(url.scheme(), "http" | "https") && url.path() == "/" && url.username().is_empty();
+    let is_bare = |url: &Url| {
+        matches!(url.scheme(), "http" | "https") && url.path() == "/" && url.username().is_empty()
+    };
     Url::parse(text.trim()).ok().filter(is_bare).ok_or("write it as https://edge.example.com:7880")
 }

@@ -22,6 +22,7 @@ export function Overview({ agent }: { agent: Schemas["AgentSummary"] }): ReactNo
           Speaker: it.voice?.speaker,
           Voice: it.voice?.name,
           "Spoken fallback": it.voice?.fallback,
+          Recogniser: it.voice?.recogniser,
           "As a tool": it.as_tool && <code>agent-{agent.name}</code>,
           "As a model": <code>agent:{agent.name}</code>,
           "Active version": agent.version || "Built in",

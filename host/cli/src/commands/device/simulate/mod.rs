@@ -64,14 +64,25 @@ struct Screen {
 
 impl Simulate {
     pub(super) async fn run(self, options: &Options) -> Result<()> {
-        let utterances = self.say.iter().map(|path| Utterance::read(path)).collect::<Result<Vec<_>>>()?;
-        let (codec, screen) = (if self.pcm { Codec::Pcm } else { Codec::Opus }, Screen { is_json: options.json });
-        let (mut speaker, peer) = (Speaker::new(codec, self.out.clone())?, self.peer(options, screen)?);
+        let utterances =
+            self.say.iter().map(|path| Utterance::read(path)).collect::<Result<Vec<_>>>()?;
+        let (codec, screen) =
+            (if self.pcm { Codec::Pcm } else { Codec::Opus }, Screen { is_json: options.json });
+        let (mut speaker, peer) =
+            (Speaker::new(codec, self.out.clone())?, self.peer(options, screen)?);
         let live = async {
             let (peer, news) = peer.connect().await.map_err(explain)?;
-            let start = VoiceStart { codec, detect: self.detect, rate: Some(RATE), ..VoiceStart::default() };
-            let (has_words, left_for) = (!utterances.is_empty(), Error::new(Code::Unavailable, "it has left"));
-            Gadget { peer, news, screen, speaker: &mut speaker, start, has_words, left_for }.live(&utterances).await
+            let start = VoiceStart {
+                codec,
+                detect: self.detect,
+                rate: Some(RATE),
+                ..VoiceStart::default()
+            };
+            let (has_words, left_for) =
+                (!utterances.is_empty(), Error::new(Code::Unavailable, "it has left"));
+            Gadget { peer, news, screen, speaker: &mut speaker, start, has_words, left_for }
+                .live(&utterances)
+                .await
         };
         let ended = process::stop_on_signal()?.run_until_cancelled(live).await;
         speaker.save().and(ended.unwrap_or(Ok(())))
@@ -87,7 +98,9 @@ impl Simulate {
         };
         let flag = client.workspace.flag();
         let show = move |PairingCode { code, .. }| {
-            screen.tell("pairing", json!({ "code": code }), || format!("Waiting for `tenon device pair {code}{flag}`"))
+            screen.tell("pairing", json!({ "code": code }), || {
+                format!("Waiting for `tenon device pair {code}{flag}`")
+            })
         };
         let peer = client.here().peer().device(device).transport(transport).on_code(show);
         Ok(tools::all(screen).into_iter().fold(peer, Builder::tool))
@@ -110,18 +123,25 @@ impl Gadget<'_> {
     async fn next_event(&mut self) -> Result<(String, Value)> {
         loop {
             match self.news.recv().await.ok_or_else(|| self.left_for.clone())? {
-                News::Connected(welcome) => return self.begin(welcome).await.map(|()| Default::default()),
+                News::Connected(welcome) => {
+                    return self.begin(welcome).await.map(|()| Default::default());
+                }
                 News::Left(cause) if self.has_words => return Err(explain(cause)),
                 News::Left(cause) => {
                     self.left_for = explain(cause);
-                    self.screen.tell("left", json!({ "error": self.left_for }), || format!("Left: {}", self.left_for));
+                    self.screen.tell("left", json!({ "error": self.left_for }), || {
+                        format!("Left: {}", self.left_for)
+                    });
                 }
                 News::Audio { sound, .. } => self.speaker.play(&sound),
                 News::Event { name, data } => {
                     if name == "voice.caption" {
                         let role = if data["role"] == "user" { "You" } else { "Agent" };
-                        let (who, text) = (data["speaker"].as_str().unwrap_or(role), data["text"].as_str());
-                        self.screen.tell("caption", data.clone(), || format!("{who}: {}", text.unwrap_or_default()));
+                        let (who, text) =
+                            (data["speaker"].as_str().unwrap_or(role), data["text"].as_str());
+                        self.screen.tell("caption", data.clone(), || {
+                            format!("{who}: {}", text.unwrap_or_default())
+                        });
                     }
                     return Ok((name, data));
                 }
@@ -137,7 +157,9 @@ impl Gadget<'_> {
             // Its agent, or the thread, may be another next time.
             Err(_) => self.start.thread = None,
         }
-        self.screen.tell("welcome", json!(welcome), || format!("Connected as {}", terminal::list(&welcome.name)));
+        self.screen.tell("welcome", json!(welcome), || {
+            format!("Connected as {}", terminal::list(&welcome.name))
+        });
         Ok(())
     }
 }

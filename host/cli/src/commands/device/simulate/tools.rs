@@ -15,12 +15,15 @@ pub(super) fn all(screen: Screen) -> [Tool; 2] {
         Tool::new(name, description, move |arguments: Value| {
             arguments["percent"].as_u64().inspect(|percent| volume.store(*percent, Relaxed));
             let result = json!({ "percent": volume.load(Relaxed) });
-            screen.tell("tool", json!({ "name": name, "result": result }), || format!("{name}: {result}"));
+            screen.tell("tool", json!({ "name": name, "result": result }), || {
+                format!("{name}: {result}")
+            });
             std::future::ready(Ok(result))
         })
     };
     let percent = json!({ "type": "integer", "minimum": 0, "maximum": 100 });
-    let schema = json!({ "type": "object", "properties": { "percent": percent }, "required": ["percent"] });
+    let schema =
+        json!({ "type": "object", "properties": { "percent": percent }, "required": ["percent"] });
     [
         tool("set_volume", "Sets the speaker's volume.").schema(schema).idempotent(),
         tool("get_volume", "Gives the speaker's volume.").read_only(),

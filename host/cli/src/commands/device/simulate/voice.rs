@@ -88,10 +88,7 @@ impl Speaker {
 
 impl Gadget<'_> {
     /// Until the answer has been played.
-    pub(super) async fn converse(
-        &mut self,
-        utterance: &Utterance,
-    ) -> Result<()> {
+    pub(super) async fn converse(&mut self, utterance: &Utterance) -> Result<()> {
         let VoiceStart { codec, detect, .. } = self.start;
         let sending = AbortOnDropHandle::new(tokio::spawn(utterance.clone().send(
             self.peer.clone(),

@@ -1,0 +1,48 @@
+//! From sound to a vector of length 1.
+
+use tenon_plugin::{Result, config, ensure, invalid, models};
+
+/// In base64.
+const LARGEST_RECORDING: usize = (2 << 20) * 4 / 3 + 4;
+
+pub(crate) struct Encoder {
+    pub(crate) model: String,
+    pub(crate) threshold: f32,
+}
+
+impl Encoder {
+    pub(crate) fn configured() -> Result<Self> {
+        let threshold = config::require("threshold")?;
+        ensure!((0.0..=1.0).contains(&threshold), "`threshold` is from 0 to 1");
+        Ok(Self { model: config::require("model")?, threshold })
+    }
+
+    /// The mean of the recordings' voices.
+    pub(crate) fn voice_of(&self, recordings: &[String]) -> Result<Vec<f32>> {
+        let urls = recordings.iter().map(|it| as_url(it)).collect::<Result<Vec<_>>>()?;
+        let mut sum = Vec::new();
+        for vector in models::embed(&self.model, &urls)? {
+            sum.resize(vector.len(), 0.0);
+            sum.iter_mut().zip(to_unit(vector)?).for_each(|(total, part)| *total += part);
+        }
+        to_unit(sum)
+    }
+}
+
+pub(crate) fn similarity(one: &[f32], other: &[f32]) -> f32 {
+    one.iter().zip(other).map(|(a, b)| a * b).sum()
+}
+
+fn to_unit(vector: Vec<f32>) -> Result<Vec<f32>> {
+    let length = similarity(&vector, &vector).sqrt();
+    ensure!(length.is_normal(), "the model has found no voice in the sound");
+    Ok(vector.into_iter().map(|part| part / length).collect())
+}
+
+fn as_url(recording: &str) -> Result<String> {
+    ensure!(recording.len() <= LARGEST_RECORDING, invalid!("a recording may have 2 MiB"));
+    let recording: String = recording.split_ascii_whitespace().collect();
+    // `RIF`, as base64 has it.
+    ensure!(recording.starts_with("UklG"), invalid!("a recording is a WAV file, in base64"));
+    Ok(format!("data:audio/wav;base64,{recording}"))
+}
