@@ -42,8 +42,11 @@ export function useMethod<T>(
   service: Service,
   method: string,
   args: Record<string, unknown> = {},
+  refetchInterval?: number,
 ): UseQueryResult<T> {
-  return useWorkspaceQuery(["services", service.name, method, args], (_, signal) =>
-    service.call<T>(method, args, signal),
+  return useWorkspaceQuery(
+    ["services", service.name, method, args],
+    (_, signal) => service.call<T>(method, args, signal),
+    { refetchInterval },
   );
 }

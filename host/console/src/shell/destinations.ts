@@ -8,13 +8,17 @@ import {
   Cpu,
   FlaskConical,
   Folder,
+  Gamepad2,
+  Gauge,
   GraduationCap,
+  HardDriveDownload,
   House,
   KeyRound,
   Library,
   LockKeyhole,
   type LucideIcon,
   MessageSquare,
+  Music,
   Puzzle,
   RadioReceiver,
   ScrollText,
@@ -31,6 +35,8 @@ export interface Destination {
   label: string;
   icon: LucideIcon;
   needs?: PageRoute["needs"];
+  /** The fleet's service that it is the page of. Most workspaces have no use for those. */
+  plugin?: string;
 }
 
 /** The sidebar's links, by the heading above them. */
@@ -49,12 +55,18 @@ export const destinations: Record<string, Destination[]> = {
     { href: "/sandboxes", label: "Sandboxes", icon: Container },
     { href: "/models", label: "Models", icon: Cpu },
     { href: "/triggers", label: "Triggers", icon: Zap, needs: "use" },
-    { href: "/devices", label: "Devices", icon: RadioReceiver, needs: "use" },
   ],
   Teach: [
     { href: "/knowledge", label: "Knowledge", icon: Library, needs: "use" },
     { href: "/memory", label: "Memory", icon: Brain, needs: "use" },
     { href: "/skills", label: "Skills", icon: GraduationCap, needs: "use" },
+  ],
+  Fleet: [
+    { href: "/devices", label: "Devices", icon: RadioReceiver, needs: "use" },
+    { href: "/updates", label: "Updates", icon: HardDriveDownload, needs: "manage", plugin: "ota" },
+    { href: "/telemetry", label: "Telemetry", icon: Gauge, needs: "use", plugin: "telemetry" },
+    { href: "/content", label: "Content", icon: Music, needs: "manage", plugin: "content" },
+    { href: "/gameplay", label: "Gameplay", icon: Gamepad2, needs: "use", plugin: "gameplay" },
   ],
   Watch: [
     { href: "/activity", label: "Activity", icon: Activity },

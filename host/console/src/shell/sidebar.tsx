@@ -1,38 +1,35 @@
 import type { ReactNode } from "react";
 import { useLocation } from "wouter";
-import { useRights } from "#host";
 import { Badge, Link } from "#ui";
 import { AccountMenu } from "./account-menu.tsx";
-import { destinations } from "./destinations.ts";
+import { useOfferedDestinations } from "./offered-destinations.ts";
 import { usePendingApprovals } from "./pending-approvals.ts";
 import { WorkspaceMenu } from "./workspace-menu.tsx";
 
 export function Sidebar({ workspaces }: { workspaces: string[] }): ReactNode {
-  const can = useRights();
+  const groups = useOfferedDestinations();
   const section = `/${useLocation()[0].split("/")[1]}`;
   return (
     <nav className="sidebar" aria-label="Console">
       <WorkspaceMenu workspaces={workspaces} section={section} />
       <div className="sidebar-links">
-        {Object.entries(destinations).map(([heading, links]) => (
+        {groups.map(([heading, links]) => (
           <div key={heading}>
             {heading && <div className="sidebar-heading">{heading}</div>}
             <ul aria-label={heading || undefined}>
-              {links
-                .filter(({ needs }) => !needs || can[needs])
-                .map(({ href, label, icon: Icon }) => (
-                  <li key={href}>
-                    <Link
-                      href={href}
-                      className="sidebar-link"
-                      aria-current={href === section ? "page" : undefined}
-                    >
-                      <Icon />
-                      {label}
-                      {href === "/approvals" && <PendingCount />}
-                    </Link>
-                  </li>
-                ))}
+              {links.map(({ href, label, icon: Icon }) => (
+                <li key={href}>
+                  <Link
+                    href={href}
+                    className="sidebar-link"
+                    aria-current={href === section ? "page" : undefined}
+                  >
+                    <Icon />
+                    {label}
+                    {href === "/approvals" && <PendingCount />}
+                  </Link>
+                </li>
+              ))}
             </ul>
           </div>
         ))}
