@@ -157,8 +157,9 @@ static tenon_status serve(lamp *self) {
         } else if (news == WEBSOCKET_MESSAGE) {
             status = tenon_peer_receive(&self->peer, tenon_buffer_span(&message));
         }
-        if (self->peer.state == TENON_PEER_READY && now >= self->next_reading_at)
+        if (self->peer.state == TENON_PEER_READY && now >= self->next_reading_at) {
             send_reading(self);
+        }
     }
     tenon_peer_close(&self->peer);
     websocket_close(&self->link);

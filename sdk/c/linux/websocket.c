@@ -15,9 +15,10 @@
 #include <unistd.h>
 
 enum { CONTINUATION = 0, BINARY = 2, PING = 9, PONG = 10 };
-enum { LARGEST_CONTROL = 125, LENGTH_IN_TWO_BYTES = 126, MASK_SIZE = 4, STALL_SECONDS = 60 };
+enum { LARGEST_CONTROL = 125, MASK_SIZE = 4, STALL_SECONDS = 60 };
 #define FINAL 0x80U
 #define MASKED 0x80U
+#define LENGTH_IN_TWO_BYTES 126U
 
 static bool fail(websocket *link, const char *fault) {
     websocket_close(link);
@@ -91,9 +92,8 @@ static bool read_upgrade(websocket *link, const char *key) {
 
     tenon_span line = read_line(link, &text);
     tenon_span_cut(&line, ' ');
-    if (!tenon_span_is(tenon_span_cut(&line, ' '), "101")) {
-        return fail(link, "the host has refused the WebSocket");
-    }
+    const tenon_span status = tenon_span_cut(&line, ' ');
+    if (!tenon_span_is(status, "101")) return fail(link, "the host has refused the WebSocket");
     bool is_proven = false;
     while ((line = read_line(link, &text)).size > 0) {
         if (tenon_span_is_like(tenon_span_cut(&line, ':'), "sec-websocket-accept")) {

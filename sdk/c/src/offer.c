@@ -56,12 +56,16 @@ static bool read_offer(tenon_update *update, tenon_json json, version *offered) 
            tenon_json_append(tenon_json_get(json, "path"), &method) && tenon_buffer_text(&method);
 }
 
+static bool is_set_up(const tenon_update *update) {
+    return update->model && update->verifier.verify;
+}
+
 static tenon_status judge(tenon_update *update, tenon_json json) {
     tenon_offer *offer = &update->offer;
     version running;
     version offered;
     char model[TENON_MODEL_SIZE];
-    if (!update->model || !read_version(update->version, &running)) return TENON_INVALID;
+    if (!is_set_up(update) || !read_version(update->version, &running)) return TENON_INVALID;
     if (tenon_json_type_of(json) == TENON_JSON_NULL) return TENON_UP_TO_DATE;
     if (!read_offer(update, json, &offered)) return TENON_MALFORMED;
     if (!tenon_json_copy(tenon_json_get(json, "model"), model, sizeof model) ||

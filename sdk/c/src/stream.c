@@ -34,8 +34,9 @@ static void end_event(tenon_stream *stream) {
         tenon_append(&last_id, event.id);
         tenon_buffer_text(&last_id);
     }
-    if (!stream->data.has_overflowed)
+    if (!stream->data.has_overflowed) {
         event.data = tenon_json_parse(tenon_buffer_span(&stream->data));
+    }
     const bool has_data = stream->data.size > 0 || stream->data.has_overflowed;
     if (has_data && stream->on_event) stream->on_event(stream, &event);
     begin_event(stream);

@@ -75,8 +75,9 @@ static void take_range_piece(tenon_call *call, tenon_span piece) {
 static void take_range_end(tenon_call *call) {
     tenon_update *update = call->user;
     tenon_status outcome = call->outcome;
-    if (outcome == TENON_OK && update->progress.size != update->range_end)
+    if (outcome == TENON_OK && update->progress.size != update->range_end) {
         outcome = TENON_MALFORMED;
+    }
     if (outcome == TENON_OK && update->progress.size < update->offer.size) {
         outcome = tenon_update_download(update, call->peer);
         if (outcome == TENON_OK) return;
@@ -86,9 +87,14 @@ static void take_range_end(tenon_call *call) {
     if (update->on_downloaded) update->on_downloaded(update, outcome);
 }
 
+static bool can_store(const tenon_update *update) {
+    return update->sink.write && update->sink.read && update->sha256.begin &&
+           update->memory.capacity > 0;
+}
+
 tenon_status tenon_update_download(tenon_update *update, tenon_peer *peer) {
     if (update->call.outcome == TENON_PENDING) return TENON_BUSY;
-    if (!update->is_accepted || update->memory.capacity == 0) return TENON_INVALID;
+    if (!update->is_accepted || !can_store(update)) return TENON_INVALID;
     const uint32_t size = update->offer.size;
     const uint32_t range = update->range ? update->range : TENON_USUAL_RANGE;
     // With nothing left to fetch, the last byte's range still learns of a rollout that has halted.

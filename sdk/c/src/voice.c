@@ -4,7 +4,7 @@
 
 // The numbers wrap round.
 static bool is_before(uint32_t sequence, uint32_t other) {
-    return (uint32_t)(sequence - other) > UINT32_MAX / 2;
+    return sequence - other > UINT32_MAX / 2;
 }
 
 static void take_sound(tenon_voice *voice, const tenon_frame *audio) {

@@ -138,8 +138,9 @@ static void a_stream_reads_alike_however_it_is_cut(void) {
         tenon_span rest = tenon_span_of(": alive\n\nid: 1\r\nevent:a\r\ndata: [1,\ndata: 2]\r\n\r\n"
                                         "data: \"more than there is room for\"\nid: 2\nevent: b\n\n"
                                         "retry: 5\nevent: c\ndata: \"三\"\n\nid: 3\ndata: {");
-        while (rest.size > 0)
+        while (rest.size > 0) {
             host_continues(host, 1, tenon_span_take(&rest, random_below(9)), false);
+        }
         CHECK(tenon_span_is(tenon_buffer_span(&host->log), "1|a|[1,\n2]|2|b|||c|\"三\"|"));
 
         host_sends(host, (tenon_frame){TENON_FRAME_CANCEL, .id = 1});

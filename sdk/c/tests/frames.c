@@ -31,10 +31,12 @@ static tenon_frame decoded_as_meant(tenon_json vector) {
     CHECK(frame.id == number_at(meant, is_audio ? "sequence" : "id"));
     CHECK(frame.credit == number_at(meant, "bytes"));
     CHECK(frame.is_last == tenon_json_is_true(tenon_json_get(meant, "last")));
-    if (tenon_json_get(meant, "head").source.size)
+    if (tenon_json_get(meant, "head").source.size) {
         check_head(&frame, tenon_json_get(meant, "head"));
-    if (tenon_json_get(meant, "body").source.size)
+    }
+    if (tenon_json_get(meant, "body").source.size) {
         CHECK(tenon_span_is(frame.body, text_at(meant, "body")));
+    }
     if (is_audio) CHECK(are_equal(frame.body, bytes_at(meant, "sound")));
     return frame;
 }
@@ -54,8 +56,9 @@ static void frames_go_both_ways(tenon_json vectors) {
 
 static void looser_frames_are_read(tenon_json vectors) {
     size_t count = 0;
-    for (tenon_json vector = {0}; tenon_json_next(vectors, &vector); count++)
+    for (tenon_json vector = {0}; tenon_json_next(vectors, &vector); count++) {
         decoded_as_meant(vector);
+    }
     CHECK(count > 0);
 }
 

@@ -155,7 +155,7 @@ static void any_text_and_number_come_back(void) {
             tenon_append_text(&text, letters[random_below(COUNT(letters))]);
         }
         const int64_t wide = ((int64_t)random_below(UINT32_MAX) - INT32_MAX) * INT32_MAX;
-        const int64_t number = wide / ((int64_t)1 << random_below(62));
+        const int64_t number = wide / (int64_t)(UINT64_C(1) << random_below(62));
         const uint8_t places = (uint8_t)random_below(25);
 
         char memory[256];
@@ -183,8 +183,9 @@ static void what_is_written_is_whole_or_too_large(void) {
         tenon_span json;
         const tenon_status status = tenon_writer_finish(&writer, &json);
         CHECK(status == TENON_TOO_LARGE || (status == TENON_OK && is_json(json)));
-        if (json.size > 0)
+        if (json.size > 0) {
             CHECK(!is_json((tenon_span){json.data, random_below((uint32_t)json.size)}));
+        }
         release(memory);
     }
 }
