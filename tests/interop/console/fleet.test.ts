@@ -85,7 +85,6 @@ test("an admin is offered each service, and a member only what is enabled and fo
   }
   await press(page, "Enable ota");
   await dialog(page).getByLabel("keys").fill(publicKey);
-  await inspect(page, "updates-enable");
   await submit(page, "Allow and enable");
   await sees(page, "No releases yet");
   await inspect(page, "updates-empty");
@@ -206,17 +205,16 @@ test("a rule raises an alert, and an owner sees their device's chart with its ga
   await follow(hers, "lamp");
   await loaded(hers, "lamp");
   await staysText(row(hers, "network.kind"));
-  await sees(hers.getByRole("figure"), "from 10 to 96, in 192 readings");
+  await sees(hers.getByRole("figure"), "the mean of 192 readings, from 10 to 96");
   assert.equal(await hers.getByRole("figure").locator("svg g").count(), 2);
   await inspect(hers, "telemetry-device");
   const slider = hers.getByRole("slider", { name: "battery.percent over time" });
   await slider.press("Home");
-  assert.match((await slider.getAttribute("aria-valuetext")) ?? "", / 96, /);
+  assert.match((await slider.getAttribute("aria-valuetext")) ?? "", / 96\b/);
 
   await fill(hers, { Metric: "network.rssi" });
   await hers.getByRole("radio", { name: "7d" }).press("Space");
-  await sees(hers.getByRole("figure"), "on average, 1 reading");
-  await inspect(hers, "telemetry-one-reading");
+  await sees(hers.getByRole("figure"), "one reading");
   await tick(hers, "Table");
   const table = hers.getByRole("table", { name: "network.rssi over time" });
   assert.deepEqual((await cells(row(table, "-61"))).slice(1), ["-61", "-61", "-61", "1"]);
@@ -287,6 +285,24 @@ test("what is uploaded, made current and entitled is what a device syncs", async
   await sees(page, "Nothing in the catalog");
 });
 
+test("a long catalog comes a page at a time", async (t) => {
+  await enable(host, "content");
+  for (let nth = 10; nth <= 60; nth++)
+    await host.api(
+      "PUT",
+      `services/content/http/items/beep-${nth}/any?kind=audio`,
+      new Blob(["."]),
+    );
+  const page = await visit(t, host, "/content");
+  await row(page, "beep-59").waitFor();
+  await press(page, "Next");
+  await pick(page, "beep-60", "Remove");
+  await submit(page, "Remove");
+  await sees(page, "There are no more");
+  await press(page, "Previous");
+  await row(page, "beep-10").waitFor();
+});
+
 test("a grant whose reply is lost pays once, and a member sees only their own points", async (t) => {
   await enable(host, "gameplay");
   await lamp.call("gameplay", "adopt", { name: MARKUP });
@@ -342,4 +358,6 @@ test("a grant whose reply is lost pays once, and a member sees only their own po
   await openTab(page, "Rules");
   await sees(page, "up to 3 pets");
   await inspect(page, "gameplay-rules");
+  await follow(page, "Change the settings");
+  await sees(dialog(page), "daily_cap");
 });

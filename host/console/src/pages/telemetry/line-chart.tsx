@@ -34,7 +34,9 @@ export function LineChart({ metric, range, series }: LineChartProps): ReactNode 
 
   const shown = (value: number): string => figure(value, decimals);
   const spread = ({ min, max, count }: Summary): string =>
-    `${min < max ? `from ${shown(min)} to ${shown(max)}, in ` : ""}${plural(count, "reading")}`;
+    count === 1
+      ? "one reading"
+      : `the mean of ${plural(count, "reading")}, from ${shown(min)} to ${shown(max)}`;
   const spoken = picked ?? windows[last] ?? whole;
   const point = ({ clientX, currentTarget }: PointerEvent): void => {
     const { left, width } = currentTarget.getBoundingClientRect();
@@ -46,7 +48,7 @@ export function LineChart({ metric, range, series }: LineChartProps): ReactNode 
       <figcaption>
         <span>{picked ? moment.format(picked.at) : moment.formatRange(from, to)}</span>
         <strong>{shown((picked ?? whole).mean)}</strong>
-        <small>on average, {spread(picked ?? whole)}</small>
+        <small>{spread(picked ?? whole)}</small>
       </figcaption>
       <div className={styles.values} aria-hidden>
         {marks.toReversed().map((mark) => (

@@ -10,7 +10,7 @@ test("a scale takes in any values, with a few marks that differ", () => {
     const slack = (high - low) / 1000;
     expect(low - slack <= min && max <= high + slack && low < high).toBe(true);
     expect(new Set(marks).size).toBe(marks.length);
-    expect(marks.length).toBeLessThanOrEqual(6);
+    expect(marks.length).toBeLessThanOrEqual(7);
   };
   fc.assert(fc.property(value, value, holds), { seed: 1, numRuns: 1000 });
   fc.assert(

@@ -11,12 +11,12 @@ export interface Scale {
   decimals: number;
 }
 
-/** Three to six round marks that take in all from `min` to `max`. */
+/** Up to seven round marks that take in all from `min` to `max`. */
 export function scaleOf(min: number, max: number): Scale {
   const size = Math.max(Math.abs(min), Math.abs(max));
   const isFlat = max - min <= Math.max(size * 1e-9, 1e-100);
   const room = isFlat ? Math.max(size / 10, 1) : 0;
-  const rough = (max - min + 2 * room) / 4;
+  const rough = (max - min + 2 * room) / 5;
   const power = Math.floor(Math.log10(rough));
   const step = ([1, 2, 5].find((it) => it * 10 ** power >= rough) ?? 10) * 10 ** power;
   const [first, last] = [Math.floor((min - room) / step), Math.ceil((max + room) / step)];
@@ -24,7 +24,7 @@ export function scaleOf(min: number, max: number): Scale {
     low: first * step,
     high: last * step,
     marks: Array.from({ length: last - first + 1 }, (_, nth) => (first + nth) * step),
-    decimals: Math.min(Math.max(1 - power, 0), 20),
+    decimals: Math.min(Math.max(2 - power, 0), 20),
   };
 }
 

@@ -22,7 +22,7 @@ export const USUAL: Range = {
 };
 
 export const RANGES: Range[] = [
-  { label: "1h", length: HOUR, step: MINUTE / 2, advance: byMinutes(15) },
+  { label: "1h", length: HOUR, step: MINUTE, advance: byMinutes(15) },
   { label: "6h", length: 6 * HOUR, step: 2 * MINUTE, advance: byMinutes(120) },
   USUAL,
   { label: "7d", length: 7 * DAY, step: HOUR, advance: byDays(2) },

@@ -13,7 +13,7 @@ export default function TelemetryPage(): ReactNode {
       plugin="telemetry"
       icon={Gauge}
       title="Telemetry"
-      description={`What ${can.manage ? "devices" : "your devices"} measure, and the alerts that it has raised.`}
+      description={`What ${can.manage ? "devices" : "your devices"} measure, and the alerts that are raised.`}
     >
       {(service) =>
         service.offers("alerts") ? (

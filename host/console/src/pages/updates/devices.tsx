@@ -13,7 +13,6 @@ import {
   Select,
   Stack,
   Table,
-  Time,
 } from "#ui";
 import { Breakable, Named, useDraft } from "../../manage/index.ts";
 import { type OfService, Paged } from "../../services/index.ts";
@@ -43,6 +42,13 @@ const CHANNELS: Option<Channel>[] = [
   { value: "beta", label: "beta", description: "It gets those that have reached beta or stable." },
   { value: "stable", label: "stable", description: "It gets only those that have reached stable." },
 ];
+
+const HOUR_MS = 3_600_000;
+const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** The service keeps only the hour of a check. */
+const hourFrom = (at: string): string =>
+  moment.formatRange(Date.parse(at), Date.parse(at) + HOUR_MS);
 
 const nameOf = ({ name, id }: Device): string => name || id;
 
@@ -124,9 +130,9 @@ function DeviceTable(props: OfService & { devices: Device[]; isFiltered: boolean
             ),
         },
         {
-          header: "Asked, to the hour",
+          header: "Last asked",
           hideOnPhone: true,
-          cell: ({ checked_at }) => (checked_at ? <Time at={checked_at} /> : <Muted>Never</Muted>),
+          cell: ({ checked_at }) => (checked_at ? hourFrom(checked_at) : <Muted>Never</Muted>),
         },
         {
           header: "Actions",
