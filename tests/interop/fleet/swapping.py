@@ -56,6 +56,7 @@ async def swap_under_load(
         said = await host.tenon(f"plugin install {file} --name {service}")
         assert said.startswith(f"Replaced {service}")
         assert f"→ {version}" in said
+        assert "with 0 methods" not in said
         await wait_until_served_by(host, service, new)
         swapped.set()
     counts = [loop.result() for loop in loops]

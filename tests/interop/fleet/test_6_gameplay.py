@@ -130,7 +130,7 @@ async def test_a_request_is_paid_once_even_at_the_same_moment(players: list[Play
         player.amounts.append(-7)
 
     await each(players[::4], buy)
-    with pytest.raises(Refused, match=r"conflict: .*7"):
+    with pytest.raises(Refused, match=r"invalid_arguments: .*hat"):
         await players[0].device.call("gameplay.spend", request="hat", amount=9, reason="again")
 
 
