@@ -26,7 +26,7 @@ fn spends_at_the_same_moment_never_pay_twice_or_go_below_zero() {
     let ledger = host.run("gameplay ledger --json").json();
     assert_eq!(
         Vec::from_iter(ledger.as_array().unwrap().iter().map(|it| it["balance"].as_u64().unwrap())),
-        [10, 40, 70]
+        [10, 40, 70, 100]
     );
 }
 
@@ -42,6 +42,13 @@ fn games_give_points_up_to_the_cap_and_levels_badges_and_places() {
         [40, 40, 20, 0]
     );
     ann.is_refused("gameplay.finish_game", win(1), 409, "for 40 points");
+    ann.is_refused(
+        "gameplay.spend",
+        json!({"request": "1", "amount": 9, "reason": "hat"}),
+        400,
+        "something else",
+    );
+    host.run("gameplay grant 5 --person nobody").fails(&["no user `nobody`"]);
     let status = ann.ask("gameplay.status", json!({}));
     assert!(
         status["points"] == 200 && status["level"] == 2 && status["badges"]["winner"].is_string(),

@@ -50,6 +50,8 @@ fn firmware_needs_a_trusted_signature_over_its_very_bytes() {
     );
     host.run("ota rollback lamp 1.4.0 --to 1.5.0").fails(&["earlier version"]);
     host.run("ota remove lamp 1.4.0").fails(&["1.5.0 is rolled back to it"]);
+    host.run("ota remove lamp 1.5.0").ok();
+    host.run("ota publish lamp 1.5.0 firmware.key").fails(&["other bytes"]);
 }
 
 #[test]
@@ -94,6 +96,7 @@ fn a_rollout_halts_by_itself_and_only_a_rollback_brings_an_older_version() {
             json!({"version": "1.10.0", "installed": installed, "error": "no boot"}),
         );
     }
+    lamps[1].ask("ota.check", json!({"model": "other", "version": "1.0.0"}));
     assert!(check(&mut lamps[1], "1.0.0").is_null() && check(&mut lamps[4], "1.0.0").is_object());
     lamps[3].ask("ota.report", json!({"version": "1.10.0", "installed": false}));
     assert_mentions(host.run("ota list").ok(), &["halted"]);
@@ -108,7 +111,12 @@ fn a_rollout_halts_by_itself_and_only_a_rollback_brings_an_older_version() {
     assert!(back["rollback"].is_string() && check(&mut lamps[1], "1.0.0").is_null());
     assert_eq!(lamps[0].download("ota", &back["path"], None).1, "image 1.0.0");
 
+    lamps[0].ask("ota.report", json!({"version": "1.0.0", "installed": false}));
+    assert!(check(&mut lamps[0], "1.10.0").is_null());
+    host.run("ota remove lamp 1.10.0").fails(&["still run it"]);
+
     host.run("ota publish lamp 2.0.0 image").ok();
+    host.run("ota publish lamp 2.0.0 image --percent 5").fails(&["another stage"]);
     host.run("ota assign lamp2 develop").ok();
     assert!(check(&mut lamps[1], "1.0.0").is_object() && check(&mut lamps[2], "1.0.0").is_null());
 }

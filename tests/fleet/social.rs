@@ -55,6 +55,12 @@ fn messages_reach_friends_and_groups_until_a_removal_or_a_block() {
     for _ in 0..2 {
         ann.ask("social.send", json!({"to": "Ben", "text": "once", "request": "r"}));
     }
+    ann.is_refused(
+        "social.send",
+        json!({"to": "cat", "text": "once", "request": "r"}),
+        400,
+        "another message",
+    );
     ann.ask("social.create_group", json!({"name": "club"}));
     for contact in ["ben", "cat"] {
         ann.ask("social.add_member", json!({"group": "club", "contact": contact}));
@@ -109,7 +115,25 @@ fn a_voice_message_is_for_its_recipient_alone() {
         ["sound", "404"]
     );
     ann.ask("social.send", json!({"to": "mum", "text": "Hello\n2 forged"}));
-    assert_mentions(host.run("social inbox").ok(), &["ann: Hello\n    2 forged"]);
+    assert_mentions(host.run("social inbox").ok(), &[">: Hello\n    2 forged"]);
     ann.ask("social.acknowledge", json!({"id": 1}));
     assert_eq!(ann.download("social", &path, None).0, "404");
+}
+
+#[test]
+fn a_devices_next_owner_gets_nothing_of_the_last_ones_even_if_the_service_was_off() {
+    let host = host_with("social");
+    let [ann, ben] = &mut devices(&host);
+    host.run("device edit ann --owner administrator").ok();
+    *ann = Peer::again(&host, 1);
+    befriend(ann, ben);
+    (0..30).for_each(|_| drop(ben.ask("social.send", json!({"to": "ann", "text": "private"}))));
+    host.run("disable social").ok();
+    host.run("device edit ann --owner user:other").ok();
+    *ann = Peer::again(&host, 1);
+    host.run("enable social").ok();
+    assert_eq!(
+        [ann.ask("social.inbox", json!({})), ann.ask("social.contacts", json!({}))],
+        [json!([]), json!([])]
+    );
 }

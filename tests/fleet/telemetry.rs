@@ -74,3 +74,20 @@ fn an_alert_starts_an_agent_once_and_clears_past_its_margin() {
     assert_eq!(lamp.ask("telemetry.latest", json!({}))["alerts"], json!({}));
     assert_eq!(stage.get("W/threads").body["threads"].as_array().unwrap().len(), 1);
 }
+
+#[test]
+fn one_faulty_reading_costs_no_other() {
+    let (host, now) = (host_with("telemetry"), tenon_types::Timestamp::now().millis());
+    let readings = json!([
+        {"at": now - 5000, "battery": {"percent": 50}, "network": null, "weather": {"rain": 1}},
+        {"at": 2 * now, "battery": {"percent": 1}},
+        {"at": "noon", "battery": {"percent": 2}},
+        {"at": now as f64 - 0.5, "battery": 3, "position": {"latitude": 999, "longitude": 2}, "Custom": {"Lux": 4}},
+    ]);
+    let receipt = Peer::device(&host, 1, "").ask("telemetry.report", json!({"readings": readings}));
+    assert_eq!(
+        ["stored", "dropped", "clock_offset"].map(|name| &receipt[name]),
+        [2, 6, 0],
+        "{receipt}"
+    );
+}

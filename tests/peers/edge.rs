@@ -101,6 +101,9 @@ fn two_edges_serve_one_host_with_its_own_rights_and_keep_nothing() {
     Reply::to(edges[1].get("/v1/me")).fails(401, &["needs a token"]);
     assert_eq!(edges[0]._home.path("").read_dir().unwrap().count(), 1);
 
+    let rival = Host::with(|serve| edges[0].flags(serve));
+    wait_for("the refusal", || rival.output().contains("the edge serves another host"));
+    drop(rival);
     stage.host.stop(Signal::TERM);
     wait_for("it to notice", || Reply::to(edges[0].get("/readyz")).status == 503);
 }

@@ -69,7 +69,7 @@ impl Peer {
         Self::again(host, seed)
     }
 
-    pub(super) fn again(host: &Host, seed: u8) -> Self {
+    pub(crate) fn again(host: &Host, seed: u8) -> Self {
         loop {
             let mut peer = Self::greeting(host, &Key::new(seed), json!({}));
             let Frame::Event { head, body } = peer.next(|frame| Some(frame.clone())) else {

@@ -91,8 +91,11 @@ fn a_signature_holds_only_for_its_own_offer_and_answer_and_a_block_ends_the_conn
     let (host, runtime) = (Host::start(), Runtime::new().unwrap());
     host.run(&format!("device add {} --name lamp", Key::new(1).public())).ok();
     let connect = |alter| {
-        let anyone =
-            Tenon::builder(host.url.parse().unwrap()).patience(Duration::ZERO).build().unwrap();
+        let anyone = Tenon::builder(host.url.parse().unwrap())
+            .token("tenon_stale")
+            .patience(Duration::ZERO)
+            .build()
+            .unwrap();
         runtime.block_on(
             anyone
                 .workspace("default")

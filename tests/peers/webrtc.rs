@@ -57,8 +57,10 @@ fn an_offer_is_answered_once_and_a_malformed_one_is_refused_with_the_cause() {
 #[test]
 fn offers_that_nobody_follows_up_are_limited_and_forgotten() {
     let host = Host::start();
-    assert!((0..2000).any(|_| post(&host, new_offer()).status == 429));
-    assert!(host.metric("connections") > 100);
+    assert!(
+        (0..250).any(|_| post(&host, new_offer()).text.contains("connecting from this address"))
+    );
+    assert!(host.metric("connections") > 30);
     wait_for("them to be forgotten", || host.metric("connections") <= 2);
 }
 

@@ -87,6 +87,10 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
         checks.push(mypy);
     }
 
+    let mut in_c = linters.command("make");
+    in_c.current_dir(workspace.root.join("sdk/c")).args(["--silent", "lint"]);
+    in_c.arg(format!("RUNNERS={}", workspace.root.join("tests/interop/sdks/c").display()));
+    checks.push(in_c);
     checks.extend(go_and_dart(workspace, linters)?);
 
     let failures = checks.iter_mut().filter_map(|check| check.run().err());

@@ -125,7 +125,7 @@ impl Front {
 
 impl Reception for Front {
     fn receive(&self, visit: Visit) -> bool {
-        let has_room = self.app.has_room() && !self.app.stopping.is_cancelled();
+        let has_room = self.app.has_room_to_spare() && !self.app.stopping.is_cancelled();
         has_room.then(|| self.app.connections.spawn(self.clone().welcome(visit))).is_some()
     }
 

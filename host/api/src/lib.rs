@@ -60,6 +60,11 @@ impl App {
         self.connections.len() < MOST_CONNECTIONS
     }
 
+    /// Edges and offers cost their senders little, and must leave room for the host's own listener.
+    fn has_room_to_spare(&self) -> bool {
+        self.connections.len() < tenon_edge::MOST_CONNECTIONS
+    }
+
     /// How the client of a request reaches this host, for a link. The guard has checked its `Host`.
     fn site(&self, headers: &HeaderMap) -> String {
         self.public_url.clone().unwrap_or_else(|| {

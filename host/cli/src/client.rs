@@ -191,6 +191,10 @@ pub(crate) fn explain(error: tenon_client::Error) -> Error {
             Error::new(Code::Unavailable, format!("cannot trust {origin}: {cause}"))
                 .hint("for a private authority, name its certificate in TENON_EXTRA_CA")
         }
+        Unreachable { cause, .. } if cause.contains("UDP") => {
+            Error::new(Code::Unavailable, message)
+                .hint("open its port for UDP too, and give a host behind a NAT --public-address")
+        }
         Unreachable { .. } => Error::new(Code::Unavailable, message)
             .hint("start one with `tenon serve`, or set TENON_URL to where it runs"),
         Unexpected { .. } => Error::new(Code::Internal, message).hint("check the host's address"),

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use http::{Request, StatusCode};
-use http_body_util::Empty;
+use http_body_util::{BodyExt, Empty};
+use hyper::body::Incoming;
 use hyper_util::rt::TokioIo;
 use tenon_types::{Code, Error, WebRtcPort};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
@@ -69,7 +70,13 @@ impl Shared {
 
 async fn refuse(client: Box<dyn Stream>, why: String) {
     let error = Error::new(Code::Unavailable, why);
-    reply::answer_once(client, move |_| reply::refusal(&error)).await;
+    let answer = move |request: Request<Incoming>| {
+        // A client that is still sending would see a reset and not the refusal.
+        let mut body = request.into_body();
+        tokio::spawn(async move { while let Some(Ok(_)) = body.frame().await {} });
+        reply::refusal(&error)
+    };
+    reply::answer_once(client, answer).await;
 }
 
 /// The host ends it, so its last reply arrives even if it has stopped reading.

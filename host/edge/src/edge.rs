@@ -22,8 +22,8 @@ use tokio_util::task::{AbortOnDropHandle, TaskTracker};
 use crate::relay::Relay;
 use crate::reply::{self, Reply};
 use crate::{
-    CONNECTION_WINDOW, CONNECTIONS_LANE, DRAIN, Datagram, HANDSHAKE_TIME, HEARTBEAT, PACKETS_LANE,
-    PROTOCOL, STREAM_WINDOW, Stream, packets,
+    CONNECTION_WINDOW, CONNECTIONS_LANE, DRAIN, Datagram, HANDSHAKE_TIME, HEARTBEAT, HOST_ID,
+    PACKETS_LANE, PROTOCOL, STREAM_WINDOW, Stream, packets,
 };
 
 /// Connections that are being told that they cannot stay, or that have yet to show the secret.
@@ -59,8 +59,14 @@ pub(crate) struct Shared {
     secret: Digest,
     relay: Relay,
     for_host: tokio::sync::Mutex<mpsc::Receiver<Datagram>>,
-    /// A lane replaces the last of its kind, whose host may not have been able to close it.
-    lanes: Mutex<[Option<AbortOnDropHandle<()>>; 2]>,
+    lanes: Mutex<Lanes>,
+}
+
+#[derive(Default)]
+struct Lanes {
+    host: Option<HeaderValue>,
+    /// One replaces the last of its kind, which the host may not have been able to close.
+    tasks: [Option<AbortOnDropHandle<()>>; 2],
 }
 
 impl Edge {
@@ -155,12 +161,17 @@ impl Shared {
         if field(header::AUTHORIZATION).map(Digest::of) != Some(self.secret) {
             return reply::refusal(&Error::unauthorized("the edge has another TENON_EDGE_SECRET"));
         }
+        let (mut lanes, host) = (self.lanes.lock(), request.headers().get(HOST_ID).cloned());
+        if lanes.host != host && lanes.tasks.iter().flatten().any(|task| !task.is_finished()) {
+            return reply::refusal(&Error::conflict("the edge serves another host"));
+        }
+        lanes.host = host;
         let (edge, upgraded) = (self.clone(), hyper::upgrade::on(request));
         let task = match lane {
             0 => tokio::spawn(edge.carry_connections(upgraded)),
             _ => tokio::spawn(edge.carry_packets(upgraded)),
         };
-        self.lanes.lock()[lane] = Some(AbortOnDropHandle::new(task));
+        lanes.tasks[lane] = Some(AbortOnDropHandle::new(task));
         let mut reply = reply::empty(StatusCode::SWITCHING_PROTOCOLS);
         let fields = [(header::CONNECTION, "upgrade"), (header::UPGRADE, PROTOCOL)];
         reply.headers_mut().extend(fields.map(|(name, it)| (name, HeaderValue::from_static(it))));

@@ -21,8 +21,9 @@ pub use crate::edge::Edge;
 pub use crate::packets::Datagram;
 pub use crate::uplink::{Reception, Uplink, Visit};
 
-/// So many streams' windows fit the connection's, so one that is not read never holds up another.
-pub const MOST_CONNECTIONS: usize = 16_000;
+/// A host takes no more from all its edges. Their streams' windows all fit the connection's, so one that is
+/// not read never holds up another.
+pub const MOST_CONNECTIONS: usize = 9000;
 const STREAM_WINDOW: u32 = 128 * 1024;
 const CONNECTION_WINDOW: u32 = i32::MAX.cast_unsigned();
 
@@ -32,6 +33,8 @@ const CONNECTIONS_LANE: &str = "/connections";
 const PACKETS_LANE: &str = "/packets";
 /// The edge's request for the host to let its clients go.
 const DRAIN: &str = "/drain";
+/// The header that tells one host from another.
+const HOST_ID: &str = "tenon-host";
 /// The header that holds a [`Visitor`], as JSON.
 const VISITOR: &str = "tenon-visitor";
 

@@ -15,11 +15,12 @@ use crate::Datagram;
 
 const LARGEST_PACKET: usize = 4096;
 const SECOND: Duration = Duration::from_secs(1);
-const OF_A_CLIENT: Rate = Rate::new(5000, SECOND);
+/// Here and in the next two, a packet counts once for each KiB that it begins.
+const OF_A_CLIENT: Rate = Rate::new(10_000, SECOND);
 const OF_A_STRANGER: Rate = Rate::new(500, SECOND);
 const OF_ALL_STRANGERS: Rate = Rate::new(5000, SECOND);
 /// After so long with nothing from the host, a client is a stranger again.
-const MEMORY: Duration = Duration::from_secs(3600);
+const MEMORY: Duration = Duration::from_secs(120);
 const MOST_CLIENTS: usize = 200_000;
 /// Bytes 4 to 8 of any STUN message.
 const STUN_COOKIE: [u8; 4] = [0x21, 0x12, 0xa4, 0x42];
@@ -31,16 +32,17 @@ pub(crate) struct Relay {
 
 struct Known {
     /// With when the host last sent them something.
-    clients: HashMap<SocketAddr, (Instant, Allowance)>,
-    strangers: HashMap<IpAddr, Allowance>,
+    clients: HashMap<SocketAddr, Instant>,
+    /// Of each machine, as a client and as a stranger.
+    allowances: HashMap<(IpAddr, bool), Allowance>,
     all_strangers: Allowance,
     swept: Instant,
 }
 
 impl Relay {
     pub(crate) fn new(socket: UdpSocket) -> Self {
-        let (clients, strangers, all_strangers) = Default::default();
-        let known = Known { clients, strangers, all_strangers, swept: Instant::now() };
+        let (clients, allowances, all_strangers) = Default::default();
+        let known = Known { clients, allowances, all_strangers, swept: Instant::now() };
         Self { socket, known: Mutex::new(known) }
     }
 
@@ -61,7 +63,7 @@ impl Relay {
     pub(crate) fn send(&self, (mut to, packet): Datagram) {
         let (mut known, now) = (self.known.lock(), Instant::now());
         if known.clients.len() < MOST_CLIENTS || known.clients.contains_key(&to) {
-            known.clients.entry(to).or_insert((now, Allowance::default())).0 = now;
+            known.clients.insert(to, now);
         }
         drop(known);
         if let IpAddr::V4(ip) = to.ip()
@@ -80,21 +82,27 @@ impl Relay {
 impl Known {
     fn admits(&mut self, from: SocketAddr, packet: &[u8], now: Instant) -> bool {
         if now - self.swept > 10 * SECOND {
-            let memory = if self.clients.len() < MOST_CLIENTS / 2 { MEMORY } else { 60 * SECOND };
-            self.clients
-                .retain(|_, (answered, _)| now.saturating_duration_since(*answered) < memory);
-            self.strangers.retain(|_, allowance| !allowance.is_full(now));
+            self.clients.retain(|_, answered| now.saturating_duration_since(*answered) < MEMORY);
+            self.allowances.retain(|_, allowance| !allowance.is_full(now));
             self.swept = now;
         }
-        if let Some((_, allowance)) = self.clients.get_mut(&from) {
-            return allowance.take(OF_A_CLIENT, 1, now).is_ok();
-        }
-        let mut own = self.strangers.get(&from.ip()).copied().unwrap_or_default();
-        let is_admitted = packet.get(4..8) == Some(&STUN_COOKIE)
-            && own.take(OF_A_STRANGER, 1, now).is_ok()
-            && self.all_strangers.take(OF_ALL_STRANGERS, 1, now).is_ok();
+        let machine = match from.ip() {
+            IpAddr::V6(ip) => IpAddr::V6((u128::from(ip) >> 64 << 64).into()),
+            ip => ip,
+        };
+        let (is_client, cost) =
+            (self.clients.contains_key(&from), packet.len().div_ceil(1024).max(1) as u32);
+        let mut own = self.allowances.get(&(machine, is_client)).copied().unwrap_or_default();
+        let is_admitted = match is_client {
+            true => own.take(OF_A_CLIENT, cost, now).is_ok(),
+            false => {
+                packet.get(4..8) == Some(&STUN_COOKIE)
+                    && own.take(OF_A_STRANGER, cost, now).is_ok()
+                    && self.all_strangers.take(OF_ALL_STRANGERS, cost, now).is_ok()
+            }
+        };
         if is_admitted {
-            self.strangers.insert(from.ip(), own);
+            self.allowances.insert((machine, is_client), own);
         }
         is_admitted
     }
@@ -106,14 +114,14 @@ mod tests {
 
     #[test]
     fn a_stranger_gets_only_checks_through_and_its_flood_shuts_out_nobody_else() {
-        let (now, (clients, strangers, all_strangers)) = (Instant::now(), Default::default());
-        let mut known = Known { clients, strangers, all_strangers, swept: now };
+        let (now, (clients, allowances, all_strangers)) = (Instant::now(), Default::default());
+        let mut known = Known { clients, allowances, all_strangers, swept: now };
         let [flooder, other] = ["192.0.2.1:9", "192.0.2.2:9"].map(|it| it.parse().unwrap());
         let check = [[0; 4], STUN_COOKIE].concat();
         assert!(!known.admits(flooder, &[23; 40], now));
         assert_eq!((0..9000).filter(|_| known.admits(flooder, &check, now)).count(), 500);
         assert!(known.admits(other, &check, now));
-        known.clients.insert(other, (now, Allowance::default()));
-        assert_eq!((0..9000).filter(|_| known.admits(other, &[23; 40], now)).count(), 5000);
+        known.clients.insert(other, now);
+        assert_eq!((0..9000).filter(|_| known.admits(other, &[23; 1200], now)).count(), 5000);
     }
 }

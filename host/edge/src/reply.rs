@@ -29,6 +29,9 @@ pub(crate) fn refusal(error: &Error) -> Reply {
     let headers = reply.headers_mut();
     headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
     headers.insert(header::CONNECTION, HeaderValue::from_static("close"));
+    // It tells nothing of any host, so any page may read it.
+    headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+    headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, header::RETRY_AFTER.into());
     headers.extend((error.code == Code::Unavailable).then_some((header::RETRY_AFTER, 1.into())));
     reply
 }

@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 use std::error::Error;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
@@ -25,13 +25,16 @@ use url::Url;
 
 use crate::reply::{self, Reply};
 use crate::{
-    CONNECTION_WINDOW, CONNECTIONS_LANE, DRAIN, Datagram, HANDSHAKE_TIME, HEARTBEAT, PACKETS_LANE,
-    PROTOCOL, STREAM_WINDOW, Stream, VISITOR, Visitor, packets,
+    CONNECTION_WINDOW, CONNECTIONS_LANE, DRAIN, Datagram, HANDSHAKE_TIME, HEARTBEAT, HOST_ID,
+    PACKETS_LANE, PROTOCOL, STREAM_WINDOW, Stream, VISITOR, Visitor, packets,
 };
 
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 const LARGEST_REFUSAL: usize = 4096;
+
+/// Of this process.
+static ID: LazyLock<u64> = LazyLock::new(|| fastrand::u64(..));
 
 /// Why a lane has not opened, in words.
 struct Failure(String);
@@ -109,7 +112,7 @@ impl Uplink {
         finished: &CancellationToken,
     ) -> Option<Upgraded> {
         let persist = async {
-            // Two hosts that take an edge from each other must not spin.
+            // A lane that is lost as soon as it opens must not make this spin.
             if opened.is_some_and(|at| at.elapsed() < LONGEST_PAUSE) {
                 sleep(Duration::from_secs(1)).await;
             }
@@ -159,6 +162,7 @@ impl Uplink {
         let request = Request::get(lane)
             .header(header::HOST, self.url.authority())
             .header(header::AUTHORIZATION, format!("Bearer {}", self.secret.reveal()))
+            .header(HOST_ID, *ID)
             .header(header::CONNECTION, "upgrade")
             .header(header::UPGRADE, PROTOCOL)
             .body(Empty::<Bytes>::new())?;
@@ -174,7 +178,7 @@ impl Uplink {
             let body = body.map(|it| it.to_bytes()).unwrap_or_default();
             let said: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
             Err(Failure(match said["error"]["message"].as_str() {
-                Some(why) if why.contains("TENON_EDGE_SECRET") => why.into(),
+                Some(why) if why.starts_with("the edge") => why.into(),
                 _ => {
                     format!("it answered {status}, so this is not the port of its --tunnel-listen")
                 }

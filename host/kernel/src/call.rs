@@ -127,11 +127,12 @@ impl Kernel {
         let outcome = async {
             self.recorder.wait_for_room().await?;
             // The snapshot is let go before the call runs, or a long call would keep old code in memory.
-            let (prepared, _within): (_, Option<OwnedSemaphorePermit>) = loop {
+            let (prepared, removing, _within): (_, _, Option<OwnedSemaphorePermit>) = loop {
                 let paused = {
                     let snapshot = self.snapshot.load();
                     let entered = snapshot.enter(principal, call.workspace)?;
-                    match entered.0.service_of(tool).map(Service::try_enter).transpose() {
+                    let service = entered.0.service_of(tool);
+                    match service.map(Service::try_enter).transpose() {
                         Ok(within) => {
                             // Not sooner, or strangers could fill a workspace's records.
                             let record =
@@ -139,6 +140,10 @@ impl Kernel {
                             let record = underway.insert(record);
                             break (
                                 self.prepare(&snapshot, entered, principal, call, via, record)?,
+                                service
+                                    .map(|it| &it.premises)
+                                    .filter(|it| !it.has_no_removals())
+                                    .cloned(),
                                 within,
                             );
                         }
@@ -147,6 +152,9 @@ impl Kernel {
                 };
                 Box::pin(paused.wait_briefly(via.nesting().is_some())).await?;
             };
+            if let Some(premises) = removing {
+                Box::pin(premises.until_cleared_of(principal)).await?;
+            }
             self.run(principal, tool, prepared).await
         };
         let outcome = outcome.await;

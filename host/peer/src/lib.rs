@@ -15,6 +15,7 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tenon_agent::Agents;
 use tenon_kernel::Kernel;
 use tenon_link::{Carrier, End, Link, Room};
@@ -38,7 +39,7 @@ pub struct Peers {
     kernel: Arc<Kernel>,
     agents: Agents,
     fallbacks: voice::Fallbacks,
-    offers: offers::Offers,
+    offers: Mutex<offers::Offers>,
     pub switchboard: Arc<Switchboard>,
 }
 

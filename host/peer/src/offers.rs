@@ -1,30 +1,26 @@
 //! From a WebRTC offer to a peer that is served.
 
 use std::collections::{HashMap, HashSet};
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::sync::Arc;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use parking_lot::Mutex;
 use tenon_link::webrtc::{Connection, Offer};
 use tenon_types::peer::over_webrtc;
 use tenon_types::{Code, Digest, Error, Result, random};
-use tokio::sync::Semaphore;
 use tokio_util::sync::CancellationToken;
 
 use crate::{Arrival, Channel, Peers};
 
 /// An offer costs its sender nothing to keep open, and so must not take all of the host's connections.
 const MOST_OPENING: usize = 2000;
-
-pub(crate) struct Offers {
-    live: Mutex<Live>,
-    opening: Arc<Semaphore>,
-}
+const MOST_OPENING_FROM_ONE: usize = 50;
 
 #[derive(Default)]
-struct Live {
+pub(crate) struct Offers {
+    /// Where each has come from, until its channel is open.
+    opening: HashMap<Digest, IpAddr>,
     digests: HashSet<Digest>,
     hang_ups: HashMap<String, CancellationToken>,
 }
@@ -44,12 +40,6 @@ struct Entry {
     digest: Digest,
 }
 
-impl Default for Offers {
-    fn default() -> Self {
-        Self { live: Mutex::default(), opening: Arc::new(Semaphore::new(MOST_OPENING)) }
-    }
-}
-
 impl Peers {
     /// `addresses` are where this peer can find a port of the switchboard.
     pub fn answer(
@@ -59,19 +49,16 @@ impl Peers {
         mut arrival: Arrival,
     ) -> Result<Answered> {
         let offer = Offer::parse(text)?;
-        let busy =
-            |_| Error::new(Code::Unavailable, format!("{MOST_OPENING} peers are connecting"));
-        let opening = self.offers.opening.clone().try_acquire_owned().map_err(busy)?;
         arrival.stopping = arrival.stopping.child_token();
         let id = hex::encode(random::<16>()?);
-        let entry = self.enter(&id, Digest::of(text), arrival.stopping.clone())?;
+        let entry = self.enter(&id, Digest::of(text), &arrival)?;
         let line = self.switchboard.new_line()?;
         let (connection, answer) = Connection::answer(&offer, line.name(), addresses)?;
         let channel =
             Channel { binding: over_webrtc(text, answer.as_bytes()), has_track: offer.has_audio() };
         let serve = async move {
             let opened = arrival.stopping.run_until_cancelled(connection.open(line)).await;
-            drop(opening);
+            entry.peers.offers.lock().opening.remove(&entry.digest);
             match opened {
                 Some(Ok(opened)) => {
                     let peers = entry.peers.clone();
@@ -88,28 +75,37 @@ impl Peers {
     }
 
     pub fn hang_up(&self, id: &str) -> Result<()> {
-        let found = self.offers.live.lock().hang_ups.remove(id);
+        let found = self.offers.lock().hang_ups.remove(id);
         found.map(|it| it.cancel()).ok_or_else(|| Error::not_found("there is no such connection"))
     }
 
-    fn enter(
-        self: &Arc<Self>,
-        id: &str,
-        digest: Digest,
-        hang_up: CancellationToken,
-    ) -> Result<Entry> {
-        let mut live = self.offers.live.lock();
+    fn enter(self: &Arc<Self>, id: &str, digest: Digest, arrival: &Arrival) -> Result<Entry> {
+        let mut live = self.offers.lock();
+        if live.opening.len() >= MOST_OPENING {
+            return Err(Error::new(
+                Code::Unavailable,
+                format!("{MOST_OPENING} peers are connecting"),
+            ));
+        }
+        if live.opening.values().filter(|from| **from == arrival.from).count()
+            >= MOST_OPENING_FROM_ONE
+        {
+            let message = format!("{MOST_OPENING_FROM_ONE} peers are connecting from this address");
+            return Err(Error::new(Code::TooManyCalls, message));
+        }
         if !live.digests.insert(digest) {
             return Err(Error::conflict("this offer has been answered").hint("make a new one"));
         }
-        live.hang_ups.insert(id.into(), hang_up);
+        live.opening.insert(digest, arrival.from);
+        live.hang_ups.insert(id.into(), arrival.stopping.clone());
         Ok(Entry { peers: self.clone(), id: id.into(), digest })
     }
 }
 
 impl Drop for Entry {
     fn drop(&mut self) {
-        let mut live = self.peers.offers.live.lock();
+        let mut live = self.peers.offers.lock();
+        live.opening.remove(&self.digest);
         live.digests.remove(&self.digest);
         live.hang_ups.remove(&self.id);
     }

@@ -11,7 +11,7 @@ use tenon_types::Code;
 use url::Url;
 
 use crate::retry::Attempts;
-use crate::{Error, Result, Tenon};
+use crate::{Error, Result, Tenon, Token};
 
 const IDEMPOTENCY_KEY: &str = "idempotency-key";
 
@@ -21,6 +21,7 @@ pub struct Request {
     tenon: Tenon,
     path: Vec<String>,
     builder: RequestBuilder,
+    has_token: bool,
 }
 
 /// A request's attempts.
@@ -29,6 +30,7 @@ struct Sending {
     path: Vec<String>,
     /// Absent once a body that is a stream has been spent.
     request: Option<reqwest::Request>,
+    has_token: bool,
 }
 
 #[derive(Deserialize)]
@@ -39,7 +41,12 @@ pub(crate) struct Failure {
 impl Request {
     pub(crate) fn new(tenon: Tenon, method: Method, path: &[&str]) -> Self {
         let builder = tenon.0.http.request(method, tenon.url().clone());
-        Self { tenon, path: path.iter().map(ToString::to_string).collect(), builder }
+        Self {
+            tenon,
+            path: path.iter().map(ToString::to_string).collect(),
+            builder,
+            has_token: true,
+        }
     }
 
     /// Leaves out what is `None`.
@@ -63,6 +70,10 @@ impl Request {
     /// For the routes that act once on each key, which makes them safe to repeat.
     pub(crate) fn keyed(self) -> Self {
         self.header(IDEMPOTENCY_KEY, format_args!("{:032x}", fastrand::u128(..)))
+    }
+
+    pub(crate) fn with_token(self, has_token: bool) -> Self {
+        Self { has_token, ..self }
     }
 
     /// Gives the first reply, whatever its status.
@@ -94,7 +105,7 @@ impl Request {
     }
 
     fn prepare(self) -> Result<Sending> {
-        let Self { tenon, path, builder } = self;
+        let Self { tenon, path, builder, has_token } = self;
         // A URL would drop these, and so name another route.
         if path.iter().any(String::is_empty) {
             return Err(Error::Invalid("a name or an id is empty".into()));
@@ -103,7 +114,7 @@ impl Request {
             return Err(Error::Invalid(format!("a name or a path may hold no `{part}`")));
         }
         let request = builder.build().map_err(|error| Error::of_transport(tenon.url(), &error))?;
-        Ok(Sending { tenon, path, request: Some(request) })
+        Ok(Sending { tenon, path, request: Some(request), has_token })
     }
 }
 
@@ -137,7 +148,8 @@ impl Sending {
         if let Some(line) = &tenon.1 {
             return line.exchange(self.next_request()?).await;
         }
-        let (token, mut is_renewed) = (&tenon.0.settings.token, false);
+        let (none, mut is_renewed) = (Token::default(), false);
+        let token = if self.has_token { &tenon.0.settings.token } else { &none };
         loop {
             let (mut request, credentials) = (self.next_request()?, token.header().await?);
             request.headers_mut().extend(credentials.clone().map(|value| (AUTHORIZATION, value)));

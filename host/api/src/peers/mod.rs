@@ -109,7 +109,7 @@ async fn answer_offer(
     offer: Upload,
 ) -> Reply<impl IntoResponse> {
     let (workspace, offer) = (at.workspace.parse::<WorkspaceName>()?, offer.whole(OFFER).await?);
-    if !app.has_room() {
+    if !app.has_room_to_spare() {
         return Err(Error::new(Code::Unavailable, "the host has too many connections").into());
     }
     let (addresses, token) = (passage.entrance.addresses.clone(), passage.token.clone());

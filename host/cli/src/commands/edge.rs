@@ -31,7 +31,7 @@ pub(crate) struct Edge {
     #[command(flatten)]
     certificate: Certificate,
     /// Clients' connections at once. Further ones get 503
-    #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_CONNECTIONS as u64))]
+    #[arg(long, value_name = "N", default_value_t = MOST_CONNECTIONS, value_parser = RangedU64ValueParser::<usize>::new().range(1..=MOST_CONNECTIONS as u64))]
     max_connections: usize,
     /// How long requests may go on once it is told to stop
     #[arg(long, value_name = "TIME", default_value = "10s", value_parser = duration)]

@@ -8,7 +8,7 @@ use std::time::Duration;
 use serde_json::Value;
 use tenon_runtime::Hook;
 use tenon_store::{Due, Published};
-use tenon_types::service::{CONFIGURED, Delivery, DeliveryKind};
+use tenon_types::service::{CONFIGURED, Delivery, DeliveryKind, PERSON_REMOVED};
 use tenon_types::text::truncate;
 use tenon_types::{Code, Digest, PluginName, Result, Timestamp, WorkspaceId, random};
 use tokio::time::{sleep, timeout};
@@ -83,7 +83,14 @@ impl Courier {
             (visit.depot.queued.subscribe(), visit.depot.next_due(kind).await?)
         };
         match due {
-            Some(due) if due.at.has_passed() => return self.deliver(due).await,
+            Some(due) if due.at.has_passed() => {
+                let is_removal = due.delivery.name == PERSON_REMOVED;
+                self.deliver(due).await?;
+                if is_removal {
+                    let visit = self.kernel.visit(&self.workspace, &self.name).await?;
+                    visit.service.premises.removals.have_changed().await;
+                }
+            }
             Some(due) => {
                 let left = Duration::from_millis(
                     due.at.millis().saturating_sub(Timestamp::now().millis()),

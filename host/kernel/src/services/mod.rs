@@ -7,6 +7,7 @@ mod clients;
 mod deliver;
 mod migrate;
 mod premises;
+mod removals;
 mod runs;
 mod site;
 mod upkeep;
@@ -62,7 +63,7 @@ pub(crate) struct Service {
     methods: BTreeMap<String, (String, BTreeSet<Callers>)>,
     hooks: Hooks,
     surroundings: Arc<Surroundings>,
-    premises: Arc<Premises>,
+    pub(crate) premises: Arc<Premises>,
     /// What the store said of its data when it was bound.
     stored: Option<DepotRecord>,
     own_topics: GlobSet,

@@ -11,6 +11,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Service;
 use super::migrate::Migration;
+use super::removals::Removals;
 use crate::Kernel;
 use crate::binding::Binding;
 use crate::plugin::Build;
@@ -26,6 +27,7 @@ pub(crate) struct Premises {
     pub(super) door: Arc<Semaphore>,
     /// The one that leads away from here.
     pub(super) migration: Mutex<Weak<Migration>>,
+    pub(super) removals: Removals,
 }
 
 /// The data that a version of a service would have.
@@ -81,7 +83,8 @@ impl Kernel {
             }
             let (address, door) =
                 (Arc::as_ptr(&depot) as usize, Semaphore::new(PLACES as usize).into());
-            let premises = Arc::new(Premises { depot, door, migration: Mutex::default() });
+            let (migration, removals) = Default::default();
+            let premises = Arc::new(Premises { depot, door, migration, removals });
             all.insert(address, Arc::downgrade(&premises));
             premises
         })

@@ -2,9 +2,8 @@
 
 use futures::future::join_all;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tenon_runtime::Hook;
-use tenon_types::service::{Delivery, PERSON_REMOVED, RUN_FINISHED, RUN_STARTING};
+use tenon_types::service::{Delivery, RUN_FINISHED, RUN_STARTING};
 use tenon_types::{PluginName, Policy, Result, Timestamp, WorkspaceId};
 
 use super::deliver::from_host;
@@ -85,23 +84,6 @@ impl Kernel {
         };
         for service in services {
             self.queue_events(workspace, &service, vec![(event.clone(), is_reaction)]).await?;
-        }
-        Ok(())
-    }
-
-    /// Also those that are disabled, which hear it before they next see anyone of that name.
-    pub(crate) async fn tell_services_of_removal(
-        &self,
-        workspace: &WorkspaceId,
-        person: &str,
-    ) -> Result<()> {
-        let event = from_host(PERSON_REMOVED, json!({ "id": person }))?;
-        for depot in self.store.depots_in(workspace).await? {
-            let premises = self.premises_of(depot);
-            let replaced =
-                |_| tenon_types::Error::conflict("a service has been migrated meanwhile");
-            let _place = premises.door.acquire().await.map_err(replaced)?;
-            premises.depot.queue(vec![(event.clone(), false)]).await?;
         }
         Ok(())
     }

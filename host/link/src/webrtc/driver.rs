@@ -24,6 +24,8 @@ use crate::{Carrier, Frame, Incoming, Link};
 const OPENING_TIME: Duration = Duration::from_secs(20);
 /// Bytes that a channel has been given, and that the other end has not confirmed.
 const SEND_WINDOW: usize = 128 * 1024;
+/// Of RTP and RTCP, since SRTP keeps state for each for ever.
+const MOST_SOURCES: usize = 16;
 const LONGEST_SLEEP: Duration = Duration::from_secs(3600);
 
 /// A connection whose reliable channel is open. Dropping it tells the other end.
@@ -35,6 +37,7 @@ pub struct Opened<W: Wire> {
     /// For the reliable channel. They keep their places, so sound passes them and they stay few.
     waiting: VecDeque<(Bytes, Option<Place>)>,
     unconfirmed: usize,
+    sources: Vec<[u8; 4]>,
     /// Thirds of the patience that have begun with nothing heard, and with nothing confirmed.
     silences: u8,
     stalls: u8,
@@ -51,6 +54,7 @@ impl Connection {
             lossy: None,
             waiting: VecDeque::new(),
             unconfirmed: 0,
+            sources: Vec::new(),
             silences: 0,
             stalls: 0,
             allowance: Allowance::default(),
@@ -59,6 +63,8 @@ impl Connection {
         let opening = async {
             it.settle()?;
             while it.reliable.is_none() {
+                // Or a stranger's sound would pile up.
+                it.discard_messages();
                 it.advance().await?;
                 it.settle()?;
             }
@@ -88,7 +94,7 @@ impl Carrier {
             opened.settle()?;
             while opened.unconfirmed > 0 {
                 opened.advance().await?;
-                while opened.connection.rtc.poll_read().is_some() {}
+                opened.discard_messages();
                 opened.settle()?;
             }
             Ok::<_, Error>(())
@@ -127,6 +133,10 @@ impl<W: Wire> Opened<W> {
         }
     }
 
+    fn discard_messages(&mut self) {
+        while self.connection.rtc.poll_read().is_some() {}
+    }
+
     /// Waits for a packet, or for a timer of the protocols.
     async fn advance(&mut self) -> Result<()> {
         slow_down(&mut self.allowance).await;
@@ -138,6 +148,12 @@ impl<W: Wire> Opened<W> {
             () = &mut self.timer => return rtc.handle_timeout(Instant::now()).map_err(broken),
             packet = self.wire.receive() => packet.ok_or_else(gone)?,
         };
+        if let Some(source) = source_of(&message).filter(|it| !self.sources.contains(it)) {
+            if self.sources.len() == MOST_SOURCES {
+                return Ok(());
+            }
+            self.sources.push(source);
+        }
         // Behind a NAT or an edge, nothing tells which of them the packet was sent to.
         let alike = addresses.iter().find(|it| it.is_ipv4() == from.address.is_ipv4());
         let transport = TransportContext {
@@ -277,6 +293,16 @@ impl<W: Wire> Drop for Opened<W> {
             self.flush();
         }
     }
+}
+
+/// RFC 7983 and RFC 5761 tell the kinds apart.
+fn source_of(packet: &[u8]) -> Option<[u8; 4]> {
+    let place = match packet {
+        [128..=191, 192..=223, ..] => 4,
+        [128..=191, ..] => 8,
+        _ => return None,
+    };
+    packet.get(place..place + 4)?.try_into().ok()
 }
 
 fn broken(cause: rtc::shared::error::Error) -> Error {

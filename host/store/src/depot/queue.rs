@@ -77,6 +77,24 @@ impl Depot {
         self.apply(batch).await.map(drop)
     }
 
+    /// The events that are still to be delivered, and whose ids begin with `prefix`.
+    pub async fn queued_under(&self, prefix: &str) -> Result<Vec<Delivery>> {
+        let (table, mut found, mut after) = (&self.tables[TABLE.0], Vec::new(), None);
+        let bounds = ["", "~"].map(|end| Some(json!(format!("event/{prefix}{end}"))));
+        let scan = Scan::between(table, None, &[], bounds)?;
+        loop {
+            let page =
+                self.page(table, scan.clone().after(after.as_deref())?, LETTERS_PER_PAGE).await?;
+            for stored in &page.items {
+                found.push(own::<Queued>(stored)?.delivery);
+            }
+            after = page.next;
+            if after.is_none() {
+                return Ok(found);
+            }
+        }
+    }
+
     pub async fn next_due(&self, kind: DeliveryKind) -> Result<Option<Due>> {
         let table = &self.tables[TABLE.0];
         let scan = Scan::of(table, Some(TABLE.1), &[json!(lane(kind))])?;

@@ -69,9 +69,7 @@ fn entitle(
         not_found!("there is no item `{pattern}`")
     );
     let end = term.map(|term| {
-        let length = humantime::parse_duration(&term.to_ascii_lowercase())
-            .ok()
-            .filter(|it| it.as_secs() <= LONGEST_TERM);
+        let length = words::length_of_time(&term).filter(|it| it.as_secs() <= LONGEST_TERM);
         length
             .map(|it| now() + it.as_millis() as u64)
             .ok_or_else(|| invalid!("a term is written as in 30d, and has up to 100 years"))
@@ -102,7 +100,7 @@ fn entitlements(after: Option<String>) -> Result<Page<Holding>> {
 }
 
 fn change(holder: &str, edit: impl Fn(&mut Held) -> Result<()>) -> Result<Holding> {
-    let holder = words::label("a holder", holder, 120)?;
+    let holder = words::label("a holder", holder, 300)?;
     transaction(|tx| {
         let mut held = tx.get(ENTITLEMENTS, &holder)?.unwrap_or_default();
         held.retain(|_, end| holds(*end));

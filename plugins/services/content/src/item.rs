@@ -58,7 +58,9 @@ pub(crate) fn locale_of(given: &str) -> Result<String> {
         (1..=8).contains(&part.len()) && part.bytes().all(|it| it.is_ascii_alphanumeric())
     };
     ensure!(
-        locale.len() <= 35 && locale.split('-').all(is_subtag),
+        locale.len() <= 35
+            && locale.find('-').unwrap_or(locale.len()) <= 3
+            && locale.split('-').all(is_subtag),
         invalid!("a locale is written as in `en` or `pt-BR`")
     );
     Ok(locale)
@@ -69,12 +71,19 @@ impl Item {
         tx.get(ITEMS, id)?.ok_or_else(|| not_found!("there is no item `{id}`"))
     }
 
-    /// Of each `wanted` in turn, the locale itself and then ever wider ones. [`ANY`] comes last.
+    /// Of each `wanted` in turn, the locale itself, ever wider ones, and any of its language. [`ANY`] comes last.
     pub(crate) fn best_for(&self, wanted: &[String]) -> Option<(&String, &File)> {
         let widen =
             |locale| std::iter::successors(Some(locale), |it: &&str| Some(it.rsplit_once('-')?.0));
-        let mut locales = wanted.iter().map(String::as_str).flat_map(widen).chain([ANY]);
-        let (locale, edition) = locales.find_map(|locale| self.locales.get_key_value(locale))?;
+        let of_language = |wanted: &str| {
+            self.locales.iter().find(|(it, _)| it.split('-').next() == wanted.split('-').next())
+        };
+        let best = |wanted| {
+            widen(wanted)
+                .find_map(|it| self.locales.get_key_value(it))
+                .or_else(|| of_language(wanted))
+        };
+        let (locale, edition) = wanted.iter().map(String::as_str).chain([ANY]).find_map(best)?;
         Some((locale, edition.file(edition.current)?))
     }
 

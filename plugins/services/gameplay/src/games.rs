@@ -2,8 +2,9 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use tenon_plugin::{Result, ensure, invalid, not_found};
-use tenon_plugin_service::{Collection, caller, method, now};
+use tenon_plugin_service::{Collection, caller, method, now, words};
 
 use crate::ledger::{Settled, checked, settle};
 use crate::player::PLAYERS;
@@ -39,30 +40,38 @@ fn finish_game(
     /// For the leaderboard, which keeps each player's highest.
     score: Option<u32>,
 ) -> Result<Settled> {
-    settle(&caller().id, Some(checked(request)?), |tx, player, rules| {
-        let (game, prize) = known(&game, rules)?;
-        let earned = player.earned_today(rules);
-        let reward = if won { prize.min(rules.daily_cap.saturating_sub(earned)) } else { 0 };
-        player.earned = (rules.day_of(now()).max(player.earned.0), earned + reward);
-        player.experience += u64::from(reward);
-        ["games"].into_iter().chain(won.then_some("wins")).for_each(|count| player.count(count));
-        let key = format!("{}\n{game}", player.id);
-        if let Some(score) = score
-            && tx.get(SCORES, &key)?.is_none_or(|best| score > best.score)
-        {
-            tx.put(
-                SCORES,
-                &key,
-                &Best {
-                    game: game.clone(),
-                    player: player.id.clone(),
-                    score,
-                    earliness: -now().cast_signed(),
-                },
-            )?;
-        }
-        Ok((reward.into(), format!("{} {game}", if won { "win" } else { "lose" })))
-    })
+    let game = words::name("a game", &game)?;
+    settle(
+        &caller().id,
+        (Some(checked(request)?), json!(["finish_game", game, won, score])),
+        |tx, player, rules| {
+            let (game, prize) = known(&game, rules)?;
+            let earned = player.earned_today(rules);
+            let reward = if won { prize.min(rules.daily_cap.saturating_sub(earned)) } else { 0 };
+            (player.day, player.earned) = (rules.day_of(now()).max(player.day), earned + reward);
+            player.experience += u64::from(reward);
+            ["games"]
+                .into_iter()
+                .chain(won.then_some("wins"))
+                .for_each(|count| player.count(count));
+            let key = format!("{}\n{game}", player.id);
+            if let Some(score) = score
+                && tx.get(SCORES, &key)?.is_none_or(|best| score > best.score)
+            {
+                tx.put(
+                    SCORES,
+                    &key,
+                    &Best {
+                        game: game.clone(),
+                        player: player.id.clone(),
+                        score,
+                        earliness: -now().cast_signed(),
+                    },
+                )?;
+            }
+            Ok((reward.into(), format!("{} {game}", if won { "win" } else { "lose" })))
+        },
+    )
 }
 
 /// Lists the best players.

@@ -1,7 +1,8 @@
 //! Adopting pets, and caring for them.
 
+use serde_json::json;
 use tenon_plugin::{Result, ensure, forbidden, invalid, not_found};
-use tenon_plugin_service::{caller, method, now, random, transaction, words};
+use tenon_plugin_service::{caller, method, new_id, now, random, transaction, words};
 
 use crate::ledger::{Settled, checked, settle};
 use crate::pet::{Care, Pet};
@@ -19,16 +20,23 @@ fn adopt(
     request: Option<String>,
 ) -> Result<Settled> {
     let name = words::label("a name", &name, 32)?;
-    settle(&caller().id, request.map(checked).transpose()?, |_, player, rules| {
-        ensure!(
-            player.pets.len() < rules.most_pets,
-            forbidden!("one player may have {} pets", rules.most_pets)
-        );
-        ensure!(place_of(player, Some(&name)).is_err(), invalid!("you have a pet of that name"));
-        player.pets.push(Pet::new(name.clone(), rules.draw_species(random()), now()));
-        player.count("pets");
-        Ok((-i64::from(rules.prices["adopt"]), format!("adopt {name}")))
-    })
+    settle(
+        &caller().id,
+        (request.map(checked).transpose()?, json!(["adopt", name])),
+        |_, player, rules| {
+            ensure!(
+                player.pets.len() < rules.most_pets,
+                forbidden!("one player may have {} pets", rules.most_pets)
+            );
+            ensure!(
+                place_of(player, Some(&name)).is_err(),
+                invalid!("you have a pet of that name")
+            );
+            player.pets.push(Pet::new(new_id(), name.clone(), rules.draw_species(random()), now()));
+            player.count("pets");
+            Ok((-i64::from(rules.prices["adopt"]), format!("adopt {name}")))
+        },
+    )
 }
 
 /// Feeds, bathes, plays with or heals a pet, for points.
@@ -40,17 +48,22 @@ fn care(
     /// Any text that is new each time. With it, asking again never pays twice.
     request: Option<String>,
 ) -> Result<Settled> {
-    settle(&caller().id, request.map(checked).transpose()?, |_, player, rules| {
-        let place = place_of(player, pet.as_deref())?;
-        let mut pet = player.pets[place].clone().at(now(), rules);
-        let gain = pet.receive(action, rules);
-        ensure!(gain >= 1.0, forbidden!("{} does not need that now", pet.name));
-        player.experience += (gain / GAIN_PER_EXPERIENCE) as u64;
-        player.count("cares");
-        let reason = format!("{} {}", action.name(), pet.name);
-        player.pets[place] = pet;
-        Ok((-i64::from(rules.prices[action.name()]), reason))
-    })
+    let named = pet.as_ref().map(|name| words::label("a name", name, 32)).transpose()?;
+    settle(
+        &caller().id,
+        (request.map(checked).transpose()?, json!(["care", action.name(), named])),
+        |_, player, rules| {
+            let place = place_of(player, named.as_deref())?;
+            let mut pet = player.pets[place].clone().at(now(), rules);
+            let gain = pet.receive(action, rules);
+            ensure!(gain >= 1.0, forbidden!("{} does not need that now", pet.name));
+            player.experience += (gain / GAIN_PER_EXPERIENCE) as u64;
+            player.count("cares");
+            let reason = format!("{} {}", action.name(), pet.name);
+            player.pets[place] = pet;
+            Ok((-i64::from(rules.prices[action.name()]), reason))
+        },
+    )
 }
 
 /// Lets a pet go for good. Nothing is paid back.

@@ -2,6 +2,7 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use tenon_plugin::{Result, conflict, ensure, forbidden, invalid};
 use tenon_plugin_service::{
     Collection, Page, Transaction, caller, in_rfc3339, method, new_id, now, transaction, words,
@@ -20,6 +21,8 @@ pub(crate) struct Entry {
     /// From 1, with no gaps.
     number: u64,
     request: String,
+    /// The method and its arguments.
+    asked: Value,
     reason: String,
     amount: i64,
     /// After it.
@@ -44,7 +47,7 @@ fn spend(
     reason: String,
 ) -> Result<Settled> {
     let reason = words::label("a reason", &reason, 100)?;
-    settle(&caller().id, Some(checked(request)?), |_, _, _| {
+    settle(&caller().id, (Some(checked(request)?), json!(["spend", amount, reason])), |_, _, _| {
         Ok((-i64::from(amount), reason.clone()))
     })
 }
@@ -59,11 +62,13 @@ fn grant(
     reason: String,
 ) -> Result<Settled> {
     let (player, reason) =
-        (words::label("a player", &player, 100)?, words::label("a reason", &reason, 100)?);
+        (words::label("a player", &player, 300)?, words::label("a reason", &reason, 100)?);
     // Apart from the player's own, or they could use it up first.
-    settle(&player, Some(format!("grant {}", checked(request)?)), |_, _, _| {
-        Ok((amount.into(), reason.clone()))
-    })
+    settle(
+        &player,
+        (Some(format!("grant {}", checked(request)?)), json!(["grant", amount, reason])),
+        |_, _, _| Ok((amount.into(), reason.clone())),
+    )
 }
 
 /// Lists what has changed your points, the newest first.
@@ -84,18 +89,26 @@ fn ledger(
 /// `act` changes the player, and gives what that is worth and why. All of it happens once, or none.
 pub(crate) fn settle(
     id: &str,
-    request: Option<String>,
+    (request, asked): (Option<String>, Value),
     act: impl Fn(&mut Transaction, &mut Player, &Rules) -> Result<(i64, String)>,
 ) -> Result<Settled> {
     let (request, rules) = (request.unwrap_or_else(new_id), Rules::configured()?);
     let key = format!("{id}\n{request}");
     transaction(|tx| {
-        if let Some(Entry { amount, balance, at, .. }) = tx.get(LEDGER, &key)? {
+        if let Some(Entry { amount, balance, at, asked: earlier, .. }) = tx.get(LEDGER, &key)? {
+            // Or its caller would take another's success for that of this.
+            ensure!(
+                earlier == asked,
+                invalid!("the request `{request}` was for something else: {earlier}")
+            );
             return Err(conflict!(
                 "the request `{request}` was settled at {at}, for {amount} points, leaving {balance}"
             ));
         }
         let mut player = Player::read(tx, id, &rules)?;
+        if player.entries == 0 {
+            open(tx, &mut player)?;
+        }
         let ((amount, reason), before) = (act(tx, &mut player, &rules)?, player.points);
         let balance = before.checked_add_signed(amount);
         let balance = balance.ok_or_else(|| {
@@ -107,10 +120,38 @@ pub(crate) fn settle(
         tx.put(
             LEDGER,
             &key,
-            &Entry { player: id.into(), number, request, reason, amount, balance, at },
+            &Entry {
+                player: id.into(),
+                number,
+                request,
+                asked: asked.clone(),
+                reason,
+                amount,
+                balance,
+                at,
+            },
         )?;
         Ok(Settled { amount, status: player.save(tx, &rules)? })
     })
+}
+
+/// A new player's first entry, so that the amounts add up to the balance.
+fn open(tx: &mut Transaction, player: &mut Player) -> Result<()> {
+    let (id, balance, at) = (player.id.clone(), player.points, in_rfc3339(now()));
+    let (request, reason, asked) =
+        ("starting points".to_owned(), "starting points".into(), Value::Null);
+    player.entries = 1;
+    let entry = Entry {
+        player: id,
+        number: 1,
+        request,
+        asked,
+        reason,
+        amount: balance.cast_signed(),
+        balance,
+        at,
+    };
+    tx.put(LEDGER, &format!("{}\n{}", entry.player, entry.request), &entry)
 }
 
 pub(crate) fn checked(request: String) -> Result<String> {

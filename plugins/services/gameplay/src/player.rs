@@ -7,8 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tenon_plugin::Result;
 use tenon_plugin_service::{
-    Audience, Collection, Page, Transaction, caller, in_rfc3339, method, now, random, transaction,
-    words,
+    Audience, Collection, Page, Transaction, caller, in_rfc3339, method, now, transaction, words,
 };
 
 use crate::pet::{Pet, Shown};
@@ -28,8 +27,9 @@ pub(crate) struct Player {
     pub(crate) pets: Vec<Pet>,
     /// Of what badges are given for.
     pub(crate) counts: BTreeMap<String, u64>,
-    /// A day, and what games have given on it.
-    pub(crate) earned: (u64, u32),
+    /// That of its last game, and what games have given on it.
+    pub(crate) day: u64,
+    pub(crate) earned: u32,
     level: u64,
     /// When each was won.
     badges: BTreeMap<String, String>,
@@ -88,9 +88,8 @@ impl Player {
         let (mut player, who) = (tx.get(PLAYERS, id)?.unwrap_or(new), caller());
         if player.name.is_empty() && who.id == id {
             // A person's id may be their address, which others need not learn.
-            player.name = who
-                .device()
-                .map_or_else(|| format!("player-{:04}", random() % 10_000), |it| it.name);
+            let number = id.bytes().fold(0_u32, |sum, byte| (31 * sum + u32::from(byte)) % 9973);
+            player.name = who.device().map_or(format!("player-{number:04}"), |it| it.name);
         }
         Ok(player)
     }
@@ -124,8 +123,7 @@ impl Player {
     }
 
     pub(crate) fn earned_today(&self, rules: &Rules) -> u32 {
-        let (day, points) = self.earned;
-        if day >= rules.day_of(now()) { points } else { 0 }
+        if self.day >= rules.day_of(now()) { self.earned } else { 0 }
     }
 
     fn status(self, rules: &Rules) -> Status {

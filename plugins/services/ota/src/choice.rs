@@ -2,7 +2,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::device::{Device, Outcome};
+use crate::device::{Attempt, Device};
 use crate::release::{Release, Rollback, Status};
 
 /// `releases` are those of its model, newest first. It is older than what the device runs only by a rollback.
@@ -11,18 +11,14 @@ pub(crate) fn choose<'a>(
     device: &Device,
 ) -> Option<(&'a Release, Option<&'a Rollback>)> {
     let running = device.version?;
-    let has_failed = |it: &Release| {
-        device
-            .attempt(it.version)
-            .is_some_and(|tried| tried.round == it.round && tried.outcome == Outcome::Failed)
-    };
-    let mut newer = releases.iter().take_while(|it| it.version > running);
-    let upgrade =
-        newer.find(|it| it.status == Status::Rolling && reaches(it, device) && !has_failed(it));
-    upgrade.map(|release| (release, None)).or_else(|| {
+    let is_due = |it: &&Release| it.status == Status::Rolling && reaches(it, device);
+    let upgrades = releases.iter().take_while(|it| it.version > running).filter(is_due);
+    let rollback = || {
         let order = releases.iter().find(|it| it.version == running)?.rollback.as_ref()?;
         Some((releases.iter().find(|it| it.version == order.to)?, Some(order)))
-    })
+    };
+    let mut choices = upgrades.map(|release| (release, None)).chain(rollback());
+    choices.find(|(release, order)| !device.has_failed(&Attempt::at(release, *order)))
 }
 
 /// A stage on a later channel keeps all who were on the earlier ones.

@@ -9,15 +9,18 @@ use tenon_plugin_service::{
 };
 
 use crate::choice::choose;
-use crate::release::{Channel, RELEASES, Release, Status, model_name};
+use crate::release::{Channel, RELEASES, Release, Rollback, Status, key_of, model_name};
 use crate::version::Version;
 
 pub(crate) const DEVICES: Collection<Device> = Collection::new("devices");
 
+/// What the id of each begins with.
+pub(crate) const DEVICE: &str = "device:";
+
 const HOUR: Moment = 3_600_000;
 pub(crate) const TICKET_LIFE: Moment = 24 * HOUR;
-/// The oldest is forgotten.
-const MOST_ATTEMPTS: usize = 16;
+/// The oldest is forgotten, and a failure last of all.
+const MOST_ATTEMPTS: usize = 32;
 const LONGEST_ERROR: usize = 200;
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -37,6 +40,7 @@ pub(crate) struct Device {
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Attempt {
+    pub(crate) model: String,
     pub(crate) version: Version,
     pub(crate) round: u64,
     pub(crate) outcome: Outcome,
@@ -81,15 +85,19 @@ fn check(
         let before = tx.get(DEVICES, &who.id)?.unwrap_or_default();
         let (id, name, model) = (who.id.clone(), name.clone(), model.clone());
         let mut device = Device { id, name, model, version: Some(version), ..before.clone() };
-        device.attempts.retain(|_| before.model == device.model);
         if now().saturating_sub(before.checked_at) > TICKET_LIFE || before.ticket.is_empty() {
             device.ticket = format!("{:016x}{:016x}", random(), random());
         }
         device.checked_at = now() / HOUR * HOUR;
         let update = choose(&releases, &device).map(|(release, order)| {
-            device.offer(release, order.is_some());
+            device.offer(Attempt::at(release, order));
             let Release { model, version, size, sha256, signature, notes, .. } = release.clone();
-            let path = format!("firmware/{}?ticket={}.{}", release.key(), device.id, device.ticket);
+            let path = format!(
+                "firmware/{}/{}.{}",
+                release.key(),
+                device.id.trim_start_matches(DEVICE),
+                device.ticket
+            );
             let rollback = order.map(|it| it.signature.clone());
             Update {
                 model,
@@ -124,13 +132,16 @@ fn report(
     transaction(|tx| {
         let mut device = tx.get(DEVICES, &id)?.unwrap_or_default();
         // Or any one device could halt every rollout.
-        let attempt = device.attempts.iter_mut().find(|it| it.version == version);
+        let attempt = device
+            .attempts
+            .iter_mut()
+            .rfind(|it| it.model == device.model && it.version == version);
         let attempt =
             attempt.ok_or_else(|| conflict!("this device has not been offered {version}"))?;
         let before = attempt.clone();
         (attempt.outcome, attempt.error) = (outcome, error.clone());
         if before.outcome != outcome && !before.is_rollback {
-            count(tx, &device.model, &before, outcome)?;
+            count(tx, &before, outcome)?;
         }
         if installed && before.outcome != outcome {
             device.version = Some(version);
@@ -139,8 +150,8 @@ fn report(
     })
 }
 
-fn count(tx: &mut Transaction, model: &str, before: &Attempt, outcome: Outcome) -> Result<()> {
-    let release = tx.get(RELEASES, &crate::release::key_of(model, before.version))?;
+fn count(tx: &mut Transaction, before: &Attempt, outcome: Outcome) -> Result<()> {
+    let release = tx.get(RELEASES, &key_of(&before.model, before.version))?;
     let Some(mut release) = release.filter(|it| it.round == before.round) else { return Ok(()) };
     for (counted, total) in
         [(Outcome::Installed, &mut release.installed), (Outcome::Failed, &mut release.failed)]
@@ -158,18 +169,32 @@ fn count(tx: &mut Transaction, model: &str, before: &Attempt, outcome: Outcome) 
     tx.put(RELEASES, &release.key(), &release)
 }
 
+impl Attempt {
+    pub(crate) fn at(release: &Release, order: Option<&Rollback>) -> Self {
+        let (model, round) = (release.model.clone(), order.map_or(release.round, |it| it.round));
+        let (version, is_rollback) = (release.version, order.is_some());
+        Self { model, version, round, outcome: Outcome::Offered, error: None, is_rollback }
+    }
+
+    fn is_for_the_same_as(&self, other: &Self) -> bool {
+        (&self.model, self.version, self.is_rollback)
+            == (&other.model, other.version, other.is_rollback)
+    }
+}
+
 impl Device {
-    pub(crate) fn attempt(&self, version: Version) -> Option<&Attempt> {
-        self.attempts.iter().find(|it| it.version == version)
+    pub(crate) fn has_failed(&self, attempt: &Attempt) -> bool {
+        let is_it = |it: &&Attempt| it.is_for_the_same_as(attempt) && it.round == attempt.round;
+        self.attempts.iter().find(is_it).is_some_and(|it| it.outcome == Outcome::Failed)
     }
 
     /// What it has reported in this round stands, so that it never counts twice.
-    fn offer(&mut self, release: &Release, is_rollback: bool) {
-        let Release { version, round, .. } = *release;
-        let earlier = self.attempts.extract_if(.., |it| it.version == version).last();
-        let earlier = earlier.filter(|it| it.round == round && it.is_rollback == is_rollback);
-        let fresh = Attempt { version, round, outcome: Outcome::Offered, error: None, is_rollback };
-        self.attempts.push(earlier.unwrap_or(fresh));
-        self.attempts.drain(..self.attempts.len().saturating_sub(MOST_ATTEMPTS));
+    fn offer(&mut self, fresh: Attempt) {
+        let earlier = self.attempts.extract_if(.., |it| it.is_for_the_same_as(&fresh)).last();
+        if self.attempts.len() >= MOST_ATTEMPTS {
+            let harmless = self.attempts.iter().position(|it| it.outcome != Outcome::Failed);
+            self.attempts.remove(harmless.unwrap_or(0));
+        }
+        self.attempts.push(earlier.filter(|it| it.round == fresh.round).unwrap_or(fresh));
     }
 }

@@ -1,4 +1,4 @@
-//! `PUT` and `GET` of `/firmware/MODEL/VERSION`.
+//! `PUT` and `GET` of `/firmware/MODEL/VERSION`, which a ticket may follow.
 
 use std::io::{self, Read};
 
@@ -8,10 +8,12 @@ use sha2::{Digest, Sha256};
 use tenon_plugin::{Result, conflict, ensure, forbidden, invalid, not_found};
 use tenon_plugin_service::blobs::{self, Upload};
 use tenon_plugin_service::site::{self, Body};
-use tenon_plugin_service::{caller, in_rfc3339, now, random, transaction};
+use tenon_plugin_service::{caller, in_rfc3339, now, transaction};
 
-use crate::device::{DEVICES, Device, TICKET_LIFE};
-use crate::release::{Channel, RELEASES, Release, Stage, StageChange, Status, key_of, model_name};
+use crate::device::{DEVICE, DEVICES, Device, TICKET_LIFE};
+use crate::release::{
+    Channel, RELEASES, REMOVED, Release, Stage, StageChange, Status, key_of, model_name, new_round,
+};
 use crate::signing;
 use crate::version::Version;
 
@@ -33,21 +35,17 @@ struct Claim {
     sample: Option<u32>,
 }
 
-#[derive(Deserialize)]
-struct Pass {
-    ticket: Option<String>,
-}
-
 pub(crate) fn answer(request: Request<Body>) -> Result<Response<Body>> {
     let named = request.uri().path().strip_prefix("/firmware/").and_then(|it| it.split_once('/'));
     let (model, version) =
         named.ok_or_else(|| not_found!("an image is at /firmware/MODEL/VERSION"))?;
+    let (version, ticket) = version.split_once('/').unwrap_or((version, ""));
     let (model, version) = (model_name(model)?, version.parse()?);
     if request.method() == Method::PUT {
         return site::result(&publish(model, version, request)?);
     }
     if !caller().is_admin() {
-        check_offered(&downloader(site::query(&request)?)?, &model, version)?;
+        check_offered(&downloader(ticket)?, &model, version)?;
     }
     let image = blobs::open(&key_of(&model, version))?;
     let image = image.ok_or_else(|| not_found!("`{model}` has no release {version}"))?;
@@ -58,10 +56,8 @@ fn publish(model: String, version: Version, request: Request<Body>) -> Result<Re
     ensure!(caller().is_admin(), forbidden!("only an admin may publish firmware"));
     let Claim { size, sha256, signature, notes, channel, percent, halt_above, sample } =
         site::query(&request)?;
-    let (sha256, stage) = (
-        sha256.to_ascii_lowercase(),
-        Stage::FIRST.with(&StageChange { channel, percent, halt_above, sample })?,
-    );
+    let change = StageChange { channel, percent, halt_above, sample };
+    let (sha256, stage) = (sha256.to_ascii_lowercase(), Stage::FIRST.with(&change)?);
     ensure!(size > 0, invalid!("the image is empty"));
     ensure!(notes.len() <= LONGEST_NOTES, invalid!("the notes may have {LONGEST_NOTES} bytes"));
     let signature = signing::check_firmware(&model, version, size, &sha256, &signature)?;
@@ -82,8 +78,7 @@ fn publish(model: String, version: Version, request: Request<Body>) -> Result<Re
         invalid!("the image's SHA-256 is {}, and not the one that was signed", image.sha256)
     );
 
-    // No device has heard of it, even if a release of this version has been removed. It stays exact in JSON.
-    let (round, published_at) = (random() >> 16, in_rfc3339(now()));
+    let (round, published_at) = (new_round(), in_rfc3339(now()));
     let (status, installed, failed, rollback) = (Status::Rolling, 0, 0, None);
     let release = Release {
         model,
@@ -100,42 +95,52 @@ fn publish(model: String, version: Version, request: Request<Body>) -> Result<Re
         failed,
         rollback,
     };
-    transaction(|tx| match tx.get(RELEASES, &release.key())? {
-        Some(known) if known.sha256 == release.sha256 => Ok(known),
-        Some(_) => Err(conflict!(
-            "{version} has been published with other bytes: give this build another version"
-        )),
-        None => {
-            tx.keep(&release.key(), &image);
-            tx.put(RELEASES, &release.key(), &release).map(|()| release.clone())
-        }
+    transaction(|tx| {
+        let (key, known) = (release.key(), tx.get(RELEASES, &release.key())?);
+        let earlier = tx.get(REMOVED, &key)?.or(known.as_ref().map(|it| it.sha256.clone()));
+        ensure!(
+            earlier.is_none_or(|it| it == release.sha256),
+            conflict!(
+                "{version} has been published with other bytes: give this build another version"
+            )
+        );
+        // The same bytes may come with a new key's signature.
+        let signed = known.map(|known| Release { signature: release.signature.clone(), ..known });
+        let release = signed.unwrap_or_else(|| release.clone());
+        ensure!(
+            release.stage.with(&change)? == release.stage,
+            conflict!(
+                "{version} is published already, at another stage: change that with `rollout`"
+            )
+        );
+        tx.keep(&key, &image);
+        tx.put(RELEASES, &key, &release).map(|()| release)
     })
 }
 
-fn downloader(Pass { ticket }: Pass) -> Result<Device> {
+fn downloader(ticket: &str) -> Result<Device> {
     let (who, wrong) = (caller(), || forbidden!("this needs a valid ticket, which `check` gives"));
     if !who.is_anonymous() {
         return DEVICES.get(&who.id)?.ok_or_else(wrong);
     }
-    let (id, secret) = ticket
-        .as_deref()
-        .and_then(|it| it.split_once('.'))
-        .filter(|(id, _)| id.len() < 64)
-        .ok_or_else(wrong)?;
+    let (id, secret) = ticket.split_once('.').filter(|(id, _)| id.len() < 64).ok_or_else(wrong)?;
     let is_valid = |it: &Device| {
         now().saturating_sub(it.checked_at) <= TICKET_LIFE
             && Sha256::digest(&it.ticket) == Sha256::digest(secret)
     };
-    DEVICES.get(id)?.filter(is_valid).ok_or_else(wrong)
+    DEVICES.get(&[DEVICE, id].concat())?.filter(is_valid).ok_or_else(wrong)
 }
 
 /// So a halt also stops the devices that would resume a download.
 fn check_offered(device: &Device, model: &str, version: Version) -> Result<()> {
-    let attempt = device.attempt(version).filter(|_| device.model == model);
+    let attempt = device.attempts.iter().rfind(|it| it.model == model && it.version == version);
     let attempt =
         attempt.ok_or_else(|| forbidden!("this device has not been offered {version}"))?;
     let is_rolling =
         RELEASES.get(&key_of(model, version))?.is_some_and(|it| it.status == Status::Rolling);
-    ensure!(is_rolling || attempt.is_rollback, conflict!("the rollout of {version} has stopped"));
+    ensure!(
+        is_rolling || attempt.is_rollback,
+        conflict!("the rollout of {version} has stopped: it is paused, halted or rolled back")
+    );
     Ok(())
 }

@@ -17,7 +17,7 @@ use tenon_plugin_service::{Event, Hooks};
 tenon_plugin::manifest!();
 tenon_plugin_service::hooks!(Ota);
 tenon_plugin_service::site!(images::answer);
-tenon_plugin_service::check_settings!(signing::trusted_keys);
+tenon_plugin_service::check_settings!(signing::check_keys);
 
 struct Ota;
 

@@ -5,9 +5,9 @@ use serde::Serialize;
 use tenon_plugin::{Result, conflict, ensure, invalid};
 use tenon_plugin_service::{Page, Transaction, in_rfc3339, method, transaction};
 
-use crate::device::{DEVICES, Device, Outcome};
+use crate::device::{DEVICE, DEVICES, Device, Outcome};
 use crate::release::{
-    Channel, RELEASES, Release, Rollback, StageChange, Status, key_of, model_name,
+    Channel, RELEASES, REMOVED, Release, Rollback, StageChange, Status, model_name, new_round,
 };
 use crate::signing;
 use crate::version::Version;
@@ -38,14 +38,7 @@ struct Listed {
 /// Lists releases by model, the newest first.
 #[method(read_only)]
 fn releases(model: Option<String>) -> Result<Vec<Standing>> {
-    let standing = |release: Release| {
-        let running = DEVICES
-            .by("running")
-            .equal(&*release.model)
-            .equal(release.version.to_string())
-            .count()?;
-        Ok(Standing { release, running })
-    };
+    let standing = |release: Release| Ok(Standing { running: running(&release)?, release });
     Release::all_of(model.as_deref().map(model_name).transpose()?.as_deref())?
         .into_iter()
         .map(standing)
@@ -116,7 +109,8 @@ fn rollback(
         let target = Release::read(tx, &release.model, to)?;
         ensure!(target.rollback.is_none(), conflict!("{to} has been rolled back itself"));
         let signature = signing::check_rollback(&release.model, release.version, to, &signature)?;
-        (release.status, release.rollback) = (Status::RolledBack, Some(Rollback { to, signature }));
+        (release.status, release.rollback) =
+            (Status::RolledBack, Some(Rollback { to, round: new_round(), signature }));
         Ok(())
     })
 }
@@ -132,8 +126,14 @@ fn remove(model: String, version: String) -> Result<Release> {
         return Err(conflict!("{later} is rolled back to it: remove that first"));
     }
     transaction(|tx| {
-        tx.delete_blob(&key_of(&model, version));
-        Release::read(tx, &model, version).inspect(|release| tx.delete(RELEASES, &release.key()))
+        let release = Release::read(tx, &model, version)?;
+        ensure!(
+            release.rollback.is_none() || running(&release)? == 0,
+            conflict!("devices still run it, and need its order to roll back")
+        );
+        tx.delete_blob(&release.key());
+        tx.delete(RELEASES, &release.key());
+        tx.put(REMOVED, &release.key(), &release.sha256).map(|()| release)
     })
 }
 
@@ -161,12 +161,16 @@ fn assign(
     device: String,
     channel: Channel,
 ) -> Result<Listed> {
-    ensure!(device.starts_with("device:"), invalid!("a device's id begins with `device:`"));
+    ensure!(device.starts_with(DEVICE), invalid!("a device's id begins with `device:`"));
     transaction(|tx| {
         let known =
             Device { id: device.clone(), channel, ..tx.get(DEVICES, &device)?.unwrap_or_default() };
         tx.put(DEVICES, &device, &known).map(|()| listed(known))
     })
+}
+
+fn running(release: &Release) -> Result<u64> {
+    DEVICES.by("running").equal(&*release.model).equal(release.version.to_string()).count()
 }
 
 fn change(
@@ -187,8 +191,8 @@ fn listed(
 ) -> Listed {
     let last = attempts.pop();
     Listed {
+        name: if name.is_empty() { id.clone() } else { name },
         id,
-        name,
         model,
         checked_at: version.map(|_| in_rfc3339(checked_at)),
         version: version.map(Into::into),

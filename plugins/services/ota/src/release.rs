@@ -3,11 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_plugin::{Result, ensure, invalid, not_found};
-use tenon_plugin_service::{Collection, Transaction, words};
+use tenon_plugin_service::{Collection, Transaction, random, words};
 
 use crate::version::Version;
 
 pub(crate) const RELEASES: Collection<Release> = Collection::new("releases");
+/// The SHA-256 of each that has been removed, since a device may still run it.
+pub(crate) const REMOVED: Collection<String> = Collection::new("removed");
 
 /// A device gets the releases of its own, and of those before it.
 #[derive(
@@ -51,7 +53,7 @@ pub(crate) struct Release {
     pub(crate) rollback: Option<Rollback>,
 }
 
-#[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Stage {
     pub(crate) channel: Channel,
     /// Of that channel's devices.
@@ -66,6 +68,8 @@ pub(crate) struct Stage {
 pub(crate) struct Rollback {
     #[schemars(with = "String")]
     pub(crate) to: Version,
+    /// Ordering it again begins the next, in which those who have failed try again.
+    pub(crate) round: u64,
     pub(crate) signature: String,
 }
 
@@ -94,6 +98,11 @@ impl Stage {
         );
         Ok(stage)
     }
+}
+
+/// One that no device has heard of, and that stays exact in JSON.
+pub(crate) fn new_round() -> u64 {
+    random() >> 16
 }
 
 pub(crate) fn model_name(given: &str) -> Result<String> {

@@ -5,7 +5,12 @@ use tenon_plugin::{Context, Result, config, ensure, forbidden};
 
 use crate::version::Version;
 
-pub(crate) fn trusted_keys() -> Result<Vec<VerifyingKey>> {
+/// They are absent while it is only being installed.
+pub(crate) fn check_keys() -> Result<()> {
+    config::get::<String>("keys")?.map_or(Ok(()), |_| trusted_keys().map(drop))
+}
+
+fn trusted_keys() -> Result<Vec<VerifyingKey>> {
     let key = |text: &str| {
         let key = VerifyingKey::try_from(&*hex::decode(text).unwrap_or_default()).ok();
         key.filter(|it| !it.is_weak())

@@ -100,15 +100,14 @@ fn unblock(contact: String) -> Result<Listed> {
 }
 
 /// A device's next owner has its id, and must not have its friends.
-pub(crate) fn forget(id: &str) -> Result<()> {
+pub(crate) fn part_from_all(id: &str) -> Result<()> {
     transaction(|tx| {
         let mut gone = Party::read(tx, id)?;
         Vec::from_iter(gone.contacts.keys().cloned())
             .iter()
             .try_for_each(|other| unfriend(tx, &mut gone, other))?;
         gone.invites.keys().for_each(|code| tx.delete(crate::invites::INVITES, code));
-        tx.delete(PARTIES, id);
-        Ok(())
+        gone.save(tx)
     })
 }
 

@@ -1,16 +1,37 @@
 //! Messages that wait. They stay until their recipient says that it has them.
 
+use std::collections::VecDeque;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tenon_plugin::Result;
 use tenon_plugin_service::{Collection, caller, method, transaction};
 
-use crate::party::Party;
+use crate::sending::Sent;
 
 pub(crate) const MESSAGES: Collection<Message> = Collection::new("messages");
+pub(crate) const MAILBOXES: Collection<Mailbox> = Collection::new("mailboxes");
 const USUAL_LIMIT: u32 = 50;
 /// Each takes two writes.
 const DELETED_AT_ONCE: u64 = 250;
+
+/// The part of a party that each message changes.
+#[derive(Default, Serialize, Deserialize)]
+pub(crate) struct Mailbox {
+    /// The last message that it has been sent, and the last that it has acknowledged.
+    pub(crate) received: u64,
+    pub(crate) acknowledged: u64,
+    /// Its last sends that had a `request`.
+    pub(crate) receipts: VecDeque<Receipt>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Receipt {
+    pub(crate) request: String,
+    /// Of what was sent, and to whom.
+    pub(crate) digest: String,
+    pub(crate) sent: Sent,
+}
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Message {
@@ -65,21 +86,21 @@ fn acknowledge(id: u64) -> Result<u64> {
 
 pub(crate) fn clear(recipient: &str, last: u64) -> Result<u64> {
     loop {
-        let party = transaction(|tx| {
-            let mut party = Party::read(tx, recipient)?;
-            let end = last.min(party.received).min(party.acknowledged + DELETED_AT_ONCE);
-            if end > party.acknowledged {
-                for key in (party.acknowledged + 1..=end).map(|id| key_of(recipient, id)) {
+        let mailbox = transaction(|tx| {
+            let mut mailbox = tx.get(MAILBOXES, recipient)?.unwrap_or_default();
+            let end = last.min(mailbox.received).min(mailbox.acknowledged + DELETED_AT_ONCE);
+            if end > mailbox.acknowledged {
+                for key in (mailbox.acknowledged + 1..=end).map(|id| key_of(recipient, id)) {
                     tx.delete(MESSAGES, &key);
                     tx.delete_blob(&key);
                 }
-                party.acknowledged = end;
-                party.save(tx)?;
+                mailbox.acknowledged = end;
+                tx.put(MAILBOXES, recipient, &mailbox)?;
             }
-            Ok(party)
+            Ok(mailbox)
         })?;
-        if party.acknowledged >= last.min(party.received) {
-            return Ok(party.received - party.acknowledged);
+        if mailbox.acknowledged >= last.min(mailbox.received) {
+            return Ok(mailbox.received - mailbox.acknowledged);
         }
     }
 }

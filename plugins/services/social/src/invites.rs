@@ -37,9 +37,7 @@ struct Shown {
 
 /// In milliseconds.
 pub(crate) fn life() -> Result<u64> {
-    let life =
-        humantime::parse_duration(&config::require::<String>("invite_life")?.to_ascii_lowercase())
-            .ok();
+    let life = words::length_of_time(&config::require::<String>("invite_life")?);
     let life = life
         .and_then(|it| u64::try_from(it.as_millis()).ok())
         .filter(|it| (1000..=DAY).contains(it));

@@ -24,9 +24,11 @@ struct Social;
 impl Hooks for Social {
     fn on_event(event: Event) -> Result<()> {
         let Some(id) = event.removed() else { return Ok(()) };
+        // In this order nothing new can reach it, once a step has begun.
+        contacts::part_from_all(&id)?;
         groups::leave_all(&id)?;
         inbox::clear(&id, u64::MAX)?;
-        contacts::forget(&id)
+        inbox::MAILBOXES.delete(&id).and(party::PARTIES.delete(&id))
     }
 
     /// It has an invite's code as its name.

@@ -1,12 +1,10 @@
 //! A person or a device.
 
-use std::collections::{BTreeMap, BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use tenon_plugin::{Result, conflict, ensure, invalid, not_found};
 use tenon_plugin_service::{Collection, Moment, Transaction, caller};
-
-use crate::sending::Sent;
 
 pub(crate) const PARTIES: Collection<Party> = Collection::new("parties");
 pub(crate) const LONGEST_NAME: usize = 64;
@@ -23,11 +21,6 @@ pub(crate) struct Party {
     pub(crate) invites: BTreeMap<String, Moment>,
     /// When it has lately tried a code that does not exist.
     pub(crate) guesses: Vec<Moment>,
-    /// The last message that it has been sent, and the last that it has acknowledged.
-    pub(crate) received: u64,
-    pub(crate) acknowledged: u64,
-    /// Its last sends that had a `request`.
-    pub(crate) requests: VecDeque<(String, Sent)>,
 }
 
 /// Only its holder sees it.
@@ -91,8 +84,9 @@ pub(crate) fn pick<'a>(
     known: impl Iterator<Item = (&'a String, &'a String)>,
 ) -> Result<String> {
     let (given, known) = (given.trim(), Vec::from_iter(known));
-    if known.iter().any(|(id, _)| *id == given) {
-        return Ok(given.into());
+    if let Some((id, _)) = known.iter().find(|(id, _)| *id == given || **id == given.to_lowercase())
+    {
+        return Ok((*id).clone());
     }
     let mut named = known.iter().filter(|(_, name)| name.to_lowercase() == given.to_lowercase());
     match (named.next(), named.next()) {

@@ -3,12 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use sha2::{Digest, Sha256};
 use tenon_plugin::{Result, conflict, ensure, forbidden, invalid};
 use tenon_plugin_service::blobs::Uploaded;
 use tenon_plugin_service::{Audience, Transaction, in_rfc3339, method, now, transaction};
 
 use crate::groups::{self, GROUPS, Group};
-use crate::inbox::{MESSAGES, Message, Named, Voice, key_of};
+use crate::inbox::{MAILBOXES, MESSAGES, Message, Named, Receipt, Voice, key_of};
 use crate::party::{Party, pick};
 
 const LONGEST_TEXT: usize = 2000;
@@ -49,10 +50,14 @@ pub(crate) fn deliver(to: &str, content: &Content, request: Option<&str>) -> Res
         request.is_none_or(|it| (1..=64).contains(&it.len())),
         invalid!("a `request` has 1 to 64 bytes")
     );
+    let (Content::Text(said) | Content::Voice(_, Uploaded { sha256: said })) = content;
+    let digest = hex::encode(&Sha256::digest(format!("{to}\n{said}"))[..16]);
     transaction(|tx| {
-        let mut me = Party::of_caller(tx)?;
-        if let Some((_, sent)) = me.requests.iter().find(|(known, _)| Some(&**known) == request) {
-            return Ok(sent.clone());
+        let me = Party::of_caller(tx)?;
+        let mut own = tx.get(MAILBOXES, &me.id)?.unwrap_or_default();
+        if let Some(earlier) = own.receipts.iter().find(|it| Some(&*it.request) == request) {
+            ensure!(earlier.digest == digest, invalid!("that `request` was for another message"));
+            return Ok(earlier.sent.clone());
         }
         let (groups, contacts) =
             (groups::all_of(&me)?, me.contacts.iter().map(|(id, it)| (id, &it.name)));
@@ -70,14 +75,23 @@ pub(crate) fn deliver(to: &str, content: &Content, request: Option<&str>) -> Res
             group.as_ref().map_or(vec![to.clone()], |it| it.members.keys().cloned().collect());
         let (sent, mut reached) = (Sent { to, at: in_rfc3339(now()) }, Vec::new());
         for id in recipients.into_iter().filter(|id| *id != me.id) {
-            let recipient = Party::read(tx, &id)?;
-            let is_full = recipient.received - recipient.acknowledged >= MOST_WAITING;
+            let (recipient, mut mailbox) =
+                (Party::read(tx, &id)?, tx.get(MAILBOXES, &id)?.unwrap_or_default());
+            let is_full = mailbox.received - mailbox.acknowledged >= MOST_WAITING;
             ensure!(
                 !is_full || group.is_some(),
                 conflict!("their inbox is full: it has {MOST_WAITING} messages")
             );
             if !is_full && !recipient.blocks(&me.id) {
-                put_in(tx, recipient, (&me, group.as_ref()), content, &sent.at)?;
+                mailbox.received += 1;
+                tx.put(MAILBOXES, &id, &mailbox)?;
+                put_in(
+                    tx,
+                    (&recipient, mailbox.received),
+                    (&me, group.as_ref()),
+                    content,
+                    &sent.at,
+                )?;
                 reached.push(id);
             }
         }
@@ -86,9 +100,13 @@ pub(crate) fn deliver(to: &str, content: &Content, request: Option<&str>) -> Res
             tx.publish("message", &json!({}), Audience::Only(reached))?;
         }
         if let Some(request) = request {
-            me.requests.push_front((request.into(), sent.clone()));
-            me.requests.truncate(REQUESTS_KEPT);
-            me.save(tx)?;
+            own.receipts.push_front(Receipt {
+                request: request.into(),
+                digest: digest.clone(),
+                sent: sent.clone(),
+            });
+            own.receipts.truncate(REQUESTS_KEPT);
+            tx.put(MAILBOXES, &me.id, &own)?;
         }
         Ok(sent)
     })
@@ -96,13 +114,12 @@ pub(crate) fn deliver(to: &str, content: &Content, request: Option<&str>) -> Res
 
 fn put_in(
     tx: &mut Transaction,
-    mut recipient: Party,
+    (recipient, id): (&Party, u64),
     (sender, group): (&Party, Option<&Group>),
     content: &Content,
     at: &str,
 ) -> Result<()> {
-    recipient.received += 1;
-    let (id, key) = (recipient.received, key_of(&recipient.id, recipient.received));
+    let key = key_of(&recipient.id, id);
     let (text, voice) = match content {
         Content::Text(text) => (Some(text.clone()), None),
         Content::Voice(voice, sound) => {
@@ -115,6 +132,5 @@ fn put_in(
         Named { id: sender.id.clone(), name },
         group.map(|it| Named { id: it.id.clone(), name: it.name.clone() }),
     );
-    tx.put(MESSAGES, &key, &Message { id, from, group, at: at.into(), text, voice })?;
-    recipient.save(tx)
+    tx.put(MESSAGES, &key, &Message { id, from, group, at: at.into(), text, voice })
 }

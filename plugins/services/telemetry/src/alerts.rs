@@ -9,6 +9,7 @@ use tenon_plugin_service::{
 };
 
 use crate::device::Device;
+use crate::reading::GROUPS;
 
 /// Each batch reads all of them, so they are one document.
 const ALERTS: Collection<Vec<Rule>> = Collection::new("alerts");
@@ -50,10 +51,9 @@ fn set_alert(
 ) -> Result<Rule> {
     let (name, metric) =
         (words::name("an alert's name", &name)?, words::name("a metric", &metric)?);
-    let groups = ["battery.", "position.", "network.", "system.", "custom."];
     ensure!(
-        groups.iter().any(|it| metric.starts_with(it)),
-        invalid!("a metric begins with one of: {}", groups.join(" "))
+        metric.split_once('.').is_some_and(|(group, _)| GROUPS.contains(&group)),
+        invalid!("a metric is one of {}, a dot, and a name", GROUPS.join(", "))
     );
     ensure!(
         above.or(below).is_some() && margin >= 0.0,

@@ -42,8 +42,14 @@ fn report(
     ensure!(readings.len() <= MOST_READINGS, invalid!("a batch may have {MOST_READINGS} readings"));
     let (who, now, (series, kept)) = (caller(), now(), history::retention()?);
     let (known, rules) = (who.device().context("the caller is no device")?, alerts::rules()?);
-    let (newest, oldest) = (readings.iter().filter_map(|it| it.at).max(), now - kept);
-    let (measures, checked) = by_metric(readings);
+    let ((measures, checked), oldest) = (by_metric(readings), now - kept);
+    // One wild time must not move those that could be true.
+    let is_believed = |at: &u64| sent_at.is_none() && (oldest..=now + TOLERANCE).contains(at);
+    let newest = measures
+        .values()
+        .flatten()
+        .filter_map(|(at, _)| *at)
+        .max_by_key(|at| (is_believed(at), *at));
     transaction(|tx| {
         let mut device = tx
             .get(DEVICES, &who.id)?
@@ -57,6 +63,9 @@ fn report(
         let (mut receipt, mut rows) =
             (Receipt { clock_offset: device.clock_offset, ..checked.clone() }, 0);
         for (metric, values) in &measures {
+            if device.latest.len() >= MOST_METRICS && !device.latest.contains_key(metric) {
+                device.latest.retain(|_, it| it.at >= oldest);
+            }
             if device.latest.len() >= MOST_METRICS && !device.latest.contains_key(metric) {
                 receipt.drop(values.len(), format!("a device may have {MOST_METRICS} metrics"));
                 continue;
@@ -95,8 +104,8 @@ fn report(
 fn by_metric(readings: Vec<Reading>) -> (Measures, Receipt) {
     let (mut measures, mut receipt) = (Measures::new(), Receipt::default());
     for reading in readings {
-        let at = reading.at;
-        for measure in reading.measures() {
+        let (at, values) = reading.measures();
+        for measure in values {
             match measure {
                 Ok((metric, value)) => measures.entry(metric).or_default().push((at, value)),
                 Err(cause) => receipt.drop(1, cause),

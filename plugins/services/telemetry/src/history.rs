@@ -8,7 +8,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use schemars::JsonSchema;
 use serde::Serialize;
 use tenon_plugin::{Context, Result, config, ensure, invalid, not_found};
-use tenon_plugin_service::{Moment, Series, Window, method, now};
+use tenon_plugin_service::{Moment, Series, Window, method, now, words};
 
 use crate::clock::TOLERANCE;
 use crate::device;
@@ -122,19 +122,21 @@ fn summary(it: Window) -> Summary {
 }
 
 fn moment(text: &str) -> Result<Moment> {
-    let text = text.trim().to_ascii_uppercase();
+    let (given, text) = (text, text.trim().to_ascii_uppercase());
+    if text == "NOW" {
+        return Ok(now());
+    }
     let whole =
         if text.len() == "2027-01-31".len() { format!("{text}T00:00:00") } else { text.clone() };
     match humantime::parse_rfc3339_weak(&whole) {
         Ok(time) => Ok(time.duration_since(UNIX_EPOCH)?.as_millis() as u64),
-        Err(_) => millis(&text).map(|ago| now().saturating_sub(ago)).map_err(|_| {
+        Err(_) => millis(given).map(|ago| now().saturating_sub(ago)).map_err(|_| {
             invalid!("`{text:.40}` is neither a time in UTC, as in 2027-01-31T09:00:00Z, nor how long ago, as in 6h")
         }),
     }
 }
 
 fn millis(text: &str) -> Result<u64> {
-    let length = humantime::parse_duration(&text.trim().to_ascii_lowercase()).ok();
-    let length = length.and_then(|it| u64::try_from(it.as_millis()).ok());
+    let length = words::length_of_time(text).and_then(|it| u64::try_from(it.as_millis()).ok());
     length.ok_or_else(|| invalid!("`{text:.40}` is not a length of time, as in 15m"))
 }

@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub(crate) const GROUPS: [&str; 5] = ["battery", "position", "network", "system", "custom"];
 const LONGEST_NAME: usize = 32;
 const LONGEST_TEXT: usize = 128;
 /// A broken sensor must not raise an alert, or draw a device into the sea.
@@ -16,20 +17,14 @@ const RANGES: [(&str, RangeInclusive<f64>); 3] = [
     ("position.longitude", -180.0..=180.0),
 ];
 
-/// Each value is a number, `true`, `false` or a text.
-type Group = BTreeMap<String, Value>;
+/// `at` is in milliseconds, by any clock of the device's, and absent is now. `battery`, `position`,
+/// `network`, `system` and `custom` are objects of numbers, flags and texts.
+// It takes any object, so that one fault does not cost the whole batch.
+#[derive(Deserialize, JsonSchema)]
+pub(crate) struct Reading(BTreeMap<String, Value>);
 
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Reading {
-    /// In milliseconds, by any clock of the device's. Absent, now.
-    pub(crate) at: Option<u64>,
-    battery: Group,
-    position: Group,
-    network: Group,
-    system: Group,
-    custom: Group,
-}
+/// A metric, as in `battery.percent`, and its value. Or why it is of no use.
+pub(crate) type Checked = Result<(String, Measure), String>;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
@@ -40,21 +35,42 @@ pub(crate) enum Measure {
 }
 
 impl Reading {
-    /// By their metrics, as in `battery.percent`. An error says why one is of no use.
-    pub(crate) fn measures(self) -> impl Iterator<Item = Result<(String, Measure), String>> {
-        let Self { battery, position, network, system, custom, .. } = self;
-        let groups = [
-            ("battery", battery),
-            ("position", position),
-            ("network", network),
-            ("system", system),
-            ("custom", custom),
-        ];
-        groups.into_iter().flat_map(|(group, values)| {
-            let known = values.into_iter().filter(|(_, value)| !value.is_null());
-            known.map(move |(name, value)| measure(group, &name, value))
-        })
+    /// With its time.
+    pub(crate) fn measures(mut self) -> (Option<u64>, Vec<Checked>) {
+        let at = self.0.remove("at").filter(|at| !at.is_null());
+        let at = at.map(|at| at.as_f64().filter(|it| *it >= 0.0).map(|it| it as u64).ok_or(()));
+        let Ok(at) = at.transpose() else {
+            return (None, vec![Err("`at` is a number of milliseconds".into())]);
+        };
+        (
+            at,
+            self.0
+                .into_iter()
+                .flat_map(|(group, values)| of_group(&group.to_ascii_lowercase(), values))
+                .collect(),
+        )
     }
+}
+
+fn of_group(group: &str, values: Value) -> Vec<Checked> {
+    let values = match values {
+        Value::Null => return Vec::new(),
+        Value::Object(values) if GROUPS.contains(&group) => values,
+        _ => {
+            return vec![Err(format!(
+                "beside `at`, a reading has only these objects: {}",
+                GROUPS.join(", ")
+            ))];
+        }
+    };
+    let known = values.into_iter().filter(|(_, value)| !value.is_null());
+    let mut measures = Vec::from_iter(known.map(|(name, value)| measure(group, &name, value)));
+    // Half of a position is none.
+    if let Some(Err(fault)) = measures.iter().find(|it| group == "position" && it.is_err()).cloned()
+    {
+        measures.fill(Err(fault));
+    }
+    measures
 }
 
 impl Measure {
@@ -67,7 +83,7 @@ impl Measure {
     }
 }
 
-fn measure(group: &str, name: &str, value: Value) -> Result<(String, Measure), String> {
+fn measure(group: &str, name: &str, value: Value) -> Checked {
     let is_plain = name.bytes().all(|it| it.is_ascii_alphanumeric() || b"_-".contains(&it));
     if !is_plain || !(1..=LONGEST_NAME).contains(&name.len()) {
         return Err(format!(

@@ -12,9 +12,7 @@ pub(crate) struct Encoder {
 
 impl Encoder {
     pub(crate) fn configured() -> Result<Self> {
-        let threshold = config::require("threshold")?;
-        ensure!((0.0..=1.0).contains(&threshold), "`threshold` is from 0 to 1");
-        Ok(Self { model: config::require("model")?, threshold })
+        Ok(Self { model: config::require("model")?, threshold: threshold()? })
     }
 
     /// The mean of the recordings' voices.
@@ -27,6 +25,12 @@ impl Encoder {
         }
         to_unit(sum)
     }
+}
+
+pub(crate) fn threshold() -> Result<f32> {
+    let threshold = config::require("threshold")?;
+    ensure!((0.0..=1.0).contains(&threshold), "`threshold` is from 0 to 1");
+    Ok(threshold)
 }
 
 pub(crate) fn similarity(one: &[f32], other: &[f32]) -> f32 {

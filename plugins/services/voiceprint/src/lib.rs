@@ -13,7 +13,7 @@ use crate::encoder::{Encoder, similarity};
 
 tenon_plugin::manifest!();
 tenon_plugin_service::hooks!(Voiceprint);
-tenon_plugin_service::check_settings!(Encoder::configured);
+tenon_plugin_service::check_settings!(encoder::threshold);
 
 const PRINTS: Collection<Vec<Print>> = Collection::new("prints");
 const MOST_PRINTS: usize = 16;

@@ -1,5 +1,7 @@
 //! What people type as names and labels.
 
+use std::time::Duration;
+
 use tenon_plugin::{Result, ensure, invalid};
 
 const LONGEST_NAME: usize = 64;
@@ -28,4 +30,11 @@ pub fn label(what: &str, given: &str, most_letters: usize) -> Result<String> {
         invalid!("{what} has 1 to {most_letters} letters")
     );
     Ok(line)
+}
+
+/// As in `90s`, `15m` or `30D`. Capitals do not matter, except that `M` is a month and `m` a minute.
+pub fn length_of_time(given: &str) -> Option<Duration> {
+    humantime::parse_duration(given.trim())
+        .or_else(|_| humantime::parse_duration(&given.trim().to_lowercase()))
+        .ok()
 }

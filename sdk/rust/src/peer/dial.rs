@@ -10,7 +10,7 @@ use tenon_types::{Code, json};
 use tokio::sync::{mpsc, watch};
 
 use super::{Builder, Transport, of_host};
-use crate::{Error, Result};
+use crate::{Error, Request, Result};
 
 const PATIENCE: Duration = Duration::from_secs(60);
 
@@ -23,6 +23,9 @@ pub(super) struct Connection {
 impl Builder {
     /// A token that is refused is replaced, once.
     pub(super) async fn dial(&self) -> Result<(Connection, Welcome)> {
+        if self.device.is_some() {
+            return self.greet().await;
+        }
         let token = &self.workspace.tenon.0.settings.token;
         let used = token.header().await?;
         match self.greet().await {
@@ -67,6 +70,10 @@ impl Builder {
         Ok((connection, welcome))
     }
 
+    fn request(&self, method: Method, transport: &str) -> Request {
+        self.workspace.request(method, &["peers", transport]).with_token(self.device.is_none())
+    }
+
     /// A token has gone with the request.
     fn hello(&self, nonce: &str, binding: &str) -> Hello {
         let Some(device) = &self.device else { return Hello::default() };
@@ -83,7 +90,7 @@ impl Builder {
 
     /// Here and in the next, it gives what a device's signature is bound to.
     async fn open_websocket(&self, carrier: Carrier) -> Result<String> {
-        let request = (self.workspace.request(Method::GET, &["peers", "websocket"]))
+        let request = (self.request(Method::GET, "websocket"))
             .header(header::CONNECTION, "upgrade")
             .header(header::UPGRADE, "websocket")
             .header(header::SEC_WEBSOCKET_VERSION, 13)
@@ -98,7 +105,7 @@ impl Builder {
     async fn open_webrtc(&self, carrier: Carrier, has_track: bool) -> Result<String> {
         let (mut connection, offer) =
             tenon_link::webrtc::Connection::offer(has_track).map_err(of_host)?;
-        let request = self.workspace.request(Method::POST, &["peers", "webrtc"]);
+        let request = self.request(Method::POST, "webrtc");
         let answer = request
             .header(header::CONTENT_TYPE, "application/sdp")
             .body(offer.clone())

@@ -115,7 +115,7 @@ test("a tool's long arguments and result pass under credit, and an abort reaches
   assert.deepEqual(outcome, [true, "AbortError"]);
 });
 
-const CALLS = Number(process.env.CALLS ?? 100_000);
+const CALLS = Number(process.env.TENON_PEER_CALLS ?? 100_000);
 
 test(`${CALLS} calls on one WebRTC connection, with every reply checked`, async (t) => {
   const page = await openPage(t);

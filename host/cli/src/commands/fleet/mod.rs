@@ -8,9 +8,10 @@ pub(super) mod telemetry;
 pub(super) mod voiceprint;
 
 use clap::Args;
+use reqwest::Method;
 use serde_json::Value;
-use tenon_types::Result;
 use tenon_types::device::Device;
+use tenon_types::{Actor, Error, Result};
 
 use crate::client::{Client, segment};
 use crate::terminal;
@@ -29,11 +30,26 @@ struct Whom {
 impl Whom {
     /// As a service knows them.
     async fn id(self, client: &Client) -> Result<Option<String>> {
-        match self.device {
-            Some(device) => Ok(Some(device_id(client, &device).await?)),
-            None => Ok(self.person),
+        match (self.device, self.person) {
+            (Some(device), _) => device_id(client, &device).await.map(Some),
+            (_, Some(person)) => person_id(client, person.trim()).await.map(Some),
+            _ => Ok(None),
         }
     }
+}
+
+/// The host has no list of those with a `:`, such as end users.
+async fn person_id(client: &Client, person: &str) -> Result<String> {
+    if person.contains(':') {
+        return Ok(person.into());
+    }
+    let (name, users) =
+        (person.to_lowercase(), client.ask(client.request(Method::GET, &["users"])).await?);
+    let is_known =
+        name == *Actor::administrator().who || items(&users["users"]).any(|it| it["name"] == *name);
+    let unknown =
+        Error::not_found(format!("there is no user `{name}`")).hint("`tenon user list` lists them");
+    if is_known { Ok(name) } else { Err(unknown) }
 }
 
 async fn device_id(client: &Client, device: &str) -> Result<String> {

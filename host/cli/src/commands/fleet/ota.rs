@@ -35,6 +35,7 @@ enum Action {
     Publish {
         #[command(flatten)]
         release: Release,
+        /// Its file
         image: String,
         #[command(flatten)]
         signer: Signer,
@@ -62,6 +63,7 @@ enum Action {
     Rollback {
         #[command(flatten)]
         release: Release,
+        /// The earlier one
         #[arg(long, value_name = "VERSION", value_parser = version)]
         to: String,
         #[command(flatten)]
@@ -114,7 +116,7 @@ struct Signer {
 
 #[derive(Args, Serialize)]
 struct Stage {
-    /// Devices on the channels before it get it too: develop, then beta, then stable
+    /// With --percent. Devices on the channels before it get it too: develop, then beta, then stable
     #[arg(long, ignore_case = true, requires = "percent")]
     channel: Option<Channel>,
     /// The share of that channel's devices

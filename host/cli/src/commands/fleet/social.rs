@@ -117,8 +117,7 @@ impl Social {
                 return service.show("groups", json!({}), print_groups).await;
             }
             Action::Send { to, voice: Some(file), .. } => {
-                let envelope =
-                    json!({ "to": to, "mime_type": mime_type_of(&file).unwrap_or_default() });
+                let envelope = json!({ "to": to, "mime_type": mime_type_of(&file).unwrap_or_default().replace("video/", "audio/") });
                 let sent =
                     service.upload(&["voice"], envelope, input::file_within(&file, SOUND)?).await?;
                 return client.show(&sent, "", confirm("Sent to", "to"));
@@ -225,10 +224,11 @@ fn print_inbox(messages: Vec<Value>) {
         };
         let text = it["text"].as_str().map_or_else(sound, |text| text.replace('\n', "\n    "));
         terminal::line(format_args!(
-            "{}  {}  {}{place}: {text}",
+            "{}  {}  {} <{}>{place}: {text}",
             it["id"],
             cell(&it["at"]),
-            cell(&it["from"]["name"])
+            cell(&it["from"]["name"]),
+            cell(&it["from"]["id"])
         ));
     }
 }

@@ -157,7 +157,7 @@ fn print_chart(windows: &[Value]) {
     ));
     let [first, last] = [0, windows.len() - 1].map(|place| cell(&windows[place]["at"]));
     terminal::line(format_args!(
-        "{} to {}, from {first} to {last}",
+        "The means go from {} to {}, between {first} and {last}",
         cell(&json!(least)),
         cell(&json!(most))
     ));

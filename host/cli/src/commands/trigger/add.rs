@@ -20,7 +20,7 @@ pub(crate) struct Add {
     /// At each signed request to its URL
     #[arg(long, group = "when", help_heading = "When")]
     webhook: bool,
-    /// At a host's event: run.completed, run.failed, run.waiting, or an action of the audit log
+    /// At a host's event: run.completed, run.failed, run.waiting, or an action of the audit log; or at a service's, as SERVICE:TOPIC
     #[arg(long, value_name = "GLOB", group = "when", help_heading = "When")]
     event: Option<String>,
     /// The time zone of --cron or --at, as in Europe/Oslo [default: UTC]
