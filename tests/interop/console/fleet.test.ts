@@ -112,7 +112,7 @@ test("an admin is offered each service, and a member only what is enabled and fo
 test("a release is published by the shown command, widened, halted, resumed and rolled back", async (t) => {
   await host.tenon("enable", "ota", "--config", `keys=${publicKey}`);
   await host.tenon("ota", "publish", "lamp", "1.0.0", image, "--key", keyFile);
-  const page = await visit(t, host, "/updates");
+  const page = await visit(t, host, "/updates", { statuses: [409] });
   const notes = `-It's $HOME ${MARKUP}`;
   await press(page, "Publish");
   await fill(dialog(page), {
@@ -166,6 +166,10 @@ test("a release is published by the shown command, widened, halted, resumed and 
   await runShownCommand(page);
   await row(page, "Rolled back", "Back to 1.0.0").waitFor();
   await pick(page, "lamp 1.1.0", "Remove");
+  await press(dialog(page), "Remove");
+  // The lamp still runs it, and would lose its way back.
+  await dialog(page).getByRole("alert").waitFor();
+  await lamp.call("ota", "check", check);
   await submit(page, "Remove");
   await row(page, "1.1.0").waitFor({ state: "detached" });
 });
@@ -335,7 +339,7 @@ test("a grant whose reply is lost pays once, and a member sees only their own po
   const { items } = await call(host, "gameplay", "ledger", { player: lamp.id });
   assert.deepEqual(
     items.map((it: { amount: number }) => it.amount),
-    [-5, 25, 20, -50],
+    [-5, 25, 20, -50, 100],
   );
   await press(page, "Ledger of lamp");
   await staysText(row(dialog(page), "+25", "95"));

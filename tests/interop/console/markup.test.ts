@@ -156,8 +156,8 @@ test("what a device says of its tools stays text", async (t) => {
   const json = await host.api("GET", "devices/shady");
   json.connection.tools = [{ name: "unlock", description: MARKUP, input_schema: { title: NAME } }];
   const page = await visit(t, host, "/");
-  await page.route("**/v1/**/devices/shady", (route) => route.fulfill({ json }));
-  await go(page, "/devices/shady");
+  await page.route(`**/v1/**/devices/${json.id}`, (route) => route.fulfill({ json }));
+  await go(page, `/devices/${json.id}`);
   await sees(page.getByRole("region", { name: "Its tools" }), MARKUP);
   await press(page, "Review");
   await sees(dialog(page), MARKUP);
