@@ -13,6 +13,7 @@ use tenon_types::view::{Approval, ApprovalStatus};
 use tenon_types::{Digest, Error, Result, Timestamp, json};
 
 use crate::Agents;
+use crate::cluster::Wish;
 use crate::draft::Draft;
 use crate::head::Stage;
 use crate::run::Outcome;
@@ -129,9 +130,22 @@ impl Agents {
         approved: bool,
     ) -> Result<Approval> {
         let place = self.0.kernel.enter(who, workspace, Action::Approve)?;
-        let Some(Waiting { approval, call }) = waiting(&place, id).await? else {
+        let Some(thread) = waiting(&place, id).await?.and_then(|it| it.approval.thread) else {
             return self.0.kernel.decide(who, workspace, id, approved).await;
         };
+        self.wish(who, workspace, &thread, Wish::Decide { approval: id.into(), approved }).await
+    }
+
+    pub(crate) async fn decide_here(
+        &self,
+        who: &Principal,
+        workspace: &str,
+        id: &str,
+        approved: bool,
+    ) -> Result<Approval> {
+        let place = self.0.kernel.enter(who, workspace, Action::Approve)?;
+        let Waiting { approval, call } =
+            waiting(&place, id).await?.ok_or_else(|| no_approval(&place, id))?;
         let Approval { id, tool, digest, arguments, thread, .. } = &approval;
         let mut draft = self.0.slot(&place, thread.as_deref().unwrap_or_default()).draft().await?;
         let is_open = |stage| matches!(stage, Stage::Approval { id: own, expires_at, .. } if own == *id && !expires_at.has_passed());

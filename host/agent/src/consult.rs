@@ -14,6 +14,7 @@ use tenon_types::model::{
 use tenon_types::{Code, Error, Output, Part, Reason, Result};
 
 use crate::Agents;
+use crate::cluster::Order;
 use crate::slot::Slot;
 use crate::thread::{Follower, Update};
 
@@ -70,8 +71,7 @@ impl Agents {
             }
         };
         let follower = self.follow(who, workspace, &thread, after).await?;
-        let mut visit =
-            Visit { slot: follower.slot().clone(), own, has_ended: false, is_fleeting: false };
+        let mut visit = Visit::new(follower.slot().clone(), own, false);
         let (_, mut said) = visit.attend(follower, None).await?;
         let text = said.pop().unwrap_or_default();
         let parts = vec![Part::Text { text: format!("{text}\n\n[thread {thread}]") }];
@@ -103,7 +103,7 @@ impl Agents {
         draft.head.is_fleeting = true;
         draft.begin_run(self.sender(who)?).await?;
         let follower = Follower::new(slot.clone(), who.clone(), &draft.head, own - 1, own - 1);
-        let mut visit = Visit { slot, own, has_ended: false, is_fleeting: true };
+        let mut visit = Visit::new(slot, own, true);
         draft.commit().await?;
         let (run, said) = visit.attend(follower, events).await?;
         let parts = vec![Content::Text(said.join(BETWEEN_STEPS)).into()];
@@ -122,6 +122,11 @@ impl Agents {
 }
 
 impl Visit {
+    fn new(slot: Arc<Slot>, own: u64, is_fleeting: bool) -> Self {
+        slot.callers.send_modify(|callers| *callers += 1);
+        Self { slot, own, has_ended: false, is_fleeting }
+    }
+
     /// Gives the run that the caller's message has joined, and what the agent said in it.
     async fn attend(
         &mut self,
@@ -216,25 +221,28 @@ async fn listen(
 impl Drop for Visit {
     fn drop(&mut self) {
         let Self { own, has_ended, is_fleeting, .. } = *self;
+        self.slot.callers.send_modify(|callers| *callers = callers.saturating_sub(1));
         if has_ended && !is_fleeting {
             return;
         }
         let slot = self.slot.clone();
-        self.slot.engine.tasks.spawn(async move {
-            let mut draft = slot.draft().await?;
-            if is_fleeting {
-                return draft.delete().await;
-            }
-            draft.head.queue.retain(|queued| queued.event != own);
-            // No other run is the caller's to cancel.
-            if let Some(run) = draft.head.work.as_ref().and(draft.head.run.as_ref())
-                && let Some(cause) = draft.entry(run.id - 1).await?.message()
-                && (cause.id == own || cause.queued_as == Some(own))
-            {
-                draft.cut_short()?;
-                draft.end(RunStatus::Cancelled, None)?;
-            }
-            draft.commit().await.map(drop)
-        });
+        let order = if is_fleeting { Order::Discard } else { Order::Leave { own } };
+        self.slot.engine.tasks.spawn(async move { slot.order::<()>(order).await });
+    }
+}
+
+impl Slot {
+    pub(crate) async fn leave(self: &Arc<Self>, own: u64) -> Result<()> {
+        let mut draft = self.draft().await?;
+        draft.head.queue.retain(|queued| queued.event != own);
+        // No other run is the caller's to cancel.
+        if let Some(run) = draft.head.work.as_ref().and(draft.head.run.as_ref())
+            && let Some(cause) = draft.entry(run.id - 1).await?.message()
+            && (cause.id == own || cause.queued_as == Some(own))
+        {
+            draft.cut_short()?;
+            draft.end(RunStatus::Cancelled, None)?;
+        }
+        draft.commit().await.map(drop)
     }
 }

@@ -8,16 +8,16 @@ use tenon_store::Write;
 use tenon_types::agent::{Author, Event, Happening, Piece, ThreadMessage, workflow};
 use tenon_types::limits::FILE_OVERHEAD;
 use tenon_types::model::Opaque;
-use tenon_types::{Error, Result, Timestamp};
+use tenon_types::{Code, Error, Result, Timestamp};
 use tokio::sync::OwnedMutexGuard;
 
+use crate::cluster::{Pulse, contended};
 use crate::context::{self, Conversation};
 use crate::effect::Effect;
 use crate::head::{Head, InFlight};
 use crate::log::Entry;
 use crate::slot::{Slot, State};
 
-const RECENT_EVENTS: usize = 32;
 /// The queue of jobs finds later ones by itself.
 const SOON: Duration = Duration::from_secs(10);
 const DEADLINE: &str = "deadline";
@@ -161,7 +161,11 @@ impl Draft {
                     let had_effects = self.was_in_flight && self.state.head.is_some();
                     self.state.forget();
                     self.slot.feed.send_modify(|feed| feed.is_in_doubt = true);
-                    if had_effects {
+                    // A server may have stored it, and only its answer be lost.
+                    let may_be_stored = error.code == Code::Internal && self.head.node.is_some();
+                    if had_effects
+                        || may_be_stored && !self.was_in_flight && self.head.is_in_flight()
+                    {
                         self.slot.clone().recover_soon();
                     }
                     Err(error)
@@ -179,10 +183,14 @@ impl Draft {
             self.slot.place.count_stored(row.size());
             writes.push(row);
         }
-        let (marks, thread) = (kernel.host_documents(), head.id.clone());
+        let (marks, thread, node) =
+            (kernel.host_documents(), head.id.clone(), self.slot.engine.node());
+        let changes_hands = std::mem::replace(&mut head.node, node.cloned()) != head.node;
         match (self.was_in_flight, head.is_in_flight()) {
-            (false, true) => writes
-                .push(marks.put(&head.id, &InFlight { workspace: workspace.clone(), thread })?),
+            (was, true) if !was || changes_hands => {
+                let mark = InFlight { workspace: workspace.clone(), thread, node: node.cloned() };
+                writes.push(marks.put(&head.id, &mark)?);
+            }
             (true, false) => writes.push(marks.delete::<InFlight>(&head.id)),
             _ => {}
         }
@@ -208,6 +216,7 @@ impl Draft {
             (place.documents.put(&self.head.id, &self.head)?, std::mem::take(&mut self.writes));
         match place.exists() && place.documents.apply_fenced(head, fence, weight, writes).await? {
             true => Ok(()),
+            false if place.exists() && self.head.node.is_some() => Err(contended()),
             false => {
                 Err(Error::not_found("the thread has been deleted, or changed by another host"))
             }
@@ -228,13 +237,10 @@ impl Draft {
             (state.running, state.conversation, state.playbook) = (None, None, None);
         }
         slot.feed.send_modify(|feed| {
-            if entries.iter().any(|entry| ends_deltas(&entry.event.what)) {
-                (feed.partial, feed.reply) = (Default::default(), feed.reply + 1);
-            }
             feed.is_in_doubt = head.is_deleted;
-            feed.recent.extend(entries);
-            feed.recent.drain(..feed.recent.len().saturating_sub(RECENT_EVENTS));
+            feed.take(entries);
         });
+        slot.pulse(|| Pulse::Stored);
         for effect in effects {
             effect.begin(&slot, state.stop.get_or_insert_with(|| engine.stopping.child_token()));
         }
@@ -242,13 +248,5 @@ impl Draft {
             engine.kernel.jobs_are_due();
         }
         head
-    }
-}
-
-fn ends_deltas(what: &Happening) -> bool {
-    match what {
-        Happening::Message { message } => message.role == Author::Assistant,
-        Happening::Reset | Happening::RunEnded { .. } => true,
-        _ => false,
     }
 }

@@ -1,5 +1,7 @@
 //! What is stored of a thread beside its log. These types are a stored format.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 use tenon_store::{Document, Mandate, THREADS};
 use tenon_types::agent::workflow::Request;
@@ -20,6 +22,9 @@ pub(crate) struct Head {
     pub(crate) wants_title: bool,
     /// How often it has been stored. A writer with an older number is refused.
     pub(crate) fence: u64,
+    /// In a cluster, the node that has stored it last. That owns it while it is in flight.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) node: Option<Arc<str>>,
     pub(crate) last_event: u64,
     pub(crate) last_message: u64,
     /// Of its log.
@@ -128,6 +133,11 @@ pub(crate) enum Stage {
         is_idempotent: bool,
         approved: Option<Digest>,
     },
+    /// It has not begun, since the host was stopping.
+    Parked {
+        is_idempotent: bool,
+        approved: Option<Digest>,
+    },
     Approval {
         id: String,
         digest: Digest,
@@ -141,11 +151,13 @@ pub(crate) enum Stage {
     },
 }
 
-/// Marks a thread for the next start. It is among the host's own documents.
+/// Marks a thread for the next start, or for the node that takes it over. It is among the host's own documents.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct InFlight {
     pub(crate) workspace: WorkspaceId,
     pub(crate) thread: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) node: Option<Arc<str>>,
 }
 
 impl Document for Head {
@@ -167,6 +179,7 @@ impl Head {
             wants_title: title.is_none(),
             title: title.unwrap_or_default(),
             fence: 0,
+            node: None,
             last_event: 0,
             last_message: 0,
             bytes: 0,
@@ -189,8 +202,12 @@ impl Head {
 
     /// Whether a restart would have to do something for it.
     pub(crate) fn is_in_flight(&self) -> bool {
-        let is_busy =
-            |it: &OpenCall| matches!(it.stage, Stage::Running { .. } | Stage::Delegated { .. });
+        let is_busy = |it: &OpenCall| {
+            matches!(
+                it.stage,
+                Stage::Running { .. } | Stage::Parked { .. } | Stage::Delegated { .. }
+            )
+        };
         self.work.as_ref().is_some_and(|work| matches!(work.awaiting, Awaiting::Model(_)))
             || self.open_calls().iter().any(is_busy)
     }

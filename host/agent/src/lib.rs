@@ -7,12 +7,14 @@
 
 mod approvals;
 mod builder;
+mod cluster;
 mod consult;
 mod context;
 mod draft;
 mod effect;
 mod head;
 mod log;
+mod parking;
 mod projects;
 mod report;
 mod run;
@@ -21,19 +23,22 @@ mod thread;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::Value;
 use tenon_kernel::{Consultation, Kernel, Principal, Runner};
-use tenon_store::{Direction, under};
 use tenon_types::agent::NewThread;
-use tenon_types::{Output, Result, WorkspaceId};
+use tenon_types::{Digest, Output, Result, WorkspaceId};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use crate::head::InFlight;
+use crate::cluster::Order;
+use crate::head::{Head, InFlight};
 use crate::slot::Slot;
 pub use crate::thread::{Export, Follower, Shared, Update};
+
+const RESUMED_EVERY: Duration = Duration::from_secs(30);
 
 /// Clones share it.
 #[derive(Clone)]
@@ -60,12 +65,9 @@ impl Agents {
             stopping: CancellationToken::new(),
         });
         engine.kernel.attach(Arc::new(Self(engine.clone())));
-        let resume = engine.stopping.clone().run_until_cancelled_owned(engine.clone().resume());
-        engine.tasks.spawn(async {
-            if let Some(Err(error)) = resume.await {
-                tracing::error!("cannot go on with the runs that were in flight: {error}");
-            }
-        });
+        tokio::spawn(
+            engine.stopping.clone().run_until_cancelled_owned(engine.clone().keep_resuming()),
+        );
         Self(engine)
     }
 
@@ -82,21 +84,43 @@ impl Agents {
 }
 
 impl Engine {
-    async fn resume(self: Arc<Self>) -> Result<()> {
-        const PAGE: usize = 256;
+    /// A single machine does it once. A node does it whenever another may have left.
+    async fn keep_resuming(self: Arc<Self>) {
+        let first_look = self.tasks.token();
         self.kernel.until_ready().await;
-        let (documents, mut keys) = (self.kernel.host_documents(), under(""));
+        let (mut roster, mut first_look) = (self.kernel.watch_roster(), Some(first_look));
         loop {
-            let page = documents.list::<InFlight>(keys.clone(), Direction::Forward, PAGE).await?;
-            let Some((last, _)) = page.last() else { return Ok(()) };
-            keys.start = format!("{last}!");
-            for (key, InFlight { workspace, thread }) in page {
-                match self.kernel.place(&workspace) {
-                    place if place.exists() => self.slot(&place, &thread).recover_soon(),
-                    _ => self.kernel.write(vec![documents.delete::<InFlight>(&key)]).await?,
+            match self.resume().await {
+                Ok(()) if self.node().is_none() => return,
+                Ok(()) => {}
+                Err(error) => {
+                    tracing::error!("cannot go on with the runs that were in flight: {error}")
                 }
             }
+            first_look.take();
+            let _ = tokio::time::timeout(RESUMED_EVERY, roster.changed()).await;
         }
+    }
+
+    async fn resume(self: &Arc<Self>) -> Result<()> {
+        let (documents, mut marks) = (self.kernel.host_documents(), Vec::new());
+        documents.each(|_, mark: InFlight| marks.push(mark)).await?;
+        for InFlight { workspace, thread, node } in marks {
+            let (place, is_own) = (self.kernel.place(&workspace), node.as_ref() == self.node());
+            if !is_own
+                && (!self.kernel.is_chosen_for(&thread) || self.is_elsewhere(node.as_ref()).await?)
+            {
+                continue;
+            }
+            if !place.exists() {
+                self.kernel.catch_up().await?;
+            }
+            match place.exists() {
+                true => self.slot(&place, &thread).recover_soon(),
+                false => self.kernel.write(vec![documents.delete::<InFlight>(&thread)]).await?,
+            }
+        }
+        Ok(())
     }
 }
 
@@ -140,7 +164,18 @@ impl Runner for Agents {
     }
 
     async fn wake(&self, place: &WorkspaceId, thread: &str) -> Result<()> {
-        self.0.slot(&self.0.kernel.place(place), thread).wake().await
+        self.0.slot(&self.0.kernel.place(place), thread).order(Order::Wake).await
+    }
+
+    async fn obey(&self, place: &WorkspaceId, thread: &str, order: Value) -> Result<Value> {
+        self.0.slot(&self.0.kernel.place(place), thread).obey_node(order).await
+    }
+
+    async fn workflows_in_use(&self, place: &WorkspaceId) -> Result<Vec<Digest>> {
+        let mut used = Vec::new();
+        let note =
+            |_, head: Head| used.extend(head.work.and(head.run).and_then(|run| run.workflow));
+        self.0.kernel.place(place).documents.each(note).await.map(|()| used)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Projects: private to their creator, even from admins, until shared.
 
-use tenon_kernel::{Action, Files, Place, Principal};
+use tenon_kernel::{Action, Files, Place, Principal, Unwanted};
 use tenon_store::{Direction, under};
 use tenon_types::agent::{EVERYONE, PERSONAL, Project, ProjectChange};
 use tenon_types::text::excerpt;
@@ -141,7 +141,10 @@ impl Agents {
             person == project.owner || project.shared_with.iter().any(|it| it == person)
         };
         if !is_listed(EVERYONE) && !before.iter().all(|it| is_listed(it)) {
-            place.stop_sandboxes_on(&project.id, is_listed).await;
+            let spared = project.shared_with.iter().chain([&project.owner]).cloned().collect();
+            place
+                .stop_sandboxes(Unwanted::OnUnshared { project: project.id.clone(), spared })
+                .await;
         }
         Ok(project)
     }
@@ -166,7 +169,7 @@ impl Agents {
 
     /// What only they could see is deleted. What they shared goes to someone who could see it.
     pub(crate) async fn forget_person(&self, place: &Place, person: &str) -> Result<()> {
-        place.stop_sandboxes_held_by(person).await;
+        place.stop_sandboxes(Unwanted::HeldBy(person.into())).await;
         let (mut private, mut writes) = (vec![personal_id(person)], Vec::new());
         for mut project in all(place).await? {
             let was_shared = project.shared_with.extract_if(.., |it| it == person).count() > 0;

@@ -4,18 +4,20 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use tenon_kernel::{Place, Playbook};
-use tenon_types::agent::Delta;
+use tenon_types::agent::{Author, Delta, Happening};
 use tenon_types::text::excerpt;
 use tenon_types::{Code, Error, Result};
 use tokio::sync::{Mutex, OwnedMutexGuard, watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::Engine;
+use crate::cluster::{Relay, contended, is_contended};
 use crate::context::Conversation;
 use crate::draft::Draft;
 use crate::head::Head;
 use crate::log::{Entry, Log};
 
+const RECENT_EVENTS: usize = 32;
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(5);
 
 pub(crate) struct Slot {
@@ -23,7 +25,16 @@ pub(crate) struct Slot {
     pub(crate) place: Place,
     pub(crate) id: String,
     pub(crate) feed: watch::Sender<Feed>,
+    /// How many calls are waiting for its run to end.
+    pub(crate) callers: watch::Sender<usize>,
+    pub(crate) relay: parking_lot::Mutex<Weak<Relay>>,
     state: Arc<Mutex<State>>,
+}
+
+enum Loaded {
+    Here(OwnedMutexGuard<State>, Option<Head>),
+    /// Another node is running it.
+    Elsewhere(Head),
 }
 
 #[derive(Default)]
@@ -45,10 +56,38 @@ pub(crate) struct Feed {
     pub(crate) recent: Vec<Arc<Entry>>,
     /// All of the reply that is arriving.
     pub(crate) partial: Delta,
-    /// Grows whenever `partial` is emptied.
+    /// The event at which `partial` was last emptied.
     pub(crate) reply: u64,
+    /// The last event that it has taken.
+    pub(crate) last: u64,
     /// The thread is gone, or `recent` may lack something.
     pub(crate) is_in_doubt: bool,
+}
+
+impl Feed {
+    /// In a cluster some may have come already, and some before them may never come.
+    pub(crate) fn take(&mut self, entries: Vec<Arc<Entry>>) {
+        for entry in entries {
+            let id = entry.event.id;
+            if id <= self.last {
+                continue;
+            }
+            if ends_deltas(&entry.event.what) || self.last > 0 && id > self.last + 1 {
+                (self.partial, self.reply) = (Delta::default(), id);
+            }
+            self.last = id;
+            self.recent.push(entry);
+        }
+        self.recent.drain(..self.recent.len().saturating_sub(RECENT_EVENTS));
+    }
+}
+
+fn ends_deltas(what: &Happening) -> bool {
+    match what {
+        Happening::Message { message } => message.role == Author::Assistant,
+        Happening::Reset | Happening::RunEnded { .. } => true,
+        _ => false,
+    }
 }
 
 impl Engine {
@@ -61,6 +100,8 @@ impl Engine {
                 place: place.clone(),
                 id: id.into(),
                 feed: watch::Sender::default(),
+                callers: watch::Sender::default(),
+                relay: Default::default(),
                 state: Arc::default(),
             });
             *known = Arc::downgrade(&slot);
@@ -99,29 +140,41 @@ impl Slot {
     /// Waits for the thread's turn.
     pub(crate) async fn draft(self: &Arc<Self>) -> Result<Draft> {
         match self.load().await? {
-            (state, Some(head)) if !head.is_deleted => Ok(Draft::new(self.clone(), state, head)),
-            _ => Err(no_thread(&self.id)),
+            Loaded::Here(state, Some(head)) if !head.is_deleted => {
+                Ok(Draft::new(self.clone(), state, head))
+            }
+            Loaded::Here(..) => Err(no_thread(&self.id)),
+            Loaded::Elsewhere(_) => Err(contended()),
         }
     }
 
     /// A draft of `new`, or else the thread that has its id already.
     pub(crate) async fn create(self: &Arc<Self>, new: Head) -> Result<Result<Draft, Head>> {
         Ok(match self.load().await? {
-            (state, None) => Ok(Draft::new(self.clone(), state, new)),
-            (_, Some(head)) if head.is_deleted => return Err(no_thread(&self.id)),
-            (_, Some(head)) => Err(head),
+            Loaded::Here(state, None) => Ok(Draft::new(self.clone(), state, new)),
+            Loaded::Here(_, Some(head)) if head.is_deleted => return Err(no_thread(&self.id)),
+            Loaded::Here(_, Some(head)) | Loaded::Elsewhere(head) => Err(head),
         })
     }
 
     /// A head that is read from the store may tell of effects that a crash has cut off.
-    async fn load(self: &Arc<Self>) -> Result<(OwnedMutexGuard<State>, Option<Head>)> {
+    async fn load(self: &Arc<Self>) -> Result<Loaded> {
         self.engine.kernel.until_ready().await;
         loop {
             let mut state = self.state.clone().lock_owned().await;
-            if let Some(head) = state.head.as_deref().cloned() {
-                return Ok((state, Some(head)));
+            // Any node may have changed one that is at rest.
+            let is_own = |head: &&Head| self.engine.node().is_none() || head.is_in_flight();
+            if let Some(head) = state.head.as_deref().filter(is_own).cloned() {
+                return Ok(Loaded::Here(state, Some(head)));
             }
+            (state.head, state.conversation) = (None, None);
             match self.place.documents.get::<Head>(&self.id).await? {
+                Some(head)
+                    if head.is_in_flight()
+                        && self.engine.is_elsewhere(head.node.as_ref()).await? =>
+                {
+                    return Ok(Loaded::Elsewhere(head));
+                }
                 Some(head) if head.is_in_flight() && head.is_fleeting => {
                     Draft::new(self.clone(), state, head).delete().await?
                 }
@@ -132,7 +185,7 @@ impl Slot {
                 }
                 head => {
                     state.head = head.clone().map(Arc::new);
-                    return Ok((state, head));
+                    return Ok(Loaded::Here(state, head));
                 }
             }
         }
@@ -142,8 +195,8 @@ impl Slot {
     pub(crate) fn recover_soon(self: Arc<Self>) {
         let (tasks, stopping) = (self.engine.tasks.clone(), self.engine.stopping.clone());
         tasks.spawn(stopping.run_until_cancelled_owned(async move {
-            while let Some(error) = self.draft().await.err().filter(|it| it.code != Code::NotFound)
-            {
+            let is_left = |it: &Error| it.code != Code::NotFound && !is_contended(it);
+            while let Some(error) = self.draft().await.err().filter(is_left) {
                 tracing::warn!("the thread {} will be tried again: {error}", self.id);
                 tokio::time::sleep(PAUSE_AFTER_FAILURE).await;
             }
@@ -159,12 +212,13 @@ impl Slot {
 
     pub(crate) async fn wake(self: &Arc<Self>) -> Result<()> {
         match self.load().await? {
-            (_, None) => Ok(()),
-            (mut state, Some(head)) if head.is_deleted => {
+            Loaded::Elsewhere(_) => Err(contended()),
+            Loaded::Here(_, None) => Ok(()),
+            Loaded::Here(mut state, Some(head)) if head.is_deleted => {
                 state.head = None;
                 self.sweep(&head).await
             }
-            (state, Some(head)) => {
+            Loaded::Here(state, Some(head)) => {
                 let mut draft = Draft::new(self.clone(), state, head);
                 draft.look_around().await?;
                 draft.commit().await.map(drop)

@@ -36,6 +36,15 @@ pub(crate) fn prepare() {
     }
 }
 
+/// Replaces this process with the same command. It returns only if that fails.
+pub(crate) fn start_anew() -> Error {
+    use std::os::unix::process::CommandExt;
+    let mut arguments = std::env::args_os();
+    // By its name, since an upgrade may have replaced the file.
+    let mut command = std::process::Command::new(arguments.next().unwrap_or_default());
+    Error::internal("start anew", command.args(arguments).exec())
+}
+
 /// The first signal lets requests finish, and a second does not.
 pub(crate) fn stop_on_signal() -> Result<CancellationToken> {
     let listen = |kind| signal(kind).map_err(|cause| Error::internal("listen for signals", cause));

@@ -97,7 +97,7 @@ impl Kernel {
         if let Some(approval) = question.find(&place) {
             return verdict(approval, &place.record.name);
         }
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let place = change.next.authorise(principal, workspace, Action::Call)?.clone();
         if let Some(approval) = question.find(&place) {
             return verdict(approval, &place.record.name);
@@ -126,7 +126,7 @@ impl Kernel {
         workspace: &str,
         question: &Question,
     ) -> Result<()> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let name = change.authorise(principal, workspace, Action::Call)?;
         let Some(approval) = question.find(change.workspace(&name)?).cloned() else {
             return Err(Error::new(Code::ApprovalRequired, "another call has used the approval")
@@ -160,7 +160,7 @@ impl Kernel {
         id: &str,
         approve: bool,
     ) -> Result<Approval> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let name = change.authorise(principal, workspace, Action::Approve)?;
         let found =
             change.workspace(&name)?.open_approvals().find(|it| it.id.eq_ignore_ascii_case(id));

@@ -123,6 +123,7 @@ impl Kernel {
         via: Via,
     ) -> Outcome {
         self.until_ready().await;
+        self.until_in_touch().await;
         let (tool, mut underway) = (call.tool, None);
         let outcome = async {
             self.recorder.wait_for_room().await?;

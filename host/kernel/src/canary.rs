@@ -96,7 +96,7 @@ impl Kernel {
     /// Gives the canary all the calls.
     pub async fn promote(self: &Arc<Self>, principal: &Principal, name: &str) -> Result<Installed> {
         self.authorise_host(principal, Action::ManagePlugins)?;
-        let mut change = self.begin(principal.actor()).await;
+        let mut change = self.begin(principal.actor()).await?;
         let before = change.next.plugin(name)?.clone();
         let mut plugin = Plugin::clone(&before);
         let (digest, _) = plugin.record.canary.ok_or_else(|| {
@@ -112,7 +112,7 @@ impl Kernel {
     }
 
     async fn withdraw(self: &Arc<Self>, rival: &Rival, reason: String) -> Result<()> {
-        let mut change = self.begin(&Actor::host()).await;
+        let mut change = self.begin(&Actor::host()).await?;
         let mut plugin = Plugin::clone(change.next.plugin(&rival.plugin)?);
         // An operator may have been quicker.
         if !Arc::ptr_eq(&plugin.tally, &rival.tally) || plugin.record.canary.take().is_none() {

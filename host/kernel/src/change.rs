@@ -6,7 +6,8 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use futures::FutureExt;
-use tenon_store::{WorkspaceRecord, Write};
+use futures::future::BoxFuture;
+use tenon_store::{Claim, WorkspaceRecord, Write};
 use tenon_types::view::Event;
 use tenon_types::{Actor, Error, PluginName, Result, WorkspaceId, WorkspaceName};
 use tokio::sync::OwnedMutexGuard;
@@ -31,26 +32,31 @@ pub(crate) struct Change {
     pub(crate) devices: Vec<DeviceEdit>,
     by: Actor,
     kernel: Arc<Kernel>,
-    /// It guards the numbers of the audit log.
-    turn: OwnedMutexGuard<Numbers>,
+    turn: Turn,
+}
+
+/// The sole right to change the set-up and to add to the audit log, on this node and any other.
+pub(crate) struct Turn {
+    pub(crate) numbers: OwnedMutexGuard<Numbers>,
+    _claim: Option<Claim>,
 }
 
 /// Keeps the next change waiting, while this one clears up after itself.
 pub(crate) struct Committed {
     pub(crate) snapshot: Arc<Snapshot>,
-    _turn: OwnedMutexGuard<Numbers>,
+    _turn: Turn,
 }
 
 impl Kernel {
-    pub(crate) async fn begin(self: &Arc<Self>, by: &Actor) -> Change {
+    pub(crate) async fn begin(self: &Arc<Self>, by: &Actor) -> Result<Change> {
         self.until_ready().await;
         self.begin_now(by).await
     }
 
     /// For changes that need no plugin's code.
-    pub(crate) async fn begin_now(self: &Arc<Self>, by: &Actor) -> Change {
-        let turn = self.changing.clone().lock_owned().await;
-        Change {
+    pub(crate) async fn begin_now(self: &Arc<Self>, by: &Actor) -> Result<Change> {
+        let turn = self.take_turn().await?;
+        Ok(Change {
             next: Snapshot::clone(&self.snapshot.load()),
             writes: Vec::new(),
             notes: Vec::new(),
@@ -60,7 +66,41 @@ impl Kernel {
             by: by.clone(),
             kernel: self.clone(),
             turn,
+        })
+    }
+
+    pub(crate) fn take_turn(self: &Arc<Self>) -> BoxFuture<'_, Result<Turn>> {
+        Box::pin(async {
+            let Some(node) = &self.node else {
+                return Ok(Turn {
+                    numbers: self.changing.clone().lock_owned().await,
+                    _claim: None,
+                });
+            };
+            // In this order, so that a node which waits can still adopt the changes before its own.
+            let claim = node.claim_turn().await?;
+            let mut numbers = self.changing.clone().lock_owned().await;
+            self.prepare_turn(node, &mut numbers).await?;
+            Ok(Turn { numbers, _claim: Some(claim) })
+        })
+    }
+
+    /// Shows `next` to everyone. Its caller holds the local turn.
+    pub(crate) fn publish(
+        &self,
+        next: Snapshot,
+        devices: Vec<DeviceEdit>,
+        narrowed: &[Option<WorkspaceId>],
+    ) -> Arc<Snapshot> {
+        let snapshot = Arc::new(next);
+        let before = self.snapshot.swap(snapshot.clone());
+        for workspace in edited(&before, &snapshot) {
+            workspace.live.adopt(workspace.record.quota);
         }
+        devices.into_iter().for_each(DeviceEdit::take_effect);
+        notify(&before, &snapshot, narrowed);
+        self.services.may_have_changed();
+        snapshot
     }
 }
 
@@ -135,25 +175,28 @@ impl Change {
         let migrations = self.kernel.clone().settle_services(&mut self).boxed().await?;
         let Self { next, mut writes, notes, narrowed, devices, by, kernel, mut turn, .. } = self;
         writes.extend(edited(&kernel.snapshot.load(), &next).map(|it| it.record.save()));
-        writes.extend(kernel.tell_of(&next, &mut turn, &by, notes)?);
+        writes.extend(kernel.tell_of(&next, &mut turn.numbers, &by, notes)?);
+        let node = kernel.node.as_ref().filter(|_| !writes.is_empty());
+        if let Some(node) = node {
+            node.prepare_others(&kernel.snapshot.load_full(), &next).boxed().await;
+        }
 
         // A client that leaves must not part the disk from the snapshot.
         detached(async move {
             let adds_job = writes.iter().any(is_job);
-            if !writes.is_empty() {
-                kernel.store.apply(writes).await?;
+            let node = kernel.node.as_ref().filter(|_| !writes.is_empty());
+            match node {
+                Some(node) => node.store(writes, &next, &narrowed).boxed().await?,
+                None if writes.is_empty() => {}
+                None => kernel.store.apply(writes).await?,
             }
-            let snapshot = Arc::new(next);
-            let before = kernel.snapshot.swap(snapshot.clone());
-            for workspace in edited(&before, &snapshot) {
-                workspace.live.adopt(workspace.record.quota);
+            let snapshot = kernel.publish(next, devices, &narrowed);
+            if let Some(node) = node {
+                node.spread().boxed().await;
             }
-            devices.into_iter().for_each(DeviceEdit::take_effect);
-            notify(&before, &snapshot, &narrowed);
             for migration in migrations {
                 migration.take_effect().await;
             }
-            kernel.services.may_have_changed();
             if adds_job {
                 kernel.jobs_are_due();
             }

@@ -47,7 +47,7 @@ impl Kernel {
         )
         .await?;
 
-        let mut change = self.begin(principal.actor()).await;
+        let mut change = self.begin(principal.actor()).await?;
         let view = self
             .enable_in(&mut change, principal, workspace, &name, &request, &mut listings)
             .await?;
@@ -123,7 +123,7 @@ impl Kernel {
         name: &str,
         delete_data: bool,
     ) -> Result<()> {
-        let mut change = self.begin(principal.actor()).await;
+        let mut change = self.begin(principal.actor()).await?;
         let workspace = change.authorise(principal, workspace, Action::Manage)?;
         let place = change.workspace(&workspace)?.clone();
         let (id, plugin) =

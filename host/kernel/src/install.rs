@@ -69,11 +69,15 @@ impl Kernel {
             let build = self.build(&package, allow_missing_imports, install.effort).await?;
             // So does a migration, which the change then finds done.
             let mut _migrations = Vec::new();
-            if !dry_run && canary.is_none() {
+            if !dry_run {
+                self.hand_out(&package).await?;
+            }
+            // Only the holder of the turn can keep other nodes from the old data.
+            if !dry_run && canary.is_none() && self.node.is_none() {
                 let snapshot = self.loaded().await;
                 _migrations = self.migrate_ahead(&snapshot, drafted(&snapshot)?, &build).await?;
             }
-            let mut change = self.begin(principal.actor()).await;
+            let mut change = self.begin(principal.actor()).await?;
             let before = change.next.plugins.get(&name).cloned();
             let mut plugin = drafted(&change.next)?;
             plugin.builds.insert(package.digest, Ok(build));
@@ -96,7 +100,7 @@ impl Kernel {
         };
         let installed = installed.await;
         if dry_run || installed.is_err() {
-            self.discard_unused(&self.begin(principal.actor()).await.next, [package.digest]).await;
+            self.discard_if_unused([package.digest]).await;
         }
         installed
     }
@@ -115,7 +119,7 @@ impl Kernel {
         to: Option<&str>,
     ) -> Result<Installed> {
         self.authorise_host(principal, Action::ManagePlugins)?;
-        let mut change = self.begin(principal.actor()).await;
+        let mut change = self.begin(principal.actor()).await?;
         let before = change.next.plugin(name)?.clone();
         let mut plugin = Plugin::clone(&before);
         let (name, previous) = (plugin.record.name.clone(), plugin.record.current);
@@ -161,7 +165,7 @@ impl Kernel {
         delete_data: bool,
     ) -> Result<Vec<WorkspaceName>> {
         self.authorise_host(principal, Action::ManagePlugins)?;
-        let mut change = self.begin(principal.actor()).await;
+        let mut change = self.begin(principal.actor()).await?;
         let plugin = change.next.plugin(name)?.clone();
         let name = &plugin.record.name;
         if plugin.shipped().is_some() {
@@ -234,7 +238,20 @@ impl Kernel {
         Ok(committed)
     }
 
-    pub(crate) async fn discard_unused(
+    /// A version turns active only once every node can run it.
+    pub(crate) async fn hand_out(&self, package: &Package) -> Result<()> {
+        let Some(node) = &self.node else { return Ok(()) };
+        self.store.blobs().put(package.digest, package.bytes.clone()).await?;
+        Box::pin(node.compile_everywhere(package.digest)).await
+    }
+
+    pub(crate) async fn discard_if_unused(&self, candidates: impl IntoIterator<Item = Digest>) {
+        self.until_ready().await;
+        let _turn = self.changing.lock().await;
+        self.discard_unused(&self.snapshot.load_full(), candidates).await;
+    }
+
+    async fn discard_unused(
         &self,
         snapshot: &Snapshot,
         candidates: impl IntoIterator<Item = Digest>,
@@ -243,9 +260,8 @@ impl Kernel {
         let unused: Vec<Digest> =
             candidates.into_iter().filter(|digest| !used.contains(digest)).collect();
         for digest in unused {
-            self.store.blobs().delete(digest).await;
-            // A cache that lies elsewhere may be serving other hosts.
-            if self.cache.starts_with(self.store.folder().path()) {
+            self.store.discard(digest).await;
+            if self.owns_cache() {
                 self.runtime.forget(digest);
             }
         }
@@ -349,7 +365,7 @@ impl Snapshot {
         plugin
     }
 
-    fn digests(&self) -> HashSet<Digest> {
+    pub(crate) fn digests(&self) -> HashSet<Digest> {
         self.plugins
             .values()
             .flat_map(|plugin| &plugin.record.versions)

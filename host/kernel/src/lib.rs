@@ -7,16 +7,19 @@
 mod admission;
 mod agents;
 mod approvals;
+mod backup;
 mod binding;
 mod call;
 mod canary;
 mod change;
+mod cluster;
 mod component_tool;
 mod consent;
 mod dependants;
 mod devices;
 mod difference;
 mod discovery;
+mod drain;
 mod enable;
 mod files;
 mod housekeeping;
@@ -54,9 +57,12 @@ use tenon_types::limits::HostLimits;
 use tenon_types::{Digest, Error, Result, random};
 use tokio::sync::{Mutex, Notify, Semaphore, watch};
 use tokio::task::JoinSet;
+use tokio_util::task::TaskTracker;
 
 pub use agents::{Consultation, Place, Playbook, Runner, Saving, Vetted};
+pub use backup::restore_backup;
 pub use call::{Call, ProgressSink};
+pub use cluster::RosterChanges;
 pub use devices::{Admission, Presence, Remote, Waiting};
 pub use files::{Draft, Entry, Files};
 pub use housekeeping::Retention;
@@ -67,13 +73,14 @@ pub use install::Install;
 pub use metrics::Metrics;
 pub use models::{Answered, Ask, EventSink, UsageQuery};
 pub use plan::Applying;
+pub use sandboxes::Unwanted;
 pub use secrets::{KeySource, generate_master_key};
 pub use services::{FinishedRun, Following, ServiceSite};
 pub use start::{BuiltIn, Settings};
 pub use tenon_egress::Body as HttpBody;
 pub use tenon_runtime::{COMPILE_COMMAND, Effort, Schema, Workflow, compile_standard_input};
 pub use tenon_sandbox::{Channel, Connection, Ending, KEEPER_COMMAND, News, keep_sandbox};
-pub use tenon_store::{DataFolder, Lock};
+pub use tenon_store::{ClusterSettings, Contents, DataFolder, Lock, Restoration, verify_backup};
 pub use tools::ToolChanges;
 pub use triggers::{Hook, Occasion};
 
@@ -86,6 +93,8 @@ use crate::snapshot::Snapshot;
 pub struct Kernel {
     runtime: Arc<Runtime>,
     store: Arc<Store>,
+    /// Absent on a single machine.
+    node: Option<cluster::Node>,
     cache: PathBuf,
     private_paths: Vec<(PathBuf, &'static str)>,
     key_source: KeySource,
@@ -111,10 +120,14 @@ pub struct Kernel {
     runner: OnceLock<Arc<dyn Runner>>,
     new_jobs: Notify,
     firings: Semaphore,
+    /// What a drain waits for. It is closed once one has begun.
+    work: TaskTracker,
+    backing_up: Arc<Semaphore>,
     recorder: Recorder,
     counters: Counters,
     /// The tasks that run until the kernel closes.
     chores: Mutex<JoinSet<()>>,
+    closed: tokio_util::sync::CancellationToken,
 }
 
 impl Kernel {
@@ -134,6 +147,9 @@ impl Kernel {
 
     /// Tells clients on this machine where the host listens.
     pub fn announce(&self, url: &str) -> Result<()> {
+        if let Some(cluster) = self.cluster() {
+            cluster.membership.describe(|own| own.url = Some(url.into()));
+        }
         self.store.announce(url)
     }
 
@@ -146,6 +162,7 @@ impl Kernel {
     pub async fn close(self: &Arc<Self>) -> Result<()> {
         self.rest().await;
         self.sandboxes.close().await;
+        self.closed.cancel();
         let _turn = self.changing.lock().await;
         self.flush_records().await.and(self.store.close().await)
     }

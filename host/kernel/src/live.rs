@@ -95,7 +95,7 @@ impl Kernel {
         workspace: &str,
         quota: Quota,
     ) -> Result<()> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let workspace = change.authorise(principal, workspace, Action::SetQuotas)?;
         change.set_quota(&workspace, quota)?;
         change.commit().await.map(drop)

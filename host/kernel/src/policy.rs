@@ -90,7 +90,7 @@ impl Kernel {
         tools: &str,
         policy: Policy,
     ) -> Result<Rule> {
-        let mut change = self.begin(principal.actor()).await;
+        let mut change = self.begin(principal.actor()).await?;
         let workspace = change.authorise(principal, workspace, Action::Manage)?;
         change.set_rule(&workspace, tools, Some(policy))?;
         let rule = change.workspace(&workspace)?.describe_rule(tools, policy);
@@ -103,7 +103,7 @@ impl Kernel {
         workspace: &str,
         tools: &str,
     ) -> Result<()> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let workspace = change.authorise(principal, workspace, Action::Manage)?;
         if !change.workspace(&workspace)?.record.policy.contains_key(tools) {
             return Err(Error::not_found(format!("there is no rule for `{}`", excerpt(tools)))

@@ -28,7 +28,7 @@ pub(crate) async fn restore(
     source: &KeySource,
 ) -> Result<(Snapshot, Unreadable)> {
     let records = store.records().await?;
-    let may_lose_key = settings.discard_unreadable || !records.has_sealed();
+    let may_lose_key = settings.discard_unreadable || records.master_keys().is_empty();
     let keys = Keys::load(source, may_lose_key)
         .map_err(|it| if may_lose_key { it } else { key_is_lost(it) })?;
     let Records {

@@ -10,18 +10,20 @@ use tenon_egress::Tape;
 use tenon_registry::Package;
 use tenon_runtime::{Pool, Runtime};
 use tenon_sandbox::Sandboxes;
-use tenon_store::{Lock, Store};
+use tenon_store::{ClusterSettings, Lock, Store, TURN};
 use tenon_types::limits::{HostLimits, MODEL_STREAMS, NESTED_RESERVE, ROOT_CALLS};
-use tenon_types::view::NewWorkspace;
-use tenon_types::{Actor, Digest, Error, Grant, PluginName, Result, WorkspaceName};
+use tenon_types::view::{NewWorkspace, NodeState};
+use tenon_types::{Actor, Code, Digest, Error, Grant, PluginName, Result, WorkspaceName};
 use tokio::sync::{Mutex, Semaphore};
 
 use crate::agents::Workflows;
 use crate::binding::{Binding, Listings};
+use crate::cluster::Node;
 use crate::identity::Door;
 use crate::plugin::Plugin;
 use crate::records::{AUDIT, CALLS, Numbers, Recorder};
 use crate::restore::{Unreadable, restore};
+use crate::snapshot::Snapshot;
 use crate::triggers::FIRINGS_AT_ONCE;
 use crate::{IssuerSettings, Kernel, KeySource, Retention};
 
@@ -29,6 +31,7 @@ use crate::{IssuerSettings, Kernel, KeySource, Retention};
 pub struct Settings {
     /// Where compiled code is kept.
     pub cache: PathBuf,
+    pub cluster: Option<ClusterSettings>,
     pub limits: HostLimits,
     pub built_ins: Vec<BuiltIn>,
     /// For agents that name none.
@@ -61,10 +64,27 @@ pub struct BuiltIn {
 impl Kernel {
     /// Tokens work from here on. What needs a plugin waits until [`load`](Self::load) has run.
     pub async fn open(lock: Lock, settings: Settings) -> Result<Arc<Self>> {
-        let store = Arc::new(Store::open(lock).await?);
+        let store = Arc::new(Store::open(lock, settings.cluster.as_ref()).await?);
+        let opened = Box::pin(Self::open_on(store.clone(), settings)).await;
+        if let Some(cluster) = store.cluster().filter(|_| opened.is_err()) {
+            cluster.membership.leave().await;
+        }
+        opened
+    }
+
+    async fn open_on(store: Arc<Store>, settings: Settings) -> Result<Arc<Self>> {
+        // No change comes between the records and their revision, and one node makes the keys.
+        let (turn, node) = match store.cluster() {
+            Some(cluster) => {
+                let turn = cluster.claim(TURN).await?;
+                (Some(turn), Some(Node::new(cluster.clone(), cluster.revision().await?)))
+            }
+            None => (None, None),
+        };
         let usual_key = || KeySource::File(store.folder().master_key_path());
         let key_source = settings.master_key.clone().unwrap_or_else(usual_key);
         let (snapshot, unreadable) = restore(&store, &settings, &key_source).await?;
+        drop(turn);
         let Settings {
             cache,
             limits,
@@ -93,6 +113,7 @@ impl Kernel {
             sandboxes: Sandboxes::new(store.folder().sandboxes(), limits.sandboxes),
             waking: Default::default(),
             store,
+            node,
             cache,
             private_paths,
             key_source,
@@ -113,19 +134,25 @@ impl Kernel {
             runner: Default::default(),
             new_jobs: Default::default(),
             firings: Semaphore::new(FIRINGS_AT_ONCE),
+            work: Default::default(),
+            backing_up: Semaphore::new(1).into(),
+            closed: Default::default(),
             counters: Default::default(),
             chores: Default::default(),
         });
+        tokio::spawn(
+            kernel.closed.clone().run_until_cancelled_owned(kernel.clone().keep_in_touch()),
+        );
         kernel.adopt_master_key(unreadable).await?;
         let plugins = kernel.record_built_ins(built_ins).await?;
         let name = WorkspaceName::default();
         if !kernel.snapshot.load().workspaces.contains_key(&name) {
-            kernel
-                .create_workspace(
-                    &kernel.administrator(),
-                    NewWorkspace { name, mount: None, plugins },
-                )
-                .await?;
+            let new = NewWorkspace { name, mount: None, plugins };
+            match kernel.create_workspace(&kernel.administrator(), new).await {
+                // Another node has been quicker.
+                Err(error) if error.code == Code::Conflict && kernel.node.is_some() => {}
+                created => drop(created?),
+            }
         }
         let mut chores = kernel.chores.lock().await;
         chores.spawn(kernel.clone().keep_recording());
@@ -140,7 +167,7 @@ impl Kernel {
     /// Moves what an older key sealed to the current one, which is how a key from the environment
     /// is rotated.
     async fn adopt_master_key(self: &Arc<Self>, unreadable: Unreadable) -> Result<()> {
-        let mut change = self.begin_now(&Actor::host()).await;
+        let mut change = self.begin_now(&Actor::host()).await?;
         for (deletion, error) in unreadable {
             tracing::warn!("{error}, and is discarded");
             change.writes.push(deletion);
@@ -160,28 +187,24 @@ impl Kernel {
     /// cannot be loaded is logged, and does not stop the others. A built-in that no workspace
     /// enables stays dormant, and costs neither time nor memory.
     pub async fn load(self: &Arc<Self>, mut on_compile: impl FnMut(&PluginName)) -> Result<()> {
-        let stored = self.snapshot.load_full();
-        let mut plugins = BTreeMap::new();
+        // Before the turn, so that no other change waits for the compiler.
+        let (stored, mut builds) = (self.snapshot.load_full(), BTreeMap::new());
         for (name, plugin) in &stored.plugins {
             let mut plugin = Plugin::clone(plugin);
-            let is_dormant = plugin.shipped() == Some(plugin.record.current)
-                && plugin.record.canary.is_none()
-                && stored.bindings_of(name).all(|(_, it)| plugin.waits_for_use(&it.record))
-                && stored.models_of(name).next().is_none();
-            for digest in stored.versions_in_use(&plugin.record).into_iter().filter(|_| !is_dormant)
-            {
-                if !self.runtime.is_compiled(digest) {
-                    on_compile(name);
-                }
-                if let Err(error) = self.ensure_built(&mut plugin, digest).await {
-                    tracing::warn!("cannot load the plugin `{name}`: {error}");
-                    plugin.builds.insert(digest, Err(error));
-                }
-            }
-            plugins.insert(name.clone(), Arc::new(plugin));
+            self.load_versions_in_use(&stored, &mut plugin, &mut on_compile).await;
+            builds.insert(name, plugin.builds);
         }
 
-        let mut change = self.begin_now(&Actor::host()).await;
+        let mut change = self.begin_now(&Actor::host()).await?;
+        let mut plugins = change.next.plugins.clone();
+        for (name, plugin) in &mut plugins {
+            let plugin = Arc::make_mut(plugin);
+            plugin.builds = builds.remove(name).unwrap_or_default();
+            // Another node may have changed anything meanwhile.
+            if self.node.is_some() {
+                self.load_versions_in_use(&change.next, plugin, &mut on_compile).await;
+            }
+        }
         let (mut listings, mut migrations) = (Listings::default(), Vec::new());
         for (name, workspace) in &self.snapshot.load_full().workspaces {
             for Binding { record, .. } in workspace.bindings.values().map(|binding| &**binding) {
@@ -210,9 +233,34 @@ impl Kernel {
             }
         }
         (change.next.plugins, change.next.ready) = (plugins, true);
-        change.commit().await?;
+        let _turn = change.commit().await?;
+        if let Some(node) = &self.node {
+            node.become_now(NodeState::Serving).await?;
+        }
         self.ready.send_replace(true);
         Ok(())
+    }
+
+    pub(crate) async fn load_versions_in_use(
+        &self,
+        snapshot: &Snapshot,
+        plugin: &mut Plugin,
+        mut on_compile: impl FnMut(&PluginName),
+    ) {
+        let name = &plugin.record.name.clone();
+        let is_dormant = plugin.shipped() == Some(plugin.record.current)
+            && plugin.record.canary.is_none()
+            && snapshot.bindings_of(name).all(|(_, it)| plugin.waits_for_use(&it.record))
+            && snapshot.models_of(name).next().is_none();
+        for digest in snapshot.versions_in_use(&plugin.record).into_iter().filter(|_| !is_dormant) {
+            if !self.runtime.is_compiled(digest) {
+                on_compile(name);
+            }
+            if let Err(error) = self.ensure_built(plugin, digest).await {
+                tracing::warn!("cannot load the plugin `{name}`: {error}");
+                plugin.builds.insert(digest, Err(error));
+            }
+        }
     }
 
     /// Stores this binary's built-ins where they are new, and gives their first grants.
@@ -220,7 +268,7 @@ impl Kernel {
         self: &Arc<Self>,
         built_ins: Vec<BuiltIn>,
     ) -> Result<BTreeMap<PluginName, Grant>> {
-        let mut change = self.begin_now(&Actor::host()).await;
+        let mut change = self.begin_now(&Actor::host()).await?;
         let mut grants = BTreeMap::new();
         for BuiltIn { component, digest, first_grant } in built_ins {
             if let Some(known) =

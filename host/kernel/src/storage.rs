@@ -7,7 +7,7 @@ use std::ffi::OsStr;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, DirEntry, ReadDir};
@@ -16,7 +16,7 @@ use futures::future::{BoxFuture, Shared};
 use parking_lot::Mutex;
 use tenon_runtime::Storage;
 use tenon_store::Store;
-use tenon_types::limits::FILE_OVERHEAD;
+use tenon_types::limits::{FILE_OVERHEAD, LONGEST_CALL_TIME};
 use tenon_types::text::size;
 use tenon_types::{Code, Error, Result, WorkspaceId};
 use tokio::sync::{OwnedRwLockReadGuard, RwLock};
@@ -51,10 +51,13 @@ struct Tally {
 
 impl Meter {
     pub(crate) fn new(store: Arc<Store>, workspace: WorkspaceId) -> Self {
+        // Another node's upload may be under way.
+        let started =
+            SystemTime::now() - store.cluster().map_or(Duration::ZERO, |_| LONGEST_CALL_TIME);
         Self(Arc::new(Inner {
             store,
             workspace,
-            started: SystemTime::now(),
+            started,
             tally: Mutex::default(),
             stillness: Arc::default(),
         }))

@@ -13,7 +13,7 @@ use crate::change::Change;
 use crate::enable::salt;
 use crate::live::Live;
 use crate::snapshot::Workspace;
-use crate::{Action, Kernel, Principal, detached, now, random};
+use crate::{Action, Kernel, Principal, Unwanted, detached, now, random};
 
 impl Kernel {
     pub async fn workspaces(&self, principal: &Principal) -> Result<Vec<WorkspaceSummary>> {
@@ -40,7 +40,7 @@ impl Kernel {
         self.authorise_host(principal, Action::ManageWorkspaces)?;
         let NewWorkspace { name, mount, plugins } = request;
         let mount = self.checked(mount)?;
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         self.add_workspace(&mut change, &name, mount)?;
         let workspace = change.workspace(&name)?.clone();
         for (plugin, wanted) in plugins {
@@ -105,7 +105,7 @@ impl Kernel {
         name: &str,
     ) -> Result<()> {
         self.authorise_host(principal, Action::ManageWorkspaces)?;
-        let mut change = self.begin(principal.actor()).await;
+        let mut change = self.begin(principal.actor()).await?;
         let hint = || Some("see `tenon workspace list`".into());
         let workspace =
             change.next.workspace(name).map_err(|it| Error { hint: hint(), ..it })?.clone();
@@ -126,7 +126,7 @@ impl Kernel {
         // No later workspace has this id, so what a failure leaves here is out of everyone's reach.
         let kernel = self.clone();
         detached(async move {
-            kernel.stop_sandboxes(&id, "its workspace has been deleted", |_| true).await;
+            kernel.stop_sandboxes(&id, Unwanted::All).await;
             kernel.store.delete_key_values(&id, &[]).await?;
             kernel.destroy_depots(kernel.store.depots_in(&id).await?).await?;
             kernel.flush_records().await?;

@@ -1,10 +1,12 @@
 //! Machine code on disk, named by the component's digest and the engine's settings.
 
+use std::collections::HashSet;
 use std::fs::{self, DirBuilder};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
 
 use tempfile::NamedTempFile;
 use tenon_types::{Code, Digest, Error, Result};
@@ -15,6 +17,9 @@ use wasmtime::component::Component;
 
 use crate::compiler;
 use crate::engine::Layout;
+
+/// Code is compiled before its plugin is installed.
+const GRACE: Duration = Duration::from_secs(60 * 60);
 
 pub(crate) struct Cache {
     folder: PathBuf,
@@ -96,6 +101,19 @@ impl Cache {
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             if entry.file_name().to_string_lossy().starts_with(&prefix) {
                 let _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+
+    pub(crate) fn forget_all_but(&self, kept: &HashSet<Digest>) {
+        let kept: HashSet<PathBuf> = kept.iter().map(|digest| self.path(*digest)).collect();
+        for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
+            let (path, name) = (entry.path(), entry.file_name());
+            let is_code = path.extension().is_some_and(|it| it == "cwasm")
+                || name.to_string_lossy().starts_with(".tmp");
+            let age = entry.metadata().ok().and_then(|it| it.modified().ok()?.elapsed().ok());
+            if is_code && !kept.contains(&path) && age.is_some_and(|age| age > GRACE) {
+                let _ = fs::remove_file(path);
             }
         }
     }

@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -104,6 +105,11 @@ impl Runtime {
     /// Drops the cached code of a component that is no longer installed.
     pub fn forget(&self, digest: Digest) {
         self.cache.forget(digest);
+    }
+
+    /// With what other releases have compiled, and what a crash has left.
+    pub fn forget_all_but(&self, kept: &HashSet<Digest>) {
+        self.cache.forget_all_but(kept);
     }
 
     /// How many components this process has compiled in full.

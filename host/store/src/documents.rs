@@ -15,6 +15,7 @@ use crate::{Direction, Write, write};
 
 /// The kind whose weights count toward a workspace's storage.
 pub const THREADS: &str = "thread";
+const PAGE: usize = 1000;
 const DELETE_BATCH: i64 = 200;
 const RANGE: &str = "document:[$scope, $kind, $first]..[$scope, $kind, $end]";
 
@@ -62,6 +63,17 @@ impl Documents {
     ) -> Result<Vec<(String, T)>> {
         let rows = self.scan(T::KIND, keys, direction, most).await?;
         rows.into_iter().map(|(key, json)| Ok((key, parse(&json)?))).collect()
+    }
+
+    /// Gives each of a kind to `visit`, however many they are.
+    pub async fn each<T: Document>(&self, mut visit: impl FnMut(String, T)) -> Result<()> {
+        let mut keys = under("");
+        loop {
+            let page = self.list(keys.clone(), Direction::Forward, PAGE).await?;
+            let Some((last, _)) = page.last() else { return Ok(()) };
+            keys.start = format!("{last}!");
+            page.into_iter().for_each(|(key, document)| visit(key, document));
+        }
     }
 
     /// Not in one transaction, since they may be many.

@@ -15,9 +15,17 @@ const FORMAT_FILE: &str = "format";
 const ADDRESS_FILE: &str = "host.json";
 const SOCKET_FILE: &str = "host.sock";
 const ADMIN_TOKEN_FILE: &str = "admin.token";
+const SHARED: &str = "shared";
+const CLUSTER_KEY_FILE: &str = "cluster.key";
+/// The format, while a restore moves folders about.
+const RESTORING: &str = "restoring";
 
 #[derive(Clone, Debug)]
-pub struct DataFolder(PathBuf);
+pub struct DataFolder {
+    path: PathBuf,
+    /// Holds the files and the keys. That is the folder itself, or a cluster's mount within it.
+    common: PathBuf,
+}
 
 /// The sole right to change a data folder. The system frees it however the process ends.
 pub struct Lock {
@@ -34,11 +42,35 @@ pub struct Address {
 
 impl DataFolder {
     pub fn new(path: &Path) -> Self {
-        Self(std::path::absolute(path).unwrap_or_else(|_| path.into()))
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+        let shared = Some(path.join(SHARED)).filter(|it| it.join(CLUSTER_KEY_FILE).exists());
+        Self { common: shared.unwrap_or_else(|| path.clone()), path }
+    }
+
+    /// Refuses a folder that has been used the other way.
+    pub fn used_by(self, is_node: bool) -> Result<Self> {
+        let shown = self.path.display();
+        match is_node {
+            true if self.path.join("db").exists() => {
+                Err(Error::conflict(format!("{shown} holds the data of a single machine")).hint(
+                    "give a node a folder of its own; `tenon backup` and `tenon restore` move the data in",
+                ))
+            }
+            true => Ok(Self { common: self.path.join(SHARED), ..self }),
+            false if self.common != self.path => {
+                Err(Error::conflict(format!("{shown} is the folder of a cluster's node"))
+                    .hint("give --database, --nats and --blobs, or choose another with --data"))
+            }
+            false => Ok(self),
+        }
+    }
+
+    pub fn common(&self) -> &Path {
+        &self.common
     }
 
     pub fn path(&self) -> &Path {
-        &self.0
+        &self.path
     }
 
     /// Says why [`lock`](Self::lock) would fail, and changes nothing.
@@ -50,6 +82,11 @@ impl DataFolder {
     /// Creates the folder if need be, and takes it for this process.
     pub fn lock(&self) -> Result<Lock> {
         self.check_format()?;
+        self.lock_unchecked()
+    }
+
+    /// Also one that is damaged, and about to be replaced.
+    pub(crate) fn lock_unchecked(&self) -> Result<Lock> {
         let file = self.open_lock_file("lock")?;
         // A client's `is_locked` holds it for an instant.
         for _ in 0..20 {
@@ -76,46 +113,54 @@ impl DataFolder {
 
     /// Whether a running host holds this folder.
     pub fn is_locked(&self) -> bool {
-        File::open(self.0.join("lock"))
+        File::open(self.path.join("lock"))
             .is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     /// The running host's address. One that a killed host left behind does not count.
     pub fn address(&self) -> Option<Address> {
-        let address = serde_json::from_slice(&fs::read(self.0.join(ADDRESS_FILE)).ok()?).ok()?;
+        let address = serde_json::from_slice(&fs::read(self.path.join(ADDRESS_FILE)).ok()?).ok()?;
         self.is_locked().then_some(address)
     }
 
     /// Where the running host takes over the streams of `tenon mcp`.
     pub fn socket_path(&self) -> PathBuf {
-        self.0.join(SOCKET_FILE)
+        self.path.join(SOCKET_FILE)
     }
 
     /// Where the master key is, unless the operator keeps it elsewhere.
     pub fn master_key_path(&self) -> PathBuf {
-        self.0.join("master.key")
+        self.common.join("master.key")
     }
 
     pub fn admin_token_path(&self) -> PathBuf {
-        self.0.join(ADMIN_TOKEN_FILE)
+        self.common.join(ADMIN_TOKEN_FILE)
     }
 
     pub fn admin_token(&self) -> Result<Option<String>> {
-        self.read_line(ADMIN_TOKEN_FILE)
+        self.read_line(self.admin_token_path())
     }
 
     pub fn save_admin_token(&self, token: &str) -> Result<()> {
-        self.save(ADMIN_TOKEN_FILE, format!("{token}\n").as_bytes())
+        self.save_common(ADMIN_TOKEN_FILE, token)
+    }
+
+    pub(crate) fn cluster_key(&self) -> Result<Option<String>> {
+        self.read_line(self.common.join(CLUSTER_KEY_FILE))
+    }
+
+    pub(crate) fn save_cluster_key(&self, key: &str) -> Result<()> {
+        self.save_common(CLUSTER_KEY_FILE, key)
     }
 
     /// Where the files of `workspace` are. It is made when first needed.
     pub fn workspace(&self, workspace: &WorkspaceId) -> PathBuf {
-        self.0.join("workspaces").join(&**workspace)
+        self.common.join("workspaces").join(&**workspace)
     }
 
     /// Beside the workspace's own folder, which all who have a role in it can read.
     pub fn projects(&self, workspace: &WorkspaceId) -> PathBuf {
-        self.0.join("projects").join(&**workspace)
+        self.common.join("projects").join(&**workspace)
     }
 
     pub fn project_files(&self, workspace: &WorkspaceId, project: &str) -> PathBuf {
@@ -124,11 +169,11 @@ impl DataFolder {
 
     /// Each sandbox has a folder there for as long as it lasts.
     pub fn sandboxes(&self) -> PathBuf {
-        self.0.join("sandboxes")
+        self.path.join("sandboxes")
     }
 
     pub(crate) fn subfolder(&self, name: &str) -> Result<PathBuf> {
-        let path = self.0.join(name);
+        let path = self.path.join(name);
         create_private(&path).map_err(|cause| self.unusable(cause))?;
         Ok(path)
     }
@@ -137,14 +182,27 @@ impl DataFolder {
         if self.read_line(FORMAT_FILE)? != Some(FORMAT.to_string()) {
             self.save(FORMAT_FILE, format!("{FORMAT}\n").as_bytes())?;
         }
-        self.subfolder("workspaces").map(drop)
+        Ok(())
+    }
+
+    /// No host opens it until its format is marked again.
+    pub(crate) fn mark_restoring(&self) -> Result<()> {
+        self.save(FORMAT_FILE, RESTORING.as_bytes())
+    }
+
+    pub(crate) fn prepare(&self) -> Result<()> {
+        create_private(&self.common.join("workspaces")).map_err(|cause| self.unusable(cause))
     }
 
     fn check_format(&self) -> Result<()> {
-        let path = self.0.display();
-        let (cause, hint) = match self.read_line(FORMAT_FILE)?.map(|text| text.parse::<usize>()) {
+        let path = self.path.display();
+        let marked = self.read_line(FORMAT_FILE)?;
+        let (cause, hint) = match marked.as_ref().map(|text| text.parse::<usize>()) {
+            Some(_) if marked.as_deref() == Some(RESTORING) => {
+                (format!("a restore into {path} was cut off"), "run it again, with --replace")
+            }
             Some(Ok(format)) if format <= FORMAT => return Ok(()),
-            None if !self.0.join("db").exists() => return Ok(()),
+            None if !self.path.join("db").exists() => return Ok(()),
             Some(Ok(format)) => (
                 format!(
                     "a newer Tenon wrote the data folder {path}: it has format {format}, and this one reads up to {FORMAT}"
@@ -163,7 +221,7 @@ impl DataFolder {
 
     fn forget_host(&self) {
         for name in [ADDRESS_FILE, SOCKET_FILE] {
-            let _ = fs::remove_file(self.0.join(name));
+            let _ = fs::remove_file(self.path.join(name));
         }
     }
 
@@ -174,19 +232,19 @@ impl DataFolder {
         };
         Error::conflict(format!(
             "the data folder {} is locked: it is in use by {holder}",
-            self.0.display()
+            self.path.display()
         ))
         .hint("use that host, stop it, or choose another folder with --data")
     }
 
     fn open_lock_file(&self, name: &str) -> Result<File> {
-        create_private(&self.0)
-            .and_then(|()| File::options().create(true).append(true).open(self.0.join(name)))
+        create_private(&self.path)
+            .and_then(|()| File::options().create(true).append(true).open(self.path.join(name)))
             .map_err(|cause| self.unusable(cause))
     }
 
-    fn read_line(&self, name: &str) -> Result<Option<String>> {
-        match fs::read(self.0.join(name)) {
+    fn read_line(&self, name: impl AsRef<Path>) -> Result<Option<String>> {
+        match fs::read(self.path.join(name)) {
             Ok(bytes) => Ok(Some(
                 String::from_utf8_lossy(tenon_types::json::without_bom(&bytes)).trim().into(),
             )),
@@ -196,11 +254,17 @@ impl DataFolder {
     }
 
     fn save(&self, name: &str, bytes: &[u8]) -> Result<()> {
-        save_whole(&self.0, name, bytes).map_err(|cause| self.unusable(cause))
+        save_whole(&self.path, name, bytes).map_err(|cause| self.unusable(cause))
     }
 
-    fn unusable(&self, cause: io::Error) -> Error {
-        Error::internal(format_args!("use the data folder {}", self.0.display()), cause)
+    fn save_common(&self, name: &str, line: &str) -> Result<()> {
+        create_private(&self.common)
+            .and_then(|()| save_whole(&self.common, name, format!("{line}\n").as_bytes()))
+            .map_err(|cause| self.unusable(cause))
+    }
+
+    pub(crate) fn unusable(&self, cause: io::Error) -> Error {
+        Error::internal(format_args!("use the data folder {}", self.path.display()), cause)
             .hint("check its permissions and free space, or choose another folder with --data")
     }
 }

@@ -29,8 +29,19 @@ pub enum Direction {
     Back,
 }
 
+/// A row that has yet to be stored.
+pub struct Entries {
+    journal: Journal,
+    last: u64,
+    count: usize,
+    deflated: Bytes,
+}
+
 pub struct Row {
     pub number: u64,
+    /// In a cluster, the number of the row before. Each entry counts as at least one past that, and
+    /// past the entry before it.
+    pub floor: u64,
     deflated: Vec<u8>,
 }
 
@@ -44,18 +55,14 @@ impl Journal {
         Self(workspace.map_or_else(|| "audit".into(), |workspace| format!("audit/{workspace}")))
     }
 
-    /// `number` must be greater than any before it.
-    pub fn append(&self, number: u64, batch: &impl Serialize) -> Result<Write> {
+    /// `last` is the number of the last of them, and greater than any before it.
+    pub fn pack(&self, last: u64, count: usize, batch: &impl Serialize) -> Result<Entries> {
         let failed = |cause: &dyn std::fmt::Display| Error::internal("pack the entries", cause);
         let json = serde_json::to_vec(batch).map_err(|cause| failed(&cause))?;
         let mut deflated = Vec::new();
         let packed = ZlibEncoder::new(&json[..], Compression::new(2)).read_to_end(&mut deflated);
         packed.map_err(|cause| failed(&cause))?;
-        let key = Array::from(vec![self.0.clone().into_value(), signed(number)]);
-        Ok(Write {
-            id: RecordId::new("journal", key),
-            document: Bytes::from(deflated).into_value(),
-        })
+        Ok(Entries { journal: self.clone(), last, count, deflated: deflated.into() })
     }
 
     /// Keeps the greatest number in use, so that numbers also grow after the clock is set back.
@@ -79,12 +86,15 @@ impl Journal {
         }
         let order = if direction == Direction::Forward { "ASC" } else { "DESC" };
         let select = format!(
-            "(SELECT id, document FROM {RANGE} ORDER BY id {order} LIMIT {ROWS_PER_READ})
-                .map(|$row| [record::id($row.id)[1], $row.document])"
+            "(SELECT id, floor, document FROM {RANGE} ORDER BY id {order} LIMIT {ROWS_PER_READ})
+                .map(|$row| [record::id($row.id)[1], $row.floor ?? 0, $row.document])"
         );
-        let rows: Vec<(i64, Bytes)> = database.run(&select, self.variables(numbers)).await?;
-        let row =
-            |(number, bytes): (i64, Bytes)| Row { number: number as u64, deflated: bytes.to_vec() };
+        let rows: Vec<(i64, i64, Bytes)> = database.run(&select, self.variables(numbers)).await?;
+        let row = |(number, floor, bytes): (i64, i64, Bytes)| Row {
+            number: number as u64,
+            floor: floor as u64,
+            deflated: bytes.to_vec(),
+        };
         Ok(rows.into_iter().map(row).collect())
     }
 
@@ -99,6 +109,18 @@ impl Journal {
     fn variables(&self, numbers: Range<u64>) -> Vec<(&'static str, Value)> {
         let name = self.0.clone().into_value();
         vec![("name", name), ("first", signed(numbers.start)), ("end", signed(numbers.end))]
+    }
+}
+
+impl Entries {
+    pub fn write(&self) -> Write {
+        let key = Array::from(vec![self.journal.0.clone().into_value(), signed(self.last)]);
+        Write { id: RecordId::new("journal", key), document: self.deflated.clone().into_value() }
+    }
+
+    pub(crate) fn columns(&self) -> Vec<Value> {
+        let (name, deflated) = (self.journal.0.clone(), self.deflated.clone());
+        vec![name.into_value(), signed(self.last), signed(self.count as u64), deflated.into_value()]
     }
 }
 

@@ -3,7 +3,9 @@
 //! A change is on disk before its method returns. No method here is fast enough for the call path:
 //! the kernel reads all [`Records`] once and serves from memory.
 
+mod backup;
 mod blobs;
+mod cluster;
 mod database;
 mod depot;
 mod devices;
@@ -13,6 +15,7 @@ mod journal;
 mod key_values;
 mod migrations;
 mod records;
+mod sweep;
 mod usage;
 mod write;
 
@@ -21,12 +24,17 @@ use std::sync::Arc;
 
 use tenon_types::{PluginName, Result, WorkspaceId};
 
+pub use backup::{Backup, Contents, Manifest, Restoration, Summary, verify_backup};
 pub use blobs::Blobs;
-pub use depot::{Blob, Depot, DepotRecord, Due, Kept, Published, Upload};
+pub use cluster::{
+    Bus, Claim, Cluster, ClusterSettings, Edited, Edits, Inquiry, Membership, News, Roster, TURN,
+    Unanswered,
+};
+pub use depot::{Blob, DEPOT_NEWS, Depot, DepotRecord, Due, Kept, Published, Upload};
 pub use devices::{DeviceRecord, Leaving};
 pub use documents::{Document, Documents, THREADS, under};
 pub use folder::{Address, DataFolder, Lock, save_whole};
-pub use journal::{Direction, Journal, Row};
+pub use journal::{Direction, Entries, Journal, Row};
 pub use key_values::KeyValues;
 pub use records::{
     AgentRecord, ApprovalRecord, BindingRecord, CredentialRecord, Holder, Mandate, Person,
@@ -36,26 +44,53 @@ pub use records::{
 pub use usage::UsageRecord;
 pub use write::Write;
 
+use crate::blobs::{PLUGINS, SERVICES, WORKFLOWS};
 use crate::database::{Database, Memory};
 use crate::depot::Depots;
+use crate::migrations::FORMAT;
 
 pub struct Store {
     database: Database,
     depots: Arc<Depots>,
-    blobs: Blobs,
+    /// Holds the folders, or prefixes, of all blobs but threads'.
+    root: Blobs,
+    cluster: Option<Arc<Cluster>>,
     lock: Lock,
 }
 
 impl Store {
-    /// Opens the folder that `lock` holds, and brings its format up to date.
-    pub async fn open(lock: Lock) -> Result<Self> {
+    /// Opens the folder that `lock` holds, or joins a cluster, and brings the format up to date.
+    pub async fn open(lock: Lock, cluster: Option<&ClusterSettings>) -> Result<Self> {
+        let store = Self::open_at(lock, cluster, FORMAT).await?;
+        match store.check_whole().await {
+            Ok(()) => Ok(store),
+            Err(error) => store.close().await.and(Err(error)),
+        }
+    }
+
+    async fn open_at(lock: Lock, cluster: Option<&ClusterSettings>, format: usize) -> Result<Self> {
         let folder = lock.folder();
-        // First, so that an older release refuses a folder whose migration was cut off.
-        folder.mark_format()?;
-        let blobs = Blobs::new(folder.subfolder("blobs")?);
-        let database = Database::open(&folder.subfolder("db")?, Memory::FOR_RECORDS).await?;
-        migrations::run(&database).await?;
-        Ok(Self { database, depots: Depots::within(folder.clone()), blobs, lock })
+        let (database, root, cluster) = match cluster {
+            Some(settings) => {
+                let cluster = Cluster::join(settings, folder, format).await?;
+                (cluster.database.clone(), cluster.bucket.blobs(""), Some(cluster))
+            }
+            None => {
+                // First, so that an older release refuses a folder whose migration was cut off.
+                folder.mark_format()?;
+                let database =
+                    Database::open(&folder.subfolder("db")?, Memory::FOR_RECORDS).await?;
+                migrations::run(&database, format).await?;
+                (database, Blobs::new(folder.path().into()), None)
+            }
+        };
+        folder.prepare()?;
+        let depots = Depots::new(folder.clone(), root.within(SERVICES), cluster.clone());
+        Ok(Self { database, depots, root, cluster, lock })
+    }
+
+    pub fn cluster(&self) -> Option<&Arc<Cluster>> {
+        self.cluster.as_ref()
     }
 
     pub fn folder(&self) -> &DataFolder {
@@ -67,13 +102,13 @@ impl Store {
         self.lock.announce(url)
     }
 
-    pub fn blobs(&self) -> &Blobs {
-        &self.blobs
+    pub fn blobs(&self) -> Blobs {
+        self.root.within(PLUGINS)
     }
 
     /// The workflows that runs have used. They outlast their plugins' versions, as runs may.
     pub fn workflow_blobs(&self) -> Blobs {
-        Blobs::new(self.folder().path().join("workflows"))
+        self.root.within(WORKFLOWS)
     }
 
     pub fn thread_blobs(&self, workspace: &WorkspaceId, project: &str, thread: &str) -> Blobs {
@@ -125,6 +160,11 @@ impl Store {
         self.depots.get(record)
     }
 
+    /// Wakes whoever waits for news of a depot, or with `None` of any, since another node may have some.
+    pub fn touch_depots(&self, id: Option<&str>) {
+        self.depots.touch(id);
+    }
+
     /// Also those of the services that are disabled.
     pub async fn depots_in(&self, workspace: &WorkspaceId) -> Result<Vec<Arc<Depot>>> {
         let documents = self.documents(Some(workspace));
@@ -168,6 +208,17 @@ impl Store {
         journal.read(&self.database, numbers, direction).await
     }
 
+    /// For a journal that is written outside the turn of changes. `mark` is for [`Journal::mark`].
+    pub async fn append(&self, rows: &[Entries], mark: (&str, u64)) -> Result<()> {
+        match &self.cluster {
+            Some(cluster) => cluster.append(rows).await,
+            None => {
+                let mark = Journal::mark(mark.0, mark.1);
+                self.apply(rows.iter().map(Entries::write).chain([mark]).collect()).await
+            }
+        }
+    }
+
     /// Deletes the rows whose entries all lie before `end`.
     pub async fn trim(&self, journal: &Journal, end: u64) -> Result<()> {
         journal.trim(&self.database, end).await
@@ -179,6 +230,9 @@ impl Store {
     }
 
     pub async fn close(&self) -> Result<()> {
+        if let Some(cluster) = &self.cluster {
+            cluster.membership.leave().await;
+        }
         self.depots.close().await.and(self.database.close().await)
     }
 }

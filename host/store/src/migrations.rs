@@ -1,7 +1,7 @@
 //! The steps from an empty database to today's format. A released step never changes: add one.
 
 use surrealdb::types::{SurrealValue, Value};
-use tenon_types::Result;
+use tenon_types::{Error, Result};
 
 use crate::database::Database;
 
@@ -33,10 +33,16 @@ const MIGRATIONS: [&str; 5] = [
 pub(crate) const FORMAT: usize = MIGRATIONS.len();
 
 /// Each step commits together with its number, so one that is cut off is simply run again.
-pub(crate) async fn run(database: &Database) -> Result<()> {
+pub(crate) async fn run(database: &Database, format: usize) -> Result<()> {
     database.run::<Value>("DEFINE TABLE IF NOT EXISTS meta SCHEMALESS", vec![]).await?;
     let done: i64 = database.run("RETURN meta:format.number ?? 0", vec![]).await?;
-    for (number, step) in (1_i64..).zip(MIGRATIONS).skip(done as usize) {
+    if done as usize > FORMAT {
+        return Err(Error::conflict(format!(
+            "a newer Tenon wrote the database: it has format {done}, and this one reads up to {FORMAT}"
+        ))
+        .hint("upgrade Tenon"));
+    }
+    for (number, step) in (1_i64..).zip(MIGRATIONS).take(format).skip(done as usize) {
         let statements = format!("{step} UPSERT meta:format SET number = $number");
         database.run::<Value>(&statements, vec![("number", number.into_value())]).await?;
     }

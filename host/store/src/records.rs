@@ -1,7 +1,7 @@
 //! What operators have set up. These types are the stored format: a change needs a migration, unless
 //! it adds a field that has a default.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -261,7 +261,7 @@ pub struct Records {
 macro_rules! stored {
     ($record:ty, $table:literal, |$this:ident| $key:expr) => {
         impl $record {
-            const TABLE: &str = $table;
+            pub(crate) const TABLE: &str = $table;
 
             pub fn save(&self) -> Write {
                 self.delete().with_document(self)
@@ -290,12 +290,13 @@ stored!(AgentRecord, "agent", |agent| format!("{}/{}", agent.workspace, agent.na
 stored!(TriggerRecord, "trigger", |trigger| format!("{}/{}", trigger.workspace, trigger.name));
 
 impl Records {
-    /// Whether any of them needs the master key.
-    pub fn has_sealed(&self) -> bool {
-        self.secrets.iter().any(|secret| secret.value.is_some())
-            || self.tokens.iter().any(|token| token.signing_key.is_some())
-            || self.triggers.iter().any(|trigger| trigger.secret.is_some())
-            || !self.credentials.is_empty()
+    /// The ids of the master keys that they need.
+    pub fn master_keys(&self) -> BTreeSet<String> {
+        let sealed = (self.secrets.iter().flat_map(|secret| &secret.value))
+            .chain(self.tokens.iter().flat_map(|token| &token.signing_key))
+            .chain(self.triggers.iter().flat_map(|trigger| &trigger.secret))
+            .chain(self.credentials.iter().map(|credential| &credential.value));
+        sealed.map(|sealed| sealed.key.clone()).collect()
     }
 
     pub(crate) async fn read(database: &Database) -> Result<Self> {

@@ -17,6 +17,9 @@ pub struct UsageRecord {
     pub row: UsageRow,
     /// By the calls that were running. After a crash it counts as spent.
     pub reserved: Money,
+    /// In a cluster, each node has rows of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub node: Option<String>,
 }
 
 impl UsageRecord {
@@ -26,7 +29,8 @@ impl UsageRecord {
 
     pub fn save(&self, workspace: &WorkspaceId) -> Write {
         let UsageRow { day, person, token, model, .. } = &self.row;
-        let key = serde_json::json!([person, token, model]).to_string();
+        let key = serde_json::json!([person, token, model]).to_string()
+            + self.node.as_deref().unwrap_or_default();
         let id = [workspace.to_string(), day.clone().unwrap_or_default(), key];
         let id = RecordId::new("usage", Array::from(id.map(SurrealValue::into_value).to_vec()));
         Write { id, document: Value::None }.with_document(self)

@@ -132,7 +132,7 @@ async fn streamed(slot: &Slot, setting: &Setting, chat: Chat) -> Result<Answered
     let pass_on = async {
         while let Some(batch) = events.recv().await {
             slot.feed.send_if_modified(|feed| {
-                let before = feed.partial.len();
+                let before = feed.lengths();
                 for event in batch.iter().filter(|_| feed.reply == reply) {
                     match event {
                         Event::Text(text) | Event::Refusal(text) => feed.partial.text += text,
@@ -140,7 +140,11 @@ async fn streamed(slot: &Slot, setting: &Setting, chat: Chat) -> Result<Answered
                         _ => {}
                     }
                 }
-                feed.partial.len() > before
+                let has_grown = feed.lengths() != before;
+                if has_grown {
+                    slot.pulse(|| feed.pulse_from(before));
+                }
+                has_grown
             });
         }
     };

@@ -8,6 +8,7 @@ use tenon_types::model::{Chat, ModelError};
 use tenon_types::text::truncate;
 
 use super::model::request;
+use crate::cluster::Order;
 use crate::context;
 use crate::head::Sender;
 use crate::slot::Slot;
@@ -50,11 +51,21 @@ async fn ask(
     let written =
         request(slot, &principal, &agent.model, chat, None).await?.answer.into_chat()?.text();
     let title = title_from(written.trim().trim_matches(['"', '*', '#', '.', ' ']));
-    let mut draft = slot.draft().await?;
-    if draft.head.title == stand_in && !title.is_empty() {
-        draft.head.title.clone_from(&title);
-        draft.emit(Happening::Title { title });
-        draft.commit().await?;
+    Ok(slot.order(Order::Entitle { stand_in, title }).await?)
+}
+
+impl Slot {
+    pub(crate) async fn entitle(
+        self: &Arc<Self>,
+        stand_in: &str,
+        title: String,
+    ) -> tenon_types::Result<()> {
+        let mut draft = self.draft().await?;
+        if draft.head.title == stand_in && !title.is_empty() {
+            draft.head.title.clone_from(&title);
+            draft.emit(Happening::Title { title });
+            draft.commit().await?;
+        }
+        Ok(())
     }
-    Ok(())
 }

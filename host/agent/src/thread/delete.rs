@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
-use tenon_kernel::{Place, Principal};
+use tenon_kernel::{Place, Principal, Unwanted};
 use tenon_types::{Code, Error, Result};
 
 use super::links;
 use super::listing::some_of;
 use super::send::Receipts;
+use crate::cluster::{Order, Wish};
 use crate::draft::Draft;
 use crate::head::Head;
 use crate::slot::Slot;
@@ -15,6 +16,15 @@ use crate::{Agents, Engine};
 
 impl Agents {
     pub async fn delete_thread(&self, who: &Principal, workspace: &str, id: &str) -> Result<()> {
+        self.wish(who, workspace, id, Wish::Delete).await
+    }
+
+    pub(crate) async fn delete_here(
+        &self,
+        who: &Principal,
+        workspace: &str,
+        id: &str,
+    ) -> Result<()> {
         let draft = self.edit_own(who, workspace, id, "delete").await?;
         if let Some(parent) = &draft.head.origin.parent {
             return Err(Error::conflict(format!(
@@ -39,10 +49,9 @@ impl Engine {
                 return Ok(());
             }
             for thread in &threads {
-                match self.slot(place, thread).draft().await {
-                    Ok(draft) => draft.delete().await?,
-                    Err(error) if error.code == Code::NotFound => {}
-                    Err(error) => return Err(error),
+                match self.slot(place, thread).order::<()>(Order::Discard).await {
+                    Err(error) if error.code != Code::NotFound => return Err(error),
+                    _ => {}
                 }
             }
             last_round = threads;
@@ -65,7 +74,7 @@ impl Draft {
 
 impl Slot {
     pub(crate) async fn sweep(&self, head: &Head) -> Result<()> {
-        self.place.stop_sandboxes_of(&self.id).await;
+        self.place.stop_sandboxes(Unwanted::OfThread(self.id.clone())).await;
         self.engine.delete_listed(&self.place, &self.id).await?;
         self.log().clear().await?;
         Receipts::clear(&self.place, &self.id).await?;

@@ -11,6 +11,7 @@ use tokio::time::{Instant, timeout};
 
 use super::check_access;
 use crate::Agents;
+use crate::cluster::Relay;
 use crate::head::Head;
 use crate::slot::{Feed, Slot, no_thread};
 
@@ -39,6 +40,7 @@ pub struct Follower {
     shown: (u64, usize, usize),
     /// Its client may hold deltas from an earlier connection.
     needs_reset: bool,
+    _relay: Option<Arc<Relay>>,
 }
 
 impl Agents {
@@ -58,7 +60,15 @@ impl Agents {
                 head.last_event
             )));
         }
-        Ok(Follower::new(slot, who.clone(), &head, after, head.last_event))
+        let _relay = slot.relay(head.last_event);
+        let follower = Follower::new(slot, who.clone(), &head, after, head.last_event);
+        // Another node may have given its client some of the reply.
+        let needs_reset = follower.needs_reset
+            || _relay.is_some()
+                && after > 0
+                && head.is_in_flight()
+                && head.node.as_ref() != self.0.node();
+        Ok(Follower { needs_reset, _relay, ..follower })
     }
 }
 
@@ -78,6 +88,7 @@ impl Follower {
             end,
             shown: (0, 0, 0),
             needs_reset,
+            _relay: None,
         }
     }
 

@@ -7,6 +7,7 @@ use tenon_types::Result;
 use tenon_types::agent::{Author, Happening, ThreadMessage};
 
 use crate::Agents;
+use crate::cluster::Wish;
 use crate::head::Stage;
 use crate::log::Entry;
 
@@ -14,6 +15,17 @@ impl Agents {
     /// Stops the run that has followed the event `after`, unless it has ended or asked a question. Of all that the agent
     /// has said in that run, the first `heard` bytes stay.
     pub async fn keep_only_heard(
+        &self,
+        who: &Principal,
+        workspace: &str,
+        id: &str,
+        after: u64,
+        heard: usize,
+    ) -> Result<()> {
+        self.wish(who, workspace, id, Wish::KeepOnlyHeard { after, heard }).await
+    }
+
+    pub(crate) async fn keep_heard_here(
         &self,
         who: &Principal,
         workspace: &str,

@@ -9,6 +9,7 @@ use tenon_types::{Digest, Error, Result, Timestamp, WorkspaceId};
 
 use super::latest_messages;
 use crate::Agents;
+use crate::cluster::Wish;
 use crate::head::Head;
 use crate::log::Log;
 
@@ -56,6 +57,15 @@ impl Agents {
         workspace: &str,
         id: &str,
     ) -> Result<ThreadLink> {
+        self.wish(who, workspace, id, Wish::CreateLink).await
+    }
+
+    pub(crate) async fn create_link_here(
+        &self,
+        who: &Principal,
+        workspace: &str,
+        id: &str,
+    ) -> Result<ThreadLink> {
         // An application's users cannot publish pages on the host.
         self.0.kernel.authorise(who, workspace, Action::KeepProjects)?;
         let mut draft = self.edit_own(who, workspace, id, "publish").await?;
@@ -78,6 +88,16 @@ impl Agents {
     }
 
     pub async fn revoke_link(
+        &self,
+        who: &Principal,
+        workspace: &str,
+        id: &str,
+        link: &str,
+    ) -> Result<()> {
+        self.wish(who, workspace, id, Wish::RevokeLink(link.into())).await
+    }
+
+    pub(crate) async fn revoke_link_here(
         &self,
         who: &Principal,
         workspace: &str,

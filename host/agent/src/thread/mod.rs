@@ -18,6 +18,7 @@ use tenon_types::{Code, Digest, Error, Result};
 pub use self::export::Export;
 pub use self::follow::{Follower, Update};
 pub use self::links::Shared;
+use crate::cluster::Wish;
 use crate::draft::Draft;
 use crate::head::Head;
 use crate::log::Log;
@@ -68,9 +69,6 @@ impl Agents {
 
     async fn edit(&self, who: &Principal, workspace: &str, id: &str) -> Result<Draft> {
         let place = self.0.kernel.enter(who, workspace, Action::Chat)?;
-        if !is_id(id) {
-            return Err(no_thread(id));
-        }
         let draft = self.0.slot(&place, id).draft().await?;
         check_access(&place, who, id, &draft.head.project, &draft.head.origin.agent).await?;
         Ok(draft)
@@ -134,6 +132,16 @@ impl Agents {
         id: &str,
         title: &str,
     ) -> Result<Thread> {
+        self.wish(who, workspace, id, Wish::Rename(title.into())).await
+    }
+
+    pub(crate) async fn rename_here(
+        &self,
+        who: &Principal,
+        workspace: &str,
+        id: &str,
+        title: &str,
+    ) -> Result<Thread> {
         let (mut draft, title) = (self.edit(who, workspace, id).await?, checked_title(title)?);
         draft.check_room()?;
         (draft.head.title, draft.head.wants_title) = (title.clone(), false);
@@ -143,6 +151,15 @@ impl Agents {
 
     /// Stops the model, the tools and the sub-agents. With no run under way, it does nothing.
     pub async fn cancel(&self, who: &Principal, workspace: &str, id: &str) -> Result<Thread> {
+        self.wish(who, workspace, id, Wish::Cancel).await
+    }
+
+    pub(crate) async fn cancel_here(
+        &self,
+        who: &Principal,
+        workspace: &str,
+        id: &str,
+    ) -> Result<Thread> {
         let mut draft = self.edit(who, workspace, id).await?;
         if draft.head.work.is_none() {
             return Ok(draft.head.view());
@@ -153,6 +170,15 @@ impl Agents {
 
     /// Begins a run on the thread as it stands, after one that did not complete.
     pub async fn retry(&self, who: &Principal, workspace: &str, id: &str) -> Result<Thread> {
+        self.wish(who, workspace, id, Wish::Retry).await
+    }
+
+    pub(crate) async fn retry_here(
+        &self,
+        who: &Principal,
+        workspace: &str,
+        id: &str,
+    ) -> Result<Thread> {
         let mut draft = self.edit(who, workspace, id).await?;
         if !matches!(draft.head.status(), Some(RunStatus::Failed | RunStatus::Cancelled)) {
             return Err(Error::conflict(

@@ -16,6 +16,7 @@ use tenon_types::{Code, Digest, Error, Result};
 
 use super::{LARGEST_THREAD, title_from};
 use crate::Agents;
+use crate::cluster::Wish;
 use crate::draft::Draft;
 use crate::head::{Queued, Sender, Stage};
 use crate::run::{DEEPEST, Outcome};
@@ -85,6 +86,17 @@ impl Receipts {
 
 impl Agents {
     pub async fn send(
+        &self,
+        who: &Principal,
+        workspace: &str,
+        id: &str,
+        message: NewMessage,
+        key: Option<&str>,
+    ) -> Result<Receipt> {
+        self.wish(who, workspace, id, Wish::Send { message, key: key.map(Into::into) }).await
+    }
+
+    pub(crate) async fn send_here(
         &self,
         who: &Principal,
         workspace: &str,

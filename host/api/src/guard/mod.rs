@@ -30,7 +30,8 @@ use crate::routes::{RESOURCE_METADATA, is_a_services_path};
 use crate::short_cut::ShortCut;
 use crate::{App, console, openai, peers, preview, service_site};
 
-const HEALTH_PATHS: [&str; 2] = ["/healthz", "/readyz"];
+const LIVENESS_PATH: &str = "/healthz";
+const HEALTH_PATHS: [&str; 2] = [LIVENESS_PATH, "/readyz"];
 const PUBLIC_PATHS: [&str; 5] =
     ["/openapi.json", "/v1/login", "/v1/session", "/v1/session/oidc", "/oauth/callback"];
 const PUBLIC_PREFIXES: [&str; 5] =
@@ -122,6 +123,8 @@ impl Guard {
             head.extensions.insert(address(head));
             return self.app.anonymous.take(address(head)).map(|()| None);
         }
+        // Its snapshot may lack a token that is sound.
+        self.app.kernel.check_in_touch()?;
         let principal = self.authenticate(head, body).await;
         principal.map(Some).or_else(|error| self.app.anonymous.take(address(head)).and(Err(error)))
     }
@@ -158,17 +161,15 @@ impl Guard {
         (limit.what, limit.bytes) = ("the body of a signed request", limit.bytes + ENVELOPE);
         let whole = Upload::new(std::mem::take(body)).whole(limit).await?;
         *body = whole.clone().into();
-        kernel.accept_signed(signed, &whole)
+        kernel.accept_signed(signed, &whole).await
     }
 
     /// A 401 tells an MCP client where to learn how to sign in.
     fn refuse(&self, head: &Parts, body: Body, error: Error) -> Response {
-        drop(Upload::new(body));
-        if openai::is_its_path(head.uri.path()) {
-            return openai::Refusal::from(error).into_response();
-        }
-        let has_advice = error.code == Code::Unauthorized && self.app.kernel.issuer().is_some();
-        let mut response = Failure::from(error).into_response();
+        let has_advice = error.code == Code::Unauthorized
+            && self.app.kernel.issuer().is_some()
+            && !openai::is_its_path(head.uri.path());
+        let mut response = refusal(head, body, error);
         let endpoint =
             Some(head.uri.path()).filter(|path| path.ends_with("/mcp")).unwrap_or_default();
         let advice = || {
@@ -185,6 +186,14 @@ impl Guard {
     }
 }
 
+fn refusal(head: &Parts, body: Body, error: Error) -> Response {
+    drop(Upload::new(body));
+    match openai::is_its_path(head.uri.path()) {
+        true => openai::Refusal::from(error).into_response(),
+        false => Failure::from(error).into_response(),
+    }
+}
+
 /// For a request that has been admitted, here or as a peer's call.
 pub(crate) async fn route(
     app: &Arc<App>,
@@ -193,6 +202,11 @@ pub(crate) async fn route(
     body: Body,
     router: &Router,
 ) -> Response {
+    if let Err(error) = app.kernel.check_in_touch()
+        && head.uri.path() != LIVENESS_PATH
+    {
+        return refusal(&head, body, error);
+    }
     if let Some(who) = principal {
         if let Some(short_cut) = ShortCut::of(&head) {
             return short_cut.take(app, &who, &head, Upload::new(body)).await;

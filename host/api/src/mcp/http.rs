@@ -104,8 +104,9 @@ async fn exchange(
     body: Bytes,
 ) -> Response {
     let session = head.headers.get(SESSION_HEADER).map(|id| id.to_str().unwrap_or_default());
-    let sessions =
-        (session.is_some() || is_initialize(&body)).then(|| app.sessions.of(&who, &workspace));
+    // A client's next request may come to another node.
+    let has_session = app.kernel.cluster().is_none() && (session.is_some() || is_initialize(&body));
+    let sessions = has_session.then(|| app.sessions.of(&who, &workspace));
     if let Some((sessions, id)) = sessions.as_ref().zip(session) {
         sessions.touch(id);
     }

@@ -143,7 +143,7 @@ async fn list_pairings(
     Who(who): Who,
     Path(at): Path<InWorkspace>,
 ) -> Reply<Json<Pairings>> {
-    Ok(Json(Pairings { pairings: app.kernel.pairings(&who, &at.workspace)? }))
+    Ok(Json(Pairings { pairings: app.kernel.pairings(&who, &at.workspace).await? }))
 }
 
 #[derive(Deserialize, IntoParams)]

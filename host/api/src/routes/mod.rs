@@ -7,6 +7,7 @@ mod files;
 mod grants;
 mod host;
 mod models;
+mod operations;
 mod plans;
 mod plugins;
 mod policy;
@@ -68,6 +69,7 @@ impl PartialSchema for Binary {
 pub(crate) fn all() -> Routes {
     [
         host::routes,
+        operations::routes,
         plugins::routes,
         workspaces::routes,
         grants::routes,

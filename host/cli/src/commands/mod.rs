@@ -2,6 +2,7 @@
 
 mod agent;
 mod approvals;
+mod backup;
 mod budget;
 mod call;
 mod chat;
@@ -17,6 +18,7 @@ pub(crate) mod mcp;
 mod mcp_server;
 mod memory;
 mod model;
+mod nodes;
 mod plan;
 pub(crate) mod plugin;
 mod policy;
@@ -162,6 +164,12 @@ pub(crate) enum Command {
     Apply(plan::Apply),
     /// Print the host's set-up as a tenon.toml
     Export(plan::Export),
+    /// Save all that a running host has stored to a file
+    Backup(backup::Backup),
+    /// Verify a backup, and fill a data folder or an empty cluster from it
+    Restore(Box<backup::Restore>),
+    /// List the nodes of a cluster
+    Nodes,
     /// Print a script that completes commands and flags in a shell
     #[command(after_help = "For example, in ~/.bashrc: source <(tenon completions bash)")]
     Completions {
@@ -174,7 +182,7 @@ impl Command {
     pub(crate) fn run(self, options: &mut Options) -> Result<()> {
         match &self {
             Self::Serve(_) | Self::Edge(_) | Self::Run(_) | Self::Context(_) => {}
-            Self::Completions { .. } => {}
+            Self::Completions { .. } | Self::Restore(_) => {}
             Self::Plugin(plugin::Plugin::Test(_) | plugin::Plugin::New(_)) => {}
             Self::Login(login) if login.names_host() => {}
             // An editor's settings must not come to mean another host.
@@ -185,6 +193,7 @@ impl Command {
         let mut builder = match &self {
             Self::Serve(_)
             | Self::Edge(_)
+            | Self::Restore(_)
             | Self::Run(_)
             | Self::Plugin(plugin::Plugin::Test(_) | plugin::Plugin::Inspect(_)) => {
                 Builder::new_multi_thread()
@@ -251,6 +260,9 @@ impl Command {
             Self::Audit(command) => command.run(options).await,
             Self::Apply(command) => command.run(&client()?).await,
             Self::Export(command) => command.run(&client()?).await,
+            Self::Backup(command) => command.run(&client()?).await,
+            Self::Restore(command) => command.run(options).await,
+            Self::Nodes => nodes::list(&client()?).await,
             Self::Completions { shell } => {
                 print_completions(shell);
                 Ok(())

@@ -68,7 +68,7 @@ impl Kernel {
         // Compiling takes long, so it comes before this change's turn.
         let digest = self.workflow_in(&*self.loaded().await, &definition);
         self.workflow(digest.map_err(|it| it.at(&["workflow"]))?).await?;
-        let mut change = self.begin(who.actor()).await;
+        let mut change = self.begin(who.actor()).await?;
         let place = change.authorise(who, workspace, Action::EditAgents)?;
         self.save_agent_in(&mut change, who, &place, &name.parse()?, definition, saving)?;
         change.commit().await?.snapshot.agent_summary(who, workspace, name)
@@ -202,7 +202,7 @@ impl Kernel {
         name: &str,
         version: Option<u32>,
     ) -> Result<AgentSummary> {
-        let mut change = self.begin(who.actor()).await;
+        let mut change = self.begin(who.actor()).await?;
         let place = change.authorise(who, workspace, Action::EditAgents)?;
         let mut record = change.workspace(&place)?.agent(name)?.record.clone();
         change.next.check_editor(who, &place, &record)?;
@@ -230,7 +230,7 @@ impl Kernel {
         workspace: &str,
         name: &str,
     ) -> Result<()> {
-        let mut change = self.begin_now(who.actor()).await;
+        let mut change = self.begin_now(who.actor()).await?;
         let place = change.authorise(who, workspace, Action::EditAgents)?;
         change.next.check_editor(who, &place, &change.workspace(&place)?.agent(name)?.record)?;
         let triggers = change.workspace(&place)?.triggers.values().map(|it| &it.record);

@@ -13,7 +13,7 @@ use serde_json::Value;
 use tenon_store::AgentRecord;
 use tenon_types::agent::{AGENT_TOOL_PREFIX, Agent, BUILDER, NewThread};
 use tenon_types::text::{excerpt, nearest};
-use tenon_types::{AgentName, Code, Error, Output, Result, WorkspaceId};
+use tenon_types::{AgentName, Code, Digest, Error, Output, Result, WorkspaceId};
 
 pub use self::manage::Saving;
 pub use self::support::{Place, Vetted};
@@ -55,6 +55,12 @@ pub trait Runner: Send + Sync {
 
     /// Whether the thread has a run that is doing something, and not only waiting.
     fn is_running(&self, place: &WorkspaceId, thread: &str) -> bool;
+
+    /// The versions of workflows that its runs may still need.
+    async fn workflows_in_use(&self, place: &WorkspaceId) -> Result<Vec<Digest>>;
+
+    /// Another node's runner has sent `order`, by [`Kernel::ask_runner`].
+    async fn obey(&self, place: &WorkspaceId, thread: &str, order: Value) -> Result<Value>;
 
     /// A moment has come that [`Kernel::wake_at`] was asked for.
     async fn wake(&self, place: &WorkspaceId, thread: &str) -> Result<()>;

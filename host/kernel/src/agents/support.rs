@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use tenon_runtime::Storage;
-use tenon_sandbox::{Claim, Holder};
 use tenon_store::{Blobs, Documents, Write};
 use tenon_types::agent::{AGENT_PREFIX, Agent, AgentVersion, EVERYONE};
 use tenon_types::limits::FILE_OVERHEAD;
@@ -18,7 +17,7 @@ use super::Playbook;
 use super::manage::version_key;
 use crate::records::Note;
 use crate::snapshot::Workspace;
-use crate::{Action, Files, Kernel, Principal};
+use crate::{Action, Files, Kernel, Principal, Unwanted};
 
 /// One workspace, and never a later one of its name. It checks no rights but where it is given a
 /// principal: who may see a project or a thread is for its user to decide.
@@ -190,31 +189,12 @@ impl Place {
         blobs.put(digest, bytes).await.map(|()| digest)
     }
 
-    pub async fn stop_sandboxes_of(&self, thread: &str) {
-        let is_its = |claim: &Claim| claim.holder == Holder::Thread(thread.into());
-        self.kernel.stop_sandboxes(&self.id, "its thread has been deleted", is_its).await;
-    }
-
-    /// Whoever gets a removed person's name must not get these.
-    pub async fn stop_sandboxes_held_by(&self, person: &str) {
-        let is_theirs = |claim: &Claim| claim.owner == person && claim.permit.is_none();
-        self.kernel.stop_sandboxes(&self.id, "its holder has been removed", is_theirs).await;
-    }
-
-    /// Anyone who could see the project may have started something in a thread's sandbox.
-    pub async fn stop_sandboxes_on(&self, project: &str, is_spared: impl Fn(&str) -> bool) {
-        let is_doubtful = |claim: &Claim| {
-            let is_shared = matches!(claim.holder, Holder::Thread(_));
-            claim.project.as_deref() == Some(project)
-                && claim.permit.is_none()
-                && (is_shared || !is_spared(&claim.owner))
-        };
-        self.kernel.stop_sandboxes(&self.id, "its project has been unshared", is_doubtful).await;
+    pub async fn stop_sandboxes(&self, which: Unwanted) {
+        self.kernel.stop_sandboxes(&self.id, which).await;
     }
 
     pub async fn delete_folder(&self, project: &str) -> Result<()> {
-        let is_on_it = |claim: &Claim| claim.project.as_deref() == Some(project);
-        self.kernel.stop_sandboxes(&self.id, "its project has been deleted", is_on_it).await;
+        self.stop_sandboxes(Unwanted::OnProject(project.into())).await;
         tenon_sandbox::delete_folder(&self.kernel.store.folder().projects(&self.id).join(project))
             .await
     }
@@ -228,9 +208,9 @@ impl Place {
     ) -> Result<T> {
         let (mut note, workspace) = (Note::new(action, target), self.workspace()?);
         note.within(&workspace).between(None, Some(detail).filter(|it| !it.is_empty()));
-        let mut turn = self.kernel.changing.lock().await;
+        let mut turn = self.kernel.take_turn().await?;
         let snapshot = self.kernel.snapshot.load_full();
-        let writes = self.kernel.tell_of(&snapshot, &mut turn, by.actor(), vec![note])?;
+        let writes = self.kernel.tell_of(&snapshot, &mut turn.numbers, by.actor(), vec![note])?;
         commit(writes).await.inspect(|_| self.kernel.jobs_are_due())
     }
 }

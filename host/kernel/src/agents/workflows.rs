@@ -1,7 +1,7 @@
 //! The code of workflows, by digest. A run keeps the version that it began with for as long as it
 //! lasts, which can be longer than the plugin keeps that version.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -25,6 +25,11 @@ pub(crate) struct Workflows {
 impl Workflows {
     pub(crate) fn new(usual: Option<PluginName>) -> Self {
         Self { usual, loaded: Mutex::default() }
+    }
+
+    /// Loading one again is what keeps its blob.
+    pub(crate) fn unload_all_but(&self, kept: &HashSet<Digest>) {
+        self.loaded.lock().retain(|digest, _| kept.contains(digest));
     }
 }
 

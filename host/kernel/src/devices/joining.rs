@@ -112,7 +112,7 @@ impl Kernel {
         workspace: &str,
         NewRegistration { uses, expires_in, terms }: NewRegistration,
     ) -> Result<Registration> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let workspace = change.next.authorise(principal, workspace, Action::Manage)?.clone();
         if uses == Some(0) {
             return Err(Error::invalid("a registration token is for one device or more"));
@@ -159,7 +159,7 @@ impl Kernel {
         workspace: &str,
         id: &str,
     ) -> Result<()> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let workspace = change.next.authorise(principal, workspace, Action::Manage)?.clone();
         self.drop_registrations(&mut change, &workspace, |it| it.id == id).await?;
         if change.writes.is_empty() {
@@ -216,7 +216,7 @@ impl Kernel {
         };
         // Once before the turn, so that a stranger never holds that.
         read().await?;
-        let mut change = self.begin_now(&Actor::device(&key.id())).await;
+        let mut change = self.begin_now(&Actor::device(&key.id())).await?;
         let (workspace, mut registration) =
             (change.next.still(&workspace.record.id)?.clone(), read().await?);
         registration.uses_left -= 1;

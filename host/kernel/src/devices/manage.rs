@@ -93,7 +93,7 @@ impl Kernel {
         workspace: &str,
         devices: Vec<NewDevice>,
     ) -> Result<ImportedDevices> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let workspace = change.next.authorise(principal, workspace, Action::Manage)?.clone();
         if devices.len() > MOST_AT_ONCE {
             return Err(Error::invalid(format!("{MOST_AT_ONCE} devices can be added at once")));
@@ -142,7 +142,7 @@ impl Kernel {
         device: &str,
         wanted: DeviceChange,
     ) -> Result<Device> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let keeper = change.next.keeper(principal, workspace)?;
         let (workspace, before) = (&keeper.workspace, keeper.find_to_change(device)?);
         let DeviceChange { name, owner, agent, tools, blocked, accept } = wanted;
@@ -206,7 +206,7 @@ impl Kernel {
         workspace: &str,
         device: &str,
     ) -> Result<()> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let keeper = change.next.keeper(principal, workspace)?;
         self.drop_device(&mut change, &keeper.workspace, &*keeper.find_to_change(device)?)?;
         change.commit().await.map(drop)
@@ -297,11 +297,7 @@ impl Kernel {
         device: &DeviceRecord,
     ) -> Result<()> {
         change.writes.push(self.host_documents().delete::<DeviceRecord>(&device.place()));
-        change.devices.push(DeviceEdit {
-            live: workspace.live.clone(),
-            id: device.key.id(),
-            record: None,
-        });
+        change.devices.push(DeviceEdit::new(workspace, &device.key.id(), None));
         change.narrowed.push(Some(workspace.record.id.clone()));
         change.note("device.remove", &device.name).within(workspace).from(device.key.id());
         self.forget_device(change, device)

@@ -7,13 +7,14 @@ mod joining;
 mod manage;
 mod pairing;
 mod presence;
+mod sightings;
 mod tools;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use parking_lot::{Mutex, RwLock};
-use tenon_store::{DeviceRecord, Direction, Store, under};
+use tenon_store::{DeviceRecord, Store};
 use tenon_types::text::{excerpt, nearest};
 use tenon_types::{DeviceName, Error, Result, WorkspaceId};
 
@@ -22,6 +23,7 @@ use self::pairing::Pairings;
 pub use self::pairing::Waiting;
 pub use self::presence::Presence;
 use self::presence::Present;
+pub(crate) use self::sightings::{PeerCall, Sightings};
 pub use self::tools::Remote;
 pub(crate) use self::tools::is_peer_tool;
 use crate::change::Change;
@@ -106,13 +108,20 @@ impl Known {
 }
 
 impl DeviceEdit {
+    pub(crate) fn new(workspace: &Workspace, id: &str, record: Option<DeviceRecord>) -> Self {
+        Self { live: workspace.live.clone(), id: id.into(), record }
+    }
+
     pub(crate) fn take_effect(self) {
-        if self.record.is_none() {
-            self.live.fleet.forget_last_seen(&self.id);
-        }
-        let mut known = self.live.fleet.known.write();
+        let fleet = &self.live.fleet;
+        let mut known = fleet.known.write();
         known.remove(&self.id);
-        self.record.into_iter().for_each(|record| known.insert(record));
+        self.record.iter().for_each(|record| known.insert(record.clone()));
+        drop(known);
+        match self.record {
+            Some(record) => fleet.pairings.lock().approve(record),
+            None => fleet.forget_last_seen(&self.id),
+        }
     }
 }
 
@@ -120,18 +129,12 @@ pub(crate) async fn restore(
     store: &Store,
     workspaces: &HashMap<WorkspaceId, Workspace>,
 ) -> Result<()> {
-    const PAGE: usize = 2000;
-    let (documents, mut keys) = (store.documents(None), under(""));
-    loop {
-        let page = documents.list::<DeviceRecord>(keys.clone(), Direction::Forward, PAGE).await?;
-        let Some((last, _)) = page.last() else { return Ok(()) };
-        keys.start = format!("{last}!");
-        for (_, record) in page {
-            if let Some(workspace) = workspaces.get(&record.workspace) {
-                workspace.live.fleet.known.write().insert(record);
-            }
+    let insert = |_, record: DeviceRecord| {
+        if let Some(workspace) = workspaces.get(&record.workspace) {
+            workspace.live.fleet.known.write().insert(record);
         }
-    }
+    };
+    store.documents(None).each(insert).await
 }
 
 impl Snapshot {
@@ -178,8 +181,7 @@ impl Kernel {
         record: DeviceRecord,
     ) -> Result<()> {
         change.writes.push(self.host_documents().put(&record.place(), &record)?);
-        let (live, id) = (workspace.live.clone(), record.key.id());
-        change.devices.push(DeviceEdit { live, id, record: Some(record) });
+        change.devices.push(DeviceEdit::new(workspace, &record.key.id(), Some(record)));
         Ok(())
     }
 }

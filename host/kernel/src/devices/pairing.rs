@@ -5,20 +5,23 @@ use std::net::IpAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures::StreamExt;
 use tenon_store::DeviceRecord;
 use tenon_types::device::{Device, DeviceKey, NewDevice, Pairing, PairingApproval};
 use tenon_types::peer::PairingCode;
-use tenon_types::{Allowance, Code, Error, Rate, Result, Timestamp, random};
+use tenon_types::{Allowance, Code, Error, Rate, Result, Timestamp, WorkspaceId, random};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::manage::Keeper;
+use crate::cluster::Question;
 use crate::live::Live;
-use crate::{Action, Kernel, Principal, detached};
+use crate::{Action, Kernel, Principal};
 
 /// RFC 8628's: no vowels to spell words with, and no digits to mistake for letters.
 const LETTERS: &[u8; 20] = b"BCDFGHJKLMNPQRSTVWXZ";
 const LIFE: Duration = Duration::from_secs(10 * 60);
+const LONGEST_SURVEY: Duration = Duration::from_secs(2);
 const MOST_WAITING: usize = 1000;
 /// Anyone can make keys.
 const MOST_PER_ADDRESS: usize = 16;
@@ -101,25 +104,47 @@ impl Drop for Waiting {
 }
 
 impl Pairings {
-    fn find(&mut self, given: &str) -> Result<Pairing> {
+    /// If it has left meanwhile, it is known when it comes back.
+    pub(super) fn approve(&mut self, device: DeviceRecord) {
+        let waiting = self.by_code.extract_if(.., |_, it| it.pairing.key == device.key).next();
+        waiting.map(|(_, it)| it.approve.send(device).is_ok());
+    }
+
+    fn find(&mut self, given: &str, waiting: Vec<Pairing>) -> Result<Pairing> {
         let code = spelled(given.chars().filter(char::is_ascii_alphanumeric).take(16));
         let slow_down = |wait| Error::too_often("too many wrong codes have been tried", wait);
         self.wrong_codes.take(WRONG_CODES, 1, Instant::now()).map_err(slow_down)?;
-        let Applicant { pairing, .. } = self.by_code.get(&code).ok_or_else(|| {
+        let pairing = waiting.into_iter().find(|it| it.code == code).ok_or_else(|| {
             Error::not_found("no device is waiting with that code")
                 .hint("a code lasts ten minutes, and only while its device stays connected")
         })?;
         self.wrong_codes.give_back(WRONG_CODES);
-        Ok(pairing.clone())
+        Ok(pairing)
     }
 }
 
 impl Kernel {
-    pub fn pairings(&self, principal: &Principal, workspace: &str) -> Result<Vec<Pairing>> {
-        let live =
-            self.snapshot.load().authorise(principal, workspace, Action::Manage)?.live.clone();
+    pub async fn pairings(&self, principal: &Principal, workspace: &str) -> Result<Vec<Pairing>> {
+        let id =
+            self.snapshot.load().authorise(principal, workspace, Action::Manage)?.record.id.clone();
+        self.all_pairings(&id).await
+    }
+
+    pub(crate) fn own_pairings(&self, workspace: &WorkspaceId) -> Result<Vec<Pairing>> {
+        let live = self.snapshot.load().still(workspace)?.live.clone();
         let pairings = live.fleet.pairings.lock();
         Ok(pairings.by_code.values().map(|it| it.pairing.clone()).collect())
+    }
+
+    /// Of the nodes that answer.
+    async fn all_pairings(&self, workspace: &WorkspaceId) -> Result<Vec<Pairing>> {
+        let (mut all, question) =
+            (self.own_pairings(workspace)?, Question::Pairings(workspace.clone()));
+        if let Some(node) = &self.node {
+            let answers: Vec<_> = node.answers::<Vec<_>>(LONGEST_SURVEY, &question).collect().await;
+            all.extend(answers.into_iter().flatten().flatten().flatten());
+        }
+        Ok(all)
     }
 
     pub async fn pair_device(
@@ -129,7 +154,9 @@ impl Kernel {
         code: &str,
         PairingApproval { name, mut terms }: PairingApproval,
     ) -> Result<Device> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let id = self.snapshot.load().keeper(principal, workspace)?.workspace.record.id.clone();
+        let waiting = self.all_pairings(&id).await?;
+        let mut change = self.begin_now(principal.actor()).await?;
         let Keeper { workspace, only_of } = change.next.keeper(principal, workspace)?;
         let fleet = &workspace.live.fleet;
         if let Some(claimer) = &only_of {
@@ -142,20 +169,13 @@ impl Kernel {
             }
             terms.owner = Some(claimer.clone());
         }
-        let Pairing { code, key, name: wish, .. } = fleet.pairings.lock().find(code)?;
+        let Pairing { key, name: wish, .. } = fleet.pairings.lock().find(code, waiting)?;
         let name = name.or_else(|| fleet.free_name(wish.as_deref(), key));
         let new = NewDevice { key, name, terms: self.checked_terms(&workspace, terms)? };
         let sponsor = only_of.map(|_| change.next.mandate(principal));
         let device = self.add_device(&mut change, &workspace, new, sponsor)?;
         change.note("device.pair", &device.name).within(&workspace).to(key.id());
-        detached(async move {
-            let (_turn, fleet) = (change.commit().await?, &workspace.live.fleet);
-            let waiting = fleet.pairings.lock().by_code.remove(&code);
-            // If it has left meanwhile, it is known when it comes back.
-            waiting.map(|it| it.approve.send(device.clone()).is_ok());
-            Ok(fleet.describe(&device))
-        })
-        .await
+        change.commit().await.map(|_| fleet.describe(&device))
     }
 }
 

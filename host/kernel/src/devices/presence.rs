@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tenon_store::{DeviceRecord, Holder, Mandate};
 use tenon_types::device::{Device, DeviceConnection};
 use tenon_types::peer::Welcome;
-use tenon_types::{Actor, Code, Digest, Error, Result, Timestamp};
+use tenon_types::{Actor, Code, Digest, Error, Result, Timestamp, random};
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
 
@@ -28,11 +28,14 @@ pub(super) struct Present {
 }
 
 pub(super) struct Visitor {
+    pub(super) id: u64,
+    /// The other node that it is connected to.
+    pub(super) node: Option<Arc<str>>,
     pub(super) toolbox: Mutex<Toolbox>,
     /// The key of its principal, and that of the runs which it begins.
     pub(super) keys: [Digest; 2],
-    since: Timestamp,
-    replaced: CancellationToken,
+    pub(super) since: Timestamp,
+    pub(super) replaced: CancellationToken,
 }
 
 /// One connection. Dropping it takes the peer and its tools away.
@@ -54,7 +57,8 @@ impl Kernel {
             mandate => snapshot.resume(&mandate)?.key(),
         };
         let (keys, (toolbox, replaced)) = ([principal.key(), in_runs], Default::default());
-        let visitor = Arc::new(Visitor { toolbox, keys, since: Timestamp::now(), replaced });
+        let (id, since) = (u64::from_le_bytes(random()?), Timestamp::now());
+        let visitor = Arc::new(Visitor { id, node: None, toolbox, keys, since, replaced });
         let mut present = live.fleet.present.lock();
         let own = present.visitors.entry(principal.owner()).or_default();
         if principal.is_device() {
@@ -67,7 +71,10 @@ impl Kernel {
         }
         own.push(visitor.clone());
         drop(present);
-        Ok(Presence { kernel: self.clone(), principal: principal.clone(), live, visitor })
+        let presence =
+            Presence { kernel: self.clone(), principal: principal.clone(), live, visitor };
+        presence.report(true);
+        Ok(presence)
     }
 }
 
@@ -81,6 +88,10 @@ impl Presence {
         let (name, agent) =
             self.device().map(|it| (it.name.clone(), it.terms.agent.clone())).unzip();
         Welcome { who, name, agent: agent.flatten() }
+    }
+
+    pub(super) fn report(&self, stays: bool) {
+        self.kernel.report_visitor(&self.live.id, &self.principal.owner(), &self.visitor, stays);
     }
 
     fn device(&self) -> Option<Arc<DeviceRecord>> {
@@ -118,20 +129,46 @@ impl Presence {
 
 impl Drop for Presence {
     fn drop(&mut self) {
-        let (who, is_known) = (self.principal.owner(), self.device().is_some());
-        let mut present = self.live.fleet.present.lock();
-        let Some(own) = present.visitors.get_mut(&who) else { return };
-        own.retain(|visitor| !Arc::ptr_eq(visitor, &self.visitor));
-        if own.is_empty() {
-            present.visitors.remove(&who);
-            if is_known {
-                present.last_seen.insert(who, Timestamp::now());
-            }
-        }
+        self.live.fleet.see_off(&self.principal.owner(), self.visitor.id);
+        self.report(false);
     }
 }
 
 impl Fleet {
+    pub(super) fn see_off(&self, who: &str, id: u64) {
+        let is_known = who.strip_prefix("device:").is_some_and(|id| self.get(id).is_some());
+        let mut present = self.present.lock();
+        let Some(own) = present.visitors.get_mut(who) else { return };
+        own.retain(|visitor| visitor.id != id);
+        if own.is_empty() {
+            present.visitors.remove(who);
+            if is_known {
+                present.last_seen.insert(who.into(), Timestamp::now());
+            }
+        }
+    }
+
+    /// Of a device's connections, only the newest stays.
+    pub(super) fn see_elsewhere(&self, who: String, visitor: Visitor) {
+        let (is_device, mut present) = (who.starts_with("device:"), self.present.lock());
+        let own = present.visitors.entry(who).or_default();
+        own.retain(|known| known.id != visitor.id);
+        own.insert(own.partition_point(|known| known.since <= visitor.since), visitor.into());
+        if is_device {
+            own.drain(..own.len() - 1).for_each(|earlier| earlier.replaced.cancel());
+        }
+    }
+
+    /// `None` is this one.
+    pub(super) fn visitors_on(&self, node: Option<&str>) -> Vec<(String, Arc<Visitor>)> {
+        let present = self.present.lock();
+        let all =
+            present.visitors.iter().flat_map(|(who, own)| own.iter().map(move |it| (who, it)));
+        all.filter(|(_, it)| it.node.as_deref() == node)
+            .map(|(who, it)| (who.clone(), it.clone()))
+            .collect()
+    }
+
     pub(super) fn forget_last_seen(&self, id: &str) {
         self.present.lock().last_seen.remove(&*Actor::device(id).who);
     }

@@ -68,6 +68,7 @@ impl Presence {
         let declared =
             tools.into_iter().map(|tool| Served::new(tool, remote)).collect::<Result<_>>()?;
         self.visitor.toolbox.lock().declared = declared;
+        self.report(true);
         Ok(())
     }
 
@@ -75,11 +76,36 @@ impl Presence {
     pub fn lend(&self, tool: Option<(PeerTool, Arc<dyn Remote>)>) -> Result<()> {
         self.visitor.toolbox.lock().lent =
             tool.map(|(tool, remote)| Served::new(tool, &remote)).transpose()?;
+        self.report(true);
         Ok(())
     }
 }
 
 impl Toolbox {
+    pub(super) fn of(
+        declared: Vec<PeerTool>,
+        remote: &Arc<dyn Remote>,
+        lent: Option<(PeerTool, Arc<dyn Remote>)>,
+    ) -> Result<Self> {
+        Ok(Self {
+            declared: declared
+                .into_iter()
+                .map(|it| Served::new(it, remote))
+                .collect::<Result<_>>()?,
+            lent: lent.map(|(tool, remote)| Served::new(tool, &remote)).transpose()?,
+        })
+    }
+
+    /// Those that are declared, and the one that is lent.
+    pub(super) fn tools(&self) -> (Vec<PeerTool>, Option<PeerTool>) {
+        (self.declaration().0, self.lent.as_ref().map(|it| it.tool.clone()))
+    }
+
+    pub(super) fn remote_of(&self, tool: &str, is_lent: bool) -> Option<Arc<dyn Remote>> {
+        let served = if is_lent { self.lent.as_slice() } else { &self.declared };
+        served.iter().find(|it| it.tool.name == tool).map(|it| it.remote.clone())
+    }
+
     pub(super) fn declaration(&self) -> (Vec<PeerTool>, Digest) {
         (self.declared.iter().map(|it| it.tool.clone()).collect(), self.digest())
     }

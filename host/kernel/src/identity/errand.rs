@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use tenon_store::{Holder, Mandate};
 use tenon_types::{AgentName, Digest, Error, ModelName, Result, WorkspaceId};
 
@@ -11,7 +12,7 @@ use crate::snapshot::Snapshot;
 use crate::{Kernel, Principal};
 
 /// What holds for the calls of one run, and for those that they make in turn.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Errand {
     pub workspace: WorkspaceId,
     /// Its folder stands in for the workspace's.
@@ -27,7 +28,7 @@ pub struct Errand {
 }
 
 /// A run keeps its approvals itself, since it may wait for them for days.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub enum Consent {
     #[default]
     None,

@@ -57,7 +57,7 @@ impl Kernel {
         let person = issuer.person(&claims)?;
         let actor = Actor::user(&person.name);
         self.pace(&actor)?;
-        let mut change = self.begin_now(&actor).await;
+        let mut change = self.begin_now(&actor).await?;
         // Otherwise everyone who has an account at the issuer could store tokens here.
         let mut places = change.next.workspaces.values();
         change.next.standing_of(&person, None)?;

@@ -28,7 +28,7 @@ impl Kernel {
     ) -> Result<Link> {
         self.authorise_host(principal, Action::ManageUsers)?;
         let NewUser { name, roles, host_admin } = request;
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         if change.next.users.get(&name).is_some_and(|user| user.password.is_some()) {
             let word = shell_word(&name);
             return Err(Error::conflict(format!("the user `{name}` already has a password")).hint(
@@ -53,7 +53,7 @@ impl Kernel {
         link_base: &str,
     ) -> Result<Link> {
         self.authorise_host(principal, Action::ManageUsers)?;
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let link = change.new_link(name, link_base)?;
         change.drop_tokens(|token| is_sign_in_of(token, name));
         change.note("user.reset-password", name);
@@ -78,7 +78,7 @@ impl Kernel {
             )));
         }
         let hash = self.with_argon2(move || hash(&password)).await?;
-        let mut change = self.begin_now(&Actor::user(&name)).await;
+        let mut change = self.begin_now(&Actor::user(&name)).await?;
         let user = change.next.invited(code)?.clone();
         change.put_user(UserRecord { password: Some(hash), invitation: None, ..user });
         change.note("user.set-password", &name);
@@ -103,7 +103,7 @@ impl Kernel {
         }
         let name = name.clone().ok_or_else(wrong)?;
         self.pace(&Actor::user(&name))?;
-        let mut change = self.begin_now(&Actor::user(&name)).await;
+        let mut change = self.begin_now(&Actor::user(&name)).await?;
         // It may have been reset while it was checked.
         if password_of(&change.next) != stored {
             return Err(wrong());

@@ -38,6 +38,7 @@ pub enum Action {
     ReadHostRecords,
     RotateKey,
     ApplyPlans,
+    BackUp,
 }
 
 enum Needs {
@@ -77,6 +78,7 @@ impl Action {
                 (Needs::HostAdmin, "grant host folders, private addresses and commands")
             }
             Self::ReadHostRecords => (Needs::HostAdmin, "read the host's metrics and audit log"),
+            Self::BackUp => (Needs::HostAdmin, "take a backup"),
             Self::RotateKey => (Needs::HostAdmin, "rotate the master key"),
             Self::ApplyPlans => (Needs::HostAdmin, "apply and export the host's set-up"),
         }

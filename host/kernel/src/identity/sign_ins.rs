@@ -12,6 +12,7 @@ use tenon_types::{Actor, Concealed, Digest, Error, Result, Role, Timestamp};
 use super::principal::Source;
 use super::tokens;
 use crate::change::Change;
+use crate::cluster::Question;
 use crate::{Kernel, Principal, now, random};
 
 pub(super) const WEEK: Duration = Duration::from_secs(7 * 24 * 60 * 60);
@@ -41,23 +42,31 @@ impl Kernel {
     }
 
     pub async fn sign_in_by_link(self: &Arc<Self>, code: &Concealed) -> Result<ExpiringToken> {
-        let spent = || {
-            Error::unauthorized("this link has been used, has expired, or was never valid")
-                .hint("`tenon console` prints a new one")
-        };
+        let mut token = self.sign_in_by_own_link(code).await?;
+        if let Some(node) = self.node.as_ref().filter(|_| token.is_none()) {
+            token = node.ask_around(&Question::SignIn(code.clone())).await?;
+        }
+        token.ok_or_else(spent)
+    }
+
+    /// `None` where this node knows of none.
+    pub(crate) async fn sign_in_by_own_link(
+        self: &Arc<Self>,
+        code: &Concealed,
+    ) -> Result<Option<ExpiringToken>> {
         let link = self.door.links.0.lock().remove(&Digest::of(code.reveal()));
-        let (maker, _) = link.filter(|(_, end)| !end.has_passed()).ok_or_else(spent)?;
-        let mut change = self.begin_now(maker.actor()).await;
+        let Some((maker, _)) = link.filter(|(_, end)| !end.has_passed()) else { return Ok(None) };
+        let mut change = self.begin_now(maker.actor()).await?;
         maker.check_expiry().and(change.next.standing(&maker, None)).map_err(|_| spent())?;
         let person = change.next.tokens.get(&maker.key()).and_then(|it| it.record.owner.clone());
         // Otherwise a sign-in could renew itself for ever.
         let end = maker.expires_at().unwrap_or(Timestamp::now() + WEEK);
         let token = change.add_sign_in(person, end)?;
-        change.commit().await.map(|_| token)
+        change.commit().await.map(|_| Some(token))
     }
 
     pub async fn sign_out(self: &Arc<Self>, principal: &Principal) -> Result<()> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let token = change.next.tokens.get(&principal.key());
         if !token.is_some_and(|token| token.is_sign_in()) {
             return Err(Error::invalid("this token does not come from signing in")
@@ -67,6 +76,11 @@ impl Kernel {
         change.note("user.sign-out", &principal.actor().who);
         change.commit().await.map(drop)
     }
+}
+
+fn spent() -> Error {
+    Error::unauthorized("this link has been used, has expired, or was never valid")
+        .hint("`tenon console` prints a new one")
 }
 
 impl Change {

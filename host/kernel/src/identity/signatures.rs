@@ -5,6 +5,8 @@ use std::str::FromStr;
 
 use aws_lc_rs::hmac;
 use parking_lot::Mutex;
+use serde::{Deserialize, Serialize};
+use tenon_store::Document;
 use tenon_types::{Code, Digest, Error, Result, Timestamp, WorkspaceId};
 
 use super::tokens;
@@ -39,6 +41,14 @@ pub(super) struct Nonces {
     /// What was signed before this may have been seen by an earlier process.
     since: u64,
     seen: Mutex<HashMap<Option<WorkspaceId>, Seen>>,
+}
+
+/// Keeps a request from being replayed on another node. Its key is the time, and then the nonce.
+#[derive(Serialize, Deserialize)]
+struct Spent {}
+
+impl Document for Spent {
+    const KIND: &'static str = "nonce";
 }
 
 #[derive(Default)]
@@ -117,11 +127,25 @@ impl Kernel {
     }
 
     /// The nonce is used up last, so that a forgery cannot spend the nonce of a true request.
-    pub fn accept_signed(&self, signed: Signed, body: &[u8]) -> Result<Principal> {
+    pub async fn accept_signed(&self, signed: Signed, body: &[u8]) -> Result<Principal> {
         if Digest::of(body) != signed.signature.body {
             return Err(Error::unauthorized("the body is not the one that was signed"));
         }
-        self.door.nonces.spend(signed.workspace, &signed.signature).map(|()| signed.principal)
+        let nonce = self.door.nonces.spend(signed.workspace, &signed.signature)?;
+        if self.node.is_some() {
+            let documents = self.host_documents();
+            let spent = documents
+                .put(&format!("{:012}/{}", signed.signature.time, nonce.hex()), &Spent {})?;
+            if !documents.apply_fenced(spent, 0, 0, Vec::new()).await? {
+                return Err(used_nonce());
+            }
+        }
+        Ok(signed.principal)
+    }
+
+    pub(crate) async fn drop_old_nonces(&self) -> Result<()> {
+        let end = format!("{:012}", seconds_now().saturating_sub(2 * OLDEST));
+        self.host_documents().clear::<Spent>(String::new()..end).await
     }
 }
 
@@ -141,7 +165,7 @@ impl Nonces {
         .hint("check the client's clock, and sign the request again"))
     }
 
-    fn spend(&self, workspace: Option<WorkspaceId>, signature: &Signature) -> Result<()> {
+    fn spend(&self, workspace: Option<WorkspaceId>, signature: &Signature) -> Result<Digest> {
         let (mut all, oldest) = (self.seen.lock(), seconds_now().saturating_sub(OLDEST));
         all.retain(|_, seen| seen.by_time.last().is_some_and(|(newest, _)| *newest >= oldest));
         let seen = all.entry(workspace).or_default();
@@ -158,12 +182,15 @@ impl Nonces {
         }
         let nonce = Digest::of(format!("{}{}", signature.key, signature.nonce));
         if !seen.all.insert(nonce) {
-            return Err(Error::unauthorized("this nonce has been used")
-                .hint("sign each request with a new one"));
+            return Err(used_nonce());
         }
         seen.by_time.insert((signature.time, nonce));
-        Ok(())
+        Ok(nonce)
     }
+}
+
+fn used_nonce() -> Error {
+    Error::unauthorized("this nonce has been used").hint("sign each request with a new one")
 }
 
 #[cfg(test)]

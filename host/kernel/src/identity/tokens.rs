@@ -195,7 +195,7 @@ impl Kernel {
         request: NewToken,
     ) -> Result<IssuedToken> {
         let NewToken { role, name, tools, expires_in, signing, user } = request;
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let (workspace, managed) = change.next.tokens_managed_by(principal, workspace)?;
         let (workspace, managed) = (workspace.clone(), managed.count());
         let owner = change.next.owner_of_new(principal, user)?;
@@ -255,7 +255,7 @@ impl Kernel {
         workspace: &str,
         id: &str,
     ) -> Result<()> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let before = self.snapshot.load_full();
         let (workspace, mut managed) = before.tokens_managed_by(principal, workspace)?;
         let token = managed.find(|token| token.record.hash.short().eq_ignore_ascii_case(id));

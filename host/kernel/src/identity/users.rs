@@ -54,7 +54,7 @@ impl Kernel {
         wanted: UserChange,
     ) -> Result<()> {
         self.authorise_host(principal, Action::ManageUsers)?;
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         change.next.user(name)?;
         change.change_user(name, &wanted)?;
         change.commit().await.map(drop)
@@ -67,7 +67,7 @@ impl Kernel {
         name: &UserName,
     ) -> Result<()> {
         self.authorise_host(principal, Action::ManageUsers)?;
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let user = change.next.user(name)?;
         for (workspace, found) in &self.snapshot.load_full().workspaces {
             change.set_role(workspace, Member::User(name.clone()), None)?;
@@ -95,7 +95,7 @@ impl Kernel {
         member: Member,
         role: Option<Role>,
     ) -> Result<()> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let workspace = change.authorise(principal, workspace, Action::Manage)?;
         if let Member::User(name) = &member {
             // Its hint would name people of other workspaces.

@@ -4,11 +4,12 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tenon_store::{Store, UsageRecord};
+use tenon_store::UsageRecord;
 use tenon_types::model::{Budget, Money, Period, UsageRow};
 use tenon_types::{Actor, ModelName, Result, Timestamp, WorkspaceId};
 use tokio::sync::OnceCell;
 
+use super::slices::Slices;
 use crate::Kernel;
 
 /// `YYYY-MM`.
@@ -18,7 +19,7 @@ const MONTH: usize = 7;
 pub(crate) type Unsaved = Mutex<HashMap<WorkspaceId, Arc<Account>>>;
 
 pub(crate) struct Account {
-    workspace: WorkspaceId,
+    pub(super) workspace: WorkspaceId,
     /// Read at the first request, which most workspaces never make.
     books: OnceCell<Mutex<Books>>,
     /// Each write holds a row's whole sums, so writes have to stay in order.
@@ -34,8 +35,11 @@ pub(super) struct Payer {
     model: Arc<str>,
 }
 
+/// What one budget limits: a day or a month, and whose spending.
+pub(super) type Pot = (Arc<str>, Scope);
+
 #[derive(Clone, PartialEq, Eq, Hash)]
-enum Scope {
+pub(super) enum Scope {
     Workspace,
     Person(Arc<str>),
     Token(Arc<str>),
@@ -48,6 +52,8 @@ pub(super) struct Books {
     changed: HashSet<Payer>,
     /// Spent and reserved, by a day or a month.
     totals: HashMap<Arc<str>, HashMap<Scope, Money>>,
+    /// In a cluster. The totals then lack what the other nodes have spent.
+    pub(super) slices: Option<Slices>,
 }
 
 /// `YYYY-MM-DD`, in UTC.
@@ -69,6 +75,12 @@ impl Payer {
         Self { day: text(&row.day), person: text(&row.person), token, model: text(&row.model) }
     }
 
+    /// `None` where the budget is not for this payer.
+    pub(super) fn pot(&self, budget: &Budget) -> Option<Pot> {
+        let scope = self.scopes().find(|scope| scope.is_under(budget))?;
+        Some((span_of(&self.day, budget.period).into(), scope))
+    }
+
     fn scopes(&self) -> impl Iterator<Item = Scope> + use<> {
         let own = [
             Scope::Workspace,
@@ -80,6 +92,16 @@ impl Payer {
 }
 
 impl Scope {
+    /// This is a stored format.
+    pub(super) fn name(&self) -> String {
+        match self {
+            Self::Workspace => "workspace".into(),
+            Self::Person(person) => format!("person {person}"),
+            Self::Token(token) => format!("token {token}"),
+            Self::Model(model) => format!("model {model}"),
+        }
+    }
+
     fn is_under(&self, budget: &Budget) -> bool {
         let is = |wanted: &Option<String>, own: &str| {
             wanted.as_ref().is_some_and(|it| it == own || it == "*")
@@ -96,19 +118,37 @@ impl Scope {
 }
 
 impl Books {
-    fn totals(&self, day: &str, period: Period) -> Option<&HashMap<Scope, Money>> {
-        self.totals.get(if period == Period::Daily { day } else { day.get(..MONTH)? })
+    /// Only what `is_counted` lets through. Its rows are those that a single machine wrote.
+    pub(super) async fn read(
+        kernel: &Kernel,
+        workspace: &WorkspaceId,
+        is_counted: impl Fn(&UsageRecord) -> bool,
+    ) -> Result<Self> {
+        let mut books = Self::default();
+        let stored =
+            kernel.store.usage(workspace, [&first_kept_month(), "~"], i32::MAX as usize).await?;
+        for mut record in stored.into_iter().filter(is_counted) {
+            let payer = Payer::of(&record.row);
+            record.charge_reserved();
+            books.adjust(&payer, Money::ZERO, record.row.cost);
+            books.rows.extend(record.node.is_none().then_some((payer, record)));
+        }
+        books.forget_the_past();
+        Ok(books)
     }
 
-    /// `None` where the budget is not for this payer.
-    pub(super) fn spent_by(&self, payer: &Payer, budget: &Budget) -> Option<Money> {
-        let scope = payer.scopes().find(|scope| scope.is_under(budget))?;
-        let totals = self.totals(&payer.day, budget.period);
-        Some(totals.and_then(|totals| totals.get(&scope)).copied().unwrap_or_default())
+    pub(super) fn known_here(&self, (span, scope): &Pot) -> Money {
+        self.totals.get(span).and_then(|totals| totals.get(scope)).copied().unwrap_or_default()
+    }
+
+    /// In a cluster, with what the other nodes have leased.
+    pub(super) fn spent_of(&self, pot: &Pot) -> Money {
+        self.known_here(pot) + self.slices.as_ref().map(|it| it.of_others(pot)).unwrap_or_default()
     }
 
     pub(super) fn most_spent(&self, budget: &Budget) -> Money {
-        let totals = self.totals(&day_of(Timestamp::now()), budget.period).into_iter().flatten();
+        let today = day_of(Timestamp::now());
+        let totals = self.totals.get(span_of(&today, budget.period)).into_iter().flatten();
         totals
             .filter(|(scope, _)| scope.is_under(budget))
             .map(|(_, it)| *it)
@@ -135,7 +175,8 @@ impl Books {
                 [&payer.day, &payer.person, &payer.model].map(|it| Some(it.to_string()));
             let token = payer.token.as_deref().map(Into::into);
             let row = UsageRow { day, person, token, model, ..UsageRow::default() };
-            UsageRecord { row, reserved: Money::ZERO }
+            let node = self.slices.as_ref().map(|it| it.node.to_string());
+            UsageRecord { row, reserved: Money::ZERO, node }
         })
     }
 
@@ -144,8 +185,11 @@ impl Books {
             return;
         }
         for span in [payer.day.clone(), payer.day.get(..MONTH).unwrap_or_default().into()] {
-            let totals = self.totals.entry(span).or_default();
+            let totals = self.totals.entry(span.clone()).or_default();
             for scope in payer.scopes() {
+                if let Some(slices) = &mut self.slices {
+                    slices.adjust((span.clone(), scope.clone()), less, more);
+                }
                 let total = totals.entry(scope).or_default();
                 *total -= less;
                 *total += more;
@@ -157,8 +201,18 @@ impl Books {
     fn forget_the_past(&mut self) {
         let cut = first_kept_day();
         self.rows.retain(|payer, _| *payer.day >= *cut || self.changed.contains(payer));
-        self.totals.retain(|span, _| **span >= cut[..span.len().min(cut.len())]);
+        let is_kept = |span: &str| *span >= cut[..span.len().min(cut.len())];
+        self.totals.retain(|span, _| is_kept(span));
+        self.slices.iter_mut().for_each(|slices| slices.retain(is_kept));
     }
+}
+
+fn span_of(day: &str, period: Period) -> &str {
+    if period == Period::Daily { day } else { day.get(..MONTH).unwrap_or_default() }
+}
+
+pub(super) fn first_kept_month() -> String {
+    first_kept_day()[..MONTH].into()
 }
 
 /// An attempt lasts a day at most.
@@ -171,19 +225,18 @@ impl Account {
         Arc::new(Self { workspace, books: OnceCell::new(), writing: Default::default() })
     }
 
-    pub(super) async fn open(&self, store: &Store) -> Result<&Mutex<Books>> {
+    pub(super) async fn open(&self, kernel: &Kernel) -> Result<&Mutex<Books>> {
         let read = || async {
-            let (mut books, first) = (Books::default(), first_kept_day());
-            for mut record in
-                store.usage(&self.workspace, [&first[..MONTH], "~"], i32::MAX as usize).await?
-            {
-                let payer = Payer::of(&record.row);
-                record.charge_reserved();
-                books.adjust(&payer, Money::ZERO, record.row.cost);
-                books.rows.insert(payer, record);
-            }
-            books.forget_the_past();
-            Ok(Mutex::new(books))
+            let Some(node) = &kernel.node else {
+                return Books::read(kernel, &self.workspace, |_| true).await.map(Mutex::new);
+            };
+            // What nodes have spent is in their tallies, and this one writes rows of its own.
+            let earlier = Books::read(kernel, &self.workspace, |it| it.node.is_none()).await?;
+            Ok(Mutex::new(Books {
+                rows: HashMap::new(),
+                slices: Some(Slices::of(node)),
+                ..earlier
+            }))
         };
         self.books.get_or_try_init(read).await
     }
@@ -209,13 +262,20 @@ impl Account {
             books.forget_the_past();
             let changed = std::mem::take(&mut books.changed);
             let rows = changed.iter().filter_map(|payer| books.rows.get(payer));
-            let writes: Vec<_> = rows.map(|record| record.save(&self.workspace)).collect();
+            let mut writes: Vec<_> = rows.map(|record| record.save(&self.workspace)).collect();
+            if let Some(slices) = &mut books.slices {
+                writes.extend(slices.take_writes(&kernel.store.documents(Some(&self.workspace)))?);
+            }
             (changed, writes)
         };
         if writes.is_empty() || kernel.snapshot.load().still(&self.workspace).is_err() {
             return Ok(());
         }
-        kernel.store.apply(writes).await.inspect_err(|_| books.lock().changed.extend(changed))
+        kernel.store.apply(writes).await.inspect_err(|_| {
+            let books = &mut *books.lock();
+            books.changed.extend(changed);
+            books.slices.iter_mut().for_each(Slices::doubt);
+        })
     }
 }
 

@@ -64,6 +64,7 @@ impl Kernel {
         nesting: Option<&Nesting>,
     ) -> Result<Answered, ModelError> {
         self.until_ready().await;
+        self.until_in_touch().await;
         self.recorder.wait_for_room().await?;
         let (mut record, live) = {
             let snapshot = self.snapshot.load();

@@ -1,14 +1,15 @@
 //! Budgets: set by an admin, and checked as each attempt reserves its likely cost.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use futures::FutureExt;
 use tenon_types::model::{Budget, ModelError, Money, Spent, UsageRow};
 use tenon_types::text::excerpt;
 use tenon_types::{Actor, BudgetName, Error, Result, WorkspaceName};
 
 use super::Account;
-use super::account::{Books, Payer};
+use super::account::{Books, Payer, Pot};
 use crate::change::Change;
 use crate::snapshot::Workspace;
 use crate::{Action, Kernel, Principal, detached};
@@ -42,14 +43,31 @@ impl Kernel {
         likely_cost: Money,
     ) -> Result<Reservation, ModelError> {
         let account = workspace.live.account.clone();
-        account.open(&self.store).await?;
-        let reserved = account.change(self, |books| {
-            let findings = check(books, &workspace.record.budgets, &payer, likely_cost)?;
-            let amount = if findings.is_bounded { likely_cost } else { Money::ZERO };
-            books.reserve(&payer, amount);
-            Ok::<_, ModelError>((amount, findings))
-        });
-        let (amount, Findings { is_bounded, warnings }) = reserved.transpose()?.unwrap_or_default();
+        account.open(self).await?;
+        let (budgets, mut has_looked) = (&workspace.record.budgets, false);
+        let (amount, Findings { is_bounded, warnings }) = loop {
+            let reserved = account.change(self, |books| {
+                let is_leased = books.slices.as_ref().is_none_or(|slices| {
+                    let pots = pots_of(budgets, &payer);
+                    pots.iter().all(|(pot, limit)| slices.covers(pot, *limit, likely_cost))
+                });
+                match check(books, budgets, &payer, likely_cost) {
+                    Ok(findings) if is_leased => {
+                        let amount = if findings.is_bounded { likely_cost } else { Money::ZERO };
+                        books.reserve(&payer, amount);
+                        Some(Ok((amount, findings)))
+                    }
+                    Err(refusal) if has_looked || books.slices.is_none() => Some(Err(refusal)),
+                    _ => None,
+                }
+            });
+            if let Some(reserved) = reserved.flatten() {
+                break reserved?;
+            }
+            let (kernel, account, pots) = (self.clone(), account.clone(), pots_of(budgets, &payer));
+            let lease = async move { account.lease(&kernel, pots, likely_cost).await };
+            has_looked = detached(lease.boxed()).await.map(|()| true)?;
+        };
         let (kernel, used) = (self.clone(), UsageRow::default());
         let reservation = Reservation {
             used,
@@ -71,7 +89,16 @@ impl Kernel {
     pub async fn budgets(&self, principal: &Principal, workspace: &str) -> Result<Vec<Spent>> {
         let workspace =
             self.snapshot.load().authorise(principal, workspace, Action::ReadRecords)?.clone();
-        let books = workspace.live.account.open(&self.store).await?.lock();
+        let of_all_nodes;
+        let books = match &self.node {
+            Some(_) => {
+                self.save_usage().await?;
+                of_all_nodes = Books::read(self, &workspace.record.id, |_| true).await?.into();
+                &of_all_nodes
+            }
+            None => workspace.live.account.open(self).await?,
+        };
+        let books = books.lock();
         let spent = |(name, budget): (&BudgetName, &Budget)| Spent {
             name: name.to_string(),
             budget: budget.clone(),
@@ -88,11 +115,21 @@ impl Kernel {
         name: &str,
         budget: Option<Budget>,
     ) -> Result<()> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let workspace = change.authorise(principal, workspace, Action::Manage)?;
         change.set_budget(&workspace, &name.parse()?, budget)?;
         change.commit().await.map(drop)
     }
+}
+
+/// Each with its lowest limit, unless its budgets only warn.
+fn pots_of(budgets: &BTreeMap<BudgetName, Budget>, payer: &Payer) -> HashMap<Pot, Option<Money>> {
+    let mut pots = HashMap::<_, Option<Money>>::new();
+    for (pot, budget) in budgets.values().filter_map(|it| Some((payer.pot(it)?, it))) {
+        let lowest = pots.entry(pot).or_default();
+        *lowest = lowest.iter().copied().chain((!budget.warn).then_some(budget.limit)).min();
+    }
+    pots
 }
 
 fn check(
@@ -103,7 +140,7 @@ fn check(
 ) -> Result<Findings, ModelError> {
     let mut findings = Findings::default();
     for (name, budget) in budgets {
-        let Some(spent) = books.spent_by(payer, budget) else { continue };
+        let Some(spent) = payer.pot(budget).map(|pot| books.spent_of(&pot)) else { continue };
         if budget.warn {
             let reached =
                 || format!("the budget `{name}` has been reached: {spent} of {}", budget.limit);

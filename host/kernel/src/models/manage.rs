@@ -50,7 +50,7 @@ impl Kernel {
         self.authorise(principal, workspace, Action::Manage)?;
         // Compiling takes long, so it comes before this change's turn.
         self.wake(&mut Plugin::clone(self.loaded().await.plugin(&model.provider)?)).await;
-        let (mut change, name) = (self.begin(principal.actor()).await, name.parse()?);
+        let (mut change, name) = (self.begin(principal.actor()).await?, name.parse()?);
         let workspace = change.authorise(principal, workspace, Action::Manage)?;
         self.set_model_in(&mut change, principal, &workspace, &name, model).await?;
         change.workspace(&workspace)?.check_fallbacks()?;
@@ -117,7 +117,7 @@ impl Kernel {
         workspace: &str,
         name: &str,
     ) -> Result<()> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let workspace = change.authorise(principal, workspace, Action::Manage)?;
         let record = &change.workspace(&workspace)?.record;
         let models =

@@ -10,6 +10,7 @@ mod estimate;
 mod history;
 mod manage;
 mod outlet;
+mod slices;
 mod usage;
 
 use std::sync::Arc;
@@ -22,6 +23,7 @@ use tenon_types::{Digest, Error, ModelName, PluginName, Result};
 pub(crate) use self::account::{Account, Unsaved};
 pub use self::ask::{Answered, Ask, EventSink};
 use self::breaker::Breaker;
+pub(crate) use self::slices::drop_old_tallies;
 pub use self::usage::UsageQuery;
 use crate::policy::MODELS;
 use crate::secrets::Placeholders;

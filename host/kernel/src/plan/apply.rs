@@ -45,7 +45,10 @@ impl Kernel {
                     self.compile(name, planned).await.map_err(|it| it.at(&["plugins", name]))?;
                 compiled.extend(built.map(|built| (name.clone(), built)));
             }
-            let mut change = self.begin(principal.actor()).await;
+            for (package, _) in compiled.values().filter(|_| !how.dry_run) {
+                self.hand_out(package).await?;
+            }
+            let mut change = self.begin(principal.actor()).await?;
             let applied =
                 self.carry_out(&mut change, principal, &plan, &compiled, how.prune).await?;
             if !how.dry_run {
@@ -57,7 +60,7 @@ impl Kernel {
             Ok(applied)
         };
         let applied = applied.await;
-        self.discard_unused(&self.begin(principal.actor()).await.next, digests).await;
+        self.discard_if_unused(digests).await;
         applied
     }
 

@@ -73,7 +73,7 @@ impl Survey {
 
     fn count(&mut self, rows: &[Row], may_see: impl Fn(&CallFacts) -> bool) -> Result<()> {
         for row in rows {
-            for (id, duration, facts) in row.unpack::<Batch>()?.calls(&may_see) {
+            for (id, duration, facts) in Batch::of(row)?.calls(&may_see) {
                 let place = id.checked_sub(self.start).map(|since| (since / self.step) as usize);
                 let Some(step) = place.and_then(|place| self.steps.get_mut(place)) else {
                     continue;

@@ -67,7 +67,8 @@ pub(crate) fn audit_writes(
     }
     let mark = (!batches.is_empty()).then(|| Ok(Journal::mark(AUDIT, numbers.last)));
     let append = |(workspace, entries): (&Option<WorkspaceId>, &Vec<AuditEntry>)| {
-        Journal::audit(workspace.as_ref()).append(entries.last().map_or(0, |last| last.id), entries)
+        let last = entries.last().map_or(0, |last| last.id);
+        Ok(Journal::audit(workspace.as_ref()).pack(last, entries.len(), entries)?.write())
     };
     batches.iter().map(append).chain(mark).collect()
 }

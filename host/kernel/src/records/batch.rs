@@ -1,6 +1,8 @@
 //! Many call records as one row. This is a stored format.
 
 use serde::{Deserialize, Serialize};
+use tenon_store::Row;
+use tenon_types::Result;
 use tenon_types::view::{CallFacts, CallRecord};
 
 /// A search further back would cost a call more than a repeated entry costs the disk.
@@ -13,9 +15,20 @@ pub(super) struct Batch {
     kinds: Vec<CallFacts>,
     /// Its kind, how far its id is from the one before, and its duration in microseconds.
     calls: Vec<(usize, u64, u64)>,
+    /// That of its row.
+    #[serde(skip)]
+    floor: u64,
 }
 
 impl Batch {
+    pub(super) fn of(row: &Row) -> Result<Self> {
+        Ok(Self { floor: row.floor, ..row.unpack()? })
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.calls.len()
+    }
+
     pub(super) fn kind_of(&self, facts: &CallFacts) -> Option<usize> {
         let mut recent = self.kinds.iter().enumerate().rev().take(RECENT_KINDS);
         recent.find(|(_, known)| *known == facts).map(|(kind, _)| kind)
@@ -38,9 +51,10 @@ impl Batch {
     ) -> impl Iterator<Item = (u64, u64, &CallFacts)> {
         let wanted: Vec<Option<&CallFacts>> =
             self.kinds.iter().map(|facts| is_wanted(facts).then_some(facts)).collect();
-        let mut id = 0;
+        let (mut own_id, mut id) = (0, self.floor);
         self.calls.iter().filter_map(move |&(kind, step, duration_us)| {
-            id += step;
+            own_id += step;
+            id = own_id.max(id + 1);
             Some((id, duration_us, (*wanted.get(kind)?)?))
         })
     }

@@ -29,6 +29,11 @@ impl Numbers {
         Self { last }
     }
 
+    /// Another node has given those up to `last`.
+    pub(crate) fn skip_to(&mut self, last: u64) {
+        self.last = self.last.max(last);
+    }
+
     fn next(&mut self) -> u64 {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros();
         self.last = (self.last + 1).max(now as u64);

@@ -79,8 +79,7 @@ impl Kernel {
         filter.outcome.as_deref().map(check_outcome).transpose()?;
         let criteria = Criteria::new(&filter)?;
         let select = move |row: &Row| {
-            let records =
-                row.unpack::<Batch>()?.records(|it| may_see(it) && criteria.admits_call(it));
+            let records = Batch::of(row)?.records(|it| may_see(it) && criteria.admits_call(it));
             Ok(records.into_iter().map(|record| (record.id, record)).collect())
         };
         search(&self.store, &journal, &filter, Arc::new(select)).await

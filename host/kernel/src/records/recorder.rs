@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use tenon_store::{Journal, Write};
+use tenon_store::{Entries, Journal};
 use tenon_types::limits::MIB;
 use tenon_types::view::CallFacts;
 use tenon_types::{Code, Error, Result, WorkspaceId};
@@ -32,7 +32,7 @@ pub(crate) struct Recorder {
     gathered: Notify,
     written: Notify,
     /// Rows that the disk has refused so far, and what they count for. Its lock keeps rows in order.
-    unwritten: tokio::sync::Mutex<(Vec<Write>, usize)>,
+    unwritten: tokio::sync::Mutex<(Vec<Entries>, usize)>,
 }
 
 struct Queue {
@@ -120,17 +120,15 @@ impl Kernel {
             let snapshot = kernel.snapshot.load_full();
             let pack = move || {
                 let kept = batches.iter().filter(|(id, _)| snapshot.still(id).is_ok());
-                kept.map(|(id, batch)| Journal::calls(id).append(batch.last_id, batch)).collect()
+                kept.map(|(id, batch)| Journal::calls(id).pack(batch.last_id, batch.len(), batch))
+                    .collect()
             };
-            rows.extend(blocking::<Vec<Write>>(pack).await?);
-            if !rows.is_empty() {
-                let mark = Journal::mark(CALLS, last);
-                // Each workspace has a row, and very many would not fit in one transaction.
-                while !rows.is_empty() {
-                    let some = ..rows.len().min(ROWS_AT_ONCE);
-                    kernel.store.apply([&rows[some], std::slice::from_ref(&mark)].concat()).await?;
-                    rows.drain(some);
-                }
+            rows.extend(blocking::<Vec<Entries>>(pack).await?);
+            // Each workspace has a row, and very many would not fit in one transaction.
+            while !rows.is_empty() {
+                let some = ..rows.len().min(ROWS_AT_ONCE);
+                kernel.store.append(&rows[some], (CALLS, last)).await?;
+                rows.drain(some);
             }
             queue.lock().backlog -= std::mem::take(bytes);
             written.notify_waiters();

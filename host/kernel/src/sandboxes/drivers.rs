@@ -123,7 +123,7 @@ impl Kernel {
             // Before the change's turn, so that no other change waits for the compiler.
             let mut compiled = Plugin::clone(self.snapshot.load().plugin(&record.plugin)?);
             self.wake(&mut compiled).await;
-            let mut change = self.begin(&Actor::host()).await;
+            let mut change = self.begin(&Actor::host()).await?;
             let workspace = change.next.still(&record.workspace)?.clone();
             let binding = workspace.bindings.get(&record.name);
             if !binding.is_some_and(|it| it.is_dormant() && it.record == record) {

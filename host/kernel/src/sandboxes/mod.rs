@@ -17,6 +17,7 @@ use tenon_types::{Grant, PluginName, Result, WorkspaceId};
 pub(crate) use self::drivers::{Driving, Fitted};
 pub(crate) use self::for_clients::SANDBOXES;
 pub(crate) use self::for_plugins::Opener;
+pub use self::upkeep::Unwanted;
 use crate::Kernel;
 use crate::secrets::Secret;
 use crate::snapshot::Workspace;

@@ -1,10 +1,12 @@
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use tenon_sandbox::{Claim, Template};
+use serde::{Deserialize, Serialize};
+use tenon_sandbox::{Claim, Holder, Template};
 use tenon_types::WorkspaceId;
 
 use crate::Kernel;
+use crate::cluster::Question;
 use crate::snapshot::Snapshot;
 
 const PAUSE: Duration = Duration::from_secs(1);
@@ -46,14 +48,56 @@ impl Kernel {
     }
 
     /// Before what they work on is deleted.
-    pub(crate) async fn stop_sandboxes(
-        &self,
-        workspace: &WorkspaceId,
-        why: &str,
-        is_meant: impl Fn(&Claim) -> bool,
-    ) {
+    pub(crate) async fn stop_sandboxes(&self, workspace: &WorkspaceId, which: Unwanted) {
+        self.stop_own_sandboxes(workspace, &which).await;
+        if let Some(node) = &self.node
+            && let Err(error) =
+                Box::pin(node.ask_all(&Question::StopSandboxes(workspace.clone(), which))).await
+        {
+            tracing::warn!("a sandbox may live on until its lease ends: {error}");
+        }
+    }
+
+    pub(crate) async fn stop_own_sandboxes(&self, workspace: &WorkspaceId, which: &Unwanted) {
         let leases = self.sandboxes.all_leases_of(workspace);
-        let stopping = leases.iter().filter(|it| is_meant(&it.claim)).map(|it| it.stop(why));
+        let stopping = leases.iter().filter_map(|it| Some(it.stop(which.reason_for(&it.claim)?)));
         futures::future::join_all(stopping).await;
+    }
+}
+
+/// Some of a workspace's sandboxes.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Unwanted {
+    All,
+    OfThread(String),
+    /// Whoever gets a removed person's name must not get these.
+    HeldBy(String),
+    OnProject(String),
+    /// Anyone who could see the project may have started something in a thread's sandbox.
+    OnUnshared {
+        project: String,
+        spared: Vec<String>,
+    },
+}
+
+impl Unwanted {
+    fn reason_for(&self, claim: &Claim) -> Option<&'static str> {
+        let (is_on, is_plain) = (|it| claim.project.as_ref() == Some(it), claim.permit.is_none());
+        match self {
+            Self::All => Some("its workspace has been deleted"),
+            Self::OfThread(thread) => (claim.holder == Holder::Thread(thread.as_str().into()))
+                .then_some("its thread has been deleted"),
+            Self::HeldBy(person) => {
+                (claim.owner == *person && is_plain).then_some("its holder has been removed")
+            }
+            Self::OnProject(project) => is_on(project).then_some("its project has been deleted"),
+            Self::OnUnshared { project, spared } => {
+                let is_doubtful =
+                    matches!(claim.holder, Holder::Thread(_)) || !spared.contains(&claim.owner);
+                (is_on(project) && is_plain && is_doubtful)
+                    .then_some("its project has been unshared")
+            }
+        }
     }
 }

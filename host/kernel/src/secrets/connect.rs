@@ -10,6 +10,7 @@ use tenon_types::{Code, Digest, Error, Result, SecretName, SecretTerms, Timestam
 
 use super::Secret;
 use super::oauth::Session;
+use crate::cluster::Question;
 use crate::oauth_client::Authorisation;
 use crate::snapshot::Snapshot;
 use crate::{Action, Kernel, Principal, random};
@@ -78,14 +79,27 @@ impl Kernel {
         state: &str,
         code: &str,
     ) -> Result<(SecretName, Arc<str>)> {
-        let consent = self.consents.0.lock().remove(&Digest::of(state));
-        let consent =
-            consent.filter(|consent| !consent.expires_at.has_passed()).ok_or_else(|| {
-                Error::not_found(
-                    "this authorisation has been used, has expired, or was never begun",
-                )
+        let mut finished = self.finish_own_connecting(state, code).await?;
+        if let Some(node) = self.node.as_ref().filter(|_| finished.is_none()) {
+            let question = Question::FinishConnecting { state: state.into(), code: code.into() };
+            finished = node.ask_around(&question).await?;
+        }
+        finished.ok_or_else(|| {
+            Error::not_found("this authorisation has been used, has expired, or was never begun")
                 .hint("if `tenon secret list` does not show it as ready, run `tenon secret connect NAME` again")
-            })?;
+        })
+    }
+
+    /// `None` where this node knows of none.
+    pub(crate) async fn finish_own_connecting(
+        self: &Arc<Self>,
+        state: &str,
+        code: &str,
+    ) -> Result<Option<(SecretName, Arc<str>)>> {
+        let consent = self.consents.0.lock().remove(&Digest::of(state));
+        let Some(consent) = consent.filter(|it| !it.expires_at.has_passed()) else {
+            return Ok(None);
+        };
         let Consent { principal, workspace, name, terms, verifier, callback, .. } = consent;
         let unchanged =
             |snapshot: &Snapshot| match snapshot.connectable(&principal, &workspace, &name)? {
@@ -95,12 +109,12 @@ impl Kernel {
         let secret = unchanged(&self.snapshot.load())?;
         let grant = Authorisation { callback: &callback, verifier: &verifier }.grant(code);
         let session = Arc::new(Session::with(secret.ask_for_tokens(&grant).await?));
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         unchanged(&change.next)?;
         let who = principal.actor().who.clone();
         change.put_credential(&workspace, &name, secret.holder(&who), Some(session))?;
         change.note_in(&workspace, "secret.connect", &name)?;
-        change.commit().await.map(|_| (name, who))
+        change.commit().await.map(|_| Some((name, who)))
     }
 }
 

@@ -34,7 +34,7 @@ impl Kernel {
         name: SecretName,
         request: NewSecret,
     ) -> Result<SecretSummary> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let workspace = change.authorise(principal, workspace, Action::Manage)?;
         change.set_secret(principal, &workspace, &name, request)?;
         commit_and_describe(change, principal, &workspace, &name).await
@@ -47,7 +47,7 @@ impl Kernel {
         workspace: &str,
         name: &SecretName,
     ) -> Result<()> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let workspace = change.authorise(principal, workspace, Action::Manage)?;
         change.delete_secret(&workspace, name)?;
         change.commit().await.map(drop)
@@ -61,7 +61,7 @@ impl Kernel {
         name: &SecretName,
         value: Option<Concealed>,
     ) -> Result<SecretSummary> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let workspace = change.authorise(principal, workspace, Action::KeepOwnSecrets)?;
         self.pace(principal.actor())?;
         let (terms, flag) =
@@ -90,7 +90,7 @@ impl Kernel {
         name: &SecretName,
         holder: &str,
     ) -> Result<()> {
-        let mut change = self.begin_now(principal.actor()).await;
+        let mut change = self.begin_now(principal.actor()).await?;
         let workspace = change.authorise(principal, workspace, Action::Manage)?;
         if !change.workspace(&workspace)?.secret(name)?.credentials.contains_key(holder) {
             return Err(Error::not_found(format!(

@@ -59,6 +59,28 @@ impl Secret {
         Ok(())
     }
 
+    /// With the credentials of `earlier`, which another node's change has replaced.
+    pub(crate) fn succeeding(self, earlier: Option<&Self>) -> Self {
+        Self { credentials: earlier.map(|it| it.credentials.clone()).unwrap_or_default(), ..self }
+    }
+
+    /// Those who hold its session see the new tokens, and so do not spend a refresh token twice.
+    pub(crate) fn adopt_credential(
+        &mut self,
+        holder: &str,
+        record: Option<CredentialRecord>,
+        keys: &Keys,
+    ) -> Result<()> {
+        let known = self.credentials.remove(holder);
+        let Some(record) = record else { return Ok(()) };
+        self.open_credential(record.clone(), keys)?;
+        if let Some((known, new)) = known.zip(self.credentials.get_mut(holder)) {
+            known.session.take_tokens_of(&new.session);
+            *new = Arc::new(Credential { record, session: known.session.clone() });
+        }
+        Ok(())
+    }
+
     /// Whose credential serves `who`.
     fn holder<'a>(&self, who: &'a str) -> &'a str {
         if self.record.terms.personal { who } else { "" }

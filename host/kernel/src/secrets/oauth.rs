@@ -76,6 +76,10 @@ impl Session {
         serde_json::json!(stored).to_string().into()
     }
 
+    pub(super) fn take_tokens_of(&self, other: &Self) {
+        *self.tokens.lock() = other.tokens.lock().take();
+    }
+
     /// Fresh or not.
     pub(super) fn latest(&self) -> Option<Arc<SecretValue>> {
         self.tokens.lock().as_ref().map(|tokens| tokens.access.clone())
@@ -136,6 +140,17 @@ impl Kernel {
         session: &Arc<Session>,
     ) -> Result<Arc<SecretValue>> {
         let (name, oauth) = (&secret.record.name, secret.oauth()?);
+        let _only_node = match self.cluster().filter(|_| oauth.authorize_url.is_some()) {
+            Some(cluster) => {
+                Some(cluster.claim(&format!("oauth/{}/{name}", secret.record.workspace)).await?)
+            }
+            None => None,
+        };
+        // Another node may have done it.
+        self.catch_up().await?;
+        if let Some(token) = session.fresh() {
+            return Ok(token);
+        }
         let old = session.tokens.lock().clone();
         let again = format!("run `tenon secret connect {name}{}`", workspace.flag());
         let tokens = match &old {
@@ -165,7 +180,7 @@ impl Kernel {
         if oauth.authorize_url.is_some() {
             // Other calls wait until it is on disk, and a failure here is mended by the next.
             *session.tokens.lock() = Some(Tokens { is_unsaved: true, ..tokens.clone() });
-            let mut change = self.begin_now(&Actor::host()).await;
+            let mut change = self.begin_now(&Actor::host()).await?;
             // It may have been replaced or deleted meanwhile.
             let now = change.workspace(workspace).and_then(|it| it.secret(name)).ok();
             let mut credentials = now.into_iter().flat_map(|secret| secret.credentials.values());

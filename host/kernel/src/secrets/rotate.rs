@@ -19,7 +19,13 @@ impl Kernel {
                 "restart the host with TENON_MASTER_KEY=NEW,OLD, where `tenon key generate` gives NEW",
             ));
         };
-        let mut change = self.begin_now(principal.actor()).await;
+        if self.node.is_some() && !path.starts_with(self.store.folder().common()) {
+            return Err(Error::conflict(
+                "the other nodes would not find a new key in this node's file",
+            )
+            .hint("keep it on the shared mount, or rotate it through TENON_MASTER_KEY"));
+        }
+        let mut change = self.begin_now(principal.actor()).await?;
         detached(async move {
             let keys = Arc::new(change.next.keys.succeeded()?);
             keys.save(&path)?;

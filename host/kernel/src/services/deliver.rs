@@ -5,9 +5,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tenon_runtime::Hook;
-use tenon_store::{Due, Published};
+use tenon_store::{Claim, Document, Due, Published};
 use tenon_types::service::{CONFIGURED, Delivery, DeliveryKind, PERSON_REMOVED};
 use tenon_types::text::truncate;
 use tenon_types::{Code, Digest, PluginName, Result, Timestamp, WorkspaceId, random};
@@ -20,7 +21,18 @@ const HOUR: Duration = Duration::from_secs(60 * 60);
 /// Timers do not follow the wall clock when it is set, so it is read at least this often.
 const LONGEST_SLEEP: Duration = Duration::from_secs(60);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(5);
+const PAUSE_WHEN_CLAIMED: Duration = Duration::from_millis(250);
 const LONGEST_ERROR: usize = 1024;
+const FIRINGS_AT_ONCE: usize = 64;
+
+/// The last of a service's events whose triggers have their firings, by its number and its time. It is
+/// stored with them, so that a crash does not fire them again. This is a stored format.
+#[derive(PartialEq, Serialize, Deserialize)]
+struct Announced(u64, Timestamp);
+
+impl Document for Announced {
+    const KIND: &'static str = "announced";
+}
 
 /// It finds its service anew at each step, since a migration may have moved the data.
 pub(super) struct Courier {
@@ -31,6 +43,7 @@ pub(super) struct Courier {
 
 impl Courier {
     pub(super) async fn work(self, set_up: Digest, configured: Value) {
+        let _only_one = self.claim().await;
         while !self.attempt(self.tell_of_set_up(set_up, &configured)).await {}
         let deliver = async |kind| loop {
             self.attempt(self.deliver_next(kind)).await;
@@ -50,6 +63,18 @@ impl Courier {
             }
         };
         tokio::join!(deliver(DeliveryKind::Event), deliver(DeliveryKind::Timer), pass_on, tidy);
+    }
+
+    /// The node that was chosen before may not have stopped yet.
+    async fn claim(&self) -> Option<Claim> {
+        let (cluster, name) =
+            (self.kernel.cluster()?, format!("courier/{}/{}", self.workspace, self.name));
+        loop {
+            match cluster.try_claim(&name).await {
+                Ok(Some(claim)) => return Some(claim),
+                _ => sleep(PAUSE_WHEN_CLAIMED).await,
+            }
+        }
     }
 
     async fn attempt(&self, step: impl Future<Output = Result<()>>) -> bool {
@@ -150,23 +175,30 @@ impl Courier {
                 self.kernel.queue_events(&self.workspace, subscriber.name(), heard).await?;
             }
         }
-        let mut firings = Vec::new();
-        for Published { event, is_reaction, .. } in
-            events.into_iter().filter(|_| !workspace.triggers.is_empty())
-        {
-            let name = &format!("{}:{}", self.name, event.topic);
-            firings.extend(
-                self.kernel.announce_in(
-                    &self.workspace,
-                    &Occasion { name, data: event.data, is_reaction },
-                )?,
-            );
-        }
-        for firings in firings.chunks(64) {
-            self.kernel.store.apply(firings.into()).await?;
-            self.kernel.jobs_are_due();
+        if !workspace.triggers.is_empty() {
+            self.fire_triggers(events).await?;
         }
         self.kernel.visit(&self.workspace, &self.name).await?.depot.note_passed_on(last).await
+    }
+
+    async fn fire_triggers(&self, events: Vec<Published>) -> Result<()> {
+        let (documents, count) = (self.kernel.store.documents(Some(&self.workspace)), events.len());
+        let known = documents.get::<Announced>(&self.name).await?;
+        let done = events.iter().position(|it| known == Some(Announced(it.event.id, it.event.at)));
+        let mut firings = Vec::new();
+        for (place, Published { event, is_reaction, .. }) in
+            events.into_iter().enumerate().skip(done.map_or(0, |place| place + 1))
+        {
+            let name = &format!("{}:{}", self.name, event.topic);
+            let occasion = Occasion { name, data: event.data, is_reaction };
+            firings.extend(self.kernel.announce_in(&self.workspace, &occasion)?);
+            if firings.len() >= FIRINGS_AT_ONCE || place + 1 == count && !firings.is_empty() {
+                firings.push(documents.put(&self.name, &Announced(event.id, event.at))?);
+                self.kernel.store.apply(std::mem::take(&mut firings)).await?;
+                self.kernel.jobs_are_due();
+            }
+        }
+        Ok(())
     }
 
     fn for_subscriber(

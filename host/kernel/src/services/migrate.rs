@@ -105,7 +105,7 @@ impl Kernel {
     pub(crate) async fn migrate(&self, binding: &Binding) -> Result<Option<Arc<Migration>>> {
         let Some(service) = &binding.service else { return Ok(None) };
         let (new, digest) = (service.premises.clone(), service.digest);
-        let Some(stored) = service.stored.as_ref().filter(|it| **it != new.depot.record) else {
+        let Some(stored) = service.data_to_migrate() else {
             return Ok(None);
         };
         let (old, place) = (self.premises_of(self.store.depot(stored)), stored.workspace.name());
@@ -136,6 +136,9 @@ impl Kernel {
             *underway = Arc::downgrade(&migration);
             migration
         };
+        if let Some(node) = &self.node {
+            node.shut_elsewhere(stored).boxed().await.map_err(failed)?;
+        }
         migration.run(service).await.map_err(failed)?;
         Ok(Some(migration))
     }

@@ -9,6 +9,7 @@ mod migrate;
 mod premises;
 mod removals;
 mod runs;
+mod shut;
 mod site;
 mod upkeep;
 
@@ -113,6 +114,11 @@ impl Service {
 
     pub(crate) fn name(&self) -> &PluginName {
         &self.surroundings.record.name
+    }
+
+    /// What is stored, where that is not what this version declares.
+    pub(crate) fn data_to_migrate(&self) -> Option<&DepotRecord> {
+        self.stored.as_ref().filter(|stored| **stored != self.premises.depot.record)
     }
 
     pub(crate) fn is_tool(&self, name: &str) -> bool {

@@ -12,6 +12,7 @@ use tokio::time::{Instant, sleep};
 
 use super::Premises;
 use super::deliver::from_host;
+use crate::cluster::Question;
 use crate::{Kernel, Principal};
 
 /// Of the events' ids, by which they are found in a queue.
@@ -45,6 +46,16 @@ impl Kernel {
             premises.depot.queue(vec![(event.clone(), false)]).await?;
             premises.removals.have_changed().await;
         }
+        match &self.node {
+            Some(node) => node.ask_all(&Question::NoteRemovals(workspace.clone())).await,
+            None => Ok(()),
+        }
+    }
+
+    pub(crate) async fn note_removals(&self, workspace: &WorkspaceId) -> Result<()> {
+        for depot in self.store.depots_in(workspace).await? {
+            self.premises_of(depot).removals.have_changed().await;
+        }
         Ok(())
     }
 }
@@ -64,6 +75,8 @@ impl Premises {
                 return Err(Error::new(Code::Unavailable, message).hint("try again shortly"));
             }
             sleep(PAUSE).await;
+            // Its courier may be on another node.
+            self.removals.have_changed().await;
         }
         Ok(())
     }

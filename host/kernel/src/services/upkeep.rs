@@ -15,12 +15,15 @@ use crate::snapshot::Workspace;
 impl Kernel {
     pub(crate) async fn keep_services(self: Arc<Self>) {
         self.until_ready().await;
-        let mut couriers = HashMap::new();
+        let (mut couriers, mut roster) = (HashMap::new(), self.watch_roster());
         loop {
             let (snapshot, mut before) = (self.snapshot.load_full(), std::mem::take(&mut couriers));
             for workspace in snapshot.workspaces.values() {
                 for service in workspace.services() {
                     let (id, name) = (workspace.record.id.clone(), service.name().clone());
+                    if !self.is_chosen_for(&format!("{id}/{name}")) {
+                        continue;
+                    }
                     let models = models_of(workspace, service);
                     let record = &service.surroundings.record;
                     let set_up = Digest::of(json!([service.digest, record, models]).to_string());
@@ -36,7 +39,10 @@ impl Kernel {
             }
             self.list_sites(&snapshot);
             drop((snapshot, before));
-            self.services.changed.notified().await;
+            tokio::select! {
+                () = self.services.changed.notified() => {}
+                () = roster.changed() => {}
+            }
         }
     }
 }

@@ -223,6 +223,7 @@ impl Kernel {
     ) -> Result<()> {
         let (record, Trigger { agent, message, project, tool, arguments, url, .. }) =
             (&trigger.record, trigger.record.definition.clone());
+        self.until_in_touch().await;
         let (creator, place) = (self.check_creator(record)?, record.workspace.name());
         if let Some(url) = url {
             let status = trigger.deliver(&url, &shot.firing.id, &shot.payload).await?;

@@ -11,6 +11,7 @@ use tenon_types::{Result, Timestamp, TriggerName, WorkspaceId};
 use tokio::task::JoinSet;
 
 use super::fire::Shot;
+use crate::cluster::Notice;
 use crate::{FinishedRun, Kernel};
 
 const JOBS_AT_ONCE: usize = 256;
@@ -19,6 +20,7 @@ pub(crate) const FIRINGS_AT_ONCE: usize = 192;
 pub(crate) const FIRINGS_PER_WORKSPACE: usize = 16;
 /// Timers do not follow the wall clock when it is set, so it is read at least this often.
 const LONGEST_SLEEP: Duration = Duration::from_secs(5);
+const PAUSE_WHEN_CLAIMED: Duration = Duration::from_millis(500);
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(5);
 
 /// Its key is its moment, and then a name. This is a stored format.
@@ -103,11 +105,13 @@ impl Kernel {
     /// For whoever has stored one that may be due within seconds.
     pub fn jobs_are_due(&self) {
         self.new_jobs.notify_one();
+        self.node.iter().for_each(|node| node.tell(&Notice::JobsAreDue));
     }
 
     pub(crate) async fn keep_working(self: Arc<Self>) {
         self.until_ready().await;
         let (mut tasks, mut underway, mut last_look) = (JoinSet::new(), HashMap::new(), None);
+        let mut roster = self.watch_roster();
         loop {
             // Only here, or a job that ends during the read below could be begun again.
             while let Some(ended) = tasks.try_join_next_with_id() {
@@ -120,17 +124,24 @@ impl Kernel {
                 tracing::warn!("cannot schedule the triggers: {error}");
             }
             let soon = String::new()..key(now + LONGEST_SLEEP, "~");
-            let jobs = self.host_documents().list(soon, Direction::Forward, JOBS_AT_ONCE).await;
+            let nodes = self.cluster().map_or(1, |it| it.membership.roster.borrow().0.len());
+            let jobs =
+                self.host_documents().list(soon, Direction::Forward, JOBS_AT_ONCE * nodes).await;
             let jobs = jobs.inspect_err(|error| tracing::warn!("cannot read the jobs: {error}"));
             let mut sleep = LONGEST_SLEEP;
-            for (key, job) in jobs.unwrap_or_default() {
+            for (key, job) in jobs.into_iter().flatten().filter(|(key, _)| self.is_chosen_for(key))
+            {
                 let due: u64 = key.get(..15).and_then(|it| it.parse().ok()).unwrap_or_default();
                 if due > now.millis() {
                     sleep = Duration::from_millis(due.saturating_sub(Timestamp::now().millis()));
                     break;
                 }
+                if self.is_draining() && matches!(job.task, Task::Fire(_)) {
+                    continue;
+                }
                 if underway.len() < JOBS_AT_ONCE && !underway.values().any(|it| *it == key) {
-                    underway.insert(tasks.spawn(self.clone().work(key.clone(), job)).id(), key);
+                    underway
+                        .insert(tasks.spawn(self.clone().work_alone(key.clone(), job)).id(), key);
                 }
             }
             tokio::select! {
@@ -138,6 +149,7 @@ impl Kernel {
                     underway.remove(&ended.map_or_else(|panic| panic.id(), |(id, ())| id));
                 }
                 () = self.new_jobs.notified() => {}
+                () = roster.changed() => {}
                 () = tokio::time::sleep(sleep) => {}
             }
         }
@@ -156,7 +168,25 @@ impl Kernel {
         Ok(())
     }
 
-    async fn work(self: Arc<Self>, key: String, Job { workspace, task }: Job) {
+    /// In a cluster, the node that was chosen before may be at it, or have done it since it was listed.
+    async fn work_alone(self: Arc<Self>, key: String, listed: Job) {
+        let Some(cluster) = self.cluster() else { return self.work(key, listed).await };
+        let claimed = async {
+            let Some(claim) = cluster.try_claim(&format!("job/{key}")).await? else {
+                return Ok(None);
+            };
+            let job = self.host_documents().get::<Job>(&key).await?;
+            self.catch_up().await.map(|()| Some((claim, job)))
+        };
+        match claimed.await {
+            Ok(Some((_claim, Some(job)))) => self.work(key, job).await,
+            Ok(Some((_, None))) => {}
+            Ok(None) | Err(_) => tokio::time::sleep(PAUSE_WHEN_CLAIMED).await,
+        }
+    }
+
+    async fn work(self: &Arc<Self>, key: String, Job { workspace, task }: Job) {
+        let _held = self.hold_drain();
         let last_writes = async {
             if matches!(task, Task::Slot { .. }) {
                 // The change that stored it may not have reached the snapshot yet.
@@ -189,7 +219,12 @@ impl Kernel {
         };
         let done = async {
             let writes = last_writes.await?;
-            self.store.apply([self.job_done(&key)].into_iter().chain(writes).collect()).await
+            let adds_job = writes.iter().any(is_job);
+            self.store.apply([self.job_done(&key)].into_iter().chain(writes).collect()).await?;
+            if adds_job {
+                self.jobs_are_due();
+            }
+            Ok::<_, tenon_types::Error>(())
         };
         if let Err(error) = done.await {
             tracing::warn!(

@@ -42,7 +42,7 @@ impl Kernel {
         definition: Trigger,
         renew_secret: bool,
     ) -> Result<TriggerSummary> {
-        let mut change = self.begin(who.actor()).await;
+        let mut change = self.begin(who.actor()).await?;
         let (place, name) =
             (change.authorise(who, workspace, Action::KeepTriggers)?, name.parse()?);
         if let Some(Schedule::Once(moment)) = Schedule::of(&definition)?
@@ -116,7 +116,7 @@ impl Kernel {
         name: &str,
         paused: bool,
     ) -> Result<TriggerSummary> {
-        let mut change = self.begin_now(who.actor()).await;
+        let mut change = self.begin_now(who.actor()).await?;
         let mut record = change.next.own_trigger(who, workspace, name)?.record.clone();
         let place = record.workspace.name();
         if record.definition.paused != paused {
@@ -138,7 +138,7 @@ impl Kernel {
         workspace: &str,
         name: &str,
     ) -> Result<Firing> {
-        let mut change = self.begin_now(who.actor()).await;
+        let mut change = self.begin_now(who.actor()).await?;
         let record = change.next.own_trigger(who, workspace, name)?.record.clone();
         change.workspace(&record.workspace.name())?.live.gate.check_rate()?;
         let payload = record.definition.url.as_ref().map(|_| r#"{"type":"manual"}"#);
@@ -155,7 +155,7 @@ impl Kernel {
         workspace: &str,
         name: &str,
     ) -> Result<()> {
-        let mut change = self.begin_now(who.actor()).await;
+        let mut change = self.begin_now(who.actor()).await?;
         let record = change.next.own_trigger(who, workspace, name)?.record.clone();
         change.remove_trigger(&record.workspace.name(), name)?;
         drop(change.commit().await?);

@@ -23,6 +23,7 @@ const COMMIT: &str = "
         true
     } ELSE { false }";
 
+#[derive(Clone)]
 pub(super) struct Batch {
     /// Of all that it puts. Random, so that a document which is deleted and made again has another.
     pub(super) version: u64,
@@ -117,6 +118,9 @@ impl Batch {
 impl Depot {
     /// Gives `false`, and writes nothing, if a document is no longer as it was read.
     pub(super) async fn apply(self: &Arc<Self>, batch: Batch) -> Result<bool> {
+        if !batch.vectors.is_empty() {
+            self.learn_dimensions().await?;
+        }
         for (collection, _, vector) in batch.vectors.iter().filter(|(_, _, it)| !it.is_empty()) {
             self.make_room_for_vectors(&self.tables[collection], vector.len()).await?;
         }
@@ -126,7 +130,7 @@ impl Depot {
         let applied = tokio::spawn(async move {
             let is_applied = open.database.run(COMMIT, variables).await.map_err(explain)?;
             if is_applied && queues {
-                depot.queued.send_replace(());
+                depot.announce(&depot.queued);
             }
             Ok(is_applied)
         });

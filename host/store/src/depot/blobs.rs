@@ -1,14 +1,11 @@
 //! Blobs: files that are named by their hash, and documents that give them the service's names.
 //!
-//! A file is deleted once no document names it and no call holds it.
+//! A file is deleted once no document names it and no call holds it. No node knows what another's
+//! calls hold, so in a cluster it also has to be older than any call.
 
 use std::collections::HashMap;
-use std::io::{self, ErrorKind};
-use std::os::unix::fs::FileExt;
-use std::path::{Path, PathBuf};
+use std::io::Write;
 use std::sync::Arc;
-use std::time::SystemTime;
-use std::{fs, io::Write};
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
@@ -21,7 +18,8 @@ use super::Depot;
 use super::batch::Batch;
 use super::read::{Scan, own};
 use super::table::KEY;
-use crate::blobs::create_durably;
+use crate::Blobs;
+use crate::blobs::{Source, gone, on_disk};
 
 pub(super) const TABLE: (&str, &str, &[&str]) = ("_blobs", "hash", &["sha256"]);
 
@@ -34,7 +32,7 @@ struct Named {
 }
 
 pub(super) struct Shelf {
-    folder: PathBuf,
+    pub(super) blobs: Blobs,
     /// How many calls hold each file.
     held: Mutex<HashMap<String, usize>>,
     /// Nothing comes to be held between the finding that a file is unused and its deletion.
@@ -58,55 +56,25 @@ pub struct Kept {
 pub struct Blob {
     pub kept: Kept,
     pub size: u64,
-    file: Arc<fs::File>,
+    source: Source,
 }
 
 impl Shelf {
-    pub(super) fn at(folder: PathBuf) -> Self {
-        Self { folder, held: Mutex::default(), deleting: Default::default() }
-    }
-
-    pub(super) fn folder(&self) -> &Path {
-        &self.folder
+    pub(super) fn of(blobs: Blobs) -> Self {
+        Self { blobs, held: Mutex::default(), deleting: Default::default() }
     }
 
     pub(super) async fn size(&self) -> Result<u64> {
-        Ok(self.files().await?.iter().map(|(_, it)| it.len() + FILE_OVERHEAD).sum())
-    }
-
-    /// With the uploads that are too old to be any running call's.
-    pub(super) async fn list(&self) -> Result<Vec<String>> {
-        let is_left = |it: &fs::Metadata| {
-            it.modified().is_ok_and(|it| it + LONGEST_CALL_TIME < SystemTime::now())
-        };
-        let files = self.files().await?.into_iter();
-        Ok(files
-            .filter(|(name, it)| !name.starts_with('.') || is_left(it))
-            .map(|(name, _)| name)
-            .collect())
-    }
-
-    async fn files(&self) -> Result<Vec<(String, fs::Metadata)>> {
-        let folder = self.folder.clone();
-        let described = |entry: fs::DirEntry| {
-            Some((entry.file_name().into_string().ok()?, entry.metadata().ok()?))
-        };
-        on_disk(move || match folder.read_dir() {
-            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(Vec::new()),
-            entries => Ok(entries?.flatten().filter_map(described).collect()),
-        })
-        .await
+        Ok(self.blobs.list().await?.iter().map(|it| it.size + FILE_OVERHEAD).sum())
     }
 }
 
 impl Depot {
     pub async fn upload(self: &Arc<Self>) -> Result<Upload> {
-        let (_open, folder) = (self.open().await?, self.shelf.folder.clone());
-        let draft =
-            on_disk(move || create_durably(&folder).and_then(|()| NamedTempFile::new_in(folder)));
+        let _open = self.open().await?;
         Ok(Upload {
             depot: self.clone(),
-            draft: draft.await?.into(),
+            draft: self.shelf.blobs.draft().await?.into(),
             hash: Sha256::new(),
             is_spoiled: false,
         })
@@ -116,11 +84,11 @@ impl Depot {
         KEY.check(name.len() as u64)?;
         let turn = self.shelf.deleting.lock().await;
         let Some(sha256) = self.hashes_of(&[name.into()]).await?.pop() else { return Ok(None) };
-        let (path, kept) = (self.shelf.folder.join(&sha256), self.hold(sha256));
+        let kept = self.hold(sha256);
         drop(turn);
-        let (size, file) =
-            on_disk(|| fs::File::open(path).and_then(|it| Ok((it.metadata()?.len(), it)))).await?;
-        Ok(Some(Blob { kept, size, file: file.into() }))
+        let (size, source) =
+            self.shelf.blobs.open(&kept.sha256).await?.ok_or_else(|| gone(&kept.sha256))?;
+        Ok(Some(Blob { kept, size, source }))
     }
 
     /// What it gives has to be held until the transaction has ended.
@@ -152,6 +120,19 @@ impl Depot {
     }
 
     pub(super) async fn drop_unused_blobs(&self, candidates: Vec<String>) -> Result<()> {
+        if self.is_shared() { Ok(()) } else { self.delete_unnamed(candidates).await }
+    }
+
+    /// With the uploads that are too old to be any running call's.
+    pub(super) async fn sweep_blobs(&self) -> Result<()> {
+        let mut all = self.shelf.blobs.list().await?;
+        all.retain(|it| {
+            it.is_older_than(LONGEST_CALL_TIME) || !self.is_shared() && !it.name.starts_with('.')
+        });
+        self.delete_unnamed(all.into_iter().map(|it| it.name).collect()).await
+    }
+
+    async fn delete_unnamed(&self, candidates: Vec<String>) -> Result<()> {
         let table = &self.tables[TABLE.0];
         for sha256 in candidates {
             let _turn = self.shelf.deleting.lock().await;
@@ -161,13 +142,10 @@ impl Depot {
             }
             let names = Scan::of(table, Some(TABLE.1), &[sha256.as_str().into()])?;
             let is_unused = self.page(table, names, 1).await?.items.is_empty();
-            let (state, path) = (self.state.read().await, self.shelf.folder.join(sha256));
-            if is_unused && !state.is_migrating && !self.is_retired() {
-                on_disk(|| {
-                    fs::remove_file(path)
-                        .or_else(|it| (it.kind() == ErrorKind::NotFound).then_some(()).ok_or(it))
-                })
-                .await?;
+            let state = self.state.read().await;
+            if is_unused && !state.is_migrating && !self.is_retired() && !self.depots.truce.holds()
+            {
+                self.shelf.blobs.delete_if_older(&sha256, LONGEST_CALL_TIME).await?;
             }
         }
         Ok(())
@@ -183,7 +161,8 @@ impl Upload {
     pub async fn write(&mut self, bytes: Vec<u8>) -> Result<()> {
         self.hash.update(&bytes);
         let draft = self.draft.clone();
-        let written = on_disk(move || draft.as_file().write_all(&bytes)).await;
+        let write = move || draft.as_file().write_all(&bytes);
+        let written = on_disk("write", "a service's blob".as_ref(), write).await;
         written.inspect_err(|_| self.is_spoiled = true)
     }
 
@@ -194,22 +173,14 @@ impl Upload {
         let turn = depot.shelf.deleting.lock().await;
         let kept = depot.hold(hex::encode(hash.finalize()));
         drop(turn);
-        let (folder, name) = (depot.shelf.folder.clone(), kept.sha256.clone());
-        on_disk(move || {
-            draft.as_file().sync_all()?;
-            draft.persist(folder.join(name))?;
-            fs::File::open(folder)?.sync_all()
-        })
-        .await?;
-        Ok(kept)
+        depot.shelf.blobs.keep(draft, &kept.sha256).await.map(|()| kept)
     }
 }
 
 impl Blob {
     pub async fn read(&self, offset: u64, length: u32) -> Result<Vec<u8>> {
         let length = self.size.saturating_sub(offset).min(length.into()).min(LONGEST_READ);
-        let (file, mut bytes) = (self.file.clone(), vec![0; length as usize]);
-        on_disk(move || file.read_exact_at(&mut bytes, offset).map(|()| bytes)).await
+        self.source.read(offset, length).await
     }
 }
 
@@ -228,11 +199,4 @@ impl Drop for Kept {
             }
         }
     }
-}
-
-async fn on_disk<T: Send + 'static>(
-    work: impl FnOnce() -> io::Result<T> + Send + 'static,
-) -> Result<T> {
-    let done = tokio::task::spawn_blocking(work).await.unwrap_or_else(|panic| Err(panic.into()));
-    done.map_err(|cause| Error::internal("use a service's blobs", cause))
 }

@@ -1,10 +1,11 @@
-//! Fills the next generation from this one, under its own indexes.
+//! Reads all of a depot and fills another, under its own indexes: the next generation, or a restored one.
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use surrealdb::types::{RecordId, SurrealValue};
 use tenon_types::limits::MIB;
-use tenon_types::service::Stored;
+use tenon_types::service::{Page, Stored};
 use tenon_types::text::excerpt;
 use tenon_types::{Code, Error, Result};
 
@@ -17,6 +18,17 @@ use super::table::Table;
 const BATCH_BYTES: u64 = 4 * MIB;
 const BATCH_TERMS: usize = 40_000;
 
+/// A document with all that it has. This is the format of backups.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Exported {
+    key: String,
+    json: String,
+    /// A delivery that is under way is settled by its version.
+    version: u64,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    vector: Option<Vec<f32>>,
+}
+
 impl Depot {
     /// Whoever calls it keeps new calls away from both, until [`end_migration`](Self::end_migration).
     pub async fn copy_from(self: &Arc<Self>, earlier: &Self) -> Result<()> {
@@ -25,7 +37,8 @@ impl Depot {
             depot.state.write().await.is_migrating = true;
         }
         self.wipe().await?;
-        for collection in earlier.tables.keys() {
+        earlier.learn_dimensions().await?;
+        for collection in earlier.collections() {
             let copied = self.copy_collection(earlier, collection).await;
             copied.map_err(|error| match error.code {
                 Code::Internal => error,
@@ -43,29 +56,55 @@ impl Depot {
         self.state.write().await.is_migrating = false;
     }
 
-    async fn copy_collection(self: &Arc<Self>, earlier: &Self, collection: &str) -> Result<()> {
-        let (from, mut after) = (&earlier.tables[collection], None);
-        let to = self
-            .tables
-            .get(collection)
-            .ok_or_else(|| Error::internal("copy a collection", "it has no place"))?;
-        loop {
-            let scan = Scan::of(from, None, &[])?.after(after.as_deref())?;
-            let page = earlier.page(from, scan, LARGEST_PAGE as usize).await?;
-            let (vectors, mut batch) =
-                (earlier.vectors_of(from, &page.items).await?, Batch::new()?);
-            for (Stored { key, value, version }, vector) in page.items.into_iter().zip(vectors) {
-                // A delivery that is under way is settled by its version.
-                batch.version = version;
-                let put = batch.put_text(to, &key, value);
-                put.map_err(|error| error.context(format_args!("`{}`", excerpt(&key))))?;
-                vector.map(|vector| batch.set_vector(collection, &key, vector)).transpose()?;
-                if batch.size > BATCH_BYTES || batch.terms > BATCH_TERMS {
-                    self.apply(std::mem::replace(&mut batch, Batch::new()?)).await?;
-                }
+    /// With the host's own.
+    pub(crate) fn collections(&self) -> impl Iterator<Item = &String> {
+        self.tables.keys()
+    }
+
+    pub(crate) async fn export(
+        &self,
+        collection: &str,
+        after: Option<&str>,
+    ) -> Result<Page<Exported>> {
+        let table = &self.tables[collection];
+        let scan = Scan::of(table, None, &[])?.after(after)?;
+        let Page { items, next } = self.page(table, scan, LARGEST_PAGE as usize).await?;
+        let vectors = self.vectors_of(table, &items).await?;
+        let export = |(Stored { key, value, version }, vector)| Exported {
+            key,
+            json: value,
+            version,
+            vector,
+        };
+        Ok(Page { items: items.into_iter().zip(vectors).map(export).collect(), next })
+    }
+
+    pub(crate) async fn import(
+        self: &Arc<Self>,
+        collection: &str,
+        items: Vec<Exported>,
+    ) -> Result<()> {
+        let table = self.tables.get(collection);
+        let table = table.ok_or_else(|| Error::internal("copy a collection", "it has no place"))?;
+        let mut batch = Batch::new()?;
+        for Exported { key, json, version, vector } in items {
+            batch.version = version;
+            let put = batch.put_text(table, &key, json);
+            put.map_err(|error| error.context(format_args!("`{}`", excerpt(&key))))?;
+            vector.map(|vector| batch.set_vector(collection, &key, vector)).transpose()?;
+            if batch.size > BATCH_BYTES || batch.terms > BATCH_TERMS {
+                self.apply(std::mem::replace(&mut batch, Batch::new()?)).await?;
             }
-            self.apply(batch).await?;
-            after = page.next;
+        }
+        self.apply(batch).await.map(drop)
+    }
+
+    async fn copy_collection(self: &Arc<Self>, earlier: &Self, collection: &str) -> Result<()> {
+        let mut after = None;
+        loop {
+            let Page { items, next } = earlier.export(collection, after.as_deref()).await?;
+            self.import(collection, items).await?;
+            after = next;
             if after.is_none() {
                 return Ok(());
             }

@@ -95,21 +95,40 @@ impl Depot {
 
     pub(super) async fn apply_publishing(
         self: &Arc<Self>,
-        mut batch: Batch,
-        events: Vec<Published>,
+        batch: Batch,
+        mut events: Vec<Published>,
     ) -> Result<bool> {
-        let (table, _turn) = (&self.tables[TABLE.0], self.publishing.lock().await);
-        let (mut last, version) = self.number(LAST).await?;
+        let _turn = self.publishing.lock().await;
+        let mut last = self.number(LAST).await?;
+        if !self.is_shared() {
+            return self.apply_numbered(batch, &mut events, last).await;
+        }
+        // That another node has taken the numbers is no conflict of the service's.
+        while !self.apply_numbered(batch.clone(), &mut events, last).await? {
+            if std::mem::replace(&mut last, self.number(LAST).await?) == last {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    async fn apply_numbered(
+        self: &Arc<Self>,
+        mut batch: Batch,
+        events: &mut [Published],
+        (mut last, version): (u64, u64),
+    ) -> Result<bool> {
+        let table = &self.tables[TABLE.0];
         batch.rests_on(table, LAST, version);
-        for mut published in events {
+        for published in events {
             last += 1;
             published.event.id = last;
-            batch.put(table, &last.to_string(), &published)?;
+            batch.put(table, &last.to_string(), published)?;
         }
         batch.put(table, LAST, &last)?;
         let is_applied = self.apply(batch).await?;
         if is_applied {
-            self.published.send_replace(());
+            self.announce(&self.published);
         }
         Ok(is_applied)
     }

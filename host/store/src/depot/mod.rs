@@ -40,8 +40,13 @@ pub use self::events::Published;
 pub use self::queue::Due;
 use self::table::Table;
 use crate::database::{Database, Memory};
-use crate::folder::delete_folder;
-use crate::{DataFolder, Document};
+use crate::sweep::Truce;
+use crate::{Blobs, Cluster, DataFolder, Document};
+
+/// The topic on which a node tells the id of a depot that has a new event or delivery.
+pub const DEPOT_NEWS: &str = "depots";
+/// A table that is defined last, and so stands for all of them.
+const DEFINED: &str = "defined";
 
 /// Says which database holds a service's data. This is a stored format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -57,7 +62,10 @@ pub struct DepotRecord {
 }
 
 pub(crate) struct Depots {
+    pub(crate) truce: Truce,
+    pub(crate) blobs: Blobs,
     folder: DataFolder,
+    cluster: Option<Arc<Cluster>>,
     engine: OnceCell<Database>,
     in_use: Mutex<HashMap<String, Vec<Weak<Depot>>>>,
 }
@@ -103,7 +111,7 @@ impl DepotRecord {
     }
 
     /// The same in every generation.
-    fn id(&self) -> String {
+    pub(crate) fn id(&self) -> String {
         let owner = format!("{}/{}", self.workspace, Self::key(&self.plugin, &self.name));
         Digest::of(owner).hex()[..32].into()
     }
@@ -114,8 +122,42 @@ impl DepotRecord {
 }
 
 impl Depots {
-    pub(crate) fn within(folder: DataFolder) -> Arc<Self> {
-        Arc::new(Self { folder, engine: OnceCell::new(), in_use: Mutex::default() })
+    pub(crate) fn new(
+        folder: DataFolder,
+        blobs: Blobs,
+        cluster: Option<Arc<Cluster>>,
+    ) -> Arc<Self> {
+        let engine = OnceCell::new_with(cluster.as_ref().map(|it| it.database.guarded_by("")));
+        let (truce, in_use) = Default::default();
+        Arc::new(Self { truce, blobs, folder, cluster, engine, in_use })
+    }
+
+    /// All of them as they are now, for reading.
+    pub(crate) async fn freeze(&self) -> Result<Arc<Self>> {
+        Ok(Arc::new(Self {
+            truce: self.truce.clone(),
+            blobs: self.blobs.clone(),
+            folder: self.folder.clone(),
+            cluster: None,
+            engine: OnceCell::from(self.engine().await?.freeze().await?),
+            in_use: Mutex::default(),
+        }))
+    }
+
+    pub(crate) fn may_exist(&self) -> bool {
+        self.cluster.is_some() || self.folder.path().join("services/db").exists()
+    }
+
+    pub(crate) fn touch(&self, id: Option<&str>) {
+        let in_use = self.in_use.lock();
+        let meant = match id {
+            Some(id) => Vec::from_iter(in_use.get(id)),
+            None => in_use.values().collect(),
+        };
+        for depot in meant.into_iter().flatten().filter_map(Weak::upgrade) {
+            depot.published.send_replace(());
+            depot.queued.send_replace(());
+        }
     }
 
     pub(crate) fn get(self: &Arc<Self>, record: &DepotRecord) -> Arc<Depot> {
@@ -136,7 +178,7 @@ impl Depots {
             state: Arc::default(),
             is_retired: false.into(),
             publishing: Default::default(),
-            shelf: Shelf::at(self.folder.path().join("services/blobs").join(record.id())),
+            shelf: Shelf::of(self.blobs.within(&record.id())),
         });
         generations.push(Arc::downgrade(&depot));
         depot
@@ -177,6 +219,7 @@ impl Depot {
         if self.is_retired() {
             return Ok(0);
         }
+        self.learn_dimensions().await?;
         let (database, tables) = {
             let open = self.open().await?;
             let vectors = self.tables.values().flat_map(|table| open.vector_tables(table));
@@ -197,7 +240,7 @@ impl Depot {
         self.drop_old_points().await?;
         self.drop_old_events().await?;
         self.drop_old_letters().await?;
-        self.drop_unused_blobs(self.shelf.list().await?).await?;
+        self.sweep_blobs().await?;
         self.depots.remove(&self.record.database(self.record.generation - 1)).await
     }
 
@@ -207,15 +250,55 @@ impl Depot {
         for neighbour in [self.record.generation - 1, self.record.generation + 1] {
             self.depots.remove(&self.record.database(neighbour)).await?;
         }
-        delete_folder(self.shelf.folder()).await
+        self.shelf.blobs.delete_all().await
     }
 
     /// Deletes this generation, and fails whatever still uses it.
     pub async fn retire(&self) -> Result<()> {
+        self.abandon();
+        self.wipe().await
+    }
+
+    /// For one that another node may delete. Whoever asks for its record gets a new one.
+    pub fn abandon(&self) {
         self.is_retired.store(true, Ordering::Release);
         self.published.send_replace(());
         self.queued.send_replace(());
-        self.wipe().await
+    }
+
+    /// Waits for the transactions of calls that were cancelled.
+    pub async fn until_quiet(&self) {
+        drop(self.state.write().await);
+    }
+
+    /// Whether other nodes use it too.
+    fn is_shared(&self) -> bool {
+        self.depots.cluster.is_some()
+    }
+
+    fn announce(&self, news: &watch::Sender<()>) {
+        news.send_replace(());
+        if let Some(cluster) = &self.depots.cluster {
+            cluster.bus.tell(DEPOT_NEWS, &self.record.id());
+        }
+    }
+
+    /// Another node may have stored a vector of a new length.
+    async fn learn_dimensions(&self) -> Result<()> {
+        if !self.is_shared() {
+            return Ok(());
+        }
+        let open = self.open().await?;
+        let dimensions = dimensions_among(&open.database.tables().await?);
+        if dimensions != open.dimensions {
+            drop(open);
+            if let Some(open) = &mut self.state.write().await.open {
+                for (table, lengths) in dimensions {
+                    open.dimensions.entry(table).or_default().extend(lengths);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Leaves it as if it had never been opened.
@@ -261,22 +344,34 @@ impl Depot {
     async fn connect(&self) -> Result<Open> {
         let name = self.record.database(self.record.generation);
         let database = self.depots.engine().await?.beside(&name).await?;
-        let list = "object::keys((INFO FOR DB).tables)";
-        let known: Vec<String> = database.run(list, Vec::new()).await?;
-        // Last, so that it stands for all of them.
-        if !known.iter().any(|table| table == "defined") {
+        let known = database.tables().await?;
+        if !known.iter().any(|table| table == DEFINED) {
             let tables: String = self.tables.values().map(Table::definition).collect();
             let define = format!(
-                "DEFINE ANALYZER IF NOT EXISTS plain TOKENIZERS blank; {tables} DEFINE TABLE defined"
+                "DEFINE ANALYZER IF NOT EXISTS plain TOKENIZERS blank; {tables}
+                 DEFINE TABLE IF NOT EXISTS {DEFINED}"
             );
             database.run::<Value>(&define, Vec::new()).await?;
         }
-        let mut dimensions = BTreeMap::<_, BTreeSet<_>>::new();
-        for (length, table) in known.iter().filter_map(|it| Table::of_vectors(it)) {
-            dimensions.entry(table.into()).or_default().insert(length);
-        }
-        Ok(Open { database, dimensions })
+        Ok(Open { database, dimensions: dimensions_among(&known) })
     }
+
+    /// `false` for one that has never been opened.
+    pub(crate) async fn exists(&self) -> Result<bool> {
+        let (engine, name) =
+            (self.depots.engine().await?, self.record.database(self.record.generation));
+        let is_listed = format!("(INFO FOR NS).databases.{name} IS NOT NONE");
+        Ok(engine.run(&is_listed, Vec::new()).await?
+            && engine.beside(&name).await?.tables().await?.iter().any(|table| table == DEFINED))
+    }
+}
+
+fn dimensions_among(tables: &[String]) -> BTreeMap<String, BTreeSet<usize>> {
+    let mut dimensions = BTreeMap::<_, BTreeSet<_>>::new();
+    for (length, table) in tables.iter().filter_map(|it| Table::of_vectors(it)) {
+        dimensions.entry(table.into()).or_default().insert(length);
+    }
+    dimensions
 }
 
 impl Open {

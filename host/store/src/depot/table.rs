@@ -59,9 +59,10 @@ impl Table {
     pub(super) fn definition(&self) -> String {
         let (table, Collection { indexes, unique, .. }) = (&self.name, &self.collection);
         let index = |column: &str, kind: &str| {
-            format!("DEFINE INDEX {column} ON {table} FIELDS {column} {kind};")
+            format!("DEFINE INDEX IF NOT EXISTS {column} ON {table} FIELDS {column} {kind};")
         };
-        let mut definition = format!("DEFINE TABLE {table} SCHEMALESS; {}", index(BY_KEY, ""));
+        let mut definition =
+            format!("DEFINE TABLE IF NOT EXISTS {table} SCHEMALESS; {}", index(BY_KEY, ""));
         definition.extend(indexes.keys().map(|name| index(&column(name), "")));
         definition.extend(unique.keys().map(|name| index(&column(name), "UNIQUE")));
         if self.collection.is_searchable() {

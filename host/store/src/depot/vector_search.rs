@@ -30,7 +30,7 @@ pub(super) fn check(vector: &[f32]) -> Result<()> {
 
 impl Depot {
     pub(super) async fn make_room_for_vectors(&self, table: &Table, length: usize) -> Result<()> {
-        if self.open().await?.dimensions_of(table).any(|known| known == length) {
+        if self.has_vectors(table, length).await? {
             return Ok(());
         }
         let mut state = self.state.write().await;
@@ -60,8 +60,11 @@ impl Depot {
         limit: usize,
     ) -> Result<Vec<(String, f32)>> {
         check(&vector)?;
-        if !self.open().await?.dimensions_of(table).any(|known| known == vector.len()) {
-            return Ok(Vec::new());
+        if !self.has_vectors(table, vector.len()).await? {
+            self.learn_dimensions().await?;
+            if !self.has_vectors(table, vector.len()).await? {
+                return Ok(Vec::new());
+            }
         }
         let (documents, vectors) = (&table.name, table.vectors(vector.len()));
         let nearest = |breadth: usize, condition: &str| {
@@ -93,6 +96,10 @@ impl Depot {
             found.into_iter().map(|(key, score)| (key, score as f32)).collect();
         ranked.sort_by(|(_, a), (_, b)| b.total_cmp(a));
         Ok(ranked)
+    }
+
+    async fn has_vectors(&self, table: &Table, length: usize) -> Result<bool> {
+        Ok(self.open().await?.dimensions_of(table).any(|known| known == length))
     }
 
     /// How many documents pass `filters`, and of how many. `None` where all do.

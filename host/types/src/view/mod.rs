@@ -2,6 +2,7 @@
 
 mod identity;
 mod models;
+mod nodes;
 mod plan;
 mod plugins;
 mod records;
@@ -12,6 +13,7 @@ mod workspaces;
 
 pub use identity::*;
 pub use models::*;
+pub use nodes::*;
 pub use plan::*;
 pub use plugins::*;
 pub use records::*;

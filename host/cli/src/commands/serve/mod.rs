@@ -17,6 +17,7 @@ use tokio::net::UnixListener;
 
 use self::network::{Listening, Network};
 use self::security::Security;
+use crate::cluster_flags::ClusterFlags;
 use crate::grant_flags::{duration, size};
 use crate::greeting::greet;
 use crate::options::Options;
@@ -62,6 +63,8 @@ pub(crate) struct Serve {
     network: Network,
     #[command(flatten)]
     security: Security,
+    #[command(flatten)]
+    cluster: ClusterFlags,
 }
 
 impl Serve {
@@ -71,7 +74,8 @@ impl Serve {
         }
         process::prepare();
         // All that can be refused comes before anything is written.
-        let (data, workspace) = (options.data()?, options.workspace()?);
+        let cluster = self.cluster.settings()?;
+        let (data, workspace) = (options.data()?.used_by(cluster.is_some())?, options.workspace()?);
         data.check()?;
         let watch = self.watch.clone().map(Watch::start).transpose()?;
         let (limits, console) = (self.limits(), self.console()?);
@@ -82,6 +86,7 @@ impl Serve {
         let url = serving.public_url.clone().unwrap_or_else(|| local_url.clone());
         let settings = Settings {
             cache: options.cache().unwrap_or_else(|| data.path().join("cache")),
+            cluster,
             limits,
             built_ins: built_ins::all()?,
             usual_workflow: Some(built_ins::USUAL_WORKFLOW.parse()?),
@@ -91,7 +96,9 @@ impl Serve {
         let stop = process::stop_on_signal()?;
 
         let is_first_start = !data.admin_token_path().exists();
-        let kernel = Kernel::open(data.lock()?, settings).await?;
+        let opening = stop.run_until_cancelled(Kernel::open(data.lock()?, settings));
+        let Some(kernel) = opening.await.transpose()? else { return Ok(()) };
+        tokio::spawn(start_anew_if_evicted(kernel.clone()));
         // A first start has copied them to the store, and nothing reads them here again.
         #[cfg(target_os = "linux")]
         built_ins::release_pages()?;
@@ -158,6 +165,16 @@ impl Serve {
             sandboxes: self.max_sandboxes.unwrap_or(usual.sandboxes),
         }
     }
+}
+
+/// As after a crash: the other nodes have its work, so nothing of it may go on.
+async fn start_anew_if_evicted(kernel: Arc<Kernel>) {
+    kernel.until_evicted().await;
+    if !kernel.is_draining() {
+        tracing::error!("the cluster has given this node up for dead, so it starts anew");
+        tracing::error!("{}", process::start_anew());
+    }
+    std::process::exit(1);
 }
 
 async fn load(kernel: &Arc<Kernel>) -> Result<()> {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use tenon_kernel::{IssuerClient, IssuerSettings, KeySource, Retention, Settings};
+use tenon_kernel::{IssuerClient, IssuerSettings, Retention, Settings};
 use tenon_types::{Error, Result, network};
 use url::Url;
 
@@ -78,15 +78,8 @@ struct Period(Option<Duration>);
 
 impl Security {
     pub(super) fn into_settings(self, public_url: Option<&str>) -> Result<Settings> {
-        let file = self.master_key_file.map(|path| std::path::absolute(&path).unwrap_or(path));
-        let master_key = match (input::secret_from_environment("TENON_MASTER_KEY"), file) {
-            (Some(_), Some(_)) => {
-                return Err(Error::invalid("give TENON_MASTER_KEY or a key's file, not both"));
-            }
-            (given, file) => given.map(KeySource::Given).or(file.map(KeySource::File)),
-        };
         Ok(Settings {
-            master_key,
+            master_key: crate::master_key::source(self.master_key_file)?,
             discard_unreadable: self.discard_unreadable_secrets,
             trusted_keys: self.trust.keys()?,
             issuer: self.oidc.into_settings(public_url)?,

@@ -1,0 +1,164 @@
+//! SurrealDB, embedded or as a server, and the retry that every transaction needs.
+
+mod embedded;
+mod frozen;
+mod server;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use backon::{ExponentialBuilder, Retryable};
+use surrealdb::Connection;
+use surrealdb::method::Query;
+use surrealdb::types::{QueryError, RecordId, SurrealValue, Value};
+use tenon_types::limits::SizeLimit;
+use tenon_types::{Error, Result};
+
+pub(crate) use self::embedded::Memory;
+
+/// Also of a server whose URL names none.
+const NAMESPACE: &str = "tenon";
+/// The database that is no service's.
+const RECORDS: &str = "tenon";
+/// SurrealKV logs a transaction before it finds that the memtable cannot hold it, and then cannot
+/// open that log again.
+const TRANSACTION: SizeLimit = SizeLimit {
+    what: "all that one change stores",
+    bytes: Memory::FOR_RECORDS.memtable / 8 * 7,
+    flag: None,
+};
+/// A row's node in the memtable, and the rest of its key.
+const ROW_OVERHEAD: u64 = 512;
+const VALUE_OVERHEAD: u64 = 16;
+const CONNECTION_LOST: &str = "the connection to the database was lost";
+
+#[derive(Clone)]
+pub(crate) struct Database {
+    engine: Arc<dyn Engine>,
+    /// Statements that begin each transaction, and may refuse it.
+    guard: Arc<str>,
+}
+
+/// Hides SurrealDB's types. Otherwise the compiler walks all of them, for each future of any crate
+/// that holds a store, to prove it `Send`.
+#[async_trait::async_trait]
+trait Engine: Send + Sync {
+    async fn query(&self, block: &str, variables: &[(&str, Value)]) -> Result<Value>;
+
+    async fn record(&self, id: RecordId) -> Result<Option<Value>> {
+        let row = self.query("SELECT * FROM ONLY $id", &[("id", id.into_value())]).await?;
+        Ok(Some(row).filter(|row| *row != Value::None))
+    }
+
+    async fn beside(&self, name: &str) -> Result<Database>;
+
+    async fn freeze(&self) -> Result<Database>;
+
+    async fn close(&self) -> Result<()> {
+        Ok(())
+    }
+}
+
+impl Database {
+    fn of(engine: impl Engine + 'static) -> Self {
+        Self { engine: Arc::new(engine), guard: Arc::default() }
+    }
+
+    pub(crate) fn guarded_by(&self, guard: &str) -> Self {
+        Self { engine: self.engine.clone(), guard: guard.into() }
+    }
+
+    /// Runs `statements` as one transaction, and gives the value of the last.
+    pub(crate) async fn run<T: SurrealValue>(
+        &self,
+        statements: &str,
+        variables: Vec<(&str, Value)>,
+    ) -> Result<T> {
+        TRANSACTION.check(variables.iter().map(|(_, value)| stored_size(value)).sum())?;
+        // A block is one statement, and so one transaction with one error.
+        let block = format!("{{ {}{statements} }}", self.guard);
+        T::from_value(self.engine.query(&block, &variables).await?).map_err(unusable)
+    }
+
+    /// For statements that may safely run twice: where a server's answer is lost, it asks again.
+    pub(crate) async fn insist<T: SurrealValue>(
+        &self,
+        statements: &str,
+        variables: Vec<(&str, Value)>,
+    ) -> Result<T> {
+        loop {
+            match self.run(statements, variables.clone()).await {
+                Err(error) if error.message.starts_with(CONNECTION_LOST) => {
+                    tokio::time::sleep(Duration::from_millis(200)).await;
+                }
+                answer => return answer,
+            }
+        }
+    }
+
+    /// Embedded, in half the time that a statement would take, since nothing is parsed or planned.
+    pub(crate) async fn record(&self, id: RecordId) -> Result<Option<Value>> {
+        self.engine.record(id).await
+    }
+
+    /// Another database of the same engine, which is made if need be.
+    pub(crate) async fn beside(&self, name: &str) -> Result<Self> {
+        self.engine.beside(name).await
+    }
+
+    /// All the databases of this engine as they are now, for reading.
+    pub(crate) async fn freeze(&self) -> Result<Self> {
+        self.engine.freeze().await
+    }
+
+    pub(crate) async fn tables(&self) -> Result<Vec<String>> {
+        self.run("object::keys((INFO FOR DB).tables)", Vec::new()).await
+    }
+
+    pub(crate) async fn close(&self) -> Result<()> {
+        self.engine.close().await
+    }
+}
+
+fn bound<'a, C: Connection>(query: Query<'a, C>, variables: &[(&str, Value)]) -> Query<'a, C> {
+    variables
+        .iter()
+        .fold(query, |query, (name, value)| query.bind((name.to_string(), value.clone())))
+}
+
+async fn until_no_conflict<T, F: Future<Output = surrealdb::Result<T>>>(
+    attempt: impl FnMut() -> F,
+) -> Result<T> {
+    let pauses = ExponentialBuilder::new()
+        .with_min_delay(Duration::from_millis(1))
+        .with_max_delay(Duration::from_millis(100))
+        .with_max_times(30)
+        .with_jitter();
+    let is_conflict = |error: &surrealdb::Error| {
+        matches!(error.query_details(), Some(QueryError::TransactionConflict))
+    };
+    attempt.retry(pauses).when(is_conflict).await.map_err(unusable)
+}
+
+fn unusable(cause: surrealdb::Error) -> Error {
+    match cause.is_connection() {
+        true => Error::new(tenon_types::Code::Internal, format!("{CONNECTION_LOST}: {cause}")),
+        false => Error::internal("use the database", cause),
+    }
+}
+
+/// Never too little.
+fn stored_size(value: &Value) -> u64 {
+    let own = match value {
+        Value::String(text) => text.len() as u64,
+        Value::Bytes(bytes) => bytes.len() as u64,
+        Value::Array(items) => items.iter().map(stored_size).sum(),
+        Value::Object(fields) => fields
+            .iter()
+            .map(|(key, value)| key.len() as u64 + VALUE_OVERHEAD + stored_size(value))
+            .sum(),
+        Value::RecordId(id) => ROW_OVERHEAD + stored_size(&id.key.clone().into_value()),
+        _ => 0,
+    };
+    own + VALUE_OVERHEAD
+}
