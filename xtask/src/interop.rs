@@ -60,6 +60,7 @@ pub(crate) const SUITES: &[Task] = &[
     },
     Task { name: "sdks", about: "each client SDK, from its package, in one scenario", run: sdks },
     Task { name: "console", about: "the web console, in Chromium", run: console },
+    Task { name: "ops", about: "what an operator relies on, such as traces and metrics", run: ops },
     Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
 ];
 
@@ -277,6 +278,18 @@ fn console(workspace: &Workspace) -> Result<()> {
         .env("WORD_COUNT_WASM", workspace.fixture("word-count")?)
         .env("PROBE_WASM", workspace.fixture("probe")?)
         .env("LEDGER_WASM", workspace.fixture("ledger")?)
+        .run()
+}
+
+/// Its scripts start their own hosts.
+fn ops(workspace: &Workspace) -> Result<()> {
+    Scripts::install(workspace, "tests/interop/ops")?
+        .command("pytest")
+        .env("TENON_BIN", workspace.dev_host()?)
+        .env("PROBE_WASM", workspace.fixture("probe")?)
+        .env("WORD_COUNT_WASM", workspace.fixture("word-count")?)
+        .env("LEDGER_WASM", workspace.fixture("ledger")?)
+        .env("REPOSITORY", &workspace.root)
         .run()
 }
 

@@ -32,6 +32,7 @@ const PYTHON: &[&str] = &[
     "tests/interop/mcp",
     "tests/interop/models",
     "tests/interop/models/weights",
+    "tests/interop/ops",
     "tests/interop/peers",
     "tests/interop/recordings",
     "tests/interop/sandboxes",
