@@ -1,5 +1,6 @@
 //! Services, through the `ledger` fixture and the three built-ins.
 
+mod backup;
 mod callers;
 mod events;
 mod knowledge;

@@ -13,7 +13,7 @@ use crate::scripts::Scripts;
 use crate::server::Server;
 use crate::web::{self, Web};
 use crate::workspace::Workspace;
-use crate::{llama, programs, rust_client};
+use crate::{changed, llama, programs, rust_client};
 
 /// The fleet's devices use its client.
 pub(crate) const PEERS: &str = "tests/interop/peers";
@@ -61,8 +61,23 @@ pub(crate) const SUITES: &[Task] = &[
     Task { name: "sdks", about: "each client SDK, from its package, in one scenario", run: sdks },
     Task { name: "console", about: "the web console, in Chromium", run: console },
     Task { name: "ops", about: "what an operator relies on, such as traces and metrics", run: ops },
+    Task {
+        name: "cluster",
+        about: "three nodes on real servers, through five faults",
+        run: cluster,
+    },
     Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
 ];
+
+/// Never `crash`, which takes ten minutes: `cargo test` runs a few of its rounds.
+pub(crate) fn usual(workspace: &Workspace) -> Vec<&'static str> {
+    let names = SUITES.iter().map(|suite| suite.name).filter(|name| *name != "crash");
+    let (spared, due): (Vec<_>, _) = names.partition(|name| changed::has_passed(workspace, name));
+    if !spared.is_empty() {
+        eprintln!("skipped, since their code is as it was when they passed: {}", spared.join(", "));
+    }
+    due
+}
 
 fn mcp(workspace: &Workspace) -> Result<()> {
     let scripts = Scripts::install(workspace, "tests/interop/mcp")?;
@@ -290,6 +305,21 @@ fn ops(workspace: &Workspace) -> Result<()> {
         .env("WORD_COUNT_WASM", workspace.fixture("word-count")?)
         .env("LEDGER_WASM", workspace.fixture("ledger")?)
         .env("REPOSITORY", &workspace.root)
+        .run()
+}
+
+/// Its scripts start the servers and the nodes.
+fn cluster(workspace: &Workspace) -> Result<()> {
+    Scripts::install(workspace, "tests/interop/cluster")?
+        .command("pytest")
+        .env("PYTHONPATH", workspace.root.join(PEERS))
+        .env("PYTHONDONTWRITEBYTECODE", "1")
+        .env("TENON_BIN", workspace.dev_host()?)
+        .env("SURREAL_BIN", workspace.surreal()?)
+        .env("NATS_BIN", programs::nats_server(&workspace.tools())?)
+        .env("WEED_BIN", programs::seaweedfs(&workspace.tools())?)
+        .env("WORD_COUNT_WASM", workspace.fixture("word-count")?)
+        .env("LEDGER_WASM", workspace.fixture("ledger")?)
         .run()
 }
 

@@ -26,6 +26,7 @@ const PYTHON: &[&str] = &[
     "tests/bench/agents",
     "tests/interop/agents",
     "tests/interop/authoring",
+    "tests/interop/cluster",
     "tests/interop/fleet",
     "tests/interop/guests",
     "tests/interop/knowledge",
@@ -76,9 +77,8 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
         let mut mypy = linters.command("mypy");
         mypy.current_dir(scripts.copy()).args(["--cache-dir=../mypy", "--python-executable"]);
         mypy.arg(scripts.python());
-        mypy.envs(
-            folder.ends_with("fleet").then(|| ("MYPYPATH", workspace.root.join(interop::PEERS))),
-        );
+        let uses_peers = folder.ends_with("fleet") || folder.ends_with("cluster");
+        mypy.envs(uses_peers.then(|| ("MYPYPATH", workspace.root.join(interop::PEERS))));
         checks.push(mypy);
     }
     // They depend on no package.

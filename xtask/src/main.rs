@@ -3,6 +3,7 @@
 //! Whatever a task needs from npm, PyPI or conda-forge it installs under `<target>/tools`.
 
 mod bench;
+mod changed;
 mod generate;
 mod host;
 mod interop;
@@ -18,6 +19,7 @@ mod web;
 mod workspace;
 
 use std::process::ExitCode;
+use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 
@@ -47,8 +49,10 @@ fn dispatch() -> Result<()> {
             print!("{}", usage());
             Ok(())
         }
-        ["interop", names @ ..] => run(interop::SUITES, names),
-        ["bench", names @ ..] => run(bench::BENCHMARKS, names),
+        ["interop"] => run(interop::SUITES, &interop::usual(&Workspace::find()?), changed::attend),
+        ["interop", "--all"] => run(interop::SUITES, &[], changed::attend),
+        ["interop", names @ ..] => run(interop::SUITES, names, changed::attend),
+        ["bench", names @ ..] => run(bench::BENCHMARKS, names, |it, workspace| (it.run)(workspace)),
         ["generate"] => generate::run(&Workspace::find()?, generate::Mode::Write),
         ["generate", "--check"] => generate::run(&Workspace::find()?, generate::Mode::Check),
         ["lint"] => lint::run(&Workspace::find()?),
@@ -57,7 +61,7 @@ fn dispatch() -> Result<()> {
 }
 
 /// Runs the named tasks, or all of them. One that fails does not stop the rest.
-fn run(tasks: &[Task], names: &[&str]) -> Result<()> {
+fn run(tasks: &[Task], names: &[&str], attend: fn(&Task, &Workspace) -> Result<()>) -> Result<()> {
     for name in names {
         let is_known = tasks.iter().any(|task| task.name == *name);
         ensure!(is_known, "`{name}` is not one of:\n{}", list(tasks));
@@ -66,10 +70,12 @@ fn run(tasks: &[Task], names: &[&str]) -> Result<()> {
     let mut failed = Vec::new();
     for task in tasks.iter().filter(|task| names.is_empty() || names.contains(&task.name)) {
         eprintln!("== {}: {}", task.name, task.about);
-        if let Err(error) = (task.run)(&workspace) {
+        let began = Instant::now();
+        if let Err(error) = attend(task, &workspace) {
             eprintln!("error: {error:#}");
             failed.push(task.name);
         }
+        eprintln!("== {} took {} s", task.name, began.elapsed().as_secs());
     }
     ensure!(failed.is_empty(), "failed: {}", failed.join(", "));
     Ok(())
@@ -78,7 +84,9 @@ fn run(tasks: &[Task], names: &[&str]) -> Result<()> {
 fn usage() -> String {
     format!(
         "\
-cargo xtask interop [SUITE]...   test against other people's clients and toolchains
+cargo xtask interop              run the quick suites, and the slow ones whose code has changed
+cargo xtask interop --all        run every suite
+cargo xtask interop SUITE...     test against other people's clients, servers and toolchains
 {}
 cargo xtask bench [NAME]...      measure a release build beside its baselines
 {}

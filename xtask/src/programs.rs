@@ -13,7 +13,7 @@ const OCI_CLIENTS: [&str; 2] = ["oras=1.2.3", "cosign=3.0.4"];
 const LLAMA_CPP: &str = "llama.cpp=9222=cpu*";
 const GO: [&str; 2] = ["go-nocgo=1.26.3", "staticcheck=2026.1"];
 const DART: &str = "3.12.1";
-const REGISTRY: &str = "docker-registry";
+const SEAWEEDFS: &str = "seaweedfs=4.18";
 
 /// The folder that holds `oras` and `cosign`.
 pub(crate) fn oci_clients(tools: &Path) -> Result<PathBuf> {
@@ -53,14 +53,31 @@ pub(crate) fn go_and_dart(tools: &Path) -> Result<[PathBuf; 2]> {
     Ok([go, dart].map(|prefix| prefix.join("bin")))
 }
 
+pub(crate) fn seaweedfs(tools: &Path) -> Result<PathBuf> {
+    let prefix = tools.join(SEAWEEDFS);
+    if !prefix.join("bin/weed").exists() {
+        from_conda_forge(&prefix, &[SEAWEEDFS], "install micromamba, which fetches SeaweedFS")?;
+    }
+    Ok(prefix.join("bin/weed"))
+}
+
 pub(crate) fn docker_registry(tools: &Path) -> Result<PathBuf> {
-    let root = tools.join(REGISTRY);
-    let unpacked = root.join("usr/bin").join(REGISTRY);
-    if require(REGISTRY, "").is_ok() {
-        return Ok(REGISTRY.into());
+    installed_or_unpacked(tools, "docker-registry", "usr/bin")
+}
+
+pub(crate) fn nats_server(tools: &Path) -> Result<PathBuf> {
+    installed_or_unpacked(tools, "nats-server", "usr/sbin")
+}
+
+/// Debian's package has the program's name.
+fn installed_or_unpacked(tools: &Path, program: &str, folder: &str) -> Result<PathBuf> {
+    let root = tools.join(program);
+    let unpacked = root.join(folder).join(program);
+    if require(program, "").is_ok() {
+        return Ok(program.into());
     }
     if !unpacked.exists() {
-        from_debian(&root, REGISTRY)?;
+        from_debian(&root, program)?;
     }
     Ok(unpacked)
 }

@@ -71,6 +71,19 @@ impl Workspace {
         Ok(self.target.join("release").join(program))
     }
 
+    /// The SurrealDB server that `SURREAL_BIN` names, or else one built from its crate.
+    pub(crate) fn surreal(&self) -> Result<PathBuf> {
+        if let Some(binary) = binary_named_by("SURREAL_BIN")? {
+            return Ok(binary);
+        }
+        let manifest = "--manifest-path=tests/interop/cluster/surreal/Cargo.toml";
+        self.cargo()
+            .args(["build", "--locked", manifest, "--target-dir"])
+            .arg(&self.target)
+            .run()?;
+        Ok(self.target.join("debug/surreal"))
+    }
+
     /// Builds a component of `tests/fixtures`.
     pub(crate) fn fixture(&self, package: &str) -> Result<PathBuf> {
         let mut built =

@@ -12,10 +12,10 @@ from threading import Event
 from typing import Any
 
 import httpx2
+from waiting import eventually
 
 from nodes import Node
 from outside import STEPS, Outside
-from waiting import eventually
 
 
 class Load:
@@ -79,7 +79,7 @@ class Load:
         node, entry = self.nodes[0], {"entry": f"{self.name}.slot ${{payload}}"}
         each_second = {"cron": "* * * * * *", "tool": "books_add", "arguments": entry}
         node.ask("PUT", f"triggers/{self.name}-slot", each_second)
-        at_event = {"event": [f"ledger:{self.name}"], "agent": "clerk", "message": "Note it."}
+        at_event = {"event": f"ledger:{self.name}", "agent": "clerk", "message": "Note it."}
         node.ask("PUT", f"triggers/{self.name}-event", at_event)
         acts = {self.document: 0.1, self.file: 0.2, self.token: 0.7, self.event: 1, self.run: 0.7}
         with ThreadPoolExecutor(len(acts)) as pool:

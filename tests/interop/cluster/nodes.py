@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import Any
 
 import httpx2
+from waiting import eventually
 
 from servers import LOOPBACK, Servers, free_ports
-from waiting import eventually
 
 http = httpx2.Client(timeout=60, trust_env=False, limits=httpx2.Limits(keepalive_expiry=0))
 
@@ -44,14 +44,14 @@ class Node:
         self.spawn()
         eventually(self.is_ready, seconds=300)
 
-    def signal(self, which: signal.Signals) -> None:
+    def send_signal(self, which: signal.Signals) -> None:
         assert self.process
         self.process.send_signal(which)
 
     def stop(self, how: signal.Signals) -> int | None:
         if not self.process:
             return None
-        self.signal(how)
+        self.send_signal(how)
         return self.process.wait(timeout=60)
 
     def run(self, line: str, *more: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
@@ -100,7 +100,7 @@ class Node:
         page = self.ask("GET", path)
         yield from page[field]
         while page["next"]:
-            page = self.ask("GET", f"{path}?after={page['next']}")
+            page = self.ask("GET", f"{path}?before={page['next']}")
             yield from page[field]
 
     @contextmanager

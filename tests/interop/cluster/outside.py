@@ -1,7 +1,7 @@
 """What the nodes reach, on one loopback server: a model, and books that count each entry.
 
-A message `book NAME` has the model make three entries, one a step. One that begins with `hold` has it
-say a word, wait until the test releases it, and say another.
+A message `book NAME` has the model make three entries, one a step. One that begins with `hold` has
+it say a word, wait until the test releases it, and say another.
 """
 
 import json
@@ -58,7 +58,9 @@ class Outside(ThreadingHTTPServer):
             time.sleep(0.3)
             arguments = json.dumps({"entry": f"{text[5:]}-{step}"})
             call = {"index": 0, "id": f"call_{turn}_{step}", "type": "function"}
-            yield {"tool_calls": [call | {"function": {"name": "books_add", "arguments": arguments}}]}
+            yield {
+                "tool_calls": [call | {"function": {"name": "books_add", "arguments": arguments}}]
+            }
         else:
             yield {"content": "Done."}
 
@@ -111,7 +113,9 @@ class Handler(BaseHTTPRequestHandler):
         for delta in deltas:
             finish = "tool_calls" if "tool_calls" in delta else finish
             self.event({"choices": [{"index": 0, "delta": delta}]})
-        self.event({"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": USAGE})
+        self.event(
+            {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": USAGE}
+        )
         self.wfile.write(b"data: [DONE]\n\n")
 
     def event(self, data: Any) -> None:

@@ -10,11 +10,11 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
+from waiting import eventually
 
 from nodes import Node, http, node_of
 from outside import Outside
 from servers import Servers
-from waiting import eventually
 
 CHAT = {"messages": [{"role": "user", "content": "Hello"}], "max_tokens": 10}
 
@@ -86,7 +86,7 @@ def test_a_secret_serves_on_every_node_through_a_new_master_key(
     c.tenon("key rotate")
     for value in ["the-first-value", "the-second-value"]:
         for node in nodes:
-            node.ask("POST", "openai/v1/chat/completions", CHAT | {"model": "keyed"})
+            node.ask("POST", "openai/chat/completions", CHAT | {"model": "keyed"})
         assert outside.keys[-3:] == [f"Bearer {value}"] * 3
         b.tenon(f"secret set KEY --host http://{outside.address}", stdin="the-second-value")
 
@@ -116,7 +116,7 @@ def test_all_nodes_together_spend_a_budget_and_no_more(nodes: list[Node], outsid
 
     def ask(number: int) -> int:
         request = CHAT | {"model": "dear"}
-        return nodes[number % 3].send("POST", "openai/v1/chat/completions", request).status_code
+        return nodes[number % 3].send("POST", "openai/chat/completions", request).status_code
 
     def spent() -> float:
         return float(a.ask("GET", "budgets")["budgets"][0]["spent"])

@@ -12,10 +12,10 @@ from typing import Any
 import on_websocket
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from peer import Peer
+from waiting import eventually
 
 from nodes import Node
 from outside import Outside
-from waiting import eventually
 
 
 def begin(node: Node, text: str) -> str:

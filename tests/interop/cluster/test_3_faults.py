@@ -8,12 +8,12 @@ from contextlib import suppress
 
 import httpx2
 import pytest
+from waiting import eventually
 
 from load import Load
 from nodes import Node
 from outside import Outside
 from servers import Servers
-from waiting import eventually
 
 
 @pytest.fixture
@@ -64,7 +64,7 @@ def test_a_node_is_frozen_past_its_lease(nodes: list[Node], outside: Outside, lo
     with load.running():
         thread, frozen = held_run(c, "hold frozen"), c.id
         load.reachable = [a, b]
-        c.signal(signal.SIGSTOP)
+        c.send_signal(signal.SIGSTOP)
         try:
             outside.released["hold frozen"].set()
             a.ask("DELETE", f"tokens/{issued['id']}")
@@ -72,7 +72,7 @@ def test_a_node_is_frozen_past_its_lease(nodes: list[Node], outside: Outside, lo
                 until_ended(events)
             assert frozen not in members(a)
         finally:
-            c.signal(signal.SIGCONT)
+            c.send_signal(signal.SIGCONT)
         # It wakes with the whole reply to store, and a token that it takes to be valid.
         with suppress(httpx2.TransportError):
             assert c.send("GET", "tools", token=issued["token"]).status_code in (401, 503)

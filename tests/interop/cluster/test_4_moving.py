@@ -11,7 +11,7 @@ from servers import Servers
 def contents(node: Node) -> dict[str, Any]:
     threads = list(node.pages("threads", "threads"))
     return {
-        "grants": node.ask("GET", "grants"),
+        "grants": node.ask("GET", "plugins"),
         "tokens": node.ask("GET", "tokens"),
         "devices": [it["key"] for it in node.ask("GET", "devices")["devices"]],
         "spent": node.ask("GET", "budgets"),
@@ -33,7 +33,11 @@ def test_all_data_moves_out_and_in(nodes: list[Node], servers: Servers, tmp_path
     with c.follow(f"threads/{thread}/events") as events:
         next(name for name, _ in events if name == "run_ended")
     expected, key = contents(a), a.data / "shared/master.key"
-    assert (expected["file"], expected["blob"], expected["found"]) == ("a file", "a blob", ["moved"])
+    assert (expected["file"], expected["blob"], expected["found"]) == (
+        "a file",
+        "a blob",
+        ["moved"],
+    )
     b.tenon(f"backup {tmp_path}/cluster.tar.gz")
 
     alone = Node(tmp_path / "alone", {})
