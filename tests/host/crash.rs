@@ -217,3 +217,19 @@ fn clear_what_was_cut_off(host: &Host) {
         KINDS[6].1(host, approval["arguments"]["value"].as_str().unwrap(), approval);
     }
 }
+
+/// As a loss of power can leave it: within a record's header, or within its data.
+#[test]
+fn what_is_stored_after_a_torn_log_survives_the_next_crash() {
+    let mut host = Host::start();
+    for (number, tear) in [&[1, 2, 3][..], &[1, 2, 3, 4, 0, 200, 1, 5, 6]].into_iter().enumerate() {
+        host.stop(Signal::KILL);
+        let segments = host.path("data/db/wal").read_dir().unwrap().map(|it| it.unwrap().path());
+        let newest = segments.max().unwrap();
+        std::fs::write(&newest, [&std::fs::read(&newest).unwrap(), tear].concat()).unwrap();
+        host.restart(Signal::KILL, |_| {});
+        host.run(&format!("workspace create after-{number}")).ok();
+        host.restart(Signal::KILL, |_| {});
+        host.run(&format!("tools -w after-{number}")).ok();
+    }
+}

@@ -134,23 +134,29 @@ fn blobs_and_compiled_code_that_nothing_uses_are_deleted_once_they_are_old() {
     ]
     .map(|path| host.write(&format!("../{path}"), "left over"));
     // A copy spares it the compiler.
-    for entry in Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled").read_dir().unwrap().flatten() {
+    for entry in
+        Path::new(env!("CARGO_TARGET_TMPDIR")).join("compiled").read_dir().unwrap().flatten()
+    {
         let _ = fs::copy(entry.path(), host.path("data/cache").join(entry.file_name()));
     }
     let all =
         ["data/blobs", "data/workflows", "data/cache"].map(|it| host.path(it).read_dir().unwrap());
-    for path in all.into_iter().flatten().flatten().map(|it| it.path()).filter(|it| it.file_name() != young.file_name()) {
+    for path in all
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|it| it.path())
+        .filter(|it| it.file_name() != young.file_name())
+    {
         File::open(path)
             .unwrap()
             .set_modified(SystemTime::now() - Duration::from_secs(7200))
             .unwrap();
     }
 
-    let own_cache = |serve: &mut std::process::Command| drop(serve.env_remove("TENON_CACHE"));
+    let own_cache = |serve: &mut std::process::Command| _ = serve.env_remove("TENON_CACHE");
     host.restart(Signal::TERM, own_cache);
-    wait_for("the sweep", || {
-        [&blob, &workflow, &draft, &code].iter().all(|it| !it.exists())
-    });
+    wait_for("the sweep", || [&blob, &workflow, &draft, &code].iter().all(|it| !it.exists()));
     assert!(young.exists());
     host.restart(Signal::TERM, own_cache);
     host.run("enable kept").ok();

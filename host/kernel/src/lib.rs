@@ -145,6 +145,11 @@ impl Kernel {
         }
     }
 
+    /// Waits until it can only go on by starting anew.
+    pub async fn until_unfit(&self) {
+        self.store.until_unfit().await;
+    }
+
     /// Tells clients on this machine where the host listens.
     pub fn announce(&self, url: &str) -> Result<()> {
         if let Some(cluster) = self.cluster() {

@@ -186,7 +186,10 @@ impl Kernel {
     /// Loads every version in use, and tells `on_compile` of each that the cache lacks. A plugin that
     /// cannot be loaded is logged, and does not stop the others. A built-in that no workspace
     /// enables stays dormant, and costs neither time nor memory.
-    pub async fn load(self: &Arc<Self>, mut on_compile: impl FnMut(&PluginName)) -> Result<()> {
+    pub async fn load(
+        self: &Arc<Self>,
+        mut on_compile: impl FnMut(&PluginName) + Send,
+    ) -> Result<()> {
         // Before the turn, so that no other change waits for the compiler.
         let (stored, mut builds) = (self.snapshot.load_full(), BTreeMap::new());
         for (name, plugin) in &stored.plugins {
@@ -245,14 +248,17 @@ impl Kernel {
         &self,
         snapshot: &Snapshot,
         plugin: &mut Plugin,
-        mut on_compile: impl FnMut(&PluginName),
+        on_compile: &mut (dyn FnMut(&PluginName) + Send),
     ) {
         let name = &plugin.record.name.clone();
         let is_dormant = plugin.shipped() == Some(plugin.record.current)
             && plugin.record.canary.is_none()
             && snapshot.bindings_of(name).all(|(_, it)| plugin.waits_for_use(&it.record))
             && snapshot.models_of(name).next().is_none();
-        for digest in snapshot.versions_in_use(&plugin.record).into_iter().filter(|_| !is_dormant) {
+        if is_dormant {
+            return;
+        }
+        for digest in snapshot.versions_in_use(&plugin.record) {
             if !self.runtime.is_compiled(digest) {
                 on_compile(name);
             }

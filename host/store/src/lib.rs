@@ -23,6 +23,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use tenon_types::{PluginName, Result, WorkspaceId};
+use tokio_util::sync::CancellationToken;
 
 pub use backup::{Backup, Contents, Manifest, Restoration, Summary, verify_backup};
 pub use blobs::Blobs;
@@ -70,23 +71,32 @@ impl Store {
 
     async fn open_at(lock: Lock, cluster: Option<&ClusterSettings>, format: usize) -> Result<Self> {
         let folder = lock.folder();
+        let mut unfit = CancellationToken::new();
         let (database, root, cluster) = match cluster {
             Some(settings) => {
                 let cluster = Cluster::join(settings, folder, format).await?;
+                unfit = cluster.membership.evicted.clone();
                 (cluster.database.clone(), cluster.bucket.blobs(""), Some(cluster))
             }
             None => {
                 // First, so that an older release refuses a folder whose migration was cut off.
                 folder.mark_format()?;
                 let database =
-                    Database::open(&folder.subfolder("db")?, Memory::FOR_RECORDS).await?;
+                    Database::open(&folder.subfolder("db")?, Memory::FOR_RECORDS, unfit.clone())
+                        .await?;
                 migrations::run(&database, format).await?;
                 (database, Blobs::new(folder.path().into()), None)
             }
         };
         folder.prepare()?;
-        let depots = Depots::new(folder.clone(), root.within(SERVICES), cluster.clone());
+        let depots = Depots::new(folder.clone(), root.within(SERVICES), cluster.clone(), unfit);
         Ok(Self { database, depots, root, cluster, lock })
+    }
+
+    /// Waits until only a new start can make it work again: the other nodes have given this one up, or
+    /// its disk has been full and has room again.
+    pub async fn until_unfit(&self) {
+        self.depots.unfit.cancelled().await;
     }
 
     pub fn cluster(&self) -> Option<&Arc<Cluster>> {

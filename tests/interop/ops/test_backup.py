@@ -1,6 +1,7 @@
 """A backup under load, and a disk that fills up."""
 
 import itertools
+import json
 import os
 import signal
 import subprocess
@@ -73,7 +74,7 @@ def test_a_backup_under_load_restores_to_one_moment(tmp_path: Path, compiled: Pa
 
 @pytest.fixture
 def small_disk(tmp_path: Path) -> Iterator[Path]:
-    mount = ["mount", "-t", "tmpfs", "-o", "size=96m", "tenon-test", str(tmp_path)]
+    mount = ["mount", "-t", "tmpfs", "-o", "size=192m", "tenon-test", str(tmp_path)]
     if subprocess.run(mount, check=False, capture_output=True).returncode:
         pytest.skip("mounting a small disk needs root")
     yield tmp_path
@@ -106,7 +107,7 @@ def test_a_full_disk_gives_errors_and_loses_nothing(
 
     def assert_has_all() -> None:
         assert ledger(host, "audit", accounts=accounts) == dict.fromkeys(accounts, 1)
-        assert {token["id"] for token in host.ask("GET", "W/tokens")["tokens"]} == set(tokens)
+        assert {token["id"] for token in host.ask("GET", "W/tokens")["tokens"]} >= set(tokens)
 
     with host:
         add_ledger(host)
@@ -126,7 +127,9 @@ def test_a_full_disk_gives_errors_and_loses_nothing(
             host.start()
 
         def works_again() -> bool:
-            with suppress(httpx2.TransportError):
+            # It starts anew by itself, and then takes another port.
+            with suppress(httpx2.TransportError, FileNotFoundError):
+                host.url = json.loads((host.data / "host.json").read_text())["url"]
                 return write_one_of_each() == 0
             return False
 

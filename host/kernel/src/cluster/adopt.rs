@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tenon_store::{BindingRecord, Edited, Edits, News, PluginRecord, WorkspaceRecord};
-use tenon_types::{Code, Digest, Error, Result, WorkspaceId};
+use tenon_types::{Code, Digest, Error, Result, UserName, WorkspaceId};
 use tokio::time::timeout;
 
 use super::Node;
@@ -84,7 +84,7 @@ impl Kernel {
         }
         for (name, record) in edits.users {
             let users = Arc::make_mut(&mut next.users);
-            users.remove(&*name);
+            users.remove(&name.parse::<UserName>()?);
             users.extend(record.map(|user| (user.name.clone(), user.into())));
         }
         next.adopt_each(edits.secrets, |place, name, record| {

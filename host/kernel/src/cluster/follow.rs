@@ -7,6 +7,7 @@ use futures::FutureExt;
 use serde::{Deserialize, Serialize};
 use tenon_store::{Claim, TURN, Write};
 use tenon_types::{Digest, Result, WorkspaceId};
+use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 
 use super::{Node, Question};
@@ -68,17 +69,15 @@ impl Node {
 
     /// What a change has woken, or gone back to. A node that misses this compiles it afterwards.
     pub(crate) async fn prepare_others(&self, before: &Snapshot, next: &Snapshot) {
-        let is_changed = |(name, new): &(_, &Arc<_>)| {
-            !before.plugins.get(*name).is_some_and(|old| Arc::ptr_eq(old, new))
-        };
-        for (name, plugin) in next.plugins.iter().filter(is_changed) {
-            let is_new = |digest: &&Digest| {
-                before.plugins.get(name).is_none_or(|old| old.build(**digest).is_err())
-            };
-            for digest in plugin.builds.keys().filter(is_new).filter(|_| before.ready) {
-                if self.cluster.bus.is_connected() {
-                    let _ = self.compile_everywhere(*digest).await;
-                }
+        let mut woken = Vec::new();
+        for (name, plugin) in &next.plugins {
+            let old = before.plugins.get(name);
+            let is_new = |digest: &Digest| old.is_none_or(|old| !old.builds.contains_key(digest));
+            woken.extend(plugin.builds.keys().copied().filter(is_new));
+        }
+        for digest in woken {
+            if before.ready && self.cluster.bus.is_connected() {
+                let _ = self.compile_everywhere(digest).await;
             }
         }
     }
@@ -93,7 +92,7 @@ impl Kernel {
         tokio::select! {
             biased;
             // The turn may be held for long by this node's own change, which has it all.
-            _ = own.wait_for(|own| *own == stored).map(drop) => {}
+            () = until_at(&mut own, stored) => {}
             _turn = self.changing.lock() => self.adopt_changes(node).boxed().await?,
         }
         let mut current_at = node.current_at.lock();
@@ -151,4 +150,8 @@ impl Kernel {
         };
         tokio::join!(poll, report, touch, doubt);
     }
+}
+
+async fn until_at(revision: &mut watch::Receiver<u64>, wanted: u64) {
+    while *revision.borrow_and_update() != wanted && revision.changed().await.is_ok() {}
 }

@@ -105,14 +105,6 @@ impl Kernel {
         }
     }
 
-    /// The others have taken over its work, and it can only start anew.
-    pub async fn until_evicted(&self) {
-        match self.cluster() {
-            Some(cluster) => cluster.membership.evicted.cancelled().await,
-            None => std::future::pending().await,
-        }
-    }
-
     /// Whether this node should do the work named `key`. Two may think so for a moment.
     pub fn is_chosen_for(&self, key: &str) -> bool {
         self.cluster().is_none_or(|cluster| cluster.membership.is_chosen_for(key))

@@ -116,10 +116,11 @@ impl Kernel {
 
     pub(super) async fn settle(&self, snapshot: &Snapshot, due: &Unsettled) -> Settled {
         let (mut settled, mut listings) = (Settled::default(), Listings::default());
-        for (name, plugin) in due.plugins.iter().filter_map(|it| snapshot.plugins.get_key_value(it))
-        {
-            let mut plugin = Plugin::clone(plugin);
-            self.load_versions_in_use(snapshot, &mut plugin, |_| {}).await;
+        for name in &due.plugins {
+            let Some(mut plugin) = snapshot.plugins.get(name).map(|it| Plugin::clone(it)) else {
+                continue;
+            };
+            self.load_versions_in_use(snapshot, &mut plugin, &mut |_| {}).await;
             if plugin.builds.values().any(Result::is_err) {
                 settled.failed.plugins.insert(name.clone());
             }

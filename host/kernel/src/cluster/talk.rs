@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures::stream::FuturesUnordered;
-use futures::{FutureExt, Stream, StreamExt, TryStreamExt};
+use futures::stream::{BoxStream, FuturesUnordered};
+use futures::{FutureExt, StreamExt, TryStreamExt};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -84,11 +84,11 @@ impl Node {
         patience: Duration,
         question: &Question,
     ) -> Result<()> {
-        self.answers::<()>(patience, question).try_for_each(|_| async { Ok(()) }).await
+        self.answers::<()>(patience, question).try_collect::<Vec<_>>().await.map(drop)
     }
 
     /// The first answer that is not `null`.
-    pub(crate) async fn ask_around<T: DeserializeOwned>(
+    pub(crate) async fn ask_around<T: DeserializeOwned + Send>(
         &self,
         question: &Question,
     ) -> Result<Option<T>> {
@@ -105,11 +105,11 @@ impl Node {
     }
 
     /// One for each other node. That of one which leaves is `None`.
-    pub(crate) fn answers<'a, T: DeserializeOwned>(
+    pub(crate) fn answers<'a, T: DeserializeOwned + Send + 'a>(
         &'a self,
         patience: Duration,
         question: &'a Question,
-    ) -> impl Stream<Item = Result<Option<T>>> + Unpin + use<'a, T> {
+    ) -> BoxStream<'a, Result<Option<T>>> {
         let (membership, began) = (&self.cluster.membership, Instant::now());
         let answer_of = |node: String| async move {
             loop {
@@ -127,7 +127,7 @@ impl Node {
         let roster = membership.roster.borrow();
         let others =
             roster.0.iter().filter(|it| it.state != NodeState::Starting && *it.id != **self.id());
-        others.map(|it| answer_of(it.id.clone())).collect::<FuturesUnordered<_>>()
+        others.map(|it| answer_of(it.id.clone())).collect::<FuturesUnordered<_>>().boxed()
     }
 
     async fn ask_within<T: DeserializeOwned>(
@@ -158,24 +158,34 @@ impl Kernel {
     }
 
     pub(super) async fn keep_listening(self: &Arc<Self>, node: &Node) {
-        let listen = async |topic: &str| {
-            futures::stream::iter(node.cluster.bus.listen(topic).await).flatten()
+        let bus = &node.cluster.bus;
+        let (Ok(mut questions), Ok(mut notices), Ok(mut depots)) = (
+            bus.listen(&topic_of(node.id())).await,
+            bus.listen(NOTICES).await,
+            bus.listen(DEPOT_NEWS).await,
+        ) else {
+            return;
         };
-        let questions = listen(&topic_of(node.id())).await.for_each(|inquiry| {
-            tokio::spawn(self.clone().attend_to(inquiry));
-            async {}
-        });
-        let notices = listen(NOTICES).await.for_each(|notice| async move {
-            match notice.read().await {
-                Some(Notice::Roster) => drop(node.cluster.membership.renew().await),
-                Some(Notice::JobsAreDue) => self.new_jobs.notify_one(),
-                None => {}
+        let answer = async {
+            while let Some(inquiry) = questions.next().await {
+                tokio::spawn(self.clone().attend_to(inquiry));
             }
-        });
-        let depots = listen(DEPOT_NEWS).await.for_each(|notice| async move {
-            notice.read::<String>().await.inspect(|id| self.store.touch_depots(Some(id)));
-        });
-        tokio::join!(questions, notices, depots);
+        };
+        let heed = async {
+            while let Some(notice) = notices.next().await {
+                match notice.read().await {
+                    Some(Notice::Roster) => drop(node.cluster.membership.renew().await),
+                    Some(Notice::JobsAreDue) => self.new_jobs.notify_one(),
+                    None => {}
+                }
+            }
+        };
+        let touch = async {
+            while let Some(notice) = depots.next().await {
+                notice.read::<String>().await.inspect(|id| self.store.touch_depots(Some(id)));
+            }
+        };
+        tokio::join!(answer, heed, touch);
     }
 
     async fn attend_to(self: Arc<Self>, inquiry: Inquiry) {

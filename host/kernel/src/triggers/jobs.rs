@@ -125,8 +125,10 @@ impl Kernel {
             }
             let soon = String::new()..key(now + LONGEST_SLEEP, "~");
             let nodes = self.cluster().map_or(1, |it| it.membership.roster.borrow().0.len());
-            let jobs =
-                self.host_documents().list(soon, Direction::Forward, JOBS_AT_ONCE * nodes).await;
+            let jobs = self
+                .host_documents()
+                .list::<Job>(soon, Direction::Forward, JOBS_AT_ONCE * nodes)
+                .await;
             let jobs = jobs.inspect_err(|error| tracing::warn!("cannot read the jobs: {error}"));
             let mut sleep = LONGEST_SLEEP;
             for (key, job) in jobs.into_iter().flatten().filter(|(key, _)| self.is_chosen_for(key))

@@ -72,10 +72,10 @@ fn from_json(json: Json) -> Result<Value> {
     let field = |(key, value): (String, _)| {
         Ok((key.strip_prefix('$').unwrap_or(&key).to_owned(), from_json(value)?))
     };
+    if let Some(digits) = json[BYTES].as_str() {
+        return Ok(Bytes::from(BASE64_STANDARD.decode(digits).map_err(damaged)?).into_value());
+    }
     Ok(match json {
-        Json::Object(fields) if let Some(Json::String(digits)) = fields.get(BYTES) => {
-            Bytes::from(BASE64_STANDARD.decode(digits).map_err(damaged)?).into_value()
-        }
         Json::Object(fields) => {
             Value::Object(fields.into_iter().map(field).collect::<Result<_>>()?)
         }

@@ -8,14 +8,14 @@ use url::{Position, Url};
 
 #[derive(Clone)]
 pub struct ClusterSettings {
-    pub database: Server,
-    pub nats: Vec<Server>,
-    pub blobs: Server,
+    pub(crate) database: Server,
+    pub(crate) nats: Vec<Server>,
+    pub(crate) blobs: Server,
 }
 
 /// A URL that may hold a password, which it never shows.
 #[derive(Clone)]
-pub struct Server(Url);
+pub(crate) struct Server(Url);
 
 impl ClusterSettings {
     /// `None` where none is given. `nats` may list several, with commas between them.

@@ -10,7 +10,9 @@ use surrealdb_cnf::ConfigMap;
 use surrealdb_core::kvs::Datastore;
 use tenon_types::limits::{KIB, MIB};
 use tenon_types::{Error, Result};
+use tokio_util::sync::CancellationToken;
 
+use super::disk::Disk;
 use super::frozen::Frozen;
 use super::{Database, Engine, NAMESPACE, RECORDS, bound, until_no_conflict, unusable};
 
@@ -39,16 +41,22 @@ impl Memory {
 struct Embedded {
     client: Surreal<Db>,
     datastore: Arc<Datastore>,
+    disk: Arc<Disk>,
 }
 
 impl Database {
-    pub(crate) async fn open(folder: &Path, memory: Memory) -> Result<Self> {
+    pub(crate) async fn open(
+        folder: &Path,
+        memory: Memory,
+        unfit: CancellationToken,
+    ) -> Result<Self> {
         let failed = |cause: &dyn std::fmt::Display| {
             Error::internal(format_args!("open the database in {}", folder.display()), cause)
         };
         // SurrealDB reads what follows a `?` as settings.
         let path = folder.to_str().filter(|path| !path.contains('?'));
         let path = path.ok_or_else(|| failed(&"its path must be UTF-8 and hold no `?`"))?;
+        let disk = Disk::watch(folder, unfit).map_err(|e| failed(&e))?;
         // SurrealDB reads process statistics, and would otherwise keep a descriptor open for each.
         sysinfo::set_open_files_limit(0);
         let most_keys = if memory.has_indexes { TRANSACTION_KEYS } else { 0 };
@@ -70,15 +78,16 @@ impl Database {
             .await
             .map_err(|e| failed(&e))?;
         client.use_ns(NAMESPACE).use_db(RECORDS).await.map_err(|e| failed(&e))?;
-        Ok(Self::of(Embedded { client, datastore }))
+        Ok(Self::of(Embedded { client, datastore, disk }))
     }
 }
 
 #[async_trait::async_trait]
 impl Engine for Embedded {
     async fn query(&self, block: &str, variables: &[(&str, Value)]) -> Result<Value> {
-        until_no_conflict(|| async { bound(self.client.query(block), variables).await?.take(0) })
-            .await
+        self.disk.admit(block)?;
+        let attempt = || async { bound(self.client.query(block), variables).await?.take(0) };
+        until_no_conflict(attempt).await.inspect_err(|failure| self.disk.note(failure))
     }
 
     async fn record(&self, id: RecordId) -> Result<Option<Value>> {
@@ -88,7 +97,7 @@ impl Engine for Embedded {
     async fn beside(&self, name: &str) -> Result<Database> {
         let (client, datastore) = (self.client.clone(), self.datastore.clone());
         client.use_ns(NAMESPACE).use_db(name).await.map_err(unusable)?;
-        Ok(Database::of(Self { client, datastore }))
+        Ok(Database::of(Self { client, datastore, disk: self.disk.clone() }))
     }
 
     async fn freeze(&self) -> Result<Database> {

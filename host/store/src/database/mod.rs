@@ -1,5 +1,6 @@
 //! SurrealDB, embedded or as a server, and the retry that every transaction needs.
 
+mod disk;
 mod embedded;
 mod frozen;
 mod server;

@@ -33,6 +33,7 @@ use tenon_types::service::Layout;
 use tenon_types::text::{excerpt, nearest};
 use tenon_types::{Code, Digest, Error, PluginName, Result, WorkspaceId};
 use tokio::sync::{OnceCell, OwnedRwLockReadGuard, RwLock, watch};
+use tokio_util::sync::CancellationToken;
 
 use self::blobs::Shelf;
 pub use self::blobs::{Blob, Kept, Upload};
@@ -63,6 +64,7 @@ pub struct DepotRecord {
 
 pub(crate) struct Depots {
     pub(crate) truce: Truce,
+    pub(crate) unfit: CancellationToken,
     pub(crate) blobs: Blobs,
     folder: DataFolder,
     cluster: Option<Arc<Cluster>>,
@@ -126,16 +128,18 @@ impl Depots {
         folder: DataFolder,
         blobs: Blobs,
         cluster: Option<Arc<Cluster>>,
+        unfit: CancellationToken,
     ) -> Arc<Self> {
         let engine = OnceCell::new_with(cluster.as_ref().map(|it| it.database.guarded_by("")));
         let (truce, in_use) = Default::default();
-        Arc::new(Self { truce, blobs, folder, cluster, engine, in_use })
+        Arc::new(Self { truce, unfit, blobs, folder, cluster, engine, in_use })
     }
 
     /// All of them as they are now, for reading.
     pub(crate) async fn freeze(&self) -> Result<Arc<Self>> {
         Ok(Arc::new(Self {
             truce: self.truce.clone(),
+            unfit: self.unfit.clone(),
             blobs: self.blobs.clone(),
             folder: self.folder.clone(),
             cluster: None,
@@ -188,7 +192,8 @@ impl Depots {
         // Its type is hidden for the reason that `Database` hides SurrealDB's.
         let open = || -> Pin<Box<dyn Future<Output = Result<Database>> + Send + '_>> {
             Box::pin(async {
-                Database::open(&self.folder.subfolder("services/db")?, Memory::FOR_SERVICES).await
+                let folder = self.folder.subfolder("services/db")?;
+                Database::open(&folder, Memory::FOR_SERVICES, self.unfit.clone()).await
             })
         };
         self.engine.get_or_try_init(open).await

@@ -98,7 +98,7 @@ impl Serve {
         let is_first_start = !data.admin_token_path().exists();
         let opening = stop.run_until_cancelled(Kernel::open(data.lock()?, settings));
         let Some(kernel) = opening.await.transpose()? else { return Ok(()) };
-        tokio::spawn(start_anew_if_evicted(kernel.clone()));
+        tokio::spawn(start_anew_if_unfit(kernel.clone()));
         // A first start has copied them to the store, and nothing reads them here again.
         #[cfg(target_os = "linux")]
         built_ins::release_pages()?;
@@ -167,11 +167,14 @@ impl Serve {
     }
 }
 
-/// As after a crash: the other nodes have its work, so nothing of it may go on.
-async fn start_anew_if_evicted(kernel: Arc<Kernel>) {
-    kernel.until_evicted().await;
+/// As after a crash, since it can store nothing more.
+async fn start_anew_if_unfit(kernel: Arc<Kernel>) {
+    kernel.until_unfit().await;
     if !kernel.is_draining() {
-        tracing::error!("the cluster has given this node up for dead, so it starts anew");
+        match kernel.cluster() {
+            Some(_) => tracing::error!("the cluster has given this node up, so it starts anew"),
+            None => tracing::warn!("the disk has been full, so the host starts anew"),
+        }
         tracing::error!("{}", process::start_anew());
     }
     std::process::exit(1);
