@@ -139,6 +139,11 @@ impl Store {
         write::apply(&self.database, writes).await
     }
 
+    /// The same for what nobody else writes, which a lost answer therefore need not fail.
+    pub async fn apply_own(&self, writes: Vec<Write>) -> Result<()> {
+        write::apply_own(&self.database, writes).await
+    }
+
     /// The storage of `plugin` where `workspace` enables it as `name`.
     pub fn key_values(
         &self,

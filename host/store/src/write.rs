@@ -42,3 +42,7 @@ pub(crate) fn pairs(writes: Vec<Write>) -> Value {
 pub(crate) async fn apply(database: &Database, writes: Vec<Write>) -> Result<()> {
     database.run::<Value>(APPLY, vec![("writes", pairs(writes))]).await.map(drop)
 }
+
+pub(crate) async fn apply_own(database: &Database, writes: Vec<Write>) -> Result<()> {
+    database.insist::<Value>(APPLY, vec![("writes", pairs(writes))]).await.map(drop)
+}

@@ -103,7 +103,7 @@ def test_a_signed_request_and_a_sign_in_link_work_once_in_all(nodes: list[Node])
     assert [http.get(it.url + path, headers=headers).status_code for it in nodes] == [200, 401, 401]
 
     code = {"link": a.ask("POST", "/v1/session/link")["link"][-48:]}
-    tries = [http.post(f"{it.url}/v1/login", json=code).status_code for it in (b, c, a)]
+    tries = [http.post(f"{it.url}/v1/session", json=code).status_code for it in (b, c, a)]
     assert tries == [200, 401, 401]
 
 
@@ -148,7 +148,7 @@ def test_a_reader_of_call_records_misses_none_of_any_node(nodes: list[Node]) -> 
 
         def has_all() -> bool:
             nonlocal page
-            page = nodes[0].ask("GET", f"calls?tool=time_now&after={page['newer']}")
+            page = nodes[0].ask("GET", f"calls?name=time_now&after={page['newer']}")
             seen.extend(entry["id"] for entry in page["entries"])
             return len(seen) >= len(calls)
 

@@ -113,9 +113,9 @@ def test_a_device_is_paired_called_and_blocked_through_other_nodes(nodes: list[N
             second = Peer(second_link)
             second.hello(key)
             second.event("welcome")
-            assert "connected again" in peer.event("goodbye")["message"]
+            assert "connected again" in peer.event("goodbye")["error"]["message"]
             c.tenon("device block lamp")
-            assert "blocked" in second.event("goodbye")["message"]
+            assert "blocked" in second.event("goodbye")["error"]["message"]
     eventually(lambda: all(it.ask("GET", "devices/lamp")["connection"] is None for it in nodes))
 
 

@@ -20,7 +20,7 @@ def contents(node: Node) -> dict[str, Any]:
         "file": node.send("GET", "files/moved").text,
         "blob": node.ledger("blob", name="moved"),
         "found": [it["key"] for it in node.ledger("search", vector=[1, 0, 0])],
-        "calls": node.ask("GET", "calls?tool=time_now&limit=500")["entries"],
+        "calls": node.ask("GET", "calls?name=time_now&limit=500")["entries"],
     }
 
 

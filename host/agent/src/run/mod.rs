@@ -18,6 +18,7 @@ use tenon_types::model::Money;
 use tenon_types::{Code, Error, Result, Timestamp};
 
 pub(crate) use self::calls::Outcome;
+use crate::cluster::is_contended;
 use crate::draft::Draft;
 use crate::head::{Allowance, Awaiting, Queued, Sender, Work};
 use crate::{builder, projects};
@@ -38,6 +39,7 @@ impl From<Error> for Halt {
     fn from(error: Error) -> Self {
         match error.code {
             Code::Internal => Self::Store(error),
+            _ if is_contended(&error) => Self::Store(error),
             code => failure(&code.name(), error.with_hint(), code == Code::Unavailable),
         }
     }

@@ -271,7 +271,7 @@ impl Account {
         if writes.is_empty() || kernel.snapshot.load().still(&self.workspace).is_err() {
             return Ok(());
         }
-        kernel.store.apply(writes).await.inspect_err(|_| {
+        kernel.store.apply_own(writes).await.inspect_err(|_| {
             let books = &mut *books.lock();
             books.changed.extend(changed);
             books.slices.iter_mut().for_each(Slices::doubt);

@@ -200,10 +200,10 @@ impl Kernel {
         {
             shot.end(FiringStatus::Skipped, Some("the trigger was paused or changed meanwhile"));
         } else if let Err(error) = self.take_effect(key, trigger, &mut shot).await {
-            let is_busy = matches!(error.code, Code::Unavailable | Code::TooManyCalls);
             // A tool that fails for want of memory may have begun.
-            let may_repeat =
-                is_busy && (record.definition.tool.is_none() || error.code == Code::TooManyCalls);
+            let may_have_begun = shot.firing.status == FiringStatus::Running;
+            let may_repeat = error.code == Code::TooManyCalls
+                || matches!(error.code, Code::Unavailable | Code::Internal) && !may_have_begun;
             if let Some(pause) = PAUSES.get(shot.tries).filter(|_| may_repeat) {
                 shot.end(FiringStatus::Pending, Some(&error.message));
                 shot.tries += 1;
@@ -229,9 +229,11 @@ impl Kernel {
             let status = trigger.deliver(&url, &shot.firing.id, &shot.payload).await?;
             shot.end(FiringStatus::Done, Some(&format!("answered with {status}")));
         } else if let Some(tool) = tool {
-            shot.end(FiringStatus::Running, None);
-            let begun = self.job(key, &record.workspace, Task::Fire(shot.clone()))?;
-            self.store.apply(vec![begun, self.note_firing(record, &shot.firing)?]).await?;
+            let mut begun = shot.clone();
+            begun.end(FiringStatus::Running, None);
+            let job = self.job(key, &record.workspace, Task::Fire(begun.clone()))?;
+            self.store.apply(vec![job, self.note_firing(record, &begun.firing)?]).await?;
+            *shot = begun;
             let arguments = filled(arguments.into(), &shot.payload);
             let call = Call { workspace: &place, tool: &tool, arguments, progress: None };
             let output = self.call(&creator.reacting(shot.is_reaction), call).await.result?;

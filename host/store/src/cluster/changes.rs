@@ -43,7 +43,7 @@ pub struct News<Note> {
 
 impl Cluster {
     pub async fn revision(&self) -> Result<u64> {
-        let revision = self.database.insist::<i64>("cluster:revision.document ?? 0", Vec::new());
+        let revision = self.database.run::<i64>("cluster:revision.document ?? 0", Vec::new());
         Ok(revision.await? as u64)
     }
 
@@ -90,7 +90,7 @@ impl Cluster {
             [$revision, $changes.note, array::group($changes.ids).map(|$id| [$id, $id.document])]"
         );
         let (revision, notes, rows): (i64, Vec<String>, Vec<(RecordId, Value)>) =
-            self.database.insist(&read, Vec::new()).await?;
+            self.database.run(&read, Vec::new()).await?;
         if revision as u64 == seen {
             return Ok(None);
         }

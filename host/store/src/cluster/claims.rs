@@ -67,7 +67,7 @@ impl Claims {
 
     pub(super) async fn is_held(&self, name: &str, token: &str) -> Result<bool> {
         let check = "$claim.mark = $mark AND $claim.node.renewed IS NOT NONE";
-        self.database.insist(check, self.variables(name, token)).await
+        self.database.run(check, self.variables(name, token)).await
     }
 
     fn queue(&self, name: &str) -> Arc<Queue> {

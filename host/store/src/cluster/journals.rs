@@ -25,7 +25,7 @@ impl Cluster {
         let rows: Vec<_> = rows.iter().map(Entries::columns).collect();
         let node = self.membership.id.to_string().into_value();
         self.database
-            .run::<Value>(APPEND, vec![("rows", rows.into_value()), ("node", node)])
+            .insist::<Value>(APPEND, vec![("rows", rows.into_value()), ("node", node)])
             .await
             .map(drop)
     }

@@ -110,7 +110,7 @@ impl Membership {
             return Ok(true);
         }
         let node = vec![("node", RecordId::new("node", node).into_value())];
-        self.database.insist("$node.renewed IS NOT NONE", node).await
+        self.database.run("$node.renewed IS NOT NONE", node).await
     }
 
     pub async fn until_gone(&self, node: &str) {

@@ -20,7 +20,6 @@ const RESERVE: u64 = 64 * MIB;
 /// With less, one of SurrealDB's own writes may have failed unseen.
 const ALL_BUT_NONE: u64 = MIB;
 const WATCHED_EVERY: Duration = Duration::from_secs(1);
-const WRITING: [&str; 4] = ["UPSERT", "DELETE", "DEFINE", "REMOVE"];
 
 pub(super) struct Disk {
     folder: PathBuf,
@@ -48,7 +47,7 @@ impl Disk {
 
     pub(super) fn admit(&self, statements: &str) -> Result<()> {
         let has_room = || self.room() >= RESERVE && !self.may_be_torn.load(Ordering::Acquire);
-        if !WRITING.iter().any(|word| statements.contains(word)) || has_room() {
+        if !super::may_write(statements) || has_room() {
             return Ok(());
         }
         let cause = format!("the disk is full, or has less than {} left", size(RESERVE));

@@ -69,30 +69,40 @@ impl Database {
         Self { engine: self.engine.clone(), guard: guard.into() }
     }
 
-    /// Runs `statements` as one transaction, and gives the value of the last.
+    /// Runs `statements` as one transaction, and gives the value of the last. Where a server's answer is
+    /// lost, it asks again only if they write nothing.
     pub(crate) async fn run<T: SurrealValue>(
         &self,
         statements: &str,
         variables: Vec<(&str, Value)>,
     ) -> Result<T> {
-        TRANSACTION.check(variables.iter().map(|(_, value)| stored_size(value)).sum())?;
-        // A block is one statement, and so one transaction with one error.
-        let block = format!("{{ {}{statements} }}", self.guard);
-        T::from_value(self.engine.query(&block, &variables).await?).map_err(unusable)
+        self.ask(statements, variables, || !may_write(statements)).await
     }
 
-    /// For statements that may safely run twice: where a server's answer is lost, it asks again.
+    /// The same for writes that may safely be made twice.
     pub(crate) async fn insist<T: SurrealValue>(
         &self,
         statements: &str,
         variables: Vec<(&str, Value)>,
     ) -> Result<T> {
+        self.ask(statements, variables, || true).await
+    }
+
+    async fn ask<T: SurrealValue>(
+        &self,
+        statements: &str,
+        variables: Vec<(&str, Value)>,
+        may_be_repeated: impl Fn() -> bool,
+    ) -> Result<T> {
+        TRANSACTION.check(variables.iter().map(|(_, value)| stored_size(value)).sum())?;
+        // A block is one statement, and so one transaction with one error.
+        let block = format!("{{ {}{statements} }}", self.guard);
         loop {
-            match self.run(statements, variables.clone()).await {
-                Err(error) if error.message.starts_with(CONNECTION_LOST) => {
+            match self.engine.query(&block, &variables).await {
+                Err(error) if error.message.starts_with(CONNECTION_LOST) && may_be_repeated() => {
                     tokio::time::sleep(Duration::from_millis(200)).await;
                 }
-                answer => return answer,
+                answer => return T::from_value(answer?).map_err(unusable),
             }
         }
     }
@@ -119,6 +129,13 @@ impl Database {
     pub(crate) async fn close(&self) -> Result<()> {
         self.engine.close().await
     }
+}
+
+/// A service's text within a read may pass for such a word, which is the safe way to be wrong.
+fn may_write(statements: &str) -> bool {
+    ["UPSERT", "UPDATE", "CREATE", "DELETE", "DEFINE", "REMOVE"]
+        .iter()
+        .any(|it| statements.contains(it))
 }
 
 fn bound<'a, C: Connection>(query: Query<'a, C>, variables: &[(&str, Value)]) -> Query<'a, C> {
