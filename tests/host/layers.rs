@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 /// A crate may depend only on those before it.
-const LAYERS: [&str; 15] = [
-    "types", "link", "edge", "client", "console", "egress", "registry", "store", "sandbox",
-    "runtime", "kernel", "agent", "peer", "api", "cli",
+const LAYERS: [&str; 16] = [
+    "types", "observe", "link", "edge", "client", "console", "egress", "registry", "store",
+    "sandbox", "runtime", "kernel", "agent", "peer", "api", "cli",
 ];
 
 fn folder(layer: &str) -> PathBuf {
@@ -56,6 +56,7 @@ fn each_heavy_library_has_one_user() {
     assert_eq!(users_of("rtc"), ["link"]);
     assert_eq!(users_of("axum"), ["api"]);
     assert_eq!(users_of("oci-client"), ["registry"]);
+    assert_eq!(users_of("opentelemetry"), ["observe"]);
 }
 
 #[test]

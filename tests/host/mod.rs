@@ -25,6 +25,7 @@ mod master_key;
 mod mcp;
 mod network;
 mod oauth;
+mod observability;
 mod oidc;
 mod plans;
 mod projects;

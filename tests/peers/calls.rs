@@ -120,3 +120,15 @@ fn a_note_reaches_its_route_and_gets_no_reply() {
     device.ok("ping", json!({}));
     assert!(device.passed.is_empty());
 }
+
+#[test]
+fn a_peer_and_its_calls_are_counted() {
+    let (host, peers) = (Host::start(), r#"peers{transport="websocket"}"#);
+    let mut page = Peer::page(&host, &host.token, json!({}));
+    page.ok("GET /v1/me", json!({}));
+    assert_eq!(host.metric(r#"requests_total{method="GET",route="/v1/me",status="200"}"#), 1);
+    assert_eq!(host.metric(peers), 1);
+    drop(page);
+    wait_for("the peer to be gone", || host.metric(peers) == 0);
+    assert_eq!(host.metric(r#"peer_connections_total{transport="websocket"}"#), 1);
+}

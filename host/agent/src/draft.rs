@@ -217,6 +217,7 @@ impl Draft {
     fn publish(self) -> Arc<Head> {
         let Self { slot, mut state, head, effects, ends_effects, has_jobs, entries, .. } = self;
         let (engine, head) = (&slot.engine, Arc::new(head));
+        let _run = state.stretches.follow(&slot.place.name, &head, &entries).entered();
         state.head = Some(head.clone());
         if let Some(stop) = state.stop.take_if(|_| ends_effects) {
             stop.cancel();

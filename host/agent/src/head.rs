@@ -77,6 +77,9 @@ pub(crate) struct Sender {
     pub(crate) owner: String,
     /// How many runs lie above it.
     pub(crate) depth: u32,
+    /// The span that the run's own go beneath.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) trace: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]

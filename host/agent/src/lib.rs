@@ -17,6 +17,7 @@ mod projects;
 mod report;
 mod run;
 mod slot;
+mod stretch;
 mod thread;
 
 use std::collections::HashMap;

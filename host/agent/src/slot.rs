@@ -15,6 +15,7 @@ use crate::context::Conversation;
 use crate::draft::Draft;
 use crate::head::Head;
 use crate::log::{Entry, Log};
+use crate::stretch::Stretches;
 
 const PAUSE_AFTER_FAILURE: Duration = Duration::from_secs(5);
 
@@ -36,6 +37,7 @@ pub(crate) struct State {
     pub(crate) stop: Option<CancellationToken>,
     /// Counts it among its workspace's runs.
     pub(crate) running: Option<Arc<()>>,
+    pub(crate) stretches: Stretches,
 }
 
 /// What followers look at. Each keeps its own place, so a slow one holds up nobody.

@@ -19,9 +19,10 @@ use tokio::net::TcpStream;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
+use tracing::Instrument;
 
 use crate::guard::Guard;
-use crate::{App, Tls};
+use crate::{App, Tls, visit};
 
 /// For a request's headers, and so also for a connection that is kept alive with no request.
 const HEADER_TIME: Duration = Duration::from_secs(75);
@@ -94,9 +95,11 @@ impl Front {
 
     async fn converse(&self, stream: impl Stream + 'static, entrance: Entrance) {
         let service = service_fn(|request: Request<Incoming>| {
+            let visit = visit::Visit::begin(&request);
             self.guard
                 .answer(request.map(Body::new), &entrance, &self.router)
-                .map(Ok::<_, Infallible>)
+                .instrument(visit.span())
+                .map(|response| Ok::<_, Infallible>(visit.end_on_http(response)))
         });
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())

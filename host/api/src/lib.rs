@@ -8,6 +8,7 @@ mod extract;
 mod failure;
 mod guard;
 mod mcp;
+mod metrics;
 mod openai;
 mod openapi;
 mod page;
@@ -18,6 +19,7 @@ mod server;
 mod service_site;
 mod short_cut;
 mod tls;
+mod visit;
 
 use std::sync::Arc;
 

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
-use axum::Router;
 use axum::response::{IntoResponse, Response};
+use axum::{Router, middleware};
 use http::{Method, Uri, header};
 use tenon_types::text::excerpt;
 use tenon_types::{Code, Error};
@@ -14,7 +14,7 @@ use utoipa_axum::routes;
 
 use crate::failure::Failure;
 use crate::guard::needs_no_token;
-use crate::{App, console, mcp, openai, peers, routes};
+use crate::{App, console, mcp, openai, peers, routes, visit};
 
 #[derive(utoipa::OpenApi)]
 #[openapi(
@@ -28,6 +28,7 @@ pub(crate) fn router() -> Router<Arc<App>> {
         .merge(console::routes())
         .fallback(no_route)
         .method_not_allowed_fallback(no_method)
+        .route_layer(middleware::from_fn(visit::tell_route))
 }
 
 fn described_routes() -> OpenApiRouter<Arc<App>> {

@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use axum::response::{IntoResponse, Response};
-use http::Method;
 use http::request::Parts;
+use http::{Method, Uri};
 use tenon_kernel::Principal;
 
 use crate::extract::Upload;
@@ -18,9 +18,9 @@ pub(crate) enum ShortCut<'a> {
 }
 
 impl<'a> ShortCut<'a> {
-    pub(crate) fn of(head: &'a Parts) -> Option<Self> {
-        let is_plain = head.method == Method::POST && head.uri.query().is_none();
-        let path = head.uri.path().strip_prefix("/v1/workspaces/").filter(|_| is_plain)?;
+    pub(crate) fn of(method: &Method, uri: &'a Uri) -> Option<Self> {
+        let is_plain = method == Method::POST && uri.query().is_none();
+        let path = uri.path().strip_prefix("/v1/workspaces/").filter(|_| is_plain)?;
         let mut parts =
             path.split('/').map(|part| Some(part).filter(|it| !it.is_empty() && !it.contains('%')));
         match (parts.next()??, parts.next()??, parts.next(), parts.next()) {
@@ -30,6 +30,15 @@ impl<'a> ShortCut<'a> {
                 parts.next().is_none().then_some(Self::Chat { workspace })
             }
             _ => None,
+        }
+    }
+
+    /// As the router has it.
+    pub(crate) fn route(&self) -> &'static str {
+        match self {
+            Self::Tool { .. } => "/v1/workspaces/{workspace}/tools/{tool}",
+            Self::Mcp { .. } => "/v1/workspaces/{workspace}/mcp",
+            Self::Chat { .. } => "/v1/workspaces/{workspace}/openai/chat/completions",
         }
     }
 

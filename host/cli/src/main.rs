@@ -20,6 +20,7 @@ mod keys;
 mod launch;
 mod local_files;
 mod methods;
+mod observing;
 mod options;
 mod plan_file;
 mod ports;

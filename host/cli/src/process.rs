@@ -1,31 +1,19 @@
 //! What a process that runs a kernel sets up for itself.
 
-use std::io::IsTerminal;
-
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tenon_observe::{Exporter, LogFormat};
 use tenon_types::{Error, Result};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
-use tracing::Level;
-use tracing_subscriber::EnvFilter;
-use tracing_subscriber::filter::filter_fn;
-use tracing_subscriber::prelude::*;
 
 /// Sets up logging, and allows as many open files as the system does: the usual 1024 are fewer than
 /// the calls that may run at once.
 pub(crate) fn prepare() {
-    let filter = EnvFilter::try_from_env("TENON_LOG")
-        .unwrap_or_else(|_| EnvFilter::new("off,tenon=info,surrealkv=error"));
-    let colours = std::io::stderr().is_terminal();
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_target(false)
-        .with_ansi(colours)
-        .with_writer(std::io::stderr)
-        .finish()
-        // Below that, libraries print whole requests, with whatever secrets those hold.
-        .with(filter_fn(|it| it.target().starts_with("tenon") || *it.level() <= Level::WARN))
-        .init();
+    prepare_with(LogFormat::Text, None);
+}
+
+pub(crate) fn prepare_with(format: LogFormat, exporter: Option<&Exporter>) {
+    tenon_observe::start(format, exporter);
 
     /// macOS reports no maximum, yet refuses more than this.
     const MACOS_MOST: u64 = 10_240;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use http::request::Parts;
 use http::{Method, Request, header};
+use tenon_observe::spans::{self, Operation, Outbound, method_name};
 use tenon_types::SecretTerms;
 
 use crate::policy::{Policy, Target};
@@ -79,6 +80,18 @@ impl Checked {
             self.head.headers.remove(header::RANGE);
             self.head.headers.remove("request-range");
         }
+    }
+
+    /// Also names that span to the server, as the parent of its own.
+    pub(crate) fn begin_span(&mut self) -> Operation {
+        if !spans::are_exported() {
+            return Operation::none();
+        }
+        let (method, mut host) = (method_name(&self.head.method), self.target.host.to_string());
+        // Under a wildcard, a guest chooses the name.
+        self.scrubber.text(&mut host);
+        Outbound { method, host: &host, port: self.target.port, headers: &mut self.head.headers }
+            .begin()
     }
 
     pub(crate) fn parts_mut(&mut self) -> (&Parts, &mut Body) {

@@ -76,6 +76,20 @@ impl Client {
 
     pub async fn send(
         &self,
+        mut request: Checked,
+        timeouts: Timeouts,
+    ) -> Result<Response<Body>, Error> {
+        let mut operation = request.begin_span();
+        let response = self.exchange(request, timeouts).await;
+        match &response {
+            Ok(response) => operation.was_answered(response.status()),
+            Err(error) => operation.fail(error.kind()),
+        }
+        response
+    }
+
+    async fn exchange(
+        &self,
         request: Checked,
         timeouts: Timeouts,
     ) -> Result<Response<Body>, Error> {

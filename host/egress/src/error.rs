@@ -40,6 +40,20 @@ impl Error {
         }
     }
 
+    /// One word for it, which quotes nothing.
+    pub(crate) fn kind(&self) -> &'static str {
+        match self {
+            Self::NotGranted { .. } | Self::PrivateAddress { .. } => "not_granted",
+            Self::BadRequest(_) => "bad_request",
+            Self::Dns { .. } => "dns",
+            Self::Connect(_) => "connect",
+            Self::Certificate(_) | Self::Tls(_) => "tls",
+            Self::Timeout => "timeout",
+            Self::TooLarge { .. } => "too_large",
+            Self::Unscannable(_) | Self::Protocol(_) => "protocol",
+        }
+    }
+
     /// Finds the real cause beneath the layers that the HTTP client wraps around it.
     pub(crate) fn from_chain(error: &(dyn StdError + 'static), connecting: bool) -> Self {
         let mut cause = error;

@@ -8,6 +8,7 @@ use tenon_runtime::{Footprint, Hook};
 use tenon_types::text::{excerpt, shell_word};
 use tenon_types::{Code, Digest, Error, Outcome, Policy, Progress, Result, ToolSpec};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tracing::Instrument;
 
 use crate::admission::take_place;
 use crate::agents::agent_of_tool;
@@ -123,7 +124,8 @@ impl Kernel {
         via: Via,
     ) -> Outcome {
         self.until_ready().await;
-        let (tool, mut underway) = (call.tool, None);
+        let (workspace, tool, mut underway) = (call.workspace, call.tool, None);
+        let operation = self.begin_span(principal, &call, &via);
         let outcome = async {
             self.recorder.wait_for_room().await?;
             // The snapshot is let go before the call runs, or a long call would keep old code in memory.
@@ -157,10 +159,12 @@ impl Kernel {
             }
             self.run(principal, tool, prepared).await
         };
-        let outcome = outcome.await;
+        let outcome = outcome.instrument(operation.span()).await;
         let outcome =
             outcome.unwrap_or_else(|refusal| Outcome { result: Err(refusal), logs: Vec::new() });
         self.counters.count(&outcome);
+        let code = underway.as_ref().and_then(|record| record.facts.digest);
+        self.end_span(operation, workspace, code, &outcome);
         if let Some(record) = &mut underway {
             record.end(&outcome);
             if let Some(drawn) = record.drawn.take() {

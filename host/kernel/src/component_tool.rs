@@ -17,6 +17,7 @@ use tenon_types::text::excerpt;
 use tenon_types::{Code, Digest, Error, Grant, Outcome, Progress, Result, json};
 use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
 
 use crate::call::{Caller, Nesting, ToolSource, Via};
 use crate::sandboxes::{Driving, Opener};
@@ -61,7 +62,7 @@ impl ToolSource for ComponentTool {
 
 /// The parent's stack is small. The work still ends when the parent's time is up.
 pub(crate) async fn off_the_fiber<T: Send + 'static>(work: BoxFuture<'static, T>) -> Result<T> {
-    let ended = AbortOnDropHandle::new(tokio::spawn(work)).await;
+    let ended = AbortOnDropHandle::new(tokio::spawn(work.in_current_span())).await;
     ended.map_err(|panic| Error::internal("finish the nested call", panic))
 }
 

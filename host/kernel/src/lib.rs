@@ -39,6 +39,7 @@ mod snapshot;
 mod start;
 mod storage;
 mod tools;
+mod traces;
 mod triggers;
 mod trust;
 mod workspaces;
@@ -64,7 +65,7 @@ pub use identity::{
     Action, Consent, Errand, IssuerClient, IssuerSettings, Principal, Signature, Signed,
 };
 pub use install::Install;
-pub use metrics::Metrics;
+pub use metrics::{Metrics, Occupancy};
 pub use models::{Answered, Ask, EventSink, UsageQuery};
 pub use plan::Applying;
 pub use secrets::{KeySource, generate_master_key};

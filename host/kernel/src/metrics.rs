@@ -1,9 +1,17 @@
 //! Counts of what the host has done since it started.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Duration;
 
+use tenon_observe::metrics::{CALL_ERRORS, CALL_TIMES};
+use tenon_runtime::Pool;
+use tenon_types::view::CallFacts;
 use tenon_types::{Code, Outcome, Result};
 
+use crate::agents::agent_of_tool;
+use crate::devices::is_peer_tool;
+use crate::policy::MODELS;
+use crate::sandboxes::SANDBOXES;
 use crate::{Action, Kernel, Principal};
 
 #[derive(Default)]
@@ -22,6 +30,39 @@ pub struct Metrics {
     pub compilations: u64,
     pub plugins: u64,
     pub workspaces: u64,
+    /// What all workspaces draw on, by name.
+    pub pools: [(&'static str, Occupancy); 4],
+    /// In bytes.
+    pub guest_memory: Occupancy,
+}
+
+#[derive(Clone, Copy)]
+pub struct Occupancy {
+    pub used: u64,
+    pub capacity: u64,
+}
+
+impl From<&Pool> for Occupancy {
+    fn from(pool: &Pool) -> Self {
+        Self { used: pool.used(), capacity: pool.capacity() }
+    }
+}
+
+/// Members name agents and devices, and anyone can ask for a tool that does not exist. So only a
+/// plugin's name becomes a label.
+pub(crate) fn count_call(CallFacts { tool, digest, outcome, .. }: &CallFacts, time: Duration) {
+    let plugin = match digest {
+        _ if tool.starts_with(MODELS) => return,
+        _ if tool.starts_with(SANDBOXES) => "(script)",
+        None => "(none)",
+        Some(_) if agent_of_tool(tool).is_some() => "(agent)",
+        Some(_) if is_peer_tool(tool) => "(peer)",
+        Some(_) => tool.split('_').next().unwrap_or_default(),
+    };
+    CALL_TIMES.with([plugin]).add(time);
+    if outcome != "ok" {
+        CALL_ERRORS.with([plugin, outcome]).add(1);
+    }
 }
 
 impl Counters {
@@ -39,6 +80,7 @@ impl Kernel {
     pub fn metrics(&self, principal: &Principal) -> Result<Metrics> {
         let snapshot = self.snapshot.load();
         snapshot.authorise_host(principal, Action::ReadHostRecords)?;
+        let (used, capacity) = (self.sandboxes.count() as u64, self.limits.sandboxes as u64);
         Ok(Metrics {
             calls_succeeded: self.counters.succeeded.load(Relaxed),
             calls_failed: self.counters.failed.load(Relaxed),
@@ -47,6 +89,13 @@ impl Kernel {
             compilations: self.runtime.compilations(),
             plugins: snapshot.plugins.len() as u64,
             workspaces: snapshot.workspaces.len() as u64,
+            pools: [
+                ("calls", (&self.root_calls).into()),
+                ("nested_calls", (&self.nested_calls).into()),
+                ("model_requests", (&self.model_streams).into()),
+                ("sandboxes", Occupancy { used, capacity }),
+            ],
+            guest_memory: self.runtime.memory().into(),
         })
     }
 }

@@ -19,6 +19,7 @@ use parking_lot::Mutex;
 use tenon_agent::Agents;
 use tenon_kernel::Kernel;
 use tenon_link::{Carrier, End, Link, Room};
+use tenon_observe::metrics::{PEER_CONNECTIONS, PEERS};
 use tenon_types::peer::OVER_WEBSOCKET;
 use tenon_types::{Code, Error};
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -96,6 +97,9 @@ impl Peers {
             let presence = Box::pin(greeting.exchange(&self.kernel, &arrival, &channel.binding));
             let presence = presence.await?;
             arrival.routes.welcome();
+            let transport = if channel.binding == OVER_WEBSOCKET { "websocket" } else { "webrtc" };
+            PEER_CONNECTIONS.with([transport]).add(1);
+            let _connected = PEERS.with([transport]).count();
             Session::new(self.clone(), presence, &arrival, link.clone(), channel.has_track)
                 .run(incoming)
                 .await

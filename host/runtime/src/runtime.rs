@@ -110,6 +110,11 @@ impl Runtime {
     pub fn compilations(&self) -> u64 {
         self.cache.compilations()
     }
+
+    /// That of all guests, in bytes.
+    pub fn memory(&self) -> &Pool {
+        &self.memory
+    }
 }
 
 fn cannot_start(cause: wasmtime::Error) -> Error {

@@ -18,6 +18,7 @@ use futures::future::BoxFuture;
 use tokio::runtime;
 use tokio::sync::Semaphore;
 use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
 use wasmtime::{Engine, EngineWeak, UpdateDeadline};
 
 use crate::ledger::Ledger;
@@ -150,7 +151,7 @@ impl Scheduler {
             Some(outcome) => Ok(outcome),
             None => {
                 call.waits_since = Some(Instant::now());
-                AbortOnDropHandle::new(self.long_calls.spawn(call)).await
+                AbortOnDropHandle::new(self.long_calls.spawn(call.in_current_span())).await
             }
         }
     }

@@ -62,6 +62,11 @@ impl Sandboxes {
         })
     }
 
+    /// Of all drivers and workspaces, with those that are being made or destroyed.
+    pub fn count(&self) -> usize {
+        self.sites.lock().len()
+    }
+
     pub fn leases_of(&self, workspace: &WorkspaceId) -> Vec<Arc<Lease>> {
         let mut leases = self.all_leases_of(workspace);
         leases.retain(|lease| lease.lapse().is_none());

@@ -1,8 +1,17 @@
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("hosts")
+pytest.register_assert_rewrite("collector", "hosts")
+
+from outside import Server, answer, serving  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def outside() -> Iterator[Server]:
+    with serving(answer) as server:
+        yield server
 
 
 @pytest.fixture(scope="session")

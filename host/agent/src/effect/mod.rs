@@ -10,8 +10,10 @@ mod tool;
 use std::sync::Arc;
 
 use futures::FutureExt;
+use tenon_observe::spans;
 use tenon_types::Error;
 use tokio_util::sync::CancellationToken;
+use tracing::{Instrument, Span};
 
 use crate::draft::Draft;
 use crate::head::Sender;
@@ -55,6 +57,10 @@ impl Effect {
     pub(crate) fn begin(self, slot: &Arc<Slot>, stop: &CancellationToken) {
         let (engine, job) =
             (&slot.engine, |run| Job { slot: slot.clone(), run, stop: stop.clone() });
+        let span = match &self {
+            Self::Title { sender, .. } => spans::title(sender.trace.as_deref()),
+            _ => Span::current(),
+        };
         let (work, stop) = match self {
             Self::Model { run } => (job(run).attend(|it| model::ask(it).boxed()).boxed(), stop),
             Self::Tool { run, call } => {
@@ -67,7 +73,7 @@ impl Effect {
                 (title::generate(slot.clone(), sender, stand_in).boxed(), &engine.stopping)
             }
         };
-        engine.tasks.spawn(stop.clone().run_until_cancelled_owned(work));
+        engine.tasks.spawn(stop.clone().run_until_cancelled_owned(work.instrument(span)));
     }
 }
 

@@ -1,5 +1,6 @@
 //! Makes a sub-agent's thread. Its end wakes the parent through a job.
 
+use tenon_observe::spans;
 use tenon_types::agent::{Author, Piece};
 
 use super::Job;
@@ -16,7 +17,8 @@ pub(super) async fn start(job: &Job, call: String) -> Result<(), Halt> {
         return Ok(());
     };
     let (run, work) = draft.parts()?;
-    let sender = Sender { depth: work.sender.depth + 1, ..work.sender.clone() };
+    let trace = spans::current_context().or_else(|| work.sender.trace.clone());
+    let sender = Sender { depth: work.sender.depth + 1, trace, ..work.sender.clone() };
     let parent = Parent {
         thread: job.slot.id.clone(),
         agent_id: work.agent_id.clone(),

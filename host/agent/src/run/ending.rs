@@ -41,6 +41,8 @@ impl Draft {
     }
 
     pub(crate) fn end(&mut self, status: RunStatus, error: Option<RunError>) -> Result<()> {
+        // One that ends at once, or while it waits, has no span yet.
+        self.state.stretches.cover(&self.slot.place.name, &self.head);
         self.close_calls()?;
         let (run, work) = self.parts()?;
         (run.status, run.error) = (status, error);

@@ -118,7 +118,8 @@ impl Agents {
                 format!("agents may call each other {DEEPEST} deep"),
             ));
         }
-        Ok(Sender { mandate: self.0.kernel.mandate(who), owner: who.owner(), depth })
+        let trace = tenon_observe::spans::current_context();
+        Ok(Sender { mandate: self.0.kernel.mandate(who), owner: who.owner(), depth, trace })
     }
 }
 

@@ -4,8 +4,8 @@ use axum::response::{IntoResponse, Response};
 use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
 
-const READABLE: &str =
-    "accept-ranges, content-range, link, location, mcp-session-id, retry-after, www-authenticate";
+const READABLE: &str = "accept-ranges, content-range, link, location, mcp-session-id, retry-after, \
+    www-authenticate, x-request-id";
 
 /// A browser asks first, and without the token.
 pub(super) fn answer_preflight(head: &Parts) -> Option<Response> {

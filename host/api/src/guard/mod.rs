@@ -194,7 +194,7 @@ pub(crate) async fn route(
     router: &Router,
 ) -> Response {
     if let Some(who) = principal {
-        if let Some(short_cut) = ShortCut::of(&head) {
+        if let Some(short_cut) = ShortCut::of(&head.method, &head.uri) {
             return short_cut.take(app, &who, &head, Upload::new(body)).await;
         }
         head.extensions.insert(who);

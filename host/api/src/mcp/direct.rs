@@ -5,6 +5,7 @@ use http::{HeaderMap, header};
 use rmcp::model::{JsonRpcMessage, ProtocolVersion, ServerJsonRpcMessage, ServerResult};
 
 use super::server::Server;
+use super::span;
 use super::tool_call::ToolCall;
 
 const SESSIONLESS: ProtocolVersion = ProtocolVersion::V_2026_07_28;
@@ -52,8 +53,9 @@ pub(super) fn era_on_http(server: &Server, call: &ToolCall, headers: &HeaderMap)
 }
 
 pub(super) async fn reply(server: &Server, call: ToolCall, era: Era) -> ServerJsonRpcMessage {
+    let operation = span::of_direct(&server.workspace, &call);
     let ToolCall { id, params } = call;
-    match server.call(&params.name, params.arguments.into(), None).await.0 {
+    match server.call(operation, &params.name, params.arguments.into(), None).await.0 {
         Ok(mut result) => {
             result.result_type = result.result_type.filter(|_| era == Era::Sessionless);
             JsonRpcMessage::response(ServerResult::CallToolResult(result), id)

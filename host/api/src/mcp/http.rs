@@ -120,7 +120,8 @@ async fn exchange(
     }
     let holder = sessions.as_ref().map_or_else(|| Holder::new(&who), |set| set.holder.clone());
     let server = move || Ok(Server::new(&app, holder.clone(), &workspace));
-    let request = Request::from_parts(head, Full::new(body));
+    let mut request = Request::from_parts(head, Full::new(body));
+    request.extensions_mut().insert(tracing::Span::current());
     let Some(sessions) = sessions else {
         let service =
             StreamableHttpService::new(server, Arc::new(NeverSessionManager::default()), config);

@@ -8,6 +8,7 @@ mod line_decoder;
 mod lines;
 mod server;
 mod sessions;
+mod span;
 mod stdio;
 mod tool_call;
 

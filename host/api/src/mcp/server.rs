@@ -17,12 +17,14 @@ use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
 use serde_json::Value;
 use tenon_kernel::{Call, Kernel, Principal, ProgressSink};
+use tenon_observe::spans::Operation;
 use tenon_types::{LogLevel, LogLine, Progress, ToolSpec, json};
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
 
-use super::content;
+use super::{content, span};
 use crate::App;
 
 const WAITING_REPORTS: usize = 64;
@@ -51,7 +53,7 @@ impl Holder {
 pub(super) struct Server {
     kernel: Arc<Kernel>,
     holder: Holder,
-    workspace: String,
+    pub(super) workspace: String,
     /// Ends subscriptions, which have no end of their own.
     pub(super) ending: CancellationToken,
     /// Nothing is sent until a client asks.
@@ -76,6 +78,18 @@ impl Server {
     }
 
     pub(super) async fn call(
+        &self,
+        operation: Operation,
+        tool: &str,
+        arguments: Value,
+        progress: Option<ProgressSink>,
+    ) -> (Result<CallToolResult, ErrorData>, Vec<LogLine>) {
+        let answer = self.answer(tool, arguments, progress).instrument(operation.span()).await;
+        span::end(operation, &answer.0);
+        answer
+    }
+
+    async fn answer(
         &self,
         tool: &str,
         arguments: Value,
@@ -132,12 +146,13 @@ impl ServerHandler for Server {
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
         let arguments = Value::Object(request.arguments.unwrap_or_default());
+        let operation = span::of_handled(&self.workspace, &request.name, &context);
         let answer = async {
             let (result, logs) = match context.meta.get_progress_token() {
-                None => self.call(&request.name, arguments, None).await,
+                None => self.call(operation, &request.name, arguments, None).await,
                 Some(token) => {
                     let (sink, reports) = mpsc::channel(WAITING_REPORTS);
-                    let call = self.call(&request.name, arguments, Some(sink));
+                    let call = self.call(operation, &request.name, arguments, Some(sink));
                     tokio::join!(call, send_progress(&context.peer, token, reports)).0
                 }
             };

@@ -15,6 +15,7 @@ use tenon_types::agent::AGENT_PREFIX;
 use tenon_types::model::{Event, ModelError, Question};
 use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
 
 use super::error::{Refusal, Reply};
 use crate::App;
@@ -105,7 +106,7 @@ impl Exchange {
         let (sender, mut events) = mpsc::channel(WAITING_BATCHES);
         // A task, so that its clock runs while a client does not read. It ends with the body.
         let asking = async move { self.ask(&model, question, Some(sender)).await };
-        let asking = AbortOnDropHandle::new(tokio::spawn(asking));
+        let asking = AbortOnDropHandle::new(tokio::spawn(asking.in_current_span()));
         let outcome = async { asking.await.map_err(|it| Error::internal("ask the model", it))? };
         let body = match events.recv().await {
             Some(first) => Body::from_stream(encode(first, events, outcome, encoder)),

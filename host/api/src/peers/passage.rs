@@ -14,10 +14,12 @@ use http_body_util::BodyExt;
 use tenon_kernel::Principal;
 use tenon_peer::{Arrival, RequestBody};
 use tenon_types::{Code, Concealed, Error};
+use tracing::Instrument;
 
 use crate::connection::Entrance;
 use crate::failure::{Failure, Reply};
 use crate::guard::{self, Address, session};
+use crate::visit::Visit;
 use crate::{App, console};
 
 /// One connection's.
@@ -83,6 +85,7 @@ impl tenon_peer::Routes for Passage {
         who: &Principal,
         request: http::Request<RequestBody>,
     ) -> BoxFuture<'static, tenon_peer::Reply> {
+        let mut visit = Visit::begin(&request);
         let (mut head, body) = request.into_parts();
         head.headers.insert(header::HOST, self.host.clone());
         let (app, router, who) = (self.app.clone(), self.router.clone(), who.clone());
@@ -97,6 +100,7 @@ impl tenon_peer::Routes for Passage {
             }
         };
         let broken = |cause: axum::Error| Error::new(Code::Unavailable, cause.to_string());
+        let answer = answer.instrument(visit.span()).inspect(move |reply| visit.end(reply));
         answer.map(move |reply| reply.map(|body| body.map_err(broken).boxed_unsync())).boxed()
     }
 }

@@ -1,10 +1,9 @@
-use std::fmt::Write;
-
 use axum::Json;
 use axum::extract::State;
 use axum::response::IntoResponse;
 use http::header;
 use serde::Serialize;
+use tenon_observe::metrics::Page;
 use tenon_types::{Code, Error};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -46,31 +45,6 @@ async fn readiness(State(app): Shared) -> Reply<Json<Health>> {
 /// Counters, in Prometheus's text format.
 #[utoipa::path(get, path = "/metrics", tag = "host", responses((status = 200, description = "The counters", body = String)))]
 async fn metrics(State(app): Shared, Who(who): Who) -> Reply<impl IntoResponse> {
-    let now = app.kernel.metrics(&who)?;
-    let calls = [
-        (r#"{outcome="succeeded"}"#, now.calls_succeeded),
-        (r#"{outcome="failed"}"#, now.calls_failed),
-        (r#"{outcome="refused"}"#, now.calls_refused),
-    ];
-    let families = [
-        ("calls_total", "Tool calls that have ended.", calls.as_slice()),
-        ("calls_running", "Clients' tool calls in progress.", &[("", now.calls_running)]),
-        ("compilations_total", "Components compiled since the start.", &[("", now.compilations)]),
-        (
-            "connections",
-            "Open connections, peers' among them.",
-            &[("", app.connections.len() as u64)],
-        ),
-        ("plugins", "Installed plugins.", &[("", now.plugins)]),
-        ("workspaces", "Workspaces.", &[("", now.workspaces)]),
-    ];
-    let mut text = String::new();
-    for (name, help, samples) in families {
-        let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
-        let _ = writeln!(text, "# HELP tenon_{name} {help}\n# TYPE tenon_{name} {kind}");
-        for (labels, value) in samples {
-            let _ = writeln!(text, "tenon_{name}{labels} {value}");
-        }
-    }
-    Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4")], text))
+    let page = crate::metrics::page(&app.kernel.metrics(&who)?, app.connections.len());
+    Ok(([(header::CONTENT_TYPE, Page::MEDIA_TYPE)], String::from(page)))
 }

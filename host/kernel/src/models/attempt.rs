@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use serde_json::Value;
+use tenon_observe::spans::Operation;
 use tenon_runtime::{Footprint, Host, Inquiry, KeyValues, Secrets, Verdict};
 use tenon_types::model::{Answer, Fault, FaultKind, Model, ModelError, Question, Tokens};
 use tenon_types::{Code, Error, LogLevel, LogLine, Outcome, Progress, Reason, Result};
@@ -28,11 +29,11 @@ pub(super) struct Attempt<'a> {
 }
 
 impl Attempt<'_> {
-    /// `earlier` is why the attempt before this one failed, which says more than a breaker does.
-    pub(super) async fn run(
+    pub(super) async fn ask(
         &self,
         record: &mut Underway<'_>,
         earlier: Option<ModelError>,
+        operation: &Operation,
     ) -> Result<Answered, ModelError> {
         let &Self { kernel, principal, live, route, outlet, .. } = self;
         let Model { provider, model, options, prices, .. } = &route.settings;
@@ -48,6 +49,7 @@ impl Attempt<'_> {
 
         let (input, prices) = (estimate::input(self.question), prices.unwrap_or_default());
         let question = self.fitted(input.input);
+        operation.is_asking(&question);
         let (payer, likely) =
             (Payer::today(principal.actor(), &route.name), estimate::whole(&question, input));
         let reservation = kernel.reserve(&workspace, payer, prices.of(&likely)).await?;
@@ -57,7 +59,7 @@ impl Attempt<'_> {
             estimate::check_foreseeable(&question)?;
         }
         let mut bill =
-            Bill { reservation, outlet, prices, input, has_failed: false, has_ended: false };
+            Bill { reservation, route, outlet, prices, input, has_failed: false, has_ended: false };
         let inquiry = Inquiry {
             base_url: route.base_url.clone(),
             model: model.clone(),

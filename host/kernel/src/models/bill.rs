@@ -3,12 +3,13 @@
 use tenon_types::model::{Money, Prices, Tokens, UsageRow};
 
 use super::budgets::Reservation;
-use super::estimate;
 use super::outlet::Outlet;
+use super::{Route, estimate};
 
 /// Dropping it charges the attempt, however that ended.
 pub(super) struct Bill<'a> {
     pub(super) reservation: Reservation,
+    pub(super) route: &'a Route,
     pub(super) outlet: &'a Outlet,
     pub(super) prices: Prices,
     pub(super) input: Tokens,
@@ -20,6 +21,7 @@ pub(super) struct Bill<'a> {
 impl Drop for Bill<'_> {
     fn drop(&mut self) {
         self.reservation.used = self.row();
+        self.route.count(&self.reservation.used);
     }
 }
 

@@ -9,6 +9,7 @@ mod budgets;
 mod estimate;
 mod history;
 mod manage;
+mod observed;
 mod outlet;
 mod usage;
 

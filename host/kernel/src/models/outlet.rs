@@ -1,5 +1,7 @@
 //! What a provider pushes: counted, held to a size, and passed on.
 
+use std::time::Instant;
+
 use parking_lot::Mutex;
 use tenon_runtime::Sink;
 use tenon_types::model::{Answer, Content, Event, Tokens};
@@ -26,6 +28,7 @@ pub(super) struct Seen {
     pub(super) tokens: Option<Tokens>,
     pub(super) text_bytes: usize,
     audio_bytes: usize,
+    pub(super) first_output: Option<Instant>,
 }
 
 impl Seen {
@@ -92,6 +95,9 @@ impl Outlet {
                 }
                 bytes > 0
             });
+            if !events.is_empty() {
+                seen.first_output.get_or_insert_with(Instant::now);
+            }
         })
     }
 

@@ -11,6 +11,7 @@ use tenon_types::{Grant, LogLine, Outcome};
 use crate::call::Nesting;
 use crate::canary::Drawn;
 use crate::live::Live;
+use crate::metrics::count_call;
 use crate::secrets::CallSecrets;
 use crate::snapshot::Workspace;
 use crate::{Kernel, Principal};
@@ -88,7 +89,9 @@ impl Drop for Underway<'_> {
             });
         }
         facts.remedies = remedies(&facts.tool, lacked);
-        self.kernel.recorder.record(&self.live, facts, self.began.elapsed());
+        let time = self.began.elapsed();
+        count_call(&facts, time);
+        self.kernel.recorder.record(&self.live, facts, time);
     }
 }
 

@@ -11,7 +11,7 @@ mod watched;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use tenon_egress::SecretValue;
+use tenon_egress::{Scrubber, SecretValue};
 use tenon_store::{CredentialRecord, SecretRecord};
 use tenon_types::{Error, Result, SecretName};
 
@@ -89,6 +89,19 @@ impl Workspace {
                 ),
             )
         })
+    }
+
+    /// For every value that it holds, whoever's that is.
+    pub(crate) fn scrubber(&self) -> Scrubber {
+        let mut scrubber = Scrubber::default();
+        for secret in self.secrets.values() {
+            let sessions =
+                secret.credentials.values().map(|it| &it.session).chain([&secret.client]);
+            let values =
+                sessions.filter_map(|session| session.latest()).chain(secret.value.clone());
+            values.for_each(|value| scrubber.add(&value));
+        }
+        scrubber
     }
 
     /// The secret `name`, and where the value for `who` comes from.

@@ -9,6 +9,7 @@ use tenon_runtime::Hook;
 use tenon_types::{Digest, Error, PluginName, Reason, Result, WorkspaceName};
 use tokio::sync::oneshot;
 use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
 
 use super::Service;
 use crate::snapshot::Snapshot;
@@ -108,9 +109,8 @@ impl ServiceSite {
         let is_secure = kernel.services.origin.get().is_some_and(|it| it.starts_with("https:"));
         let (respond, response) = oneshot::channel();
         let hook = Hook::Serve { request: Box::new(request), is_secure, respond };
-        let call = AbortOnDropHandle::new(tokio::spawn(async move {
-            kernel.call_hook(&principal, (&workspace, &name), hook).await
-        }));
+        let call = async move { kernel.call_hook(&principal, (&workspace, &name), hook).await };
+        let call = AbortOnDropHandle::new(tokio::spawn(call.in_current_span()));
         match response.await {
             // The call goes on until the body has been written, or its reader has left.
             Ok(response) => {

@@ -3,6 +3,7 @@
 use http::{Request, Response};
 use http_body_util::BodyExt;
 use tenon_egress::{Body, Error as EgressError, Timeouts};
+use tracing::Instrument;
 use wasmtime::component::Linker;
 use wasmtime_wasi_http::{
     Error, RequestOptions, WasiBody, WasiHttpCtxView, WasiHttpHooks, WasiHttpView,
@@ -36,13 +37,15 @@ impl WasiHttpHooks for Outbound {
         _: Pending<()>,
     ) -> Pending<(Response<WasiBody>, Pending<()>)> {
         let (outbound, request) = (self.clone(), request.map(|body| Body::new(Upload::new(body))));
-        Box::new(async move {
+        let sending = async move {
             let sent = outbound.send(request, options.map(timeouts).unwrap_or_default()).await;
             let failed = move |error| code_of(outbound.failed(error));
             let response = sent.map_err(code_of)?.map(|body| body.map_err(failed).boxed_unsync());
             // The pool drives the connection, so there is nothing to hand over.
             Ok((response, Box::new(async { Ok(()) }) as Pending<()>))
-        })
+        };
+        // It runs as a task of its own.
+        Box::new(sending.in_current_span())
     }
 }
 

@@ -19,6 +19,7 @@ use self::network::{Listening, Network};
 use self::security::Security;
 use crate::grant_flags::{duration, size};
 use crate::greeting::greet;
+use crate::observing::Observing;
 use crate::options::Options;
 use crate::terminal::Spinner;
 use crate::watch::Watch;
@@ -59,6 +60,8 @@ pub(crate) struct Serve {
     #[arg(long, hide = true)]
     detached: bool,
     #[command(flatten)]
+    observing: Observing,
+    #[command(flatten)]
     network: Network,
     #[command(flatten)]
     security: Security,
@@ -69,7 +72,7 @@ impl Serve {
         if self.detached {
             let _ = rustix::process::setsid();
         }
-        process::prepare();
+        let _traces = self.observing.start(self.detached)?;
         // All that can be refused comes before anything is written.
         let (data, workspace) = (options.data()?, options.workspace()?);
         data.check()?;
