@@ -192,6 +192,7 @@ fn a_call_that_skips_the_router_is_answered_as_one_that_does_not() {
             let mut reply =
                 Reply::to(host.request(Method::POST, &format!("W/{route}{query}")).body(body));
             reply.headers.remove("date");
+            reply.headers.remove("x-request-id").unwrap();
             (reply.status, reply.headers, reply.text)
         });
         assert_eq!(short, long);

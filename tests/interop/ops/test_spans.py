@@ -163,10 +163,15 @@ def test_a_service_is_beneath_the_request_for_its_site(host: Host, receiver: Ser
     caller = Caller()
     host.tenon("plugin", "install", os.environ["LEDGER_WASM"])
     host.tenon("enable", "ledger", "--allow-tool", "time_now")
-    host.ask("GET", "W/services/ledger/http/relay/time_now", headers=caller.fields())
-    request = "GET /v1/workspaces/{workspace}/services/{service}/http/{*path}"
+    [url] = [
+        it["url"] for it in host.ask("GET", "W/services")["services"] if it["name"] == "ledger"
+    ]
+    site = httpx2.URL(url).netloc.decode()
+    assert host.send("GET", "/relay/time_now", headers=caller.fields() | {"Host": site}).is_success
     hook = [" execute_tool ledger_hook.http", "  execute_tool time_now"]
-    await_trace(receiver, caller, [request, *hook])
+    await_trace(receiver, caller, ["GET", *hook])
+    # The site's name is its secret.
+    assert not any(site.encode() in request.body for request in receiver.requests)
 
 
 @pytest.mark.parametrize("stream", [False, True])
