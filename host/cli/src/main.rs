@@ -22,6 +22,7 @@ mod launch;
 mod local_files;
 mod master_key;
 mod methods;
+mod observing;
 mod options;
 mod plan_file;
 mod ports;

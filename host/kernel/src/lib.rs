@@ -42,6 +42,7 @@ mod snapshot;
 mod start;
 mod storage;
 mod tools;
+mod traces;
 mod triggers;
 mod trust;
 mod workspaces;
@@ -70,7 +71,7 @@ pub use identity::{
     Action, Consent, Errand, IssuerClient, IssuerSettings, Principal, Signature, Signed,
 };
 pub use install::Install;
-pub use metrics::Metrics;
+pub use metrics::{Metrics, Occupancy};
 pub use models::{Answered, Ask, EventSink, UsageQuery};
 pub use plan::Applying;
 pub use sandboxes::Unwanted;

@@ -10,8 +10,10 @@ mod tool;
 use std::sync::Arc;
 
 use futures::FutureExt;
+use tenon_observe::spans;
 use tenon_types::Error;
 use tokio_util::sync::CancellationToken;
+use tracing::{Instrument, Span};
 
 use crate::draft::Draft;
 use crate::head::Sender;
@@ -57,6 +59,10 @@ impl Effect {
             (&slot.engine, |run| Job { slot: slot.clone(), run, stop: stop.clone() });
         // A call has been stored as begun by now, so only the model's turn can be put off.
         let held = (!matches!(self, Self::Model { .. })).then(|| engine.kernel.hold_drain());
+        let span = match &self {
+            Self::Title { sender, .. } => spans::title(sender.trace.as_deref()),
+            _ => Span::current(),
+        };
         let (work, stop) = match self {
             Self::Model { run } => (job(run).attend(|it| model::ask(it).boxed()).boxed(), stop),
             Self::Tool { run, call } => {
@@ -75,7 +81,7 @@ impl Effect {
                 slot.until_unparked().await;
             }
             let _held = held.unwrap_or_else(|| slot.engine.kernel.hold_drain());
-            work.await
+            work.instrument(span).await
         }));
     }
 }

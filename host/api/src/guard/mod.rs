@@ -208,7 +208,7 @@ pub(crate) async fn route(
         return refusal(&head, body, error);
     }
     if let Some(who) = principal {
-        if let Some(short_cut) = ShortCut::of(&head) {
+        if let Some(short_cut) = ShortCut::of(&head.method, &head.uri) {
             return short_cut.take(app, &who, &head, Upload::new(body)).await;
         }
         head.extensions.insert(who);

@@ -20,6 +20,7 @@ use self::security::Security;
 use crate::cluster_flags::ClusterFlags;
 use crate::grant_flags::{duration, size};
 use crate::greeting::greet;
+use crate::observing::Observing;
 use crate::options::Options;
 use crate::terminal::Spinner;
 use crate::watch::Watch;
@@ -60,6 +61,8 @@ pub(crate) struct Serve {
     #[arg(long, hide = true)]
     detached: bool,
     #[command(flatten)]
+    observing: Observing,
+    #[command(flatten)]
     network: Network,
     #[command(flatten)]
     security: Security,
@@ -72,7 +75,7 @@ impl Serve {
         if self.detached {
             let _ = rustix::process::setsid();
         }
-        process::prepare();
+        let _traces = self.observing.start(self.detached)?;
         // All that can be refused comes before anything is written.
         let cluster = self.cluster.settings()?;
         let (data, workspace) = (options.data()?.used_by(cluster.is_some())?, options.workspace()?);
