@@ -3,6 +3,7 @@
 //! Whatever a task needs from npm, PyPI or conda-forge it installs under `<target>/tools`.
 
 mod bench;
+mod dist;
 mod generate;
 mod host;
 mod interop;
@@ -49,6 +50,8 @@ fn dispatch() -> Result<()> {
         }
         ["interop", names @ ..] => run(interop::SUITES, names),
         ["bench", names @ ..] => run(bench::BENCHMARKS, names),
+        ["dist"] => dist::run(&Workspace::find()?, dist::Build::Release),
+        ["dist", "--dev"] => dist::run(&Workspace::find()?, dist::Build::Dev),
         ["generate"] => generate::run(&Workspace::find()?, generate::Mode::Write),
         ["generate", "--check"] => generate::run(&Workspace::find()?, generate::Mode::Check),
         ["lint"] => lint::run(&Workspace::find()?),
@@ -82,6 +85,7 @@ cargo xtask interop [SUITE]...   test against other people's clients and toolcha
 {}
 cargo xtask bench [NAME]...      measure a release build beside its baselines
 {}
+cargo xtask dist [--dev]         pack a release build, or the dev build, into an archive
 cargo xtask generate [--check]   write the client SDKs' types, or fail if they are stale
 cargo xtask lint                 check the style and types of the Python and TypeScript
 

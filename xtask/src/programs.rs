@@ -13,6 +13,13 @@ const OCI_CLIENTS: [&str; 2] = ["oras=1.2.3", "cosign=3.0.4"];
 const LLAMA_CPP: &str = "llama.cpp=9222=cpu*";
 const GO: [&str; 2] = ["go-nocgo=1.26.3", "staticcheck=2026.1"];
 const DART: &str = "3.12.1";
+const DEPLOYERS: [&str; 5] = [
+    "caddy=2.11.2",
+    "docker-compose=5.5.1",
+    "etcd=3.4.16",
+    "kubernetes-helm=4.2.0",
+    "kubernetes-server=1.34.3",
+];
 const REGISTRY: &str = "docker-registry";
 
 /// The folder that holds `oras` and `cosign`.
@@ -51,6 +58,17 @@ pub(crate) fn go_and_dart(tools: &Path) -> Result<[PathBuf; 2]> {
         fs::write(dart.join("version"), DART)?;
     }
     Ok([go, dart].map(|prefix| prefix.join("bin")))
+}
+
+/// The folder of `caddy`, `docker-compose`, `helm`, `kube-apiserver` and `etcd`.
+pub(crate) fn deployers(tools: &Path) -> Result<PathBuf> {
+    let prefix = tools.join(DEPLOYERS.join("-"));
+    if !prefix.join("bin/helm").exists() {
+        let hint =
+            "install micromamba, which fetches Caddy, Compose, Helm and Kubernetes' API server";
+        from_conda_forge(&prefix, &DEPLOYERS, hint)?;
+    }
+    Ok(prefix.join("bin"))
 }
 
 pub(crate) fn docker_registry(tools: &Path) -> Result<PathBuf> {

@@ -29,6 +29,11 @@ impl Workspace {
         self.target.join("tools")
     }
 
+    /// Where archives are written.
+    pub(crate) fn dist(&self) -> PathBuf {
+        self.target.join("dist")
+    }
+
     pub(crate) fn cargo(&self) -> Command {
         let mut cargo = cargo();
         cargo.current_dir(&self.root);
@@ -48,6 +53,18 @@ impl Workspace {
     /// The `tenon` that `TENON_BIN` names, or else the release build that all benchmarks share.
     pub(crate) fn release_host(&self) -> Result<PathBuf> {
         self.released("TENON_BIN", "tenon")
+    }
+
+    /// The `tenon` that `TENON_BIN` names, or else a release build that is sure to have its console.
+    pub(crate) fn shipped_host(&self) -> Result<PathBuf> {
+        if let Some(binary) = binary_named_by("TENON_BIN")? {
+            return Ok(binary);
+        }
+        self.cargo()
+            .args(["build", "--release", "--locked", "--package=tenon"])
+            .env("TENON_BUILD_CONSOLE", "require")
+            .run()?;
+        Ok(self.target.join("release/tenon"))
     }
 
     /// `tenon` and its bare baseline, as `TENON_BIN` and `BARE_BIN` name them or built for release.

@@ -70,8 +70,7 @@ impl Agents {
             }
         };
         let follower = self.follow(who, workspace, &thread, after).await?;
-        let mut visit =
-            Visit { slot: follower.slot().clone(), own, has_ended: false, is_fleeting: false };
+        let mut visit = Visit::new(follower.slot().clone(), own, false);
         let (_, mut said) = visit.attend(follower, None).await?;
         let text = said.pop().unwrap_or_default();
         let parts = vec![Part::Text { text: format!("{text}\n\n[thread {thread}]") }];
@@ -103,7 +102,7 @@ impl Agents {
         draft.head.is_fleeting = true;
         draft.begin_run(self.sender(who)?).await?;
         let follower = Follower::new(slot.clone(), who.clone(), &draft.head, own - 1, own - 1);
-        let mut visit = Visit { slot, own, has_ended: false, is_fleeting: true };
+        let mut visit = Visit::new(slot, own, true);
         draft.commit().await?;
         let (run, said) = visit.attend(follower, events).await?;
         let parts = vec![Content::Text(said.join(BETWEEN_STEPS)).into()];
@@ -122,6 +121,11 @@ impl Agents {
 }
 
 impl Visit {
+    fn new(slot: Arc<Slot>, own: u64, is_fleeting: bool) -> Self {
+        slot.callers.send_modify(|callers| *callers += 1);
+        Self { slot, own, has_ended: false, is_fleeting }
+    }
+
     /// Gives the run that the caller's message has joined, and what the agent said in it.
     async fn attend(
         &mut self,
@@ -216,6 +220,7 @@ async fn listen(
 impl Drop for Visit {
     fn drop(&mut self) {
         let Self { own, has_ended, is_fleeting, .. } = *self;
+        self.slot.callers.send_modify(|callers| *callers = callers.saturating_sub(1));
         if has_ended && !is_fleeting {
             return;
         }

@@ -128,6 +128,11 @@ pub(crate) enum Stage {
         is_idempotent: bool,
         approved: Option<Digest>,
     },
+    /// It has not begun, since the host was stopping.
+    Parked {
+        is_idempotent: bool,
+        approved: Option<Digest>,
+    },
     Approval {
         id: String,
         digest: Digest,
@@ -189,8 +194,12 @@ impl Head {
 
     /// Whether a restart would have to do something for it.
     pub(crate) fn is_in_flight(&self) -> bool {
-        let is_busy =
-            |it: &OpenCall| matches!(it.stage, Stage::Running { .. } | Stage::Delegated { .. });
+        let is_busy = |it: &OpenCall| {
+            matches!(
+                it.stage,
+                Stage::Running { .. } | Stage::Parked { .. } | Stage::Delegated { .. }
+            )
+        };
         self.work.as_ref().is_some_and(|work| matches!(work.awaiting, Awaiting::Model(_)))
             || self.open_calls().iter().any(is_busy)
     }

@@ -13,6 +13,7 @@ mod draft;
 mod effect;
 mod head;
 mod log;
+mod parking;
 mod projects;
 mod report;
 mod run;

@@ -23,6 +23,8 @@ pub(crate) struct Slot {
     pub(crate) place: Place,
     pub(crate) id: String,
     pub(crate) feed: watch::Sender<Feed>,
+    /// How many calls are waiting for its run to end.
+    pub(crate) callers: watch::Sender<usize>,
     state: Arc<Mutex<State>>,
 }
 
@@ -61,6 +63,7 @@ impl Engine {
                 place: place.clone(),
                 id: id.into(),
                 feed: watch::Sender::default(),
+                callers: watch::Sender::default(),
                 state: Arc::default(),
             });
             *known = Arc::downgrade(&slot);

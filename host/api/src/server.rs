@@ -20,8 +20,6 @@ use crate::connection::{Front, Speaks};
 use crate::guard::{Guard, Throttle};
 use crate::{App, Console, Sites, Tls, mcp, openapi};
 
-/// For requests in progress when the host is told to stop.
-const GRACE: Duration = Duration::from_secs(10);
 /// For the last replies to pass an edge.
 const PARTING: Duration = Duration::from_secs(1);
 const PAUSE: Duration = Duration::from_millis(100);
@@ -38,6 +36,10 @@ pub struct Options {
     pub proxies: Vec<IpNet>,
     /// Stops once no client has been connected for this long.
     pub idle_limit: Option<Duration>,
+    /// Once it is told to stop, it goes on serving for this long, and says that it is not ready.
+    pub drain_notice: Duration,
+    /// After that, for the requests and the steps of runs that are under way.
+    pub drain: Duration,
     /// Where `tenon mcp` may hand over its streams.
     pub socket: Option<UnixListener>,
     pub edges: Vec<Uplink>,
@@ -71,7 +73,7 @@ pub async fn serve(
         sign_ins: Throttle::new("failed sign-ins", FAILED_SIGN_INS),
         anonymous: Throttle::new("requests without a valid token", ANONYMOUS),
         connections: TaskTracker::new(),
-        stopping: stop,
+        stopping: CancellationToken::new(),
     });
     let front = Front {
         guard: Arc::new(Guard::new(app.clone(), options.sites, options.proxies)),
@@ -90,16 +92,28 @@ pub async fn serve(
         listeners.into_iter().map(|(it, tls)| (it, tls.map_or(Speaks::Http, Speaks::Https)));
     let listeners = listeners.chain(webrtc.listener.map(|it| (it, Speaks::NothingElse)));
     let accepting = listeners.map(|(listener, speaks)| accept(&front, listener, speaks));
+    let notice = async {
+        stop.cancelled().await;
+        app.kernel.begin_drain();
+        sleep(options.drain_notice).await;
+    };
     tokio::select! {
         _ = join_all(accepting) => {}
         () = accept_handovers(&app, options.socket) => {}
-        () = app.stopping.cancelled() => {}
+        () = notice => {}
         () = until_idle(&app, &front.guard, options.idle_limit) => {}
     }
+    stop.cancel();
+    app.kernel.begin_drain();
     app.stopping.cancel();
     app.connections.close();
-    if timeout(GRACE, app.connections.wait()).await.is_err() {
-        tracing::warn!("stopping with {} requests unfinished", app.connections.len());
+    let drained = async {
+        app.connections.wait().await;
+        app.kernel.until_drained().await;
+    };
+    if timeout(options.drain, drained).await.is_err() {
+        let time = options.drain;
+        tracing::warn!("cutting off what has not ended in {time:?}; --drain gives it longer");
     }
     finished.cancel();
     let _ = timeout(PARTING, uplinks.join_all()).await;

@@ -2,16 +2,17 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use parking_lot::Mutex;
-use rustls::ServerConfig;
+use rustls::client::verify_server_cert_signed_by_trust_anchor;
 use rustls::crypto::aws_lc_rs;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::server::{ClientHello, ResolvesServerCert};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
+use rustls::server::{ClientHello, ParsedCertificate, ResolvesServerCert};
 use rustls::sign::CertifiedKey;
-use tenon_types::{Error, Result, json};
+use rustls::{CertificateError, RootCertStore, ServerConfig};
+use tenon_types::{Error, Result, Timestamp, json};
 use tokio_rustls::TlsAcceptor;
 
 #[derive(Clone)]
@@ -36,6 +37,26 @@ impl Tls {
             .with_cert_resolver(Arc::new(files));
         config.alpn_protocols = vec![b"http/1.1".into()];
         Ok(Self(Arc::new(config).into()))
+    }
+
+    /// The first and the last moment of the certificate that [`load`](Self::load) would serve.
+    pub fn validity(certificate: PathBuf, key: PathBuf) -> Result<[Timestamp; 2]> {
+        let identity = read(&[certificate, key])?;
+        let own = identity.end_entity_cert().and_then(ParsedCertificate::try_from);
+        let own = own.map_err(|it| Error::invalid(format!("cannot read the certificate: {it}")))?;
+        // rustls tells these dates only in its refusal of a moment outside them.
+        let bound = |seconds| {
+            let (moment, roots) =
+                (UnixTime::since_unix_epoch(Duration::from_secs(seconds)), RootCertStore::empty());
+            match verify_server_cert_signed_by_trust_anchor(&own, &roots, &[], moment, &[]) {
+                Err(rustls::Error::InvalidCertificate(
+                    CertificateError::NotValidYetContext { not_before: bound, .. }
+                    | CertificateError::ExpiredContext { not_after: bound, .. },
+                )) => bound.as_secs(),
+                _ => 0,
+            }
+        };
+        Ok([0, u64::MAX].map(|moment| Timestamp::from_millis(bound(moment) * 1000)))
     }
 }
 

@@ -49,6 +49,7 @@ fn spawn(options: &Options, data: &DataFolder) -> Result<Child> {
             .envs(options.cache().map(|cache| ("TENON_CACHE", cache)))
             .envs(options.extra_ca().map(|file| ("TENON_EXTRA_CA", file)))
             .envs(whole_path_in("TENON_TRUSTED_KEYS"))
+            .envs(crate::config::named_by_variable().map(|file| (crate::config::VARIABLE, file)))
             // It must not keep one project's folder busy.
             .current_dir("/")
             .stdin(Stdio::null())

@@ -10,6 +10,7 @@ mod catalog;
 mod child;
 mod client;
 mod commands;
+mod config;
 mod contexts;
 mod contract;
 mod grant_flags;
@@ -36,6 +37,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::commands::Command;
+use crate::config::CommandLine;
 use crate::options::Options;
 
 #[global_allocator]
@@ -55,12 +57,19 @@ fn main() -> ExitCode {
     if let Some(code) = child::run() {
         return code;
     }
-    let Arguments { command, mut options } = Arguments::parse();
-    match command.run(&mut options) {
+    let line = CommandLine::read();
+    let (outcome, is_json) = match line.parse() {
+        Ok(Arguments { command, mut options }) => (command.run(&mut options), options.json),
+        Err(error) if line.command() == Some("doctor") => {
+            commands::report_bad_config(error, line.is_json())
+        }
+        Err(error) => (Err(error), line.is_json()),
+    };
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::error(&error);
-            if options.json {
+            if is_json {
                 terminal::json(&serde_json::json!({ "error": error }));
             }
             ExitCode::FAILURE

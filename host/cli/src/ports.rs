@@ -19,7 +19,7 @@ const ATTEMPTS: usize = 20;
 pub(crate) struct Certificate {
     /// Speak TLS, with this certificate and its chain in PEM
     #[arg(long, env = "TENON_TLS_CERT", value_name = "FILE", requires = "tls_key")]
-    tls_cert: Option<PathBuf>,
+    pub(crate) tls_cert: Option<PathBuf>,
     /// That certificate's private key, in PEM
     #[arg(long, env = "TENON_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
     pub(crate) tls_key: Option<PathBuf>,

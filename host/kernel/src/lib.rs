@@ -17,6 +17,7 @@ mod dependants;
 mod devices;
 mod difference;
 mod discovery;
+mod drain;
 mod enable;
 mod files;
 mod housekeeping;
@@ -54,6 +55,7 @@ use tenon_types::limits::HostLimits;
 use tenon_types::{Digest, Error, Result, random};
 use tokio::sync::{Mutex, Notify, Semaphore, watch};
 use tokio::task::JoinSet;
+use tokio_util::task::TaskTracker;
 
 pub use agents::{Consultation, Place, Playbook, Runner, Saving, Vetted};
 pub use call::{Call, ProgressSink};
@@ -111,6 +113,8 @@ pub struct Kernel {
     runner: OnceLock<Arc<dyn Runner>>,
     new_jobs: Notify,
     firings: Semaphore,
+    /// What a drain waits for. It is closed once one has begun.
+    work: TaskTracker,
     recorder: Recorder,
     counters: Counters,
     /// The tasks that run until the kernel closes.

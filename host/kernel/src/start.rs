@@ -113,6 +113,7 @@ impl Kernel {
             runner: Default::default(),
             new_jobs: Default::default(),
             firings: Semaphore::new(FIRINGS_AT_ONCE),
+            work: Default::default(),
             counters: Default::default(),
             chores: Default::default(),
         });

@@ -101,11 +101,16 @@ impl Peers {
                 .await
         };
         let stopping = arrival.stopping.child_token();
+        // A run may be waiting for one of the peer's tools.
+        let stopped = async {
+            stopping.cancelled().await;
+            self.kernel.until_drained().await;
+        };
         let attend = async {
             let cause = tokio::select! {
                 Err(cause) = converse => cause,
                 cause = link.closed() => cause,
-                () = stopping.cancelled() => {
+                () = stopped => {
                     Error::new(Code::Unavailable, "the host is stopping, or its edge is")
                 }
             };

@@ -131,7 +131,7 @@ export interface paths {
         };
         /**
          * Whether the plugins are loaded.
-         * @description Until they are, this gives 503 and requests that need a plugin wait.
+         * @description Until they are, this gives 503 and requests that need a plugin wait. It also gives 503 once the host is told to stop.
          */
         get: operations["readiness"];
         put?: never;

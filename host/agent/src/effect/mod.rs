@@ -55,6 +55,8 @@ impl Effect {
     pub(crate) fn begin(self, slot: &Arc<Slot>, stop: &CancellationToken) {
         let (engine, job) =
             (&slot.engine, |run| Job { slot: slot.clone(), run, stop: stop.clone() });
+        // A call has been stored as begun by now, so only the model's turn can be put off.
+        let held = (!matches!(self, Self::Model { .. })).then(|| engine.kernel.hold_drain());
         let (work, stop) = match self {
             Self::Model { run } => (job(run).attend(|it| model::ask(it).boxed()).boxed(), stop),
             Self::Tool { run, call } => {
@@ -67,7 +69,14 @@ impl Effect {
                 (title::generate(slot.clone(), sender, stand_in).boxed(), &engine.stopping)
             }
         };
-        engine.tasks.spawn(stop.clone().run_until_cancelled_owned(work));
+        let slot = slot.clone();
+        engine.tasks.spawn(stop.clone().run_until_cancelled_owned(async move {
+            if held.is_none() {
+                slot.until_unparked().await;
+            }
+            let _held = held.unwrap_or_else(|| slot.engine.kernel.hold_drain());
+            work.await
+        }));
     }
 }
 

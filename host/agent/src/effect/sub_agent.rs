@@ -28,6 +28,7 @@ pub(super) async fn start(job: &Job, call: String) -> Result<(), Halt> {
     let head =
         Head::new(thread.clone(), draft.head.project.clone(), origin, Some(title_from(&task)));
     if let Ok(mut child) = job.slot.engine.slot(&job.slot.place, &thread).create(head).await? {
+        child.slot.callers.send_replace(job.slot.is_awaited().into());
         child.list()?;
         let message = child.message(Author::User, None, vec![Piece::Text { text: task }]);
         child.say(message, Vec::new());

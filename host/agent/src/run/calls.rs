@@ -92,7 +92,20 @@ impl Draft {
                 );
             }
         };
+        self.start_tool(id, is_idempotent, approved)
+    }
+
+    pub(super) fn start_tool(
+        &mut self,
+        id: &str,
+        is_idempotent: bool,
+        approved: Option<Digest>,
+    ) -> Result<()> {
+        if self.slot.is_parked() {
+            return self.set_stage(id, Stage::Parked { is_idempotent, approved });
+        }
         self.set_stage(id, Stage::Running { is_idempotent, approved })?;
+        let name = self.open_call(id)?.name;
         self.emit(Happening::ToolStarted { call_id: id.into(), name });
         let run = self.parts()?.0.id;
         self.effects.push(Effect::Tool { run, call: id.into() });
@@ -142,7 +155,7 @@ impl Draft {
                 Stage::Question => {
                     Outcome::new(CallStatus::NotRun, "The question was not answered.")
                 }
-                Stage::Undecided | Stage::Approval { .. } => {
+                Stage::Undecided | Stage::Approval { .. } | Stage::Parked { .. } => {
                     Outcome::new(CallStatus::NotRun, NOT_RUN)
                 }
             };

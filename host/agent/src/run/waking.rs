@@ -29,6 +29,9 @@ impl Draft {
                 Stage::Running { .. } => {
                     self.resolve(&call, Outcome::new(CallStatus::Unknown, CUT_OFF))?
                 }
+                Stage::Parked { is_idempotent, approved } => {
+                    self.start_tool(&call, is_idempotent, approved)?
+                }
                 Stage::Delegated { .. } => self.effects.push(Effect::SubAgent { run, call }),
                 Stage::Undecided | Stage::Approval { .. } | Stage::Question => {}
             }

@@ -140,7 +140,7 @@ where
                 self.refusal = None;
             }
             unanswered.wait_for(|ids| ids.len() < MOST_UNANSWERED).await.ok()?;
-            match self.input.next().await {
+            match self.server.ending.run_until_cancelled(self.input.next()).await.flatten() {
                 Some(Ok(Line::Call(call))) => match self.direct_era(&call) {
                     Some(era) => self.answer(call, era).await,
                     None => return Some(self.note(call.into())),

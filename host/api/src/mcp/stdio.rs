@@ -55,7 +55,8 @@ pub(super) async fn mcp_stdio(
     ))
 }
 
-/// Serves one client until its input ends, it loses its rights, or the host stops.
+/// Serves one client until its input ends, it loses its rights, or the host stops. The first
+/// and the last let its calls finish.
 pub(super) async fn converse(
     app: &App,
     principal: &Principal,
@@ -64,12 +65,12 @@ pub(super) async fn converse(
     output: impl AsyncWrite + Send + Unpin + 'static,
 ) {
     let mut server = Server::new(app, Holder::new(principal), workspace);
-    server.ending = CancellationToken::new();
+    server.ending = app.stopping.child_token();
     let server = Arc::new(server);
     let lines = Lines::new(input, output, app.kernel.limits().payload_limit(), server.clone());
     let Ok(mut changes) = app.kernel.tool_changes(principal, workspace) else { return };
 
-    let over = app.stopping.child_token();
+    let over = CancellationToken::new();
     let _cancels_what_still_runs = over.clone().drop_guard();
     let serve = async {
         match serve_server_with_ct(server, lines, over).await {

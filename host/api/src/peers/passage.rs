@@ -96,7 +96,12 @@ impl tenon_peer::Routes for Passage {
                 false => guard::route(&app, Some(who), head, Body::new(body), &router).await,
             }
         };
-        let broken = |cause: axum::Error| Error::new(Code::Unavailable, cause.to_string());
+        // It lasts as long as the reply's body, and the peer's goodbye waits for it.
+        let held = self.app.kernel.hold_drain();
+        let broken = move |cause: axum::Error| {
+            let _held = &held;
+            Error::new(Code::Unavailable, cause.to_string())
+        };
         answer.map(move |reply| reply.map(|body| body.map_err(broken).boxed_unsync())).boxed()
     }
 }

@@ -34,9 +34,12 @@ async fn health() -> Json<Health> {
 
 /// Whether the plugins are loaded.
 ///
-/// Until they are, this gives 503 and requests that need a plugin wait.
+/// Until they are, this gives 503 and requests that need a plugin wait. It also gives 503 once the host is told to stop.
 #[utoipa::path(get, path = "/readyz", tag = "host", responses((status = 200, description = "They are", body = Health)))]
 async fn readiness(State(app): Shared) -> Reply<Json<Health>> {
+    if app.kernel.is_draining() {
+        return Err(Error::new(Code::Unavailable, "the host is stopping").into());
+    }
     if !app.kernel.is_ready() {
         return Err(Error::new(Code::Unavailable, "the host is loading its plugins").into());
     }

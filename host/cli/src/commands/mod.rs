@@ -39,6 +39,7 @@ use clap::{CommandFactory, Subcommand};
 use tenon_types::{Error, Result};
 use tokio::runtime::Builder;
 
+pub(crate) use self::serve::report_bad_config;
 use crate::client::Client;
 use crate::options::Options;
 use crate::terminal;
@@ -47,6 +48,8 @@ use crate::terminal;
 pub(crate) enum Command {
     /// Run the host
     Serve(Box<serve::Serve>),
+    /// Check a host's set-up, and say how to mend it; takes the settings of `serve`
+    Doctor(Box<serve::Doctor>),
     /// Run public ingress for a host that has no public address
     Edge(edge::Edge),
     /// Print a link that signs you in to the web console, once
@@ -178,10 +181,13 @@ impl Command {
             Self::Plugin(plugin::Plugin::Test(_) | plugin::Plugin::New(_)) => {}
             Self::Login(login) if login.names_host() => {}
             // An editor's settings must not come to mean another host.
-            Self::Mcp(_) => options.adopt_context(false)?,
+            Self::Mcp(_) | Self::Doctor(_) => options.adopt_context(false)?,
             _ => options.adopt_context(true)?,
         }
-        options.trust_extra_authorities()?;
+        // For the doctor, a failure of this is one more finding.
+        if !matches!(self, Self::Doctor(_)) {
+            options.trust_extra_authorities()?;
+        }
         let mut builder = match &self {
             Self::Serve(_)
             | Self::Edge(_)
@@ -203,6 +209,7 @@ impl Command {
         let client = || Client::new(options);
         match self {
             Self::Serve(command) => command.run(options).await,
+            Self::Doctor(command) => command.run(options).await,
             Self::Edge(command) => command.run(options).await,
             Self::Console => user::console_link(&client()?).await,
             Self::Mcp(command) => command.run(options).await,

@@ -23,6 +23,13 @@ pub enum KeySource {
     File(PathBuf),
 }
 
+impl KeySource {
+    /// The id of the key that is there. It makes none.
+    pub fn id(&self) -> Result<String> {
+        Keys::load(self, false).map(|keys| keys.id().into())
+    }
+}
+
 /// The first seals. The rest only open, and are there while a rotation is under way.
 pub(crate) struct Keys {
     current: Key,

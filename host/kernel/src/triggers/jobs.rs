@@ -120,7 +120,8 @@ impl Kernel {
                 tracing::warn!("cannot schedule the triggers: {error}");
             }
             let soon = String::new()..key(now + LONGEST_SLEEP, "~");
-            let jobs = self.host_documents().list(soon, Direction::Forward, JOBS_AT_ONCE).await;
+            let jobs =
+                self.host_documents().list::<Job>(soon, Direction::Forward, JOBS_AT_ONCE).await;
             let jobs = jobs.inspect_err(|error| tracing::warn!("cannot read the jobs: {error}"));
             let mut sleep = LONGEST_SLEEP;
             for (key, job) in jobs.unwrap_or_default() {
@@ -128,6 +129,9 @@ impl Kernel {
                 if due > now.millis() {
                     sleep = Duration::from_millis(due.saturating_sub(Timestamp::now().millis()));
                     break;
+                }
+                if self.is_draining() && matches!(job.task, Task::Fire(_)) {
+                    continue;
                 }
                 if underway.len() < JOBS_AT_ONCE && !underway.values().any(|it| *it == key) {
                     underway.insert(tasks.spawn(self.clone().work(key.clone(), job)).id(), key);
@@ -157,6 +161,7 @@ impl Kernel {
     }
 
     async fn work(self: Arc<Self>, key: String, Job { workspace, task }: Job) {
+        let _held = self.hold_drain();
         let last_writes = async {
             if matches!(task, Task::Slot { .. }) {
                 // The change that stored it may not have reached the snapshot yet.

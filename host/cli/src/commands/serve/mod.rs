@@ -1,7 +1,9 @@
+mod doctor;
 mod network;
 mod peers;
 mod security;
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -10,11 +12,12 @@ use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use tenon_agent::Agents;
 use tenon_api::{Console, SIGN_IN_LINK};
-use tenon_kernel::{Action, Kernel, Settings};
+use tenon_kernel::{Action, DataFolder, Kernel, Settings};
 use tenon_types::limits::{GIB, HostLimits, KIB, ROOT_CALLS};
 use tenon_types::{Error, Result};
 use tokio::net::UnixListener;
 
+pub(crate) use self::doctor::{Doctor, report_bad_config};
 use self::network::{Listening, Network};
 use self::security::Security;
 use crate::grant_flags::{duration, size};
@@ -26,8 +29,15 @@ use crate::{built_ins, process};
 
 const DETACHED_IDLE_LIMIT: Duration = Duration::from_secs(60);
 
+// Each flag is also a variable, and a key of the config file: see `crate::config`.
 #[derive(Args)]
 pub(crate) struct Serve {
+    /// Take settings from this TOML file, with keys such as max_calls; flags and variables go before it
+    #[arg(long, env = crate::config::VARIABLE, value_name = "FILE")]
+    config: Option<OsString>,
+    /// Where compiled code is kept [default: cache in the data folder]
+    #[arg(long, value_name = "DIR")]
+    cache: Option<OsString>,
     /// Install and enable each component that appears or changes in this folder
     #[arg(long, value_name = "DIR")]
     watch: Option<PathBuf>,
@@ -37,6 +47,12 @@ pub(crate) struct Serve {
     /// Stop once no client has been connected for this long
     #[arg(long, env = "TENON_EXIT_WHEN_IDLE", value_name = "TIME", value_parser = duration)]
     exit_when_idle: Option<Duration>,
+    /// How long calls and the steps of runs may go on once it is told to stop
+    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = duration)]
+    drain: Duration,
+    /// Before that, how long it goes on serving while /readyz gives 503, for a load balancer to notice
+    #[arg(long, value_name = "TIME", default_value = "0s", value_parser = duration)]
+    drain_notice: Duration,
     /// Calls at once in a workspace whose quota names no number [default: 256]
     #[arg(long, value_name = "N", help_heading = "Limits", value_parser = RangedU64ValueParser::<usize>::new().range(1..=u64::from(ROOT_CALLS)))]
     max_calls: Option<usize>,
@@ -74,14 +90,14 @@ impl Serve {
         let (data, workspace) = (options.data()?, options.workspace()?);
         data.check()?;
         let watch = self.watch.clone().map(Watch::start).transpose()?;
-        let (limits, console) = (self.limits(), self.console()?);
+        let (limits, console, cache) = (self.limits(), self.console()?, self.cache(&data));
         let private_paths =
             self.network.certificate.tls_key.iter().map(|path| (path.clone(), "TLS key")).collect();
         let Listening { listeners, webrtc, local_url, previews, options: mut serving } =
             self.network.listen(self.detached)?;
         let url = serving.public_url.clone().unwrap_or_else(|| local_url.clone());
         let settings = Settings {
-            cache: options.cache().unwrap_or_else(|| data.path().join("cache")),
+            cache,
             limits,
             built_ins: built_ins::all()?,
             usual_workflow: Some(built_ins::USUAL_WORKFLOW.parse()?),
@@ -98,6 +114,7 @@ impl Serve {
         // Its path may be too long for a socket, and `tenon mcp` does without.
         serving.socket = UnixListener::bind(data.socket_path()).ok();
         serving.console = console;
+        (serving.drain_notice, serving.drain) = (self.drain_notice, self.drain);
         serving.idle_limit = self.exit_when_idle.or(self.detached.then_some(DETACHED_IDLE_LIMIT));
         kernel.announce(&local_url)?;
         kernel.serve_previews_at(previews);
@@ -134,6 +151,11 @@ impl Serve {
         kernel.rest().await;
         agents.stop().await;
         kernel.close().await.and(attended.unwrap_or(Ok(())))
+    }
+
+    fn cache(&self, data: &DataFolder) -> PathBuf {
+        let chosen = self.cache.as_ref().and_then(|folder| std::path::absolute(folder).ok());
+        chosen.unwrap_or_else(|| data.path().join("cache"))
     }
 
     fn console(&self) -> Result<Console> {

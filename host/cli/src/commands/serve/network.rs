@@ -18,13 +18,13 @@ use crate::terminal;
 pub(super) struct Network {
     /// The address to listen on; port 0 takes a free one
     #[arg(long, env = "TENON_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:7878", value_parser = address)]
-    listen: SocketAddr,
+    pub(super) listen: SocketAddr,
     /// Answer to this DNS name too, beside localhost and addresses
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
     host_name: Vec<String>,
     /// Where others reach this host, for links and for OIDC; its name is answered to
     #[arg(long, env = "TENON_PUBLIC_URL", value_name = "URL", value_parser = origin)]
-    public_url: Option<String>,
+    pub(super) public_url: Option<String>,
     /// Where others reach previews, as in 'https://*.preview.example.com' [default: http://*.localhost:PORT]
     #[arg(long, env = "TENON_PREVIEW_URL", value_name = "URL", value_parser = preview_origin)]
     preview_url: Option<String>,
@@ -35,9 +35,9 @@ pub(super) struct Network {
     allow_origin: Vec<String>,
     /// Believe the X-Forwarded-For of a proxy at this address, or in this range
     #[arg(long, env = "TENON_TRUSTED_PROXY", value_name = "ADDR", value_delimiter = ',', value_parser = range)]
-    trusted_proxy: Vec<IpNet>,
+    pub(super) trusted_proxy: Vec<IpNet>,
     #[command(flatten)]
-    peers: Peers,
+    pub(super) peers: Peers,
 }
 
 pub(super) struct Listening {

@@ -7,7 +7,7 @@ use clap::Args;
 use tenon_api::WebRtc;
 use tenon_edge::Uplink;
 use tenon_peer::IceServers;
-use tenon_types::{Error, Result, WebRtcPort, network};
+use tenon_types::{Concealed, Error, Result, WebRtcPort, network};
 use url::Url;
 
 use crate::commands::edge;
@@ -20,7 +20,7 @@ const FLAG: &str = "--webrtc-listen";
 pub(super) struct Peers {
     /// The address of WebRTC's packets, by UDP and TCP [default: that of --listen]
     #[arg(long, env = "TENON_WEBRTC_LISTEN", value_name = "ADDR", value_parser = ports::address)]
-    webrtc_listen: Option<SocketAddr>,
+    pub(super) webrtc_listen: Option<SocketAddr>,
     /// Where peers reach that from beyond a NAT [default: the address that their request came to]
     #[arg(long, env = "TENON_PUBLIC_ADDRESS", value_name = "IP[:PORT]", value_delimiter = ',', value_parser = ports::public_address)]
     public_address: Vec<SocketAddr>,
@@ -36,13 +36,18 @@ pub(super) struct Peers {
 }
 
 impl Peers {
-    /// `http` is the address that the host listens on.
-    pub(super) fn listen(self, http: SocketAddr) -> Result<WebRtc> {
+    pub(super) fn turn_secret(&self) -> Result<Option<Concealed>> {
         let secret = input::secret_from_environment("TENON_TURN_SECRET");
         if secret.is_none() && self.ice_server.iter().any(|url| url.starts_with("turn")) {
             return Err(Error::invalid("a TURN server needs TENON_TURN_SECRET")
                 .hint("set it to the server's shared secret, or to the password of --turn-user"));
         }
+        Ok(secret)
+    }
+
+    /// `http` is the address that the host listens on.
+    pub(super) fn listen(self, http: SocketAddr) -> Result<WebRtc> {
+        let secret = self.turn_secret()?;
         let apart = |address| ports::tcp_and_udp(address, FLAG).map(|(tcp, udp)| (Some(tcp), udp));
         let (listener, socket) = match self.webrtc_listen.filter(|it| *it != http) {
             Some(address) => apart(address)?,
