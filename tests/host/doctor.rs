@@ -117,7 +117,7 @@ fn it_tries_the_servers_of_a_cluster_and_prints_no_password() {
     };
     let variables = [
         ("TENON_DATABASE", format!("ws://root:hunter2@{closed}/tenon")),
-        ("TENON_NATS", format!("nats://{}", server.address)),
+        ("TENON_NATS", format!("nats://{},nats://{closed}", server.address)),
         ("TENON_BLOBS", "s3://bucket/prefix".into()),
         ("AWS_ENDPOINT", server.url("")),
         ("AWS_ALLOW_HTTP", "true".into()),
@@ -129,6 +129,7 @@ fn it_tries_the_servers_of_a_cluster_and_prints_no_password() {
         &[
             &format!("failure database: cannot reach {closed}"),
             "ok NATS",
+            "failure NATS",
             "ok blobs",
             "warning shared folder",
         ],

@@ -13,7 +13,7 @@ use crate::scripts::Scripts;
 use crate::server::Server;
 use crate::web::{self, Web};
 use crate::workspace::Workspace;
-use crate::{llama, programs, rust_client};
+use crate::{dist, llama, programs, rust_client};
 
 /// The fleet's devices use its client.
 pub(crate) const PEERS: &str = "tests/interop/peers";
@@ -284,7 +284,9 @@ fn console(workspace: &Workspace) -> Result<()> {
 /// Its scripts start their own hosts.
 fn ops(workspace: &Workspace) -> Result<()> {
     Scripts::install(workspace, "tests/interop/ops")?
+        .with_programs([programs::deployers(&workspace.tools())?])?
         .command("pytest")
+        .env("ARCHIVE", dist::pack(workspace, dist::Build::Dev)?)
         .env("TENON_BIN", workspace.dev_host()?)
         .env("PROBE_WASM", workspace.fixture("probe")?)
         .env("WORD_COUNT_WASM", workspace.fixture("word-count")?)

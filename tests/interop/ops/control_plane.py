@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 
-from programs import alone_in, free_port, running, wait_for
+from hosts import eventually
+from programs import alone_in, free_port, running
 
 TOKEN = "token-of-the-test"
 
@@ -70,6 +71,6 @@ def api_server(folder: Path) -> Iterator[ApiServer]:
     ]
     server = ApiServer(f"https://127.0.0.1:{port}", folder)
     with running(folder, "etcd", *etcd), running(folder, "kube-apiserver", *flags) as process:
-        wait_for("the API server", lambda: process.poll() is not None or server.is_ready())
+        eventually(lambda: process.poll() is not None or server.is_ready())
         assert process.poll() is None, (folder / "kube-apiserver.log").read_text()
         yield server

@@ -9,10 +9,10 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import Any
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
+from hosts import http
 from unpacked import ARCHIVE, Machine, unpack
 
 
@@ -56,8 +56,7 @@ def test_it_serves_a_plugin_to_a_terminal_and_an_editor(root: Path, tmp_path: Pa
         assert machine.run("call", "words_count", '{"text": "one two three"}') == "3\n"
         assert "42" in machine.run("call", "run-js_run", '{"code": "6 * 7"}')
         assert "0 failures" in machine.run("doctor")
-        with build_opener(ProxyHandler({})).open(f"{url}/console/") as page:
-            assert b"<script" in page.read()
+        assert "<script" in http.get(f"{url}/console/").text
 
         entry = json.loads(machine.run("mcp", "--dir", "project", "--print-config"))
         [server] = entry["mcpServers"].values()

@@ -13,12 +13,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
-from urllib.request import ProxyHandler, Request, build_opener
 
+import httpx2
 import pytest
 
 from control_plane import ApiServer, api_server
-from programs import alone_in, free_port, running, wait_for
+from hosts import eventually, http
+from programs import alone_in, free_port, running
 from unpacked import Machine, unpack
 
 SECRETS = {"DATABASE_PASSWORD": "d", "BLOBS_PASSWORD": "b", "TENON_MASTER_KEY": "0123abcd" * 8}
@@ -30,7 +31,6 @@ CLUSTER = {
     "env": {"AWS_ALLOW_HTTP": True},
     "config": {"max_calls": 64, "max_upload": 2 << 30, "host_name": "other.example.com"},
 }
-http = build_opener(ProxyHandler({}))
 
 
 @pytest.fixture(scope="module")
@@ -51,10 +51,9 @@ def machine(root: Path, home: Path, variables: dict[str, str] | None = None) -> 
 
 def status(url: str, host: str = "localhost") -> int:
     try:
-        with http.open(Request(url, headers={"Host": host})) as reply:
-            return int(reply.status)
-    except OSError as error:
-        return getattr(error, "code", 0)
+        return http.get(url, headers={"Host": host}).status_code
+    except httpx2.ConnectError:
+        return 0
 
 
 def seconds(*times: str) -> int:
@@ -126,7 +125,7 @@ def test_the_balancer_leaves_a_host_that_drains(root: Path, tmp_path: Path) -> N
         (tmp_path / "Caddyfile").write_text(caddyfile)
         stack.enter_context(running(tmp_path, "caddy", "run"))
         front = f"http://127.0.0.1:{port}"
-        wait_for("the balancer", lambda: status(f"{front}/readyz") == 200)
+        eventually(lambda: status(f"{front}/readyz") == 200)
 
         def is_behind(node: Machine) -> bool:
             token = (node.home / "data/admin.token").read_text().strip()
@@ -137,9 +136,9 @@ def test_the_balancer_leaves_a_host_that_drains(root: Path, tmp_path: Path) -> N
         [second] = [node for node in nodes.values() if node is not first]
         address = first.home / "data/host.json"
         os.kill(json.loads(address.read_text())["pid"], signal.SIGTERM)
-        wait_for("the other host to take over", lambda: is_behind(second))
+        eventually(lambda: is_behind(second))
         assert address.exists()
-        wait_for("the first host to end", lambda: not address.exists())
+        eventually(lambda: not address.exists())
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="there is no systemd-analyze")

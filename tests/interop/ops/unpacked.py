@@ -8,9 +8,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from programs import PATIENCE
-
 ARCHIVE = Path(os.environ["ARCHIVE"])
+# A first start compiles the built-in plugins, which takes a dev build a while.
+PATIENCE = 300
 
 
 def unpack(folder: Path) -> Path:

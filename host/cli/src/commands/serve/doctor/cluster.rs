@@ -4,6 +4,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::time::Duration;
 
+use futures::future::join_all;
 use tenon_kernel::DataFolder;
 use tenon_types::{Code, Error, Result};
 use tokio::net::TcpStream;
@@ -33,11 +34,11 @@ pub(super) async fn check(report: &mut Report, servers: Servers, data: &DataFold
         Servers { database: Some(database), nats: Some(nats), blobs: Some(blobs) } => {
             let (database, nats, blobs) = tokio::join!(
                 reach(&database, &["ws", "wss"], "--database"),
-                reach(&nats, &["nats", "tls"], "--nats"),
+                join_all(nats.split(',').map(|server| reach(server, &["nats", "tls"], "--nats"))),
                 reach_bucket(&blobs),
             );
             report.note("database", database);
-            report.note("NATS", nats);
+            nats.into_iter().for_each(|server| report.note("NATS", server));
             report.note("blobs", blobs);
             check_shared(report, &data.path().join("shared"));
         }
