@@ -25,7 +25,7 @@ fn patient(mut stage: Stage, reaching: &Upstream) -> Stage {
 
 /// It is not idempotent.
 fn effect(server: &Upstream) -> Value {
-    call("probe_http", json!({"url": server.url("/")}))
+    call("probe_http", json!({"url": server.url("/"), "method": "POST", "body": "pay"}))
 }
 
 fn begin_drain(host: &Host) {
@@ -136,10 +136,32 @@ fn a_run_that_a_call_waits_for_goes_on_to_its_end_with_its_sub_agents() {
         stage.host.begin(&stage.token, "default", "agent-a", json!({"message": steps}));
     let first = requests.recv().unwrap();
     begin_drain(&stage);
-    answer(first, "one");
-    answer(requests.recv().unwrap(), "two");
+    answer(first, "first paid");
+    answer(requests.recv().unwrap(), "second paid");
     let mut result = String::new();
     connection.read_to_string(&mut result).unwrap();
     assert_mentions(&result, &["HTTP/1.1 200", "Done"]);
+    assert_mentions(&Value::from(stage.requests()).to_string(), &["first paid", "second paid"]);
     assert_eq!(exit_code(&mut stage.host), Some(0));
+}
+
+#[test]
+fn a_trigger_that_comes_due_meanwhile_fires_at_the_next_start() {
+    let server = Upstream::start(|_| response(200, &[], "paid"));
+    let mut host = Host::with(|serve| _ = serve.args(["--drain-notice", "1h"]));
+    host.add("probe", &format!("--allow-host {}", server.address));
+    host.signal(Signal::TERM);
+    wait_for("the notice", || host.get("/readyz").status == 503);
+    let arguments = &effect(&server)["arguments"];
+    let trigger = json!({"cron": "* * * * * *", "tool": "probe_http", "arguments": arguments});
+    Reply::to(host.request(Method::PUT, "W/triggers/pay").json(&trigger)).result();
+    let states = |host: &Host| {
+        let firings = host.get("W/triggers/pay/history").body["firings"].take();
+        Vec::from_iter(firings.as_array().unwrap().iter().map(|it| it["status"].clone()))
+    };
+    wait_for("two slots", || states(&host).len() >= 2);
+    assert_eq!((states(&host).pop().unwrap(), server.connections()), ("pending".into(), 0));
+
+    host.restart(Signal::TERM, |_| {});
+    wait_for("the first to fire", || states(&host).pop().unwrap() == "done");
 }
