@@ -4,6 +4,7 @@
 
 mod bench;
 mod changed;
+mod dist;
 mod generate;
 mod host;
 mod interop;
@@ -53,6 +54,8 @@ fn dispatch() -> Result<()> {
         ["interop", "--all"] => run(interop::SUITES, &[], changed::attend),
         ["interop", names @ ..] => run(interop::SUITES, names, changed::attend),
         ["bench", names @ ..] => run(bench::BENCHMARKS, names, |it, workspace| (it.run)(workspace)),
+        ["dist"] => dist::run(&Workspace::find()?, dist::Build::Release),
+        ["dist", "--dev"] => dist::run(&Workspace::find()?, dist::Build::Dev),
         ["generate"] => generate::run(&Workspace::find()?, generate::Mode::Write),
         ["generate", "--check"] => generate::run(&Workspace::find()?, generate::Mode::Check),
         ["lint"] => lint::run(&Workspace::find()?),
@@ -90,6 +93,7 @@ cargo xtask interop SUITE...     test against other people's clients, servers an
 {}
 cargo xtask bench [NAME]...      measure a release build beside its baselines
 {}
+cargo xtask dist [--dev]         pack a release build, or the dev build, into an archive
 cargo xtask generate [--check]   write the client SDKs' types, or fail if they are stale
 cargo xtask lint                 check the style and types of the Python and TypeScript
 

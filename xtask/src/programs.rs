@@ -14,6 +14,13 @@ const LLAMA_CPP: &str = "llama.cpp=9222=cpu*";
 const GO: [&str; 2] = ["go-nocgo=1.26.3", "staticcheck=2026.1"];
 const DART: &str = "3.12.1";
 const SEAWEEDFS: &str = "seaweedfs=4.18";
+const DEPLOYERS: [&str; 5] = [
+    "caddy=2.11.2",
+    "docker-compose=5.5.1",
+    "etcd=3.4.16",
+    "kubernetes-helm=4.2.0",
+    "kubernetes-server=1.34.3",
+];
 
 /// The folder that holds `oras` and `cosign`.
 pub(crate) fn oci_clients(tools: &Path) -> Result<PathBuf> {
@@ -59,6 +66,17 @@ pub(crate) fn seaweedfs(tools: &Path) -> Result<PathBuf> {
         from_conda_forge(&prefix, &[SEAWEEDFS], "install micromamba, which fetches SeaweedFS")?;
     }
     Ok(prefix.join("bin/weed"))
+}
+
+/// The folder of `caddy`, `docker-compose`, `helm`, `kube-apiserver` and `etcd`.
+pub(crate) fn deployers(tools: &Path) -> Result<PathBuf> {
+    let prefix = tools.join(DEPLOYERS.join("-"));
+    if !prefix.join("bin/helm").exists() {
+        let hint =
+            "install micromamba, which fetches Caddy, Compose, Helm and Kubernetes' API server";
+        from_conda_forge(&prefix, &DEPLOYERS, hint)?;
+    }
+    Ok(prefix.join("bin"))
 }
 
 pub(crate) fn docker_registry(tools: &Path) -> Result<PathBuf> {
