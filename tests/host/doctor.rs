@@ -122,7 +122,7 @@ fn it_tries_the_servers_of_a_cluster_and_prints_no_password() {
         ("AWS_ENDPOINT", server.url("")),
         ("AWS_ALLOW_HTTP", "true".into()),
     ];
-    assert_mentions(&doctor(&variables[..1]), &["all three"]);
+    assert_mentions(&doctor(&variables[..1]), &["also needs --nats and --blobs"]);
     assert_mentions(&doctor(&variables[..4]), &["failure blobs", "AWS_ALLOW_HTTP=true"]);
     assert_mentions(
         &doctor(&variables),

@@ -21,6 +21,12 @@ pub(crate) struct ClusterFlags {
 
 impl ClusterFlags {
     pub(crate) fn settings(&self) -> Result<Option<ClusterSettings>> {
-        ClusterSettings::parse([&self.database, &self.nats, &self.blobs].map(Option::as_deref))
+        ClusterSettings::parse(self.given())
+    }
+
+    /// An empty variable counts as unset.
+    pub(crate) fn given(&self) -> [Option<&str>; 3] {
+        [&self.database, &self.nats, &self.blobs]
+            .map(|it| it.as_deref().map(str::trim).filter(|it| !it.is_empty()))
     }
 }

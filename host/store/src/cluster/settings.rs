@@ -19,8 +19,7 @@ pub(crate) struct Server(Url);
 
 impl ClusterSettings {
     /// `None` where none is given. `nats` may list several, with commas between them.
-    pub fn parse([database, nats, blobs]: [Option<&str>; 3]) -> Result<Option<Self>> {
-        let given = [database, nats, blobs].map(|it| it.map(str::trim).filter(|it| !it.is_empty()));
+    pub fn parse(given: [Option<&str>; 3]) -> Result<Option<Self>> {
         let [Some(database), Some(nats), Some(blobs)] = given else {
             let flags = ["--database", "--nats", "--blobs"].into_iter().zip(given);
             let lacking: Vec<_> = flags.filter(|(_, it)| it.is_none()).map(|it| it.0).collect();
@@ -106,7 +105,7 @@ mod tests {
         assert_eq!(settings.database.credentials(), Some(("me".into(), "p@ss".into())));
         assert_eq!(settings.nats[1].origin(), "tls://b:1");
         assert_eq!((settings.blobs.address(), settings.blobs.path()), ("c", Some("d/e")));
-        assert!(ClusterSettings::parse([None, Some(" "), None]).unwrap().is_none());
+        assert!(ClusterSettings::parse([None; 3]).unwrap().is_none());
     }
 
     #[test]

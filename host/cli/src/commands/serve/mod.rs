@@ -158,9 +158,7 @@ impl Serve {
             stop.cancel();
         }
         serving.await.map_err(|panic| Error::internal("serve", panic))?;
-        kernel.rest().await;
-        agents.stop().await;
-        kernel.close().await.and(attended.unwrap_or(Ok(())))
+        close(&kernel, &agents).await.and(attended.unwrap_or(Ok(())))
     }
 
     fn cache(&self, data: &DataFolder) -> PathBuf {
@@ -189,6 +187,25 @@ impl Serve {
             upload: self.max_upload.unwrap_or(usual.upload),
             sandboxes: self.max_sandboxes.unwrap_or(usual.sandboxes),
         }
+    }
+}
+
+async fn close(kernel: &Arc<Kernel>, agents: &Agents) -> Result<()> {
+    let close = async {
+        kernel.rest().await;
+        agents.stop().await;
+        kernel.close().await
+    };
+    // A node's writes wait for as long as its database is away.
+    let give_up = async {
+        while kernel.check_in_touch().is_ok() {
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+        tokio::time::sleep(Duration::from_secs(5)).await;
+    };
+    tokio::select! {
+        closed = close => closed,
+        () = give_up => Err(Error::internal("store its last records", "the database does not answer")),
     }
 }
 

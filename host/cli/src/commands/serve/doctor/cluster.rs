@@ -12,42 +12,22 @@ use url::Url;
 
 use super::folders::writable_folder;
 use super::report::Report;
+use crate::cluster_flags::ClusterFlags;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
-pub(super) struct Servers {
-    pub(super) database: Option<String>,
-    pub(super) nats: Option<String>,
-    pub(super) blobs: Option<String>,
-}
-
-impl Servers {
-    pub(super) fn from_variables() -> Self {
-        let [database, nats, blobs] = ["TENON_DATABASE", "TENON_NATS", "TENON_BLOBS"].map(variable);
-        Self { database, nats, blobs }
-    }
-}
-
-pub(super) async fn check(report: &mut Report, servers: Servers, data: &DataFolder) {
-    match servers {
-        Servers { database: None, nats: None, blobs: None } => {}
-        Servers { database: Some(database), nats: Some(nats), blobs: Some(blobs) } => {
-            let (database, nats, blobs) = tokio::join!(
-                reach(&database, &["ws", "wss"], "--database"),
-                join_all(nats.split(',').map(|server| reach(server, &["nats", "tls"], "--nats"))),
-                reach_bucket(&blobs),
-            );
-            report.note("database", database);
-            nats.into_iter().for_each(|server| report.note("NATS", server));
-            report.note("blobs", blobs);
-            check_shared(report, &data.path().join("shared"));
-        }
-        _ => report.fail(
-            "cluster",
-            Error::invalid("only some of --database, --nats and --blobs are given")
-                .hint("give all three for a cluster, or none"),
-        ),
-    }
+/// For settings that `serve` would accept.
+pub(super) async fn check(report: &mut Report, flags: &ClusterFlags, data: &DataFolder) {
+    let [Some(database), Some(nats), Some(blobs)] = flags.given() else { return };
+    let (database, nats, blobs) = tokio::join!(
+        reach(database, &["ws", "wss"], "--database"),
+        join_all(nats.split(',').map(|server| reach(server, &["nats", "tls"], "--nats"))),
+        reach_bucket(blobs),
+    );
+    report.note("database", database);
+    nats.into_iter().for_each(|server| report.note("NATS", server));
+    report.note("blobs", blobs);
+    check_shared(report, data.common());
 }
 
 /// No message has the whole address, which may hold a password.

@@ -62,6 +62,9 @@ async fn check_set_up(report: &mut Report, serve: Serve, data: &DataFolder) {
         Some(path) => report.pass("config", path.display()),
         None => report.pass("config", "no file, only flags and variables"),
     }
+    let used = serve.cluster.settings().and_then(|it| data.clone().used_by(it.is_some()));
+    let used = used.map_err(|error| report.fail("cluster", error)).ok();
+    let data = used.as_ref().unwrap_or(data);
     folders::check_data(report, data);
     folders::check_cache(report, &serve.cache(data));
     if let Some(folder) = serve.watch.as_ref().filter(|folder| !folder.is_dir()) {
@@ -85,6 +88,8 @@ async fn check_set_up(report: &mut Report, serve: Serve, data: &DataFolder) {
         Ok(settings) => folders::check_master_key(report, &settings, data),
         Err(error) => report.fail("keys", error),
     }
-    cluster::check(report, cluster::Servers::from_variables(), data).await;
+    if used.is_some() {
+        cluster::check(report, &serve.cluster, data).await;
+    }
     machine::check(report).await;
 }
