@@ -163,5 +163,7 @@ fn a_trigger_that_comes_due_meanwhile_fires_at_the_next_start() {
     assert_eq!((states(&host).pop().unwrap(), server.connections()), ("pending".into(), 0));
 
     host.restart(Signal::TERM, |_| {});
-    wait_for("the first to fire", || states(&host).pop().unwrap() == "done");
+    let is_open = |state: &Value| state == "pending" || state == "running";
+    wait_for("the first to end", || !is_open(&states(&host).pop().unwrap()));
+    assert_eq!(states(&host).pop().unwrap(), "done");
 }

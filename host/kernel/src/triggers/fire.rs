@@ -270,7 +270,10 @@ pub(super) fn right_for(trigger: &Trigger) -> Action {
 }
 
 fn target_of(Trigger { agent, message, project, tool, arguments, url, .. }: &Trigger) -> Digest {
-    Digest::of(json!([agent, message, project, tool, arguments, url]).to_string())
+    let mut target = json!([agent, message, project, tool, arguments, url]);
+    // The store gives the arguments' keys back in an order of its own.
+    target.sort_all_objects();
+    Digest::of(target.to_string())
 }
 
 fn filled(arguments: Value, payload: &str) -> Value {
