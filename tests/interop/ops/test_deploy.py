@@ -134,11 +134,12 @@ def test_the_balancer_leaves_a_host_that_drains(root: Path, tmp_path: Path) -> N
 
         [first] = [node for node in nodes.values() if is_behind(node)]
         [second] = [node for node in nodes.values() if node is not first]
-        address = first.home / "data/host.json"
-        os.kill(json.loads(address.read_text())["pid"], signal.SIGTERM)
+        address = json.loads((first.home / "data/host.json").read_text())
+        os.kill(address["pid"], signal.SIGTERM)
         eventually(lambda: is_behind(second))
-        assert address.exists()
-        eventually(lambda: not address.exists())
+        assert status(f"{address['url']}/readyz") == 503
+        # Only its exit frees the data folder. A second signal before that would cut it off.
+        eventually(lambda: "none is running" in first.attempt("doctor").stdout)
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="there is no systemd-analyze")
