@@ -84,7 +84,8 @@ const ROUTES: [(Least, &str); 8] = [
          POST /v1/plugins/{plugin}/promote,
          POST /v1/plugins/{plugin}/rollback, GET /v1/plugins/{plugin}/component, POST /v1/workspaces,
          DELETE W, PUT W/quota, POST /v1/users, PATCH /v1/users/{user}, DELETE /v1/users/{user},
-         POST /v1/users/{user}/reset-password, POST /v1/master-key/rotate, GET /v1/plan, POST /v1/plan",
+         POST /v1/users/{user}/reset-password, POST /v1/master-key/rotate, GET /v1/plan, POST /v1/plan,
+         POST /v1/backups, GET /v1/nodes",
     ),
 ];
 
