@@ -2,6 +2,7 @@
 
 use std::env;
 use std::path::PathBuf;
+use std::process::Command;
 
 use anyhow::{Context, Result};
 
@@ -312,17 +313,23 @@ fn ops(workspace: &Workspace) -> Result<()> {
 
 /// Its scripts start the servers and the nodes.
 fn cluster(workspace: &Workspace) -> Result<()> {
-    Scripts::install(workspace, "tests/interop/cluster")?
-        .command("pytest")
-        .env("PYTHONPATH", workspace.root.join(PEERS))
-        .env("PYTHONDONTWRITEBYTECODE", "1")
+    among_servers(workspace, "pytest")?
         .env("TENON_BIN", workspace.dev_host()?)
-        .env("SURREAL_BIN", workspace.surreal()?)
-        .env("NATS_BIN", programs::nats_server(&workspace.tools())?)
-        .env("WEED_BIN", programs::seaweedfs(&workspace.tools())?)
         .env("WORD_COUNT_WASM", workspace.fixture("word-count")?)
         .env("LEDGER_WASM", workspace.fixture("ledger")?)
         .run()
+}
+
+/// A program of the cluster's suite, which is told where the servers' binaries are.
+pub(crate) fn among_servers(workspace: &Workspace, program: &str) -> Result<Command> {
+    let mut command = Scripts::install(workspace, "tests/interop/cluster")?.command(program);
+    command
+        .env("PYTHONPATH", workspace.root.join(PEERS))
+        .env("PYTHONDONTWRITEBYTECODE", "1")
+        .env("SURREAL_BIN", workspace.surreal()?)
+        .env("NATS_BIN", programs::nats_server(&workspace.tools())?)
+        .env("WEED_BIN", programs::seaweedfs(&workspace.tools())?);
+    Ok(command)
 }
 
 /// The tests that `cargo test` runs for a few rounds.

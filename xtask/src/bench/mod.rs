@@ -2,6 +2,7 @@
 
 mod agents;
 mod calls;
+mod cluster;
 mod crowd;
 mod gateway;
 mod http;
@@ -56,6 +57,11 @@ pub(crate) const BENCHMARKS: &[Task] = &[
         name: "telemetry",
         about: "readings beside a row for each in SurrealDB",
         run: telemetry::run,
+    },
+    Task {
+        name: "cluster",
+        about: "what devices and changes cost among three nodes",
+        run: cluster::run,
     },
     Task { name: "reload", about: "from saving a Rust file to the new answer", run: reload::run },
 ];
