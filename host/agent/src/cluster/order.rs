@@ -53,6 +53,17 @@ pub(crate) enum Wish {
     Decide { approval: String, approved: bool },
 }
 
+impl Wish {
+    /// Checked before the thread is looked for, so that a refusal does not depend on its id.
+    fn action(&self) -> Action {
+        match self {
+            Self::Decide { .. } => Action::Approve,
+            Self::CreateLink => Action::KeepProjects,
+            _ => Action::Chat,
+        }
+    }
+}
+
 impl Order {
     pub(super) fn may_be_repeated(&self) -> bool {
         match self {
@@ -71,9 +82,7 @@ impl Agents {
         id: &str,
         wish: Wish,
     ) -> Result<T> {
-        let action =
-            if matches!(wish, Wish::Decide { .. }) { Action::Approve } else { Action::Chat };
-        let place = self.0.kernel.enter(who, workspace, action)?;
+        let place = self.0.kernel.enter(who, workspace, wish.action())?;
         if !is_id(id) {
             return Err(no_thread(id));
         }
