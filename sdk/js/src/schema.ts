@@ -176,6 +176,26 @@ export interface paths {
         patch?: never;
         trace?: never;
     };
+    "/v1/backups": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        get?: never;
+        put?: never;
+        /**
+         * Take a backup of all that the host has stored.
+         * @description It lacks the master key. A failure on the way cuts it short, which `tenon restore --verify` finds.
+         */
+        post: operations["take_backup"];
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
     "/v1/catalog": {
         parameters: {
             query?: never;
@@ -287,6 +307,23 @@ export interface paths {
         };
         /** Who holds this token, and their roles. */
         get: operations["identity"];
+        put?: never;
+        post?: never;
+        delete?: never;
+        options?: never;
+        head?: never;
+        patch?: never;
+        trace?: never;
+    };
+    "/v1/nodes": {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        /** List the nodes of the cluster. */
+        get: operations["list_nodes"];
         put?: never;
         post?: never;
         delete?: never;
@@ -3197,6 +3234,26 @@ export interface components {
                 [key: string]: components["schemas"]["Grant"];
             };
         };
+        /** @description One process of a cluster. */
+        Node: {
+            /** @description New at each start. */
+            id: string;
+            /** @description The machine's name. */
+            machine: string;
+            started_at: components["schemas"]["Timestamp"];
+            state: components["schemas"]["NodeState"];
+            /** @description Where it listens, as its own machine sees that. */
+            url?: string | null;
+            version: string;
+        };
+        /** @enum {string} */
+        NodeState: "starting" | "serving" | "draining";
+        Nodes: {
+            /** @description Empty for a host that is no cluster. */
+            nodes: components["schemas"]["Node"][];
+            /** @description The id of the node that has answered. */
+            own?: string | null;
+        };
         OAuth: {
             /** @description With it the grant is an authorisation code, and without it client credentials. */
             authorize_url?: string | null;
@@ -4482,6 +4539,35 @@ export interface operations {
             };
         };
     };
+    take_backup: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description A `.tar.gz` */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/gzip": Blob;
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
     search_catalog: {
         parameters: {
             query: {
@@ -4699,6 +4785,35 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Identity"];
+                };
+            };
+            /** @description The request failed */
+            default: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Failure"];
+                };
+            };
+        };
+    };
+    list_nodes: {
+        parameters: {
+            query?: never;
+            header?: never;
+            path?: never;
+            cookie?: never;
+        };
+        requestBody?: never;
+        responses: {
+            /** @description Oldest first */
+            200: {
+                headers: {
+                    [name: string]: unknown;
+                };
+                content: {
+                    "application/json": components["schemas"]["Nodes"];
                 };
             };
             /** @description The request failed */

@@ -357,6 +357,9 @@ class NewRegistration(DeviceTerms):
     """How many devices may join by it. Absent, one."""
 
 
+NodeState: TypeAlias = Literal["starting", "serving", "draining"]
+
+
 class OAuth(TypedDict):
     authorize_url: NotRequired[str | None]
     """With it the grant is an authorisation code, and without it client credentials."""
@@ -1445,6 +1448,27 @@ class NewWorkspace(TypedDict):
     name: WorkspaceName
     plugins: NotRequired[dict[str, Grant]]
     """Plugins to enable from the start, with their grants."""
+
+
+class Node(TypedDict):
+    """One process of a cluster."""
+
+    id: str
+    """New at each start."""
+    machine: str
+    """The machine's name."""
+    started_at: Timestamp
+    state: NodeState
+    url: NotRequired[str | None]
+    """Where it listens, as its own machine sees that."""
+    version: str
+
+
+class Nodes(TypedDict):
+    nodes: list[Node]
+    """Empty for a host that is no cluster."""
+    own: NotRequired[str | None]
+    """The id of the node that has answered."""
 
 
 class Origin(TypedDict):
