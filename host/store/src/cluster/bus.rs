@@ -46,6 +46,7 @@ struct Line {
 /// A notice, or a question that waits for [`answer`](Self::answer).
 pub struct Inquiry {
     line: Arc<Line>,
+    /// The one that is listened to, and not the one that the server claims.
     subject: Subject,
     sealed: Bytes,
     reply: Option<Subject>,
@@ -98,7 +99,7 @@ impl Bus {
         let sender = line.clone();
         tokio::spawn(async move {
             while let Some((subject, json)) = waiting.recv().await {
-                sender.publish(subject.into(), json).await;
+                sender.publish(subject.as_str().into(), &subject, json).await;
             }
         });
         Self { line, outbox }
@@ -116,12 +117,12 @@ impl Bus {
     }
 
     pub async fn listen(&self, topic: &str) -> Result<BoxStream<'static, Inquiry>> {
-        let (line, subject) = (self.line.clone(), self.line.subject(topic));
-        let messages = line.client.subscribe(subject).await;
+        let (line, subject) = (self.line.clone(), Subject::from(self.line.subject(topic)));
+        let messages = line.client.subscribe(subject.clone()).await;
         let messages = messages.map_err(|cause| Error::internal("listen on NATS", cause))?;
         let inquiry = move |it: async_nats::Message| Inquiry {
             line: line.clone(),
-            subject: it.subject,
+            subject: subject.clone(),
             sealed: it.payload,
             reply: it.reply,
         };
@@ -138,16 +139,15 @@ impl Bus {
         let broke = line.broke.notified();
         let json = serde_json::to_vec(question).ok().filter(|_| line.is_connected());
         let sealed = line.wrap(&subject, json.ok_or(Unanswered::NotSent)?).await;
-        let request = Request::new()
-            .payload(sealed.map_err(|_| Unanswered::NotSent)?)
-            .timeout(None)
-            .inbox(line.client.new_inbox());
+        let sealed = sealed.map_err(|_| Unanswered::NotSent)?;
+        let purpose = Seal::answer_to(&sealed);
+        let request = Request::new().payload(sealed).timeout(None).inbox(line.client.new_inbox());
         let reply = tokio::select! {
             reply = line.client.send_request(subject, request) => reply,
             () = broke => return Err(Unanswered::Lost),
         };
         match reply {
-            Ok(reply) => line.unwrap(&reply.subject, &reply.payload).await.ok_or(Unanswered::Lost),
+            Ok(reply) => line.unwrap(&purpose, &reply.payload).await.ok_or(Unanswered::Lost),
             Err(error) if error.kind() == RequestErrorKind::NoResponders => {
                 Err(Unanswered::NotSent)
             }
@@ -164,7 +164,7 @@ impl Inquiry {
 
     pub async fn answer(self, answer: &impl Serialize) {
         if let (Some(reply), Ok(json)) = (self.reply, serde_json::to_vec(answer)) {
-            self.line.publish(reply, json).await;
+            self.line.publish(reply, &Seal::answer_to(&self.sealed), json).await;
         }
     }
 }
@@ -183,29 +183,29 @@ impl Line {
     }
 
     /// What waited out an outage would only mislead.
-    async fn publish(&self, subject: Subject, json: Vec<u8>) {
+    async fn publish(&self, subject: Subject, purpose: &str, json: Vec<u8>) {
         if self.is_connected()
-            && let Ok(sealed) = self.wrap(&subject, json).await
+            && let Ok(sealed) = self.wrap(purpose, json).await
         {
             let _ = self.client.publish(subject, sealed).await;
         }
     }
 
-    async fn wrap(&self, subject: &str, json: Vec<u8>) -> Result<Bytes> {
-        let sealed = Bytes::from(self.seal.close(subject, json)?);
+    async fn wrap(&self, purpose: &str, json: Vec<u8>) -> Result<Bytes> {
+        let sealed = Bytes::from(self.seal.close(purpose, json)?);
         if sealed.len() <= LONGEST.min(self.client.max_payload()) {
             return Ok(sealed);
         }
         let name = super::new_id()?;
         self.parcels().put_as(&name, sealed).await?;
-        self.seal.close(subject, [name.as_bytes(), &[PARCEL]].concat()).map(Into::into)
+        self.seal.close(purpose, [name.as_bytes(), &[PARCEL]].concat()).map(Into::into)
     }
 
-    async fn unwrap<T: DeserializeOwned>(&self, subject: &str, sealed: &[u8]) -> Option<T> {
-        let mut json = self.seal.open(subject, sealed)?;
+    async fn unwrap<T: DeserializeOwned>(&self, purpose: &str, sealed: &[u8]) -> Option<T> {
+        let mut json = self.seal.open(purpose, sealed)?;
         if let [name @ .., PARCEL] = &json[..] {
             let parcel = self.parcels().read(str::from_utf8(name).ok()?).await.ok()?;
-            json = self.seal.open(subject, &parcel)?;
+            json = self.seal.open(purpose, &parcel)?;
         }
         serde_json::from_slice(&json).ok()
     }

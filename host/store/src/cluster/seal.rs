@@ -23,20 +23,25 @@ impl Seal {
         Ok(Self { id: Self::id_of(key), cipher: LessSafeKey::new(cipher) })
     }
 
-    /// It opens under no other `subject`.
-    pub(super) fn close(&self, subject: &str, mut message: Vec<u8>) -> Result<Vec<u8>> {
+    /// The purpose of an answer. No two sealed questions are alike, so an old answer fits no new one.
+    pub(super) fn answer_to(question: &[u8]) -> String {
+        format!("answer {}", Digest::of(question).hex())
+    }
+
+    /// It opens for no other `purpose`.
+    pub(super) fn close(&self, purpose: &str, mut message: Vec<u8>) -> Result<Vec<u8>> {
         let nonce = random::<NONCE_LEN>()?;
         let unique = Nonce::assume_unique_for_key(nonce);
-        let sealed = self.cipher.seal_in_place_append_tag(unique, Aad::from(subject), &mut message);
+        let sealed = self.cipher.seal_in_place_append_tag(unique, Aad::from(purpose), &mut message);
         sealed.map_err(|cause| Error::internal("encrypt a message", cause))?;
         message.extend(nonce);
         Ok(message)
     }
 
-    pub(super) fn open(&self, subject: &str, sealed: &[u8]) -> Option<Vec<u8>> {
+    pub(super) fn open(&self, purpose: &str, sealed: &[u8]) -> Option<Vec<u8>> {
         let (message, nonce) = sealed.split_last_chunk::<NONCE_LEN>()?;
         let (mut message, nonce) = (message.to_vec(), Nonce::assume_unique_for_key(*nonce));
-        let length = self.cipher.open_in_place(nonce, Aad::from(subject), &mut message).ok()?.len();
+        let length = self.cipher.open_in_place(nonce, Aad::from(purpose), &mut message).ok()?.len();
         message.truncate(length);
         Some(message)
     }
@@ -47,7 +52,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_message_opens_only_whole_and_under_its_key_and_subject() {
+    fn an_answer_does_not_open_for_the_same_question_asked_again() {
+        let seal = Seal::new("one").unwrap();
+        let ask = || Seal::answer_to(&seal.close("node", b"who?".into()).unwrap());
+        let (first, second) = (ask(), ask());
+        let answer = seal.close(&first, b"ada".into()).unwrap();
+        assert_eq!(seal.open(&first, &answer).unwrap(), b"ada");
+        assert_eq!(seal.open(&second, &answer), None);
+    }
+
+    #[test]
+    fn a_message_opens_only_whole_and_under_its_key_and_purpose() {
         let (seal, mut random) = (Seal::new("one").unwrap(), fastrand::Rng::with_seed(3));
         for length in 0..200 {
             let message: Vec<u8> = (0..length).map(|_| random.u8(..)).collect();
