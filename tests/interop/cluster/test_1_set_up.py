@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import json
 import os
+import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
@@ -177,6 +178,7 @@ def test_an_mcp_client_may_come_to_another_node_each_time(nodes: list[Node]) -> 
         ("TENON_NATS", "nats://tenon:wrong@{nats}", "cannot reach NATS"),
         ("TENON_DATABASE", "ws://root:wrong@{database}/main", "refuses the user"),
         ("TENON_DATABASE", "ws://root:p%40ss@{database}/typo", "the database is empty"),
+        ("TENON_DATABASE", "ws://root:wrong@{silent}/main", "it has not answered"),
         ("TENON_BLOBS", "s3://tenon/typo", "not where this cluster keeps its blobs"),
         ("AWS_SECRET_ACCESS_KEY", "wrong", "cannot use the bucket"),
         ("mount", "", "not the folder that this cluster shares"),
@@ -188,8 +190,10 @@ def test_a_node_with_one_wrong_setting_is_refused(
     shared = tmp_path / "empty" if setting == "mount" else (nodes[0].data / "shared").resolve()
     node = node_of(servers, "main", tmp_path, shared)
     addresses = {it: f"127.0.0.1:{getattr(servers, it).port}" for it in ("nats", "database")}
-    node.environment[setting] = value.format(**addresses)
-    refused = node.run(f"serve --listen {node.address}")
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        addresses["silent"] = f"127.0.0.1:{silent.getsockname()[1]}"
+        node.environment[setting] = value.format(**addresses)
+        refused = node.run(f"serve --listen {node.address}")
     assert refused.returncode == 1
     assert saying in refused.stderr
     assert "wrong@" not in refused.stderr

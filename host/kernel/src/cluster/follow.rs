@@ -88,11 +88,13 @@ impl Kernel {
     pub async fn catch_up(self: &Arc<Self>) -> Result<()> {
         let Some(node) = &self.node else { return Ok(()) };
         let (asked_at, mut own) = (Instant::now(), node.revision.subscribe());
+        let known = *own.borrow();
         let stored = node.cluster.revision().await?;
         tokio::select! {
             biased;
             // The turn may be held for long by this node's own change, which has it all.
-            () = until_at(&mut own, stored) => {}
+            // A database that has been put back is behind, which adopting finds.
+            () = until_at(&mut own, stored), if stored >= known => {}
             _turn = self.changing.lock() => self.adopt_changes(node).boxed().await?,
         }
         let mut current_at = node.current_at.lock();
@@ -153,5 +155,5 @@ impl Kernel {
 }
 
 async fn until_at(revision: &mut watch::Receiver<u64>, wanted: u64) {
-    while *revision.borrow_and_update() != wanted && revision.changed().await.is_ok() {}
+    while *revision.borrow_and_update() < wanted && revision.changed().await.is_ok() {}
 }

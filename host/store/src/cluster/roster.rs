@@ -18,6 +18,8 @@ use crate::database::Database;
 
 const RENEWED_EVERY: Duration = Duration::from_secs(1);
 const LEASE: &str = "10s";
+/// Half of it, so that no difference in the pace of two clocks matters.
+const SURELY_HELD_FOR: Duration = Duration::from_secs(5);
 /// After an outage of the database every row is old, and each node needs time to renew its own.
 const EVICTS_AFTER: Duration = Duration::from_secs(4);
 /// A renewal that has taken longer may have waited out an outage.
@@ -89,6 +91,14 @@ impl Membership {
             "IF node:`{}`.renewed IS NONE {{ THROW 'this node has lost its lease' }}; ",
             self.id
         )
+    }
+
+    /// For a write that the guard cannot cover. If this passes after it, a member has made it.
+    pub(crate) async fn check_lease(&self) -> Result<()> {
+        match self.renewed_at().elapsed() < SURELY_HELD_FOR {
+            true => Ok(()),
+            false => self.renew().await,
+        }
     }
 
     /// The others learn of it with the next renewal.

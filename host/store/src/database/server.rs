@@ -1,9 +1,10 @@
 //! A SurrealDB server, over one WebSocket.
 //!
 //! While the connection is down, the client holds statements back and sends them once it is up again.
-//! So nothing here has a timeout: a statement that was given up on would still run, at any later time.
+//! So no statement has a timeout: one that was given up on would still run, at any later time.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use surrealdb::Surreal;
 use surrealdb::engine::remote::ws::{Client, Ws, Wss};
@@ -16,6 +17,8 @@ use super::frozen::Frozen;
 use super::{Database, Engine, NAMESPACE, RECORDS, bound, until_no_conflict};
 use crate::cluster::Server;
 
+const CONNECTING_TIME: Duration = Duration::from_secs(15);
+
 /// A server allows a connection few sessions, so all databases share one.
 struct Remote {
     client: Arc<Surreal<Client>>,
@@ -24,10 +27,12 @@ struct Remote {
 
 impl Database {
     pub(crate) async fn connect(server: &Server) -> Result<Self> {
-        let failed = |cause: surrealdb::Error| {
-            Error::internal(format_args!("reach the database at {server}"), cause)
-                .hint("check --database, and that SurrealDB 3.3 or later is running there")
-        };
+        let connected = tokio::time::timeout(CONNECTING_TIME, Self::sign_in(server)).await;
+        connected.map_err(|_| unreachable(server, "it has not answered"))?
+    }
+
+    async fn sign_in(server: &Server) -> Result<Self> {
+        let failed = |cause: surrealdb::Error| unreachable(server, cause);
         let config = Config::new().websocket(WebsocketConfig::new().max_message_size(None));
         let endpoint = (server.address(), config.map_err(failed)?);
         let client = match server.is_encrypted() {
@@ -70,4 +75,9 @@ impl Engine for Remote {
     async fn freeze(&self) -> Result<Database> {
         Frozen::begin(Surreal::clone(&self.client)).await
     }
+}
+
+fn unreachable(server: &Server, cause: impl std::fmt::Display) -> Error {
+    Error::internal(format_args!("reach the database at {server}"), cause)
+        .hint("check --database, and that SurrealDB 3.3 or later is running there")
 }

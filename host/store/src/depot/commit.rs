@@ -109,6 +109,10 @@ impl Depot {
             false => self.apply_publishing(batch, events).await?,
         };
         drop(kept);
+        // A migration does not wait for an evicted node, and may have left this write behind.
+        if let Some(cluster) = &self.depots.cluster {
+            cluster.membership.check_lease().await?;
+        }
         if is_applied && let Err(error) = self.drop_unused_blobs(replaced).await {
             tracing::warn!("cannot delete a blob of `{}` yet: {error}", self.record.name);
         }
