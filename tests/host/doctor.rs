@@ -42,6 +42,7 @@ fn it_names_every_fault_at_once() {
     let (home, taken) = (Home::new(), TcpListener::bind("127.0.0.1:0").unwrap());
     home.write("../data/format", "999");
     let mut doctor = home.command("doctor --watch absent --cache ../data/format --extra-ca no.pem");
+    doctor.env("OTEL_TRACES_EXPORTER", "zipkin");
     doctor.env("TENON_LISTEN", taken.local_addr().unwrap().to_string());
     assert_mentions(
         &findings(doctor.env("TENON_MASTER_KEY", "short").env("PATH", "/nowhere")),
@@ -49,6 +50,7 @@ fn it_names_every_fault_at_once() {
             "failure data folder: a newer Tenon",
             "failure cache:",
             "failure watch:",
+            "failure traces: OTEL_TRACES_EXPORTER",
             "failure authorities:",
             "failure port: cannot listen",
             "failure master key:",

@@ -10,7 +10,7 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use super::{ask, each, with_ledger, write};
-use crate::harness::{Home, Host, Reply, answering, assert_mentions, wait_for};
+use crate::harness::{Home, Host, Ran, Reply, answering, assert_mentions, wait_for};
 
 fn files_of(home: &Home) -> PathBuf {
     let mut workspaces = home.path("data/workspaces").read_dir().unwrap();
@@ -42,14 +42,18 @@ fn a_restored_host_has_every_kind_of_data() {
     put(&host, "deep/er/å%20b.txt", "text");
     let files = files_of(&host);
     fs::set_permissions(files.join("deep/er/å b.txt"), fs::Permissions::from_mode(0o750)).unwrap();
+    fs::set_permissions(files.join("deep"), fs::Permissions::from_mode(0o700)).unwrap();
     symlink("../../master.key", files.join("link")).unwrap();
     let _socket = std::os::unix::net::UnixListener::bind(files.join("s")).unwrap();
     let listed = ["grants", "plugin list", "secret list", "logs", "audit"];
     let home = home_with_backup(&host);
 
     home.run("restore saved.tar.gz").fails(&["need the master key", "--without-key"]);
-    home.write("../data/master.key", host.read("../data/master.key"));
-    let restored = home.run("restore saved.tar.gz");
+    home.write("kept.key", host.read("../data/master.key"));
+    let restored = home.run("restore saved.tar.gz --master-key-file kept.key");
+    assert_mentions(&restored.stderr, &["revoked since then", "the same master key"]);
+    assert_mentions(&home.run("doctor").stdout, &["will not start without its key"]);
+    home.write("../data/master.key", home.read("kept.key"));
     assert_mentions(restored.ok(), &["Restored", "1 file"]);
     assert_mentions(&restored.stderr, &["1 file could not be copied", "no file, folder or link"]);
     let copy = Host::in_home(home, |_| {});
@@ -63,6 +67,10 @@ fn a_restored_host_has_every_kind_of_data() {
     let (file, link) = (files_of(&copy).join("deep/er/å b.txt"), files_of(&copy).join("link"));
     assert_eq!(fs::read_to_string(&file).unwrap(), "text");
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o750);
+    assert_eq!(
+        files_of(&copy).join("deep").metadata().unwrap().permissions().mode() & 0o777,
+        0o700
+    );
     assert_eq!(link.read_link().unwrap(), Path::new("../../master.key"));
 }
 
@@ -72,6 +80,7 @@ fn a_restore_replaces_nothing_until_the_backup_is_verified_and_then_keeps_what_i
     put(&host, "note", "old");
     host.run("backup saved.tar.gz").ok();
     host.run("backup saved.tar.gz").fails(&["exists", "--replace"]);
+    host.run("backup absent/").fails(&["cannot write", "No such file"]);
     put(&host, "note", "new");
     host.run("restore saved.tar.gz --replace").fails(&["is in use"]);
     host.stop(Signal::TERM);
@@ -96,6 +105,29 @@ fn a_restore_replaces_nothing_until_the_backup_is_verified_and_then_keeps_what_i
     let aside = Path::new(done["replaced"].as_str().unwrap()).join("workspaces");
     let kept = aside.join(files_of(&host).file_name().unwrap()).join("note");
     assert_eq!(fs::read(kept).unwrap(), b"new");
+}
+
+#[test]
+fn a_backup_from_before_a_rotation_takes_the_old_key_and_what_it_replaces_keeps_the_new() {
+    let mut host = Host::start();
+    host.pipe("secret set KEY --host example.com", b"a secret value").ok();
+    host.run("backup saved.tar.gz").ok();
+    host.write("old.key", host.read("../data/master.key"));
+    host.run("key rotate").ok();
+    host.stop(Signal::TERM);
+
+    host.run("restore saved.tar.gz --replace").fails(&["this is another", "--master-key-file"]);
+    let verify = |key| host.run(&format!("restore saved.tar.gz --verify --master-key-file {key}"));
+    verify("../data/master.key").fails(&["this is another"]);
+    verify("old.key").ok();
+
+    host.write("tenon.toml", "data = '../data'\nmaster_key_file = 'old.key'");
+    let mut restore = host.command("restore saved.tar.gz --replace --json");
+    let done = Ran::of(restore.env_remove("TENON_DATA").env("TENON_CONFIG", "tenon.toml")).json();
+    let kept = Path::new(done["replaced"].as_str().unwrap()).join("master.key");
+    assert_eq!(fs::read(kept).unwrap(), host.read("../data/master.key"));
+    host.restart(Signal::TERM, |serve| _ = serve.args(["--master-key-file", "old.key"]));
+    assert_mentions(host.run("secret list").ok(), &["KEY"]);
 }
 
 #[test]

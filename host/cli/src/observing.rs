@@ -21,6 +21,10 @@ enum Format {
 }
 
 impl Observing {
+    pub(crate) fn is_json(&self) -> bool {
+        matches!(self.log_format, Format::Json)
+    }
+
     /// Prepares the process. Dropping what it gives sends the last spans.
     ///
     /// A host that `is_detached` has an editor's environment, which may be meant for the editor. So

@@ -61,7 +61,7 @@ use tokio::task::JoinSet;
 use tokio_util::task::TaskTracker;
 
 pub use agents::{Consultation, Place, Playbook, Runner, Saving, Vetted};
-pub use backup::restore_backup;
+pub use backup::{check_backup, restore_backup};
 pub use call::{Call, ProgressSink};
 pub use cluster::RosterChanges;
 pub use devices::{Admission, Presence, Remote, Waiting};
@@ -123,7 +123,6 @@ pub struct Kernel {
     firings: Semaphore,
     /// What a drain waits for. It is closed once one has begun.
     work: TaskTracker,
-    backing_up: Arc<Semaphore>,
     recorder: Recorder,
     counters: Counters,
     /// The tasks that run until the kernel closes.

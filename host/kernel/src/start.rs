@@ -135,7 +135,6 @@ impl Kernel {
             new_jobs: Default::default(),
             firings: Semaphore::new(FIRINGS_AT_ONCE),
             work: Default::default(),
-            backing_up: Semaphore::new(1).into(),
             closed: Default::default(),
             counters: Default::default(),
             chores: Default::default(),

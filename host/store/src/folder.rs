@@ -11,7 +11,8 @@ use tenon_types::{Error, Result, WorkspaceId};
 
 use crate::migrations::FORMAT;
 
-const FORMAT_FILE: &str = "format";
+pub(crate) const FORMAT_FILE: &str = "format";
+pub(crate) const MASTER_KEY_FILE: &str = "master.key";
 const ADDRESS_FILE: &str = "host.json";
 const SOCKET_FILE: &str = "host.sock";
 const ADMIN_TOKEN_FILE: &str = "admin.token";
@@ -130,7 +131,7 @@ impl DataFolder {
 
     /// Where the master key is, unless the operator keeps it elsewhere.
     pub fn master_key_path(&self) -> PathBuf {
-        self.common.join("master.key")
+        self.common.join(MASTER_KEY_FILE)
     }
 
     pub fn admin_token_path(&self) -> PathBuf {

@@ -25,7 +25,7 @@ use std::sync::Arc;
 use tenon_types::{PluginName, Result, WorkspaceId};
 use tokio_util::sync::CancellationToken;
 
-pub use backup::{Backup, Contents, Manifest, Restoration, Summary, verify_backup};
+pub use backup::{Backup, Contents, Manifest, Restoration, SoleBackup, Summary, verify_backup};
 pub use blobs::Blobs;
 pub use cluster::{
     Bus, Claim, Cluster, ClusterSettings, Edited, Edits, Inquiry, Membership, News, Roster, TURN,

@@ -1,10 +1,13 @@
 """A backup takes a cluster's data to one machine, and from there into another cluster."""
 
+import random
 import shutil
 from pathlib import Path
 from typing import Any
 
-from nodes import Node, lend_cache, node_of, running
+from waiting import eventually
+
+from nodes import Node, http, lend_cache, node_of, running
 from servers import Servers
 
 
@@ -55,3 +58,15 @@ def test_all_data_moves_out_and_in(nodes: list[Node], servers: Servers, tmp_path
     assert "holds data already" in node.run(f"restore {tmp_path}/alone.tar.gz").stderr
     with running(node):
         assert contents(node) == expected
+
+
+def test_a_cluster_takes_one_backup_at_a_time(nodes: list[Node], tmp_path: Path) -> None:
+    a, b, _ = nodes
+    # More than the sockets' buffers hold.
+    a.ask("PUT", "files/ballast", random.Random(1).randbytes(32 << 20))
+    headers = {"Authorization": f"Bearer {a.token}"}
+    with http.stream("POST", a.locate("/v1/backups"), headers=headers) as unread:
+        assert unread.is_success
+        assert "another backup" in b.run(f"backup {tmp_path}").stderr
+    a.ask("DELETE", "files/ballast")
+    eventually(lambda: b.run(f"backup {tmp_path}").returncode == 0)

@@ -81,6 +81,24 @@ def small_disk(tmp_path: Path) -> Iterator[Path]:
     subprocess.run(["umount", "--lazy", tmp_path], check=True)
 
 
+def test_a_restore_that_cannot_move_a_mount_changes_nothing(
+    small_disk: Path, compiled: Path
+) -> None:
+    host, file = Host(small_disk, compiled), str(small_disk / "saved.tar.gz")
+    with host:
+        host.tenon("backup", file)
+        host.ask("PUT", "W/policy/time_now", {"policy": "deny"})
+        host.stop()
+        workspaces = host.data / "workspaces"
+        subprocess.run(["mount", "--bind", workspaces, workspaces], check=True)
+        refused = host.run("restore", file, "--replace").stderr
+        assert f"cannot move {workspaces}" in refused
+        assert "nothing has changed" in refused
+        assert not list(host.data.glob("replaced-*"))
+        host.start()
+        assert host.send("POST", "W/tools/time_now", {}).is_client_error
+
+
 @pytest.mark.parametrize("ending", [None, signal.SIGTERM, signal.SIGKILL])
 def test_a_full_disk_gives_errors_and_loses_nothing(
     small_disk: Path,

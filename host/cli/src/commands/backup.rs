@@ -5,7 +5,7 @@ use clap::Args;
 use reqwest::Method;
 use serde_json::json;
 use tempfile::NamedTempFile;
-use tenon_kernel::{Contents, KeySource, Restoration, restore_backup, verify_backup};
+use tenon_kernel::{Contents, KeySource, Restoration, check_backup, restore_backup, verify_backup};
 use tenon_types::text::size;
 use tenon_types::{Error, Result, Timestamp};
 
@@ -48,8 +48,8 @@ pub(crate) struct Restore {
 impl Backup {
     pub(crate) async fn run(self, client: &Client) -> Result<()> {
         let moment = Timestamp::now().to_the_second().replace(':', "");
-        let file =
-            if self.to.is_dir() { self.to.join(format!("tenon-{moment}.tar.gz")) } else { self.to };
+        let is_folder = self.to.is_dir() || self.to.to_string_lossy().ends_with('/');
+        let file = if is_folder { self.to.join(format!("tenon-{moment}.tar.gz")) } else { self.to };
         let shown = terminal::path(&file);
         if file.exists() && !self.replace {
             return Err(
@@ -101,8 +101,10 @@ impl Restore {
     pub(crate) async fn run(self, options: &Options) -> Result<()> {
         let (shown, spinner) =
             (terminal::path(&self.file), Spinner::start("Reading the backup".into()));
+        let given_key = master_key::source(self.master_key_file)?;
+        let is_key_apart = given_key.is_some() && !self.verify;
         let (done, contents, aside) = if self.verify {
-            (format!("{shown} is sound"), verify_backup(&self.file)?, None)
+            (format!("{shown} is sound"), check_backup(self.file, given_key).await?, None)
         } else {
             let cluster = self.cluster.settings()?;
             let folder = options.data()?.used_by(cluster.is_some())?;
@@ -111,8 +113,7 @@ impl Restore {
             } else {
                 terminal::path(folder.path())
             };
-            let key = master_key::source(self.master_key_file)?
-                .unwrap_or_else(|| KeySource::File(folder.master_key_path()));
+            let key = given_key.unwrap_or_else(|| KeySource::File(folder.master_key_path()));
             let restoration =
                 Restoration { archive: self.file, folder, cluster, replaces: self.replace };
             let (contents, aside) =
@@ -127,6 +128,14 @@ impl Restore {
             return Ok(());
         }
         report(&done, &contents);
+        if !self.verify {
+            terminal::warning(
+                "a token, a device or a grant that was revoked since then works again",
+            );
+        }
+        if is_key_apart {
+            terminal::hint("give `tenon serve` the same master key");
+        }
         if let Some(aside) = aside {
             terminal::hint(&format!(
                 "the earlier data is in {}; delete that once all is well",

@@ -16,6 +16,8 @@ pub(crate) const VARIABLE: &str = "TENON_CONFIG";
 const HOST_COMMANDS: [&str; 2] = ["serve", "doctor"];
 /// The flags that `serve` accepts, and that do not describe a host.
 const NOT_SETTINGS: [&str; 4] = ["config", "json", "url", "on"];
+/// The settings beside `data` that say where a restore goes, and with which key.
+const OF_RESTORE: [&str; 4] = ["master-key-file", "database", "nats", "blobs"];
 
 pub(crate) struct CommandLine {
     words: Vec<OsString>,
@@ -52,12 +54,17 @@ impl CommandLine {
                 }
             }
             // Other commands find the host through its data folder.
-            Some((_, given)) => {
+            Some((name, given)) => {
                 let (definition, places) = (definition(), ["data", "url", "on"]);
                 let names_host = definition
                     .get_arguments()
                     .any(|it| places.contains(&flag(it)) && is_given(it, given));
                 if let Some(path) = named_by_variable().filter(|_| !names_host) {
+                    if name == "restore" {
+                        let is_wanted =
+                            |it: &Arg| OF_RESTORE.contains(&flag(it)) && !is_given(it, given);
+                        words.extend(flags_from(path.clone(), is_wanted)?);
+                    }
                     words.splice(1..1, flags_from(path, |setting| flag(setting) == "data")?);
                 }
             }

@@ -36,7 +36,7 @@ pub(super) struct Packer<W: Write> {
 
 pub(super) enum Kind {
     File { mode: u32, modified: u64 },
-    Folder,
+    Folder { mode: u32 },
     Link(PathBuf),
 }
 
@@ -68,7 +68,7 @@ impl<W: Write> Packer<W> {
         let mut header = Header::new_gnu();
         let (entry_type, mode, modified) = match kind {
             Kind::File { mode, modified } => (EntryType::Regular, mode, modified),
-            Kind::Folder => (EntryType::Directory, 0o700, self.taken_at),
+            Kind::Folder { mode } => (EntryType::Directory, mode, self.taken_at),
             Kind::Link(_) => (EntryType::Symlink, 0o777, self.taken_at),
         };
         header.set_entry_type(entry_type);
@@ -198,7 +198,7 @@ fn readable(manifest: Manifest) -> Result<Manifest> {
 fn describe(packed: &tar::Entry<impl Read>) -> io::Result<(PathBuf, Kind)> {
     let header = packed.header();
     let kind = match header.entry_type() {
-        EntryType::Directory => Kind::Folder,
+        EntryType::Directory => Kind::Folder { mode: header.mode()? & 0o777 },
         EntryType::Symlink => Kind::Link(packed.link_name()?.unwrap_or_default().into()),
         _ => Kind::File { mode: header.mode()? & 0o777, modified: header.mtime()? },
     };

@@ -8,7 +8,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use std::{fs, io::BufWriter};
 
 use cap_std::ambient_authority;
-use cap_std::fs::Dir;
+use cap_std::fs::{Dir, DirBuilder, DirBuilderExt};
 use rustix::fs::{Mode, OFlags, openat};
 use tenon_types::{Error, Result};
 
@@ -22,7 +22,7 @@ const DEEPEST: usize = 512;
 
 enum Found {
     File(fs::File, fs::Metadata),
-    Folder(Dir),
+    Folder(Dir, fs::Metadata),
     Link(std::path::PathBuf),
 }
 
@@ -50,8 +50,8 @@ fn pack_folder(packer: &mut Packer<impl Write>, folder: &Dir, path: &Path) -> Re
             Ok(Some(Found::Link(target))) => {
                 packer.add(&path, Kind::Link(target), 0, io::empty())?
             }
-            Ok(Some(Found::Folder(inner))) => {
-                packer.add(&path, Kind::Folder, 0, io::empty())?;
+            Ok(Some(Found::Folder(inner, facts))) => {
+                packer.add(&path, Kind::Folder { mode: facts.mode() & 0o777 }, 0, io::empty())?;
                 pack_folder(packer, &inner, &path)?;
             }
             Ok(Some(Found::File(file, before))) => pack_file(packer, &path, &file, &before)?,
@@ -90,7 +90,7 @@ fn open(folder: &Dir, name: &OsStr) -> io::Result<Found> {
     let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
     let file = fs::File::from(openat(folder, name, flags, Mode::empty())?);
     match file.metadata()? {
-        facts if facts.is_dir() => Ok(Found::Folder(Dir::from_std_file(file))),
+        facts if facts.is_dir() => Ok(Found::Folder(Dir::from_std_file(file), facts)),
         facts if facts.is_file() => Ok(Found::File(file, facts)),
         _ => Err(special()),
     }
@@ -100,13 +100,17 @@ fn open(folder: &Dir, name: &OsStr) -> io::Result<Found> {
 pub(super) fn unpack_into(tree: &Path, path: &Path, entry: &mut Entry) -> io::Result<()> {
     fs::create_dir_all(tree)?;
     let tree = Dir::open_ambient_dir(tree, ambient_authority())?;
-    let Kind::File { mode, modified } = entry.kind else {
-        let made = match &entry.kind {
-            Kind::Link(target) => tree.symlink_contents(target, path),
-            _ => tree.create_dir(path),
-        };
-        // A restore that was cut off may have made it.
-        return made.or_else(|it| (it.kind() == ErrorKind::AlreadyExists).then_some(()).ok_or(it));
+    // A restore that was cut off may have made it.
+    let unless_made =
+        |it: io::Error| (it.kind() == ErrorKind::AlreadyExists).then_some(()).ok_or(it);
+    let (mode, modified) = match &entry.kind {
+        Kind::File { mode, modified } => (*mode, *modified),
+        Kind::Link(target) => return tree.symlink_contents(target, path).or_else(unless_made),
+        Kind::Folder { mode } => {
+            // Its content is still to come.
+            let made = tree.create_dir_with(path, DirBuilder::new().mode(mode | 0o700));
+            return made.or_else(unless_made);
+        }
     };
     unless_gone(tree.remove_file(path))?;
     let mut file = BufWriter::with_capacity(128 * 1024, tree.create(path)?.into_std());

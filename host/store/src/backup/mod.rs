@@ -6,6 +6,7 @@ mod files;
 mod restore;
 mod rows;
 mod take;
+mod truce;
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -15,6 +16,8 @@ use tenon_types::{Result, Timestamp};
 
 pub use self::restore::Restoration;
 pub use self::take::Backup;
+pub use self::truce::SoleBackup;
+pub(crate) use self::truce::Truce;
 
 const RECORDS: &str = "records";
 const DEPOTS: &str = "depots";

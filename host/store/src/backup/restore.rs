@@ -11,12 +11,14 @@ use tokio::runtime::Handle;
 use super::archive::{Entry, damaged, unpack};
 use super::{Contents, DEPOT_RECORD, DEPOTS, RECORDS, TREES, files, rows};
 use crate::blobs::{PLUGINS, SERVICES, WORKFLOWS, unless_gone};
+use crate::folder::{FORMAT_FILE, MASTER_KEY_FILE};
 use crate::migrations::{self, FORMAT};
 use crate::{ClusterSettings, DataFolder, Depot, Store, TURN};
 
 /// All of a data folder that a backup replaces. Keys, tokens and compiled code stay.
 const PARTS: [&str; 6] = ["db", "services", PLUGINS, WORKFLOWS, TREES[0], TREES[1]];
-const STAGE: &str = "restoring";
+/// What a restore that was cut off has left there is deleted, so it is no name that a person would use.
+const STAGE: &str = ".tenon-restoring";
 
 pub struct Restoration {
     pub archive: PathBuf,
@@ -61,24 +63,45 @@ impl Restoration {
     }
 
     fn swap(&self, stage: &Path, aside: Option<&Path>) -> Result<()> {
-        let data = self.folder.path();
-        let move_parts = |from: &Path, to: &Path| {
-            fs::create_dir_all(to)?;
-            PARTS
-                .iter()
-                .try_for_each(|it| unless_gone(fs::rename(from.join(it), to.join(it))).map(drop))
-        };
-        let set_aside = |aside: &Path| {
-            fs::create_dir(aside)?;
-            unless_gone(fs::copy(data.join("format"), aside.join("format"))).map(drop)
-        };
-        aside.map_or(Ok(()), set_aside).map_err(|cause| self.folder.unusable(cause))?;
-        self.folder.mark_restoring()?;
-        let moved = aside
-            .map_or(Ok(()), |aside| move_parts(data, aside))
-            .and_then(|()| move_parts(stage, data));
-        moved.map_err(|cause| self.folder.unusable(cause))?;
+        match aside {
+            Some(aside) => self.set_aside(aside)?,
+            None => self.folder.mark_restoring()?,
+        }
+        for part in PARTS {
+            let moved = unless_gone(fs::rename(stage.join(part), self.folder.path().join(part)));
+            moved.map_err(|cause| self.folder.unusable(cause))?;
+        }
         self.folder.mark_format()
+    }
+
+    /// `aside` becomes a data folder of its own. If a part cannot be moved, all go back.
+    fn set_aside(&self, aside: &Path) -> Result<()> {
+        let (data, unusable) = (self.folder.path(), |cause| self.folder.unusable(cause));
+        let shift = |name: &str, from: &Path, to: &Path| {
+            unless_gone(fs::rename(from.join(name), to.join(name)))
+        };
+        fs::create_dir(aside).map_err(unusable)?;
+        // The key, since the backup's may be put in its place.
+        for name in [FORMAT_FILE, MASTER_KEY_FILE] {
+            unless_gone(fs::copy(data.join(name), aside.join(name))).map_err(unusable)?;
+        }
+        self.folder.mark_restoring()?;
+        let failure = PARTS.iter().find_map(|part| Some((part, shift(part, data, aside).err()?)));
+        let Some((part, cause)) = failure else { return Ok(()) };
+        let undo = || {
+            PARTS.iter().try_for_each(|part| shift(part, aside, data).map(drop))?;
+            if shift(FORMAT_FILE, aside, data)?.is_none() {
+                fs::remove_file(data.join(FORMAT_FILE))?;
+            }
+            fs::remove_dir_all(aside)
+        };
+        let hint = match undo() {
+            Ok(()) => {
+                "nothing has changed; if it is a mount, restore elsewhere, and then mount it".into()
+            }
+            Err(_) => format!("some of the earlier data is now in {}", aside.display()),
+        };
+        Err(Error::internal(format_args!("move {}", data.join(part).display()), cause).hint(hint))
     }
 
     fn fill(&self, store: &Store, expected: &Contents) -> Result<()> {

@@ -10,12 +10,11 @@ use tenon_types::{Digest, Result, Timestamp};
 use tokio::runtime::Handle;
 
 use super::archive::Packer;
-use super::{DEPOT_RECORD, DEPOTS, Manifest, RECORDS, TREES, files, rows};
+use super::{DEPOT_RECORD, DEPOTS, Manifest, RECORDS, SoleBackup, TREES, files, rows};
 use crate::blobs::{PLUGINS, SERVICES, Source, WORKFLOWS};
 use crate::database::Database;
 use crate::depot::Depots;
 use crate::migrations::FORMAT;
-use crate::sweep::Truce;
 use crate::{Blobs, DepotRecord, Documents, Records, Store, cluster};
 
 /// The databases at one moment. Blobs stay in place for as long as it lasts.
@@ -26,7 +25,7 @@ pub struct Backup {
     root: Blobs,
     files: PathBuf,
     runtime: Handle,
-    _truce: Truce,
+    _sole: SoleBackup,
 }
 
 struct BlobReader<'a> {
@@ -36,9 +35,12 @@ struct BlobReader<'a> {
 }
 
 impl Store {
+    pub async fn reserve_backup(&self) -> Result<SoleBackup> {
+        self.depots.truce.call().await
+    }
+
     /// Its caller keeps changes to the set-up waiting meanwhile, so that no depot is replaced.
-    pub async fn begin_backup(&self) -> Result<Backup> {
-        let _truce = self.depots.truce.clone();
+    pub async fn begin_backup(&self, sole: SoleBackup) -> Result<Backup> {
         // First, so that an event which was being passed on is repeated, and not lost.
         let depots = if self.depots.may_exist() { Some(self.depots.freeze().await?) } else { None };
         Ok(Backup {
@@ -48,7 +50,7 @@ impl Store {
             root: self.root.clone(),
             files: self.folder().common().into(),
             runtime: Handle::current(),
-            _truce,
+            _sole: sole,
         })
     }
 }

@@ -70,6 +70,10 @@ impl Claims {
         self.database.run(check, self.variables(name, token)).await
     }
 
+    pub(super) async fn is_held_by_any(&self, name: &str) -> Result<bool> {
+        self.database.run("$claim.node.renewed IS NOT NONE", self.variables(name, "")).await
+    }
+
     fn queue(&self, name: &str) -> Arc<Queue> {
         let mut queues = self.queues.lock();
         if queues.len() == queues.capacity() {

@@ -85,6 +85,10 @@ impl Cluster {
     pub async fn is_claimed(&self, name: &str, token: &str) -> Result<bool> {
         self.claims.is_held(name, token).await
     }
+
+    pub(crate) async fn is_claimed_by_any(&self, name: &str) -> Result<bool> {
+        self.claims.is_held_by_any(name).await
+    }
 }
 
 fn new_id() -> Result<String> {

@@ -143,7 +143,10 @@ impl Depot {
             let names = Scan::of(table, Some(TABLE.1), &[sha256.as_str().into()])?;
             let is_unused = self.page(table, names, 1).await?.items.is_empty();
             let state = self.state.read().await;
-            if is_unused && !state.is_migrating && !self.is_retired() && !self.depots.truce.holds()
+            if is_unused
+                && !state.is_migrating
+                && !self.is_retired()
+                && !self.depots.truce.holds().await?
             {
                 self.shelf.blobs.delete_if_older(&sha256, LONGEST_CALL_TIME).await?;
             }

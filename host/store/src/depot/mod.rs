@@ -40,8 +40,8 @@ pub use self::blobs::{Blob, Kept, Upload};
 pub use self::events::Published;
 pub use self::queue::Due;
 use self::table::Table;
+use crate::backup::Truce;
 use crate::database::{Database, Memory};
-use crate::sweep::Truce;
 use crate::{Blobs, Cluster, DataFolder, Document};
 
 /// The topic on which a node tells the id of a depot that has a new event or delivery.
@@ -131,7 +131,7 @@ impl Depots {
         unfit: CancellationToken,
     ) -> Arc<Self> {
         let engine = OnceCell::new_with(cluster.as_ref().map(|it| it.database.guarded_by("")));
-        let (truce, in_use) = Default::default();
+        let (truce, in_use) = (Truce::new(cluster.clone()), Mutex::default());
         Arc::new(Self { truce, unfit, blobs, folder, cluster, engine, in_use })
     }
 

@@ -142,7 +142,7 @@ impl Serve {
             if watch.is_some() {
                 kernel.authorise(&kernel.administrator(), &workspace, Action::Manage)?;
             }
-            load(&kernel).await?;
+            load(&kernel, self.observing.is_json()).await?;
             // Later starts print none, since their output is more likely to be kept in a log.
             let link =
                 || kernel.sign_in_link(&kernel.administrator(), &format!("{url}{SIGN_IN_LINK}"));
@@ -222,7 +222,10 @@ async fn start_anew_if_unfit(kernel: Arc<Kernel>) {
     std::process::exit(1);
 }
 
-async fn load(kernel: &Arc<Kernel>) -> Result<()> {
+async fn load(kernel: &Arc<Kernel>, is_log_json: bool) -> Result<()> {
+    if is_log_json {
+        return kernel.load(|plugin| tracing::info!("loading {plugin}")).await;
+    }
     let mut spinner = None;
     kernel.load(|plugin| drop(spinner.replace(Spinner::start(format!("Compiling {plugin}"))))).await
 }

@@ -71,7 +71,7 @@ pub(super) fn check_master_key(report: &mut Report, settings: &Settings, data: &
     } else if !is_in_data && (!folder.is_dir() || writable_folder(folder).is_err()) {
         let error = Error::not_found(format!("there is no {place}, and the host cannot make it"));
         report.fail(CHECK, error.hint("put the key there; `tenon key generate` makes a new one"));
-    } else if data.admin_token_path().exists() {
+    } else if data.admin_token_path().exists() || data.path().join("db").exists() {
         let error = Error::not_found(format!(
             "there is no {place}, and a host that has stored secrets will not start without its key"
         ));

@@ -11,6 +11,7 @@ mod running;
 use clap::Args;
 use tenon_api::Console;
 use tenon_kernel::DataFolder;
+use tenon_observe::TraceSettings;
 use tenon_types::{Error, Result};
 
 use self::report::Report;
@@ -70,6 +71,11 @@ async fn check_set_up(report: &mut Report, serve: Serve, data: &DataFolder) {
     if let Some(folder) = serve.watch.as_ref().filter(|folder| !folder.is_dir()) {
         let error = Error::not_found(format!("there is no folder {}", folder.display()));
         report.fail("watch", error.hint("make it, or name another with --watch"));
+    }
+    match TraceSettings::from_environment() {
+        Ok(_) => {}
+        Err(error) if error.hint.is_some() => report.fail("traces", error),
+        Err(error) => report.fail("traces", error.hint("change it, or unset it")),
     }
     listener::check(report, &serve.network, data.is_locked());
     match serve.console() {
