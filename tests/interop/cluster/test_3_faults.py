@@ -52,7 +52,8 @@ def test_a_node_is_killed(nodes: list[Node], outside: Outside, load: Load) -> No
             b.stop(signal.SIGKILL)
             outside.released["hold killed"].set()
             assert "reset" in until_ended(events)
-        assert killed not in members(a)
+        # A node's list may be a second old.
+        eventually(lambda: killed not in members(a))
         assert replies(a, thread) == ["first second"]
         load.until_flowing()
         b.start()
@@ -70,7 +71,7 @@ def test_a_node_is_frozen_past_its_lease(nodes: list[Node], outside: Outside, lo
             a.ask("DELETE", f"tokens/{issued['id']}")
             with b.follow(f"{thread}/events") as events:
                 until_ended(events)
-            assert frozen not in members(a)
+            eventually(lambda: frozen not in members(a))
         finally:
             c.send_signal(signal.SIGCONT)
         # It wakes with the whole reply to store, and a token that it takes to be valid.
@@ -98,7 +99,7 @@ def test_the_database_is_restarted(nodes: list[Node], servers: Servers, load: Lo
     with load.running():
         before = members(nodes[0])
         with servers.database.down():
-            eventually(lambda: not any(node.is_ready() for node in nodes), seconds=10)
+            eventually(lambda: not any(node.is_ready() for node in nodes))
             assert nodes[0].send("POST", "tools/time_now", {}).status_code == 503
             assert nodes[0].send("GET", "/healthz").is_success
             # Longer than a lease, which must cost no node its place.
