@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use surrealdb::types::{Array, Bytes, RecordId, RecordIdKey, SurrealValue, Value};
 use tenon_types::{Error, Result};
 
-use crate::database::Database;
+use crate::database::{Database, in_order, start_of};
 use crate::{Direction, Write, write};
 
 /// The kind whose weights count toward a workspace's storage.
@@ -134,9 +134,9 @@ impl Documents {
         if keys.is_empty() {
             return Ok(Vec::new());
         }
-        let order = if direction == Direction::Forward { "ASC" } else { "DESC" };
+        let rows = in_order(RANGE, direction);
         let select = format!(
-            "(SELECT id, document FROM {RANGE} ORDER BY id {order} LIMIT {most})
+            "(SELECT id, document FROM {rows} LIMIT {most})
                 .map(|$row| [record::id($row.id)[2], $row.document])"
         );
         self.database.run(&select, self.variables(kind, keys)).await
@@ -144,7 +144,8 @@ impl Documents {
 
     async fn delete_range(&self, range: &str, variables: Vec<(&str, Value)>) -> Result<()> {
         let delete = format!(
-            "LET $ids = SELECT VALUE id FROM {range} LIMIT {DELETE_BATCH}; DELETE $ids; $ids.len()"
+            "LET $ids = SELECT VALUE id FROM {} LIMIT {DELETE_BATCH}; DELETE $ids; $ids.len()",
+            start_of(range)
         );
         while self.database.run::<i64>(&delete, variables.clone()).await? == DELETE_BATCH {}
         Ok(())

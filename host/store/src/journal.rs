@@ -14,7 +14,7 @@ use surrealdb::types::{Array, Bytes, RecordId, SurrealValue, Value};
 use tenon_types::{Error, Result, WorkspaceId};
 
 use crate::Write;
-use crate::database::Database;
+use crate::database::{Database, in_order, start_of};
 
 const ROWS_PER_READ: usize = 64;
 const ROWS_PER_DELETE: i64 = 500;
@@ -84,9 +84,9 @@ impl Journal {
         if numbers.is_empty() {
             return Ok(Vec::new());
         }
-        let order = if direction == Direction::Forward { "ASC" } else { "DESC" };
+        let rows = in_order(RANGE, direction);
         let select = format!(
-            "(SELECT id, floor, document FROM {RANGE} ORDER BY id {order} LIMIT {ROWS_PER_READ})
+            "(SELECT id, floor, document FROM {rows} LIMIT {ROWS_PER_READ})
                 .map(|$row| [record::id($row.id)[1], $row.floor ?? 0, $row.document])"
         );
         let rows: Vec<(i64, i64, Bytes)> = database.run(&select, self.variables(numbers)).await?;
@@ -100,7 +100,8 @@ impl Journal {
 
     pub(crate) async fn trim(&self, database: &Database, end: u64) -> Result<()> {
         let delete = format!(
-            "LET $ids = SELECT VALUE id FROM {RANGE} LIMIT {ROWS_PER_DELETE}; DELETE $ids; $ids.len()"
+            "LET $ids = SELECT VALUE id FROM {} LIMIT {ROWS_PER_DELETE}; DELETE $ids; $ids.len()",
+            start_of(RANGE)
         );
         while database.run::<i64>(&delete, self.variables(0..end)).await? == ROWS_PER_DELETE {}
         Ok(())

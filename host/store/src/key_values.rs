@@ -8,7 +8,7 @@ use tenon_types::limits::ENTRY_OVERHEAD;
 use tenon_types::{Error, Result};
 use tokio::sync::Mutex;
 
-use crate::database::Database;
+use crate::database::{Database, start_of};
 
 /// Entries deleted in one transaction, which must fit in memory.
 const DELETE_BATCH: i64 = 100;
@@ -74,7 +74,10 @@ impl KeyValues {
         let (range, mut variables) = range(prefix);
         variables.push(("skip", i64::from(u32::try_from(skip).unwrap_or(u32::MAX)).into_value()));
         variables.push(("most", (most as i64).into_value()));
-        let select = format!("SELECT VALUE record::id(id)[4] FROM {range} LIMIT $most START $skip");
+        let select = format!(
+            "SELECT VALUE record::id(id)[4] FROM {} LIMIT $most START $skip",
+            start_of(&range)
+        );
         self.database.run(&select, variables).await
     }
 
@@ -88,7 +91,8 @@ impl KeyValues {
 pub(crate) async fn delete_all(database: &Database, prefix: Vec<String>) -> Result<()> {
     let (range, variables) = range(prefix);
     let delete = format!(
-        "LET $ids = SELECT VALUE id FROM {range} LIMIT {DELETE_BATCH}; DELETE $ids; $ids.len()"
+        "LET $ids = SELECT VALUE id FROM {} LIMIT {DELETE_BATCH}; DELETE $ids; $ids.len()",
+        start_of(&range)
     );
     while database.run::<i64>(&delete, variables.clone()).await? == DELETE_BATCH {}
     Ok(())

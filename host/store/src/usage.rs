@@ -6,7 +6,7 @@ use tenon_types::model::{Money, UsageRow};
 use tenon_types::{Error, Result, WorkspaceId};
 
 use crate::Write;
-use crate::database::Database;
+use crate::database::{Database, start_of};
 
 const ROWS_PER_DELETE: i64 = 500;
 /// `..` sorts after every string.
@@ -43,14 +43,15 @@ pub(crate) async fn read(
     days: [&str; 2],
     most: usize,
 ) -> Result<Vec<UsageRecord>> {
-    let select = format!("SELECT VALUE document FROM {RANGE} LIMIT {most}");
+    let select = format!("SELECT VALUE document FROM {} LIMIT {most}", start_of(RANGE));
     let documents = database.run(&select, variables(workspace, days)).await?;
     serde_json::from_value(documents).map_err(|cause| Error::internal("read the usage", cause))
 }
 
 pub(crate) async fn delete_all(database: &Database, workspace: &WorkspaceId) -> Result<()> {
     let delete = format!(
-        "LET $ids = SELECT VALUE id FROM {RANGE} LIMIT {ROWS_PER_DELETE}; DELETE $ids; $ids.len()"
+        "LET $ids = SELECT VALUE id FROM {} LIMIT {ROWS_PER_DELETE}; DELETE $ids; $ids.len()",
+        start_of(RANGE)
     );
     let all = variables(workspace, ["", "~"]);
     while database.run::<i64>(&delete, all.clone()).await? == ROWS_PER_DELETE {}

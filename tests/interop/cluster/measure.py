@@ -86,8 +86,8 @@ def measure(a: Node, b: Node, c: Node) -> None:
     batches = iter(lambda: list(islice(waiting, IMPORTED_AT_ONCE)), [])
     took = [seconds_for(partial(add, a, batch)) for batch in batches]
     print(f"devices imported a second: {IMPORTED_AT_ONCE / statistics.median(took):,.0f}")
-    print(f"a known device, bytes on each node: {(heap_of(c) - empty_heap) / KNOWN:,.0f}")
     print(f"a start, seconds: {empty_start:.1f}, and with {KNOWN:,} devices: {restart(c):.1f}")
+    print(f"a known device, bytes on each node: {(heap_of(c) - empty_heap) / KNOWN:,.0f}")
 
     measure_connected(a, b, keys[:CONNECTED])
 

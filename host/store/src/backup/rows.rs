@@ -12,7 +12,7 @@ use surrealdb::types::{
 use tenon_types::{Error, Result};
 
 use super::archive::damaged;
-use crate::database::Database;
+use crate::database::{Database, start_of};
 
 const BYTES: &str = "$bytes";
 const PAGE: usize = 128;
@@ -27,7 +27,7 @@ pub(super) async fn read(
     let keys = RecordIdKey::Range(RecordIdKeyRange { start, end: Bound::Unbounded }.into());
     let range = vec![("range", RecordId::new(table, keys).into_value())];
     let rows: Vec<Object> =
-        database.run(&format!("SELECT * FROM $range LIMIT {PAGE}"), range).await?;
+        database.run(&format!("SELECT * FROM {} LIMIT {PAGE}", start_of("$range")), range).await?;
     let export = |mut row: Object| {
         if let Some(Value::RecordId(id)) = row.get("id").cloned() {
             row.insert("id", after.insert(id.key).clone());

@@ -3,6 +3,7 @@
 mod disk;
 mod embedded;
 mod frozen;
+mod range;
 mod server;
 
 use std::sync::Arc;
@@ -16,6 +17,7 @@ use tenon_types::limits::SizeLimit;
 use tenon_types::{Error, Result};
 
 pub(crate) use self::embedded::Memory;
+pub(crate) use self::range::{in_order, start_of};
 
 /// Also of a server whose URL names none.
 const NAMESPACE: &str = "tenon";
