@@ -218,16 +218,14 @@ impl HostDescriptor for State {
             how |= OpenFlags::DIRECTORY;
         }
         let is_new = how.contains(OpenFlags::CREATE | OpenFlags::EXCLUSIVE);
-        let temporary = (is_new && is_temporary(&target.name))
-            .then(|| (target.folder.dir.clone(), target.name.clone()));
-        if temporary.is_some() && self.temporaries.is_full() {
-            return Err(ErrorCode::Quota.into());
+        if is_new && !how.contains(OpenFlags::DIRECTORY) && is_temporary(&target.name) {
+            if self.temporaries.is_full() {
+                return Err(ErrorCode::Quota.into());
+            }
+            self.temporaries.create(&target.folder.dir, &target.name)?;
+            how ^= OpenFlags::EXCLUSIVE;
         }
-        let opened = within!(self, folder = target.folder => open_at(folder, PathFlags::empty(), target.name, how, access))?;
-        if let Some((folder, name)) = temporary {
-            self.temporaries.remember(folder, name);
-        }
-        Ok(opened)
+        within!(self, folder = target.folder => open_at(folder, PathFlags::empty(), target.name, how, access))
     }
 
     async fn stat_at(
@@ -290,7 +288,9 @@ impl HostDescriptor for State {
 
     async fn unlink_file_at(&mut self, base: Handle, path: String) -> FsResult<()> {
         let target = self.resolve(&base, PathFlags::empty(), path, Intent::Change).await?;
-        self.temporaries.forget(&target.folder.dir, &target.name);
+        if is_temporary(&target.name) {
+            return Ok(self.temporaries.delete(&target.folder.dir, &target.name)?);
+        }
         within!(self, folder = target.folder => unlink_file_at(folder, target.name))
     }
 

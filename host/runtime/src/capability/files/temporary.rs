@@ -4,6 +4,7 @@
 //! that a call leaves, and one that is renamed over another file takes that file's mode and owner.
 
 use std::fs::File;
+use std::io;
 use std::sync::Arc;
 
 use rustix::fs::{
@@ -26,8 +27,17 @@ impl Temporaries {
         self.0.len() >= MOST
     }
 
-    pub(super) fn remember(&mut self, folder: Arc<File>, name: String) {
-        self.0.push((folder, name));
+    /// This and the next block, so that no call is stopped between the change and the note of it.
+    pub(super) fn create(&mut self, folder: &Arc<File>, name: &str) -> io::Result<()> {
+        let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
+        openat(folder, name, flags, Mode::from_raw_mode(0o666))?;
+        self.0.push((folder.clone(), name.into()));
+        Ok(())
+    }
+
+    pub(super) fn delete(&mut self, folder: &File, name: &str) -> io::Result<()> {
+        self.forget(folder, name);
+        Ok(unlinkat(folder, name, AtFlags::empty())?)
     }
 
     /// Once it has been deleted or renamed, the name may be another call's.
