@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::Instant;
 use std::{env, fs};
 
 use anyhow::Result;
@@ -60,6 +61,15 @@ pub(crate) fn attend(suite: &Task, workspace: &Workspace) -> Result<()> {
     let Some(Receipt { file, code }) = receipt else { return Ok(()) };
     file.parent().map(fs::create_dir_all).transpose()?;
     Ok(fs::write(file, code)?)
+}
+
+/// A slow suite that it is too late for gets no receipt, and so is due the next time.
+pub(crate) fn attend_until(until: Instant, suite: &Task, workspace: &Workspace) -> Result<()> {
+    if Instant::now() >= until && SLOW.iter().any(|(name, _)| *name == suite.name) {
+        eprintln!("skipped for lack of time: `cargo xtask interop {}` runs it", suite.name);
+        return Ok(());
+    }
+    attend(suite, workspace)
 }
 
 pub(crate) fn has_passed(workspace: &Workspace, suite: &str) -> bool {

@@ -20,9 +20,9 @@ mod web;
 mod workspace;
 
 use std::process::ExitCode;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::workspace::Workspace;
 
@@ -51,6 +51,12 @@ fn dispatch() -> Result<()> {
             Ok(())
         }
         ["interop"] => run(interop::SUITES, &interop::usual(&Workspace::find()?), changed::attend),
+        ["interop", "--within", minutes] => {
+            let minutes: u32 = minutes.parse().context("--within takes a number of minutes")?;
+            let until = Instant::now() + Duration::from_secs(60) * minutes;
+            let attend = |suite: &Task, it: &Workspace| changed::attend_until(until, suite, it);
+            run(interop::SUITES, &interop::usual(&Workspace::find()?), attend)
+        }
         ["interop", "--all"] => run(interop::SUITES, &[], changed::attend),
         ["interop", names @ ..] => run(interop::SUITES, names, changed::attend),
         ["bench", names @ ..] => run(bench::BENCHMARKS, names, |it, workspace| (it.run)(workspace)),
@@ -64,7 +70,11 @@ fn dispatch() -> Result<()> {
 }
 
 /// Runs the named tasks, or all of them. One that fails does not stop the rest.
-fn run(tasks: &[Task], names: &[&str], attend: fn(&Task, &Workspace) -> Result<()>) -> Result<()> {
+fn run(
+    tasks: &[Task],
+    names: &[&str],
+    attend: impl Fn(&Task, &Workspace) -> Result<()>,
+) -> Result<()> {
     for name in names {
         let is_known = tasks.iter().any(|task| task.name == *name);
         ensure!(is_known, "`{name}` is not one of:\n{}", list(tasks));
@@ -88,6 +98,7 @@ fn usage() -> String {
     format!(
         "\
 cargo xtask interop              run the quick suites, and the slow ones whose code has changed
+cargo xtask interop --within N   the same, but begin no slow one after N minutes
 cargo xtask interop --all        run every suite
 cargo xtask interop SUITE...     test against other people's clients, servers and toolchains
 {}
