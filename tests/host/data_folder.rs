@@ -97,7 +97,8 @@ fn one_damaged_plugin_stops_no_other_and_keeps_its_grant() {
     )
     .unwrap();
 
-    host.restart(Signal::TERM, |_| {});
+    // With its code at hand, the file would not be read.
+    host.restart(Signal::TERM, |serve| _ = serve.env_remove("TENON_CACHE"));
     assert_mentions(&host.output(), &["cannot load the plugin `one`"]);
     host.call("one_get", json!({})).fails(503, &["damaged", "install it again"]);
     host.call("time_now", json!({})).result();

@@ -21,6 +21,7 @@ mod exports;
 mod file_grants;
 mod file_routes;
 mod grants;
+mod idle_code;
 mod layers;
 mod limits;
 mod listener;

@@ -20,6 +20,7 @@ pub(crate) fn page(now: &Metrics, connections: usize) -> Page {
     page.one("tenon_compilations_total", "Components compiled since the start.", now.compilations);
     page.one("tenon_connections", "Open connections, peers' among them.", connections);
     page.one("tenon_plugins", "Installed plugins.", now.plugins);
+    page.one("tenon_components_loaded", "Components whose code is in memory.", now.loaded);
     page.one("tenon_workspaces", "Workspaces.", now.workspaces);
 
     let used = now.pools.map(|(pool, it)| (pool, it.used));

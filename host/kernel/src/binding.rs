@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use tenon_runtime::{Bounds, Listing, Remedy};
+use tenon_runtime::{Bounds, Build, Listing, Remedy};
 use tenon_store::BindingRecord;
 use tenon_types::text::{nearest, quoted};
 use tenon_types::view::{Enabled, Request};
@@ -13,7 +13,7 @@ use crate::call::Offer;
 use crate::canary::Rival;
 use crate::component_tool::{ComponentTool, Surroundings};
 use crate::patterns::globs;
-use crate::plugin::{Build, Plugin};
+use crate::plugin::Plugin;
 use crate::sandboxes::Fitted;
 use crate::secrets::Placeholders;
 use crate::services::Service;

@@ -3,10 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Map, Value, json};
+use tenon_runtime::Build;
 use tenon_types::view::{Difference, Shift};
 use tenon_types::{Capabilities, Manifest, PluginName, Signer, ToolSpec, tool_name};
-
-use crate::plugin::Build;
 
 /// By subject and name. Two versions differ where these values do.
 type Facts = BTreeMap<(&'static str, String), Value>;

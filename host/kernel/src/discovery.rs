@@ -5,14 +5,13 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use tenon_egress::Scrubber;
-use tenon_runtime::{Bounds, Footprint, Host, KeyValues, Listing, Remedy, Secrets};
+use tenon_runtime::{Bounds, Build, Footprint, Host, KeyValues, Listing, Remedy, Secrets};
 use tenon_sandbox::Visit;
 use tenon_store::BindingRecord;
 use tenon_types::{Access, Error, Grant, Progress, Result};
 
 use crate::call::Caller;
 use crate::component_tool::Surroundings;
-use crate::plugin::Build;
 use crate::sandboxes::Opener;
 use crate::secrets::{CallSecrets, Placeholders, WatchedSecrets};
 use crate::snapshot::Workspace;

@@ -29,6 +29,8 @@ pub struct Metrics {
     pub calls_running: u64,
     pub compilations: u64,
     pub plugins: u64,
+    /// The components whose code is in memory.
+    pub loaded: u64,
     pub workspaces: u64,
     /// What all workspaces draw on, by name.
     pub pools: [(&'static str, Occupancy); 4],
@@ -88,6 +90,7 @@ impl Kernel {
             calls_running: self.root_calls.used(),
             compilations: self.runtime.compilations(),
             plugins: snapshot.plugins.len() as u64,
+            loaded: self.runtime.loaded(),
             workspaces: snapshot.workspaces.len() as u64,
             pools: [
                 ("calls", (&self.root_calls).into()),

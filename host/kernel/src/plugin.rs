@@ -1,11 +1,11 @@
 //! An installed plugin: its history, and the code of the versions in use.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use tenon_registry::Package;
-use tenon_runtime::{Component, Effort, Listing, MissingImports};
-use tenon_store::{BindingRecord, PluginRecord, VersionRecord};
+use tenon_runtime::{Build, Effort, Listing, MissingImports, Source};
+use tenon_store::{BindingRecord, Blobs, PluginRecord, VersionRecord};
 use tenon_types::text::{excerpt, quoted};
 use tenon_types::view::{PluginDetails, PluginSummary, Version};
 use tenon_types::{
@@ -22,21 +22,6 @@ pub(crate) struct Plugin {
     /// Those of the versions in use, unless it is dormant. One that failed to load keeps its reason.
     pub(crate) builds: HashMap<Digest, Result<Arc<Build>>>,
     pub(crate) tally: Arc<Tally>,
-}
-
-/// One version, ready to run.
-pub(crate) struct Build {
-    pub(crate) manifest: Option<Manifest>,
-    pub(crate) signer: Signer,
-    pub(crate) component: Component,
-    /// Under the manifest's default settings.
-    pub(crate) listing: Listing,
-}
-
-impl Build {
-    pub(crate) fn defaults(&self) -> BTreeMap<String, String> {
-        self.manifest.as_ref().map(Manifest::defaults).unwrap_or_default()
-    }
 }
 
 impl Kernel {
@@ -60,10 +45,10 @@ impl Kernel {
         allow_missing_imports: bool,
         effort: Effort,
     ) -> Result<Arc<Build>> {
-        self.check_trusted(package)?;
-        let missing =
-            if allow_missing_imports { MissingImports::Allow } else { MissingImports::Refuse };
-        let component = self.runtime.load(package, missing, effort).await?;
+        self.check_trusted(package.digest, package.signer())?;
+        let source = source_in(self.store.blobs(), package.digest);
+        let missing = missing_imports(allow_missing_imports);
+        let component = self.runtime.load(package, source, missing, effort).await?;
         let manifest = package.manifest.clone();
         if component.driver().is_some() != manifest.as_ref().is_some_and(|it| it.driver.is_some()) {
             let message =
@@ -89,10 +74,17 @@ impl Kernel {
         if let Some(traits) = manifest.as_ref().and_then(|it| it.service.as_ref()) {
             crate::services::check_methods(traits, &listing.tools)?;
         }
-        Ok(Arc::new(Build { manifest, signer: package.signer(), component, listing }))
+        let build = Build { manifest, signer: package.signer(), component, listing };
+        self.runtime.remember(&build).await;
+        Ok(Arc::new(build))
     }
 
     pub(crate) async fn build_stored(&self, version: &VersionRecord) -> Result<Arc<Build>> {
+        let source = source_in(self.store.blobs(), version.digest);
+        let missing = missing_imports(version.allow_missing_imports);
+        if let Some(build) = self.runtime.recall(version.digest, source, missing) {
+            return self.check_trusted(version.digest, build.signer).map(|()| Arc::new(build));
+        }
         let bytes = self.store.blobs().get(version.digest).await?;
         let package = blocking(|| Package::parse(bytes)).await?;
         if package.digest != version.digest {
@@ -258,6 +250,17 @@ impl Plugin {
             versions: self.record.versions.iter().rev().map(describe).collect(),
         })
     }
+}
+
+fn missing_imports(are_allowed: bool) -> MissingImports {
+    if are_allowed { MissingImports::Allow } else { MissingImports::Refuse }
+}
+
+pub(crate) fn source_in(blobs: Blobs, digest: Digest) -> Source {
+    Box::new(move || {
+        let blobs = blobs.clone();
+        Box::pin(async move { blobs.get(digest).await })
+    })
 }
 
 pub(crate) fn describe(record: &VersionRecord) -> Version {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use tenon_store::{ApprovalRecord, PluginRecord, UserRecord, WorkspaceRecord};
+use tenon_store::{ApprovalRecord, BindingRecord, PluginRecord, UserRecord, WorkspaceRecord};
 use tenon_types::text::{excerpt, nearest, shell_word};
 use tenon_types::view::WorkspaceSummary;
 use tenon_types::{
@@ -83,10 +83,8 @@ impl Snapshot {
         })
     }
 
-    /// The current version of `plugin`, its canary, and those that workspaces pin.
     pub(crate) fn versions_in_use(&self, plugin: &PluginRecord) -> BTreeSet<Digest> {
-        let pins = self.bindings_of(&plugin.name).filter_map(|(_, binding)| binding.record.pin);
-        pins.chain([plugin.current]).chain(plugin.canary.map(|(digest, _)| digest)).collect()
+        versions_in_use(plugin, self.bindings_of(&plugin.name).map(|(_, it)| &it.record))
     }
 
     /// Every place where `plugin` is enabled.
@@ -99,6 +97,36 @@ impl Snapshot {
                 workspace.bindings.values().filter(move |binding| binding.record.plugin == *plugin);
             bindings.map(move |binding| (workspace, binding))
         })
+    }
+}
+
+/// The current version of `plugin`, its canary, and those that its `bindings` pin.
+pub(crate) fn versions_in_use<'a>(
+    plugin: &PluginRecord,
+    bindings: impl Iterator<Item = &'a BindingRecord>,
+) -> BTreeSet<Digest> {
+    let pins = bindings.filter_map(|binding| binding.pin);
+    pins.chain([plugin.current]).chain(plugin.canary.map(|(digest, _)| digest)).collect()
+}
+
+/// What uses each plugin, from one pass over the workspaces.
+#[derive(Default)]
+pub(crate) struct Uses<'a> {
+    pub(crate) bindings: HashMap<&'a PluginName, Vec<&'a BindingRecord>>,
+    /// The plugins behind models.
+    pub(crate) providers: BTreeSet<&'a PluginName>,
+}
+
+impl<'a> Uses<'a> {
+    pub(crate) fn of(snapshot: &'a Snapshot) -> Self {
+        let mut uses = Self::default();
+        for workspace in snapshot.workspaces.values() {
+            for Binding { record, .. } in workspace.bindings.values().map(|binding| &**binding) {
+                uses.bindings.entry(&record.plugin).or_default().push(record);
+            }
+            uses.providers.extend(workspace.record.models.values().map(|model| &model.provider));
+        }
+        uses
     }
 }
 

@@ -23,7 +23,7 @@ use crate::identity::Door;
 use crate::plugin::Plugin;
 use crate::records::{AUDIT, CALLS, Numbers, Recorder};
 use crate::restore::{Unreadable, restore};
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Uses, versions_in_use};
 use crate::triggers::FIRINGS_AT_ONCE;
 use crate::{IssuerSettings, Kernel, KeySource, Retention};
 
@@ -191,20 +191,22 @@ impl Kernel {
     ) -> Result<()> {
         // Before the turn, so that no other change waits for the compiler.
         let (stored, mut builds) = (self.snapshot.load_full(), BTreeMap::new());
+        let uses = Uses::of(&stored);
         for (name, plugin) in &stored.plugins {
             let mut plugin = Plugin::clone(plugin);
-            self.load_versions_in_use(&stored, &mut plugin, &mut on_compile).await;
+            self.load_versions_in_use(&uses, &mut plugin, &mut on_compile).await;
             builds.insert(name, plugin.builds);
         }
 
         let mut change = self.begin_now(&Actor::host()).await?;
         let mut plugins = change.next.plugins.clone();
+        // Another node may have changed anything meanwhile.
+        let uses = self.node.is_some().then(|| Uses::of(&change.next));
         for (name, plugin) in &mut plugins {
             let plugin = Arc::make_mut(plugin);
             plugin.builds = builds.remove(name).unwrap_or_default();
-            // Another node may have changed anything meanwhile.
-            if self.node.is_some() {
-                self.load_versions_in_use(&change.next, plugin, &mut on_compile).await;
+            if let Some(uses) = &uses {
+                self.load_versions_in_use(uses, plugin, &mut on_compile).await;
             }
         }
         let (mut listings, mut migrations) = (Listings::default(), Vec::new());
@@ -245,19 +247,20 @@ impl Kernel {
 
     pub(crate) async fn load_versions_in_use(
         &self,
-        snapshot: &Snapshot,
+        uses: &Uses<'_>,
         plugin: &mut Plugin,
         on_compile: &mut (dyn FnMut(&PluginName) + Send),
     ) {
         let name = &plugin.record.name.clone();
+        let bindings = uses.bindings.get(name).map_or(&[][..], Vec::as_slice);
         let is_dormant = plugin.shipped() == Some(plugin.record.current)
             && plugin.record.canary.is_none()
-            && snapshot.bindings_of(name).all(|(_, it)| plugin.waits_for_use(&it.record))
-            && snapshot.models_of(name).next().is_none();
+            && bindings.iter().all(|record| plugin.waits_for_use(record))
+            && !uses.providers.contains(name);
         if is_dormant {
             return;
         }
-        for digest in snapshot.versions_in_use(&plugin.record) {
+        for digest in versions_in_use(&plugin.record, bindings.iter().copied()) {
             if !self.runtime.is_compiled(digest) {
                 on_compile(name);
             }

@@ -1,27 +1,26 @@
 //! Whose plugins a host takes. A valid signature alone proves nothing, since anyone can make a key.
 
-use tenon_registry::Package;
 use tenon_store::PluginRecord;
-use tenon_types::{Error, Result, Signer};
+use tenon_types::{Digest, Error, Result, Signer};
 
 use crate::Kernel;
 
 impl Kernel {
     /// Comes before any code is compiled or loaded, so it also holds for what was installed earlier.
-    pub(crate) fn check_trusted(&self, package: &Package) -> Result<()> {
+    pub(crate) fn check_trusted(&self, digest: Digest, signer: Signer) -> Result<()> {
         let Some(trusted) = &self.trusted_keys else { return Ok(()) };
-        let is_trusted = matches!(package.signer(), Signer::Key(key) if trusted.contains(&key));
+        let is_trusted = matches!(signer, Signer::Key(key) if trusted.contains(&key));
         let is_built_in = || {
             let snapshot = self.snapshot.load();
             let mut versions = snapshot.plugins.values().flat_map(|it| &it.record.versions);
-            versions.any(|version| version.built_in && version.digest == package.digest)
+            versions.any(|version| version.built_in && version.digest == digest)
         };
         if is_trusted || is_built_in() {
             return Ok(());
         }
         Err(Error::forbidden(format!(
             "it is {}, and this host runs only what a trusted key has signed",
-            package.signer().in_words()
+            signer.in_words()
         ))
         .hint("the host trusts the keys in its --trusted-keys, which it reads as it starts"))
     }

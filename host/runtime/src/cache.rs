@@ -1,38 +1,38 @@
-//! Machine code on disk, named by the component's digest and the engine's settings.
+//! Machine code on disk, named by the component's digest and the engine's settings, and beside it a
+//! note of what the component offers.
 
 use std::collections::HashSet;
 use std::fs::{self, DirBuilder};
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, Write as _};
 use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use tempfile::NamedTempFile;
-use tenon_types::{Code, Digest, Error, Result};
+use tenon_types::{Digest, Error, Result};
 use tokio::sync::Mutex;
-use tokio::task::spawn_blocking;
 use wasmtime::Engine;
-use wasmtime::component::Component;
 
 use crate::compiler;
 use crate::engine::Layout;
 
 /// Code is compiled before its plugin is installed.
 const GRACE: Duration = Duration::from_secs(60 * 60);
+const CODE: &str = "cwasm";
+const NOTE: &str = "note";
 
 pub(crate) struct Cache {
     folder: PathBuf,
-    engine: Engine,
-    layout: Layout,
     settings: u64,
     /// The compiler uses every core, so a second one would only take memory.
-    compiler: Mutex<()>,
+    pub(crate) compiler: Mutex<()>,
     compilations: AtomicU64,
 }
 
 impl Cache {
-    pub(crate) fn open(folder: &Path, engine: Engine, layout: Layout) -> Result<Self> {
+    pub(crate) fn open(folder: &Path, engine: &Engine) -> Result<Self> {
         // Whoever can write here can run code as the host.
         DirBuilder::new()
             .recursive(true)
@@ -43,56 +43,46 @@ impl Cache {
         engine.precompile_compatibility_hash().hash(&mut settings);
         Ok(Self {
             folder: folder.into(),
-            engine,
-            layout,
             settings: settings.finish(),
             compiler: Mutex::default(),
             compilations: AtomicU64::default(),
         })
     }
 
-    pub(crate) fn folder(&self) -> &Path {
-        &self.folder
-    }
-
     pub(crate) fn compilations(&self) -> u64 {
         self.compilations.load(Ordering::Relaxed)
     }
 
-    pub(crate) fn contains(&self, digest: Digest) -> bool {
-        self.path(digest).exists()
+    pub(crate) fn code(&self, digest: Digest) -> PathBuf {
+        self.path(digest, CODE)
     }
 
-    pub(crate) async fn load_or_compile(
-        &self,
-        digest: Digest,
-        component: &[u8],
-    ) -> Result<Component> {
-        if let Ok(loaded) = self.load(self.path(digest)).await {
-            return Ok(loaded);
-        }
-        let _only_compiler = self.compiler.lock().await;
-        if let Ok(compiled_meanwhile) = self.load(self.path(digest)).await {
-            return Ok(compiled_meanwhile);
-        }
-        let unwritable =
-            |cause| Error::internal(format_args!("write to {}", self.folder.display()), cause);
-        let code = NamedTempFile::new_in(&self.folder).map_err(unwritable)?;
-        let reopen = || code.reopen().map_err(unwritable);
-        compiler::compile(component, self.layout, reopen()?).await?;
+    /// Its file is deleted unless it is passed to [`keep`](Self::keep).
+    pub(crate) async fn compile(&self, component: &[u8], layout: Layout) -> Result<NamedTempFile> {
+        let code = NamedTempFile::new_in(&self.folder).map_err(|it| self.unwritable(it))?;
+        let output = code.reopen().map_err(|it| self.unwritable(it))?;
+        compiler::compile(component, layout, output).await?;
+        Ok(code)
+    }
+
+    pub(crate) async fn keep(&self, digest: Digest, code: NamedTempFile) -> Result<()> {
         self.compilations.fetch_add(1, Ordering::Relaxed);
-        let loaded = self.load(code.path().into()).await.map_err(|cause| {
-            Error::new(
-                Code::InvalidComponent,
-                format!("the component cannot run on this host: {cause:#}"),
-            )
-        })?;
-        // The next save would replace it.
-        if self.layout != Layout::Quick {
-            tokio::fs::File::from(reopen()?).sync_all().await.map_err(unwritable)?;
-            code.persist(self.path(digest)).map_err(|failed| unwritable(failed.error))?;
-        }
-        Ok(loaded)
+        let kept = async {
+            tokio::fs::File::from(code.reopen()?).sync_all().await?;
+            code.persist(self.code(digest)).map(drop).map_err(|failed| failed.error)
+        };
+        kept.await.map_err(|it| self.unwritable(it))
+    }
+
+    pub(crate) fn read_note(&self, digest: Digest) -> io::Result<Vec<u8>> {
+        fs::read(self.path(digest, NOTE))
+    }
+
+    /// It is not synced: one that a crash has damaged is made again.
+    pub(crate) fn write_note(&self, digest: Digest, note: &[u8]) -> io::Result<()> {
+        let mut file = NamedTempFile::new_in(&self.folder)?;
+        file.write_all(note)?;
+        file.persist(self.path(digest, NOTE)).map(drop).map_err(|failed| failed.error)
     }
 
     /// Removes the code of `digest` for every engine. What is loaded keeps running.
@@ -106,27 +96,24 @@ impl Cache {
     }
 
     pub(crate) fn forget_all_but(&self, kept: &HashSet<Digest>) {
-        let kept: HashSet<PathBuf> = kept.iter().map(|digest| self.path(*digest)).collect();
+        let files = |digest: &Digest| [CODE, NOTE].map(|kind| self.path(*digest, kind));
+        let kept: HashSet<PathBuf> = kept.iter().flat_map(files).collect();
         for entry in fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let (path, name) = (entry.path(), entry.file_name());
-            let is_code = path.extension().is_some_and(|it| it == "cwasm")
+            let is_ours = path.extension().is_some_and(|it| it == CODE || it == NOTE)
                 || name.to_string_lossy().starts_with(".tmp");
-            let age = entry.metadata().ok().and_then(|it| it.modified().ok()?.elapsed().ok());
-            if is_code && !kept.contains(&path) && age.is_some_and(|age| age > GRACE) {
+            let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+            if is_ours && !kept.contains(&path) && age().is_some_and(|age| age > GRACE) {
                 let _ = fs::remove_file(path);
             }
         }
     }
 
-    #[expect(unsafe_code, reason = "wasmtime cannot check machine code that it loads")]
-    async fn load(&self, path: PathBuf) -> wasmtime::Result<Component> {
-        let engine = self.engine.clone();
-        // SAFETY: Only our compiler writes here, a file is loaded only once it is complete, and it is
-        // never changed in place. No grant can mount this folder.
-        spawn_blocking(move || unsafe { Component::deserialize_file(&engine, path) }).await?
+    fn path(&self, digest: Digest, kind: &str) -> PathBuf {
+        self.folder.join(format!("{}-{:016x}.{kind}", digest.hex(), self.settings))
     }
 
-    fn path(&self, digest: Digest) -> PathBuf {
-        self.folder.join(format!("{}-{:016x}.cwasm", digest.hex(), self.settings))
+    fn unwritable(&self, cause: io::Error) -> Error {
+        Error::internal(format_args!("write to {}", self.folder.display()), cause)
     }
 }

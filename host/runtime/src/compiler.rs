@@ -22,7 +22,8 @@ pub const COMPILE_COMMAND: &str = "compile-component";
 const ADDRESS_SPACE: u64 = 8 * GIB;
 const LONGEST: Duration = Duration::from_secs(10 * 60);
 
-/// The parent's half: writes the machine code of `component` to `output`.
+/// The parent's half: writes the machine code of `component` to `output`. If only
+/// [`Layout::Concurrent`] can hold the component, the code is for that.
 pub(crate) async fn compile(component: &[u8], layout: Layout, output: File) -> Result<()> {
     let broken = |cause| Error::internal("run the compiler", cause);
     let mut child = Command::new(this_program().map_err(broken)?)
@@ -64,7 +65,7 @@ pub(crate) async fn compile(component: &[u8], layout: Layout, output: File) -> R
 }
 
 /// On Linux this is the running program even after an upgrade has replaced its file.
-fn this_program() -> io::Result<PathBuf> {
+pub(crate) fn this_program() -> io::Result<PathBuf> {
     if cfg!(target_os = "linux") { Ok("/proc/self/exe".into()) } else { std::env::current_exe() }
 }
 
@@ -83,13 +84,14 @@ pub fn compile_standard_input(layout: &str) -> Result<()> {
     io::stdin()
         .read_to_end(&mut component)
         .map_err(|cause| Error::internal("read the component", cause))?;
-    let engine = Engine::new(&layout.config())
-        .map_err(|cause| Error::internal("start the compiler", cause))?;
-    let code = engine.precompile_component(&component).map_err(|cause| {
-        Error::new(
-            Code::InvalidComponent,
-            format!("the component is not valid: {}", cause.root_cause()),
-        )
+    let compile = |layout: Layout| Engine::new(&layout.config())?.precompile_component(&component);
+    let code = match compile(layout) {
+        Err(_) if layout != Layout::Quick => compile(Layout::Concurrent),
+        code => code,
+    };
+    let code = code.map_err(|cause| {
+        let message = format!("the component is not valid: {}", cause.root_cause());
+        Error::new(Code::InvalidComponent, message)
     })?;
     let mut output = io::stdout().lock();
     output

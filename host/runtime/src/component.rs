@@ -1,28 +1,43 @@
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use tenon_registry::Docs;
-use tenon_types::Result;
+use tenon_types::{Digest, Result, ToolSpec};
 
-use crate::exports::{Described, Entry, Plain};
-use crate::{
-    Bounds, Driver, Hooks, Host, MissingImports, Provider, Runtime, Tool, Workflow, imports,
-};
+use crate::executable::{Executable, Linked, Source};
+use crate::exports::described::{self, DescribedTool};
+use crate::exports::{Entry, Plain};
+use crate::{Bounds, Driver, Hooks, Host, Provider, Runtime, Tool, Workflow};
 
 const MOST_TOOLS: usize = 1000;
 
-/// Compiled and linked code, ready to be instantiated.
+/// What a component offers, and the means to call it.
 pub struct Component {
-    runtime: Arc<Runtime>,
-    imports: Vec<String>,
-    contracts: Vec<String>,
+    code: Arc<Executable>,
+    outline: Outline,
     plain: Vec<Tool>,
-    described: Option<Described>,
     provider: Option<Provider>,
     workflow: Option<Workflow>,
     driver: Option<Driver>,
     hooks: Hooks,
+}
+
+/// All that is known of a component while its code is not in memory.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Outline {
+    /// The imports that were replaced with traps.
+    pub(crate) stubbed: Vec<String>,
+    imports: Vec<String>,
+    contracts: Vec<String>,
+    plain: Vec<(ToolSpec, Arc<Plain>)>,
     warnings: Vec<String>,
+    describes_tools: bool,
+    abilities: Vec<String>,
+    is_workflow: bool,
+    is_driver: bool,
+    listens: bool,
+    serves_http: bool,
 }
 
 /// The tools of a component, and the reasons why any were left out.
@@ -32,52 +47,82 @@ pub struct Listing {
     pub warnings: Vec<String>,
 }
 
-impl Component {
-    pub(crate) fn link(
-        runtime: Arc<Runtime>,
-        code: &wasmtime::component::Component,
-        docs: &Docs,
-        missing: MissingImports,
-    ) -> Result<Self> {
-        let (linked, stubbed) = imports::link(&runtime.linker, code, missing)?;
-        let mut warnings: Vec<String> = stubbed
-            .iter()
-            .map(|name| format!("this host lacks the import `{name}`: calls that reach it fail"))
-            .collect();
-        let plain = Plain::find_all(&linked, docs, &mut warnings);
-        Ok(Self {
-            imports: code
-                .component_type()
-                .imports(code.engine())
-                .map(|(name, _)| name.into())
-                .collect(),
-            contracts: code
-                .component_type()
-                .exports(code.engine())
-                .map(|(name, _)| name)
-                .filter(|name| name.contains(':'))
-                .map(Into::into)
-                .collect(),
-            plain: plain
-                .into_iter()
-                .map(|(spec, plain)| Tool::new(&runtime, spec, Entry::Plain(plain)))
-                .collect(),
-            described: Described::find(&linked)?,
-            provider: Provider::find(&runtime, &linked)?,
-            workflow: Workflow::find(&runtime, &linked)?,
-            driver: Driver::find(&runtime, &linked)?,
-            hooks: Hooks::find(&runtime, &linked)?,
+impl Outline {
+    fn of(linked: &Linked, stubbed: Vec<String>, docs: &Docs) -> Self {
+        let engine = linked.component.engine();
+        let types = linked.component.component().component_type();
+        let lacks = |name| format!("this host lacks the import `{name}`: calls that reach it fail");
+        let mut warnings = stubbed.iter().map(lacks).collect();
+        let exports = types.exports(engine).map(|(name, _)| name);
+        Self {
+            stubbed,
+            imports: types.imports(engine).map(|(name, _)| name.into()).collect(),
+            contracts: exports.filter(|name| name.contains(':')).map(Into::into).collect(),
+            plain: Plain::find_all(&linked.component, docs, &mut warnings),
             warnings,
-            runtime,
+            describes_tools: linked.tools.is_some(),
+            abilities: linked.provider.abilities(),
+            is_workflow: linked.workflow.is_some(),
+            is_driver: linked.driver.is_some(),
+            listens: linked.service.listens(),
+            serves_http: linked.service.serves_http(),
+        }
+    }
+}
+
+impl Component {
+    pub(crate) fn of_linked(
+        runtime: Arc<Runtime>,
+        digest: Digest,
+        source: Source,
+        linked: Linked,
+        stubbed: Vec<String>,
+        docs: &Docs,
+    ) -> Self {
+        let outline = Outline::of(&linked, stubbed, docs);
+        let code = Executable::unloaded(runtime, digest, source);
+        code.hold(Arc::new(linked));
+        Self::new(code, outline)
+    }
+
+    pub(crate) fn new(code: Arc<Executable>, outline: Outline) -> Self {
+        let tool = |(spec, plain): &(ToolSpec, Arc<Plain>)| {
+            Tool::new(&code, spec.clone(), Entry::Plain(plain.clone()))
+        };
+        Self {
+            plain: outline.plain.iter().map(tool).collect(),
+            provider: Provider::new(&code, &outline.abilities),
+            workflow: outline.is_workflow.then(|| Workflow::new(code.clone())),
+            driver: outline.is_driver.then(|| Driver(code.clone())),
+            hooks: Hooks::new(code.clone(), outline.listens, outline.serves_http),
+            code,
+            outline,
+        }
+    }
+
+    pub(crate) fn digest(&self) -> Digest {
+        self.code.digest
+    }
+
+    pub(crate) fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
+    /// The tool that an earlier listing showed as `spec`.
+    pub(crate) fn tool_as_listed(&self, spec: ToolSpec) -> Tool {
+        let plain = self.plain.iter().find(|tool| tool.spec().name == spec.name);
+        plain.cloned().unwrap_or_else(|| {
+            let entry = Entry::Described(DescribedTool::as_listed(&spec));
+            Tool::new(&self.code, spec, entry)
         })
     }
 
     pub fn imports(&self) -> &[String] {
-        &self.imports
+        &self.outline.imports
     }
 
     pub fn contracts(&self) -> &[String] {
-        &self.contracts
+        &self.outline.contracts
     }
 
     pub fn provider(&self) -> Option<&Provider> {
@@ -107,12 +152,12 @@ impl Component {
     }
 
     async fn list(&self, bounds: Arc<Bounds>, host: Option<Box<dyn Host>>) -> Result<Listing> {
-        let (mut tools, mut warnings) = (self.plain.clone(), self.warnings.clone());
-        if let Some(described) = &self.described {
-            for listed in described.list(&self.runtime, bounds, host, MOST_TOOLS + 1).await? {
+        let (mut tools, mut warnings) = (self.plain.clone(), self.outline.warnings.clone());
+        if self.outline.describes_tools {
+            for listed in described::list(&self.code, bounds, host, MOST_TOOLS + 1).await? {
                 match listed {
                     Ok((spec, tool)) => {
-                        tools.push(Tool::new(&self.runtime, spec, Entry::Described(tool)))
+                        tools.push(Tool::new(&self.code, spec, Entry::Described(tool)))
                     }
                     Err(warning) => warnings.push(warning),
                 }

@@ -20,3 +20,8 @@ pub(crate) fn find<T>(
             .hint("build the plugin against the contracts in this release's wit/ folder")
     })
 }
+
+/// An export that was there when the same code was first loaded.
+pub(crate) fn had<T>(export: &Option<T>) -> wasmtime::Result<&T> {
+    export.as_ref().ok_or_else(|| wasmtime::format_err!("the export is gone"))
+}

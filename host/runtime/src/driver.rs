@@ -13,9 +13,10 @@ use wasmtime::component::{InstancePre, Resource};
 
 use self::bindings::exports::tenon::sandbox::driver::{self as wit, FailureKind, Guest};
 use self::bindings::tenon::sandbox::{jobs, outlets};
+use crate::executable::{Executable, Linked};
 use crate::failure::{Failure, LONGEST_MESSAGE};
 use crate::instance::{Habit, State};
-use crate::{Bounds, Host, Runtime};
+use crate::{Bounds, Host, contract};
 
 pub(crate) mod bindings {
     wasmtime::component::bindgen!({
@@ -44,13 +45,9 @@ pub struct Outlet(Arc<Job>);
 
 /// A component's export of it. Clones share it.
 #[derive(Clone)]
-pub struct Driver(Arc<Exports>);
+pub struct Driver(pub(crate) Arc<Executable>);
 
-struct Exports {
-    runtime: Arc<Runtime>,
-    component: InstancePre<State>,
-    indices: wit::GuestIndices,
-}
+pub(crate) type Export = wit::GuestIndices;
 
 /// Gives what the kernel offers to one call of a driver.
 pub type Hosts = Box<dyn Fn(&Arc<Site>) -> Result<Box<dyn Host>> + Send + Sync>;
@@ -66,16 +63,8 @@ pub struct BoundDriver {
 
 type Reply<T> = wasmtime::Result<Result<T, wit::Failure>>;
 
-impl Driver {
-    pub(crate) fn find(
-        runtime: &Arc<Runtime>,
-        linked: &InstancePre<State>,
-    ) -> Result<Option<Self>> {
-        crate::contract::find(linked, "tenon:sandbox/driver@", |component| {
-            let (runtime, indices) = (runtime.clone(), wit::GuestIndices::new(&component)?);
-            Ok(Self(Arc::new(Exports { runtime, component, indices })))
-        })
-    }
+pub(crate) fn find(linked: &InstancePre<State>) -> Result<Option<Export>> {
+    contract::find(linked, "tenon:sandbox/driver@", |component| Export::new(&component))
 }
 
 impl BoundDriver {
@@ -86,19 +75,14 @@ impl BoundDriver {
         + Send
         + 'static,
     ) -> Result<T> {
-        let (exports, host) = (self.driver.0.clone(), (self.hosts)(site)?);
+        let host = (self.hosts)(site)?;
         let sandbox = wit::Sandbox { id: site.id.clone(), handle: site.handle().into() };
-        let call = move |mut store: Store<State>| async move {
-            let instance = exports.component.instantiate_async(&mut store).await?;
-            let guest = exports.indices.load(&mut store, &instance)?;
+        let call = move |mut store: Store<State>, linked: Arc<Linked>| async move {
+            let instance = linked.component.instantiate_async(&mut store).await?;
+            let guest = contract::had(&linked.driver)?.load(&mut store, &instance)?;
             export(guest, store, sandbox).await?.map_err(|it| Failure::Reported(it.into()))
         };
-        self.driver
-            .0
-            .runtime
-            .run(self.bounds.clone(), Some(host), &Habit::default(), call)
-            .await
-            .result
+        self.driver.0.run(self.bounds.clone(), Some(host), &Habit::default(), call).await.result
     }
 
     async fn in_time<T>(&self, call: impl Future<Output = Result<T>>) -> Result<T> {

@@ -28,23 +28,27 @@ pub(crate) enum Layout {
     Compact,
     /// Compact, and from Winch, which compiles several times sooner, into slower code.
     Quick,
+    /// Compact, for the few components with `async` functions, streams or futures in their types.
+    /// The bookkeeping for those would slow every other call.
+    Concurrent,
 }
 
 impl Layout {
-    pub(crate) const ALL: [Self; 3] = [Self::Pooled, Self::Compact, Self::Quick];
+    pub(crate) const ALL: [Self; 4] = [Self::Pooled, Self::Compact, Self::Quick, Self::Concurrent];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Pooled => "pooled",
             Self::Compact => "compact",
             Self::Quick => "quick",
+            Self::Concurrent => "concurrent",
         }
     }
 
     /// The settings that the compiler and the host must agree on.
     pub(crate) fn config(self) -> Config {
         let mut config = Config::new();
-        config.epoch_interruption(true);
+        config.epoch_interruption(true).concurrency_support(self == Self::Concurrent);
         // A panic takes a dozen for itself.
         config.wasm_backtrace_max_frames(NonZeroUsize::new(32));
         if self == Self::Quick {

@@ -28,6 +28,10 @@ pub(crate) fn link(
     component: &Component,
     policy: MissingImports,
 ) -> Result<(InstancePre<State>, Vec<String>)> {
+    // Copying the linker takes longer than linking.
+    if let Ok(linked) = host.instantiate_pre(component) {
+        return Ok((linked, Vec::new()));
+    }
     let engine = host.engine();
     let outline = component.component_type();
     let mut linker = host.clone();

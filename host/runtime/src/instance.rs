@@ -6,12 +6,13 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use futures::FutureExt;
 use tenon_types::limits::{LIST_ELEMENTS, MIB};
 use tenon_types::{Error, LogLevel, LogLine, Outcome, Result};
-use wasmtime::Store;
 use wasmtime::component::{ResourceTable, Val};
+use wasmtime::{Engine, Store};
 use wasmtime_wasi::WasiCtx;
 use wasmtime_wasi_http::WasiHttpCtx;
 
 use crate::capability::{Host, Kept, Outbound, Temporaries};
+use crate::executable::{Executable, Linked};
 use crate::failure::{self, Failure};
 use crate::ledger::Ledger;
 use crate::memory::MemoryAccount;
@@ -44,24 +45,28 @@ pub(crate) struct Habit {
     runs_long: AtomicBool,
 }
 
-impl Runtime {
+impl Executable {
     /// Gives `call` a fresh store, and runs it to its end or its deadline.
     pub(crate) async fn run<T, F>(
-        &self,
+        self: &Arc<Self>,
         bounds: Arc<Bounds>,
         host: Option<Box<dyn Host>>,
         habit: &Habit,
-        call: impl FnOnce(Store<State>) -> F,
+        call: impl FnOnce(Store<State>, Arc<Linked>) -> F,
     ) -> Outcome<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T, Failure>> + Send + 'static,
     {
-        let ledger = Ledger::new(bounds, host.as_deref());
-        let call =
-            tokio::time::timeout(ledger.bounds.grant.timeout(), call(self.store(&ledger, host)));
+        let linked = match self.linked().await {
+            Ok(linked) => linked,
+            Err(error) => return Outcome { result: Err(error), logs: Vec::new() },
+        };
+        let (ledger, machine) = (Ledger::new(bounds, host.as_deref()), &linked.machine);
+        let store = self.runtime.store(machine.linker.engine(), &ledger, host);
+        let call = tokio::time::timeout(ledger.bounds.grant.timeout(), call(store, linked.clone()));
         let expected_long = habit.runs_long.load(Relaxed);
-        let finished = self.scheduler.run(call.boxed(), ledger.clone(), expected_long).await;
+        let finished = machine.scheduler.run(call.boxed(), ledger.clone(), expected_long).await;
         if ledger.pace.is_long() != expected_long {
             habit.runs_long.store(!expected_long, Relaxed);
         }
@@ -79,14 +84,21 @@ impl Runtime {
             );
         }
         let result = result.map_err(|failure| {
-            let mut error = failure::explain(failure, self, &ledger.bounds, &logs, hint);
+            let mut error = failure::explain(failure, &self.runtime, &ledger.bounds, &logs, hint);
             error.hint = error.hint.or_else(|| ledger.guess(&error.message));
             error
         });
         Outcome { result, logs }
     }
+}
 
-    fn store(&self, ledger: &Arc<Ledger>, host: Option<Box<dyn Host>>) -> Store<State> {
+impl Runtime {
+    fn store(
+        &self,
+        engine: &Engine,
+        ledger: &Arc<Ledger>,
+        host: Option<Box<dyn Host>>,
+    ) -> Store<State> {
         let mut table = ResourceTable::new();
         table.set_max_capacity(HOST_HANDLES);
         let secrets = host.as_ref().and_then(|host| host.secrets());
@@ -102,7 +114,7 @@ impl Runtime {
             blobs: Vec::new(),
             memory: MemoryAccount::new(&self.memory, ledger.clone()),
         };
-        let mut store = Store::new(self.linker.engine(), state);
+        let mut store = Store::new(engine, state);
         store.limiter(|state| &mut state.memory);
         store.set_max_component_handles(ALL_HANDLES);
         // Stops a guest from making the host copy far more than the largest result allowed.

@@ -1,29 +1,26 @@
 use std::collections::HashSet;
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use tenon_registry::Package;
 use tenon_types::limits::HostLimits;
-use tenon_types::{Digest, Error, Result};
-use wasmtime::Engine;
-use wasmtime::component::Linker;
+use tenon_types::{Code, Digest, Error, Result};
 
 use crate::cache::Cache;
 use crate::engine::Layout;
-use crate::instance::State;
+use crate::executable::{Linked, Source};
+use crate::machine::{Machines, Mapped};
 use crate::memory::guest_memory;
-use crate::schedule::Scheduler;
-use crate::{Component, MissingImports, Pool, capability, engine};
+use crate::{Component, MissingImports, Pool};
 
 /// What all components of a host share: the engine, its pool, the linker and the compile cache.
 pub struct Runtime {
-    pub(crate) linker: Linker<State>,
-    pub(crate) scheduler: Scheduler,
     pub(crate) memory: Pool,
     pub(crate) limits: HostLimits,
-    cache: Cache,
-    /// Winch's code needs an engine of its own, which most hosts never start.
-    quick: OnceLock<Option<Arc<Self>>>,
+    pub(crate) cache: Cache,
+    /// One for each component whose code is in memory.
+    pub(crate) loaded: Arc<()>,
+    machines: Machines,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -37,69 +34,81 @@ pub enum Effort {
 
 impl Runtime {
     pub fn start(cache: &Path, limits: HostLimits) -> Result<Arc<Self>> {
-        let (engine, layout) = engine::start().map_err(cannot_start)?;
-        Self::on(engine, layout, cache, guest_memory(limits.total_memory), limits)
-    }
-
-    fn on(
-        engine: Engine,
-        layout: Layout,
-        cache: &Path,
-        memory: Pool,
-        limits: HostLimits,
-    ) -> Result<Arc<Self>> {
+        let machines = Machines::start()?;
         Ok(Arc::new(Self {
-            linker: capability::link_all(&engine).map_err(cannot_start)?,
-            scheduler: Scheduler::start(&engine).map_err(|cause| cannot_start(cause.into()))?,
-            memory,
+            memory: guest_memory(limits.total_memory),
             limits,
-            cache: Cache::open(cache, engine, layout)?,
-            quick: OnceLock::new(),
+            cache: Cache::open(cache, machines.usual.linker.engine())?,
+            loaded: Arc::default(),
+            machines,
         }))
-    }
-
-    /// `None` on a processor that Winch does not know.
-    fn quick(&self) -> Option<&Arc<Self>> {
-        let start = || {
-            let engine = Engine::new(&Layout::Quick.config()).ok()?;
-            Self::on(engine, Layout::Quick, self.cache.folder(), self.memory.clone(), self.limits)
-                .ok()
-        };
-        self.quick.get_or_init(start).as_ref()
     }
 
     /// Compiles `package`, unless the cache has its code, and links it.
     pub async fn load(
         self: &Arc<Self>,
         package: &Package,
+        source: Source,
         missing: MissingImports,
         effort: Effort,
     ) -> Result<Component> {
+        let Package { digest, bytes, docs, .. } = package.clone();
         // Winch lacks some of WebAssembly, so what it refuses may still be sound.
-        if effort == Effort::Quick
-            && !self.is_compiled(package.digest)
-            && let Some(quick) = self.quick()
-            && let Ok(component) = quick.load_here(package, missing).await
-        {
-            return Ok(component);
-        }
-        self.load_here(package, missing).await
+        let quick = match effort == Effort::Quick && !self.is_compiled(digest) {
+            true => self.compile_quickly(&bytes).await,
+            false => None,
+        };
+        let mapped = match quick {
+            Some(mapped) => mapped,
+            None => self.map_or_compile(digest, async { Ok(bytes) }).await?,
+        };
+        let runtime = self.clone();
+        blocking(move || {
+            let (linked, stubbed) = Linked::new(&runtime, mapped, missing)?;
+            Ok(Component::of_linked(runtime, digest, source, linked, stubbed, &docs))
+        })
+        .await?
     }
 
-    async fn load_here(
+    /// Has the code of `package` in the cache.
+    pub async fn compile(self: &Arc<Self>, package: &Package) -> Result<()> {
+        self.map_or_compile(package.digest, async { Ok(package.bytes.clone()) }).await.map(drop)
+    }
+
+    /// `component` is awaited only if the cache lacks its code.
+    pub(crate) async fn map_or_compile(
         self: &Arc<Self>,
-        package: &Package,
-        missing: MissingImports,
-    ) -> Result<Component> {
-        let code = self.cache.load_or_compile(package.digest, &package.bytes).await?;
-        let (runtime, docs) = (self.clone(), package.docs.clone());
-        tokio::task::spawn_blocking(move || Component::link(runtime, &code, &docs, missing))
-            .await
-            .map_err(|cause| Error::internal("link the component", cause))?
+        digest: Digest,
+        component: impl Future<Output = Result<bytes::Bytes>>,
+    ) -> Result<Mapped> {
+        let map = |path| {
+            let runtime = self.clone();
+            blocking(move || runtime.machines.map(path))
+        };
+        if let Ok(mapped) = map(self.cache.code(digest)).await? {
+            return Ok(mapped);
+        }
+        let _only_compiler = self.cache.compiler.lock().await;
+        if let Ok(compiled_meanwhile) = map(self.cache.code(digest)).await? {
+            return Ok(compiled_meanwhile);
+        }
+        let code = self.cache.compile(&component.await?, self.machines.usual.layout).await?;
+        let mapped = map(code.path().into()).await?.map_err(|cause| {
+            let message = format!("the component cannot run on this host: {cause:#}");
+            Error::new(Code::InvalidComponent, message)
+        })?;
+        self.cache.keep(digest, code).await?;
+        Ok(mapped)
+    }
+
+    async fn compile_quickly(&self, component: &[u8]) -> Option<Mapped> {
+        let machine = self.machines.quick()?.clone();
+        let code = self.cache.compile(component, Layout::Quick).await.ok()?;
+        blocking(move || machine.map(code.path().into())).await.ok()?.ok()
     }
 
     pub fn is_compiled(&self, digest: Digest) -> bool {
-        self.cache.contains(digest)
+        self.cache.code(digest).exists()
     }
 
     /// Drops the cached code of a component that is no longer installed.
@@ -117,12 +126,20 @@ impl Runtime {
         self.cache.compilations()
     }
 
+    /// How many have their code in memory now.
+    pub fn loaded(&self) -> u64 {
+        Arc::strong_count(&self.loaded) as u64 - 1
+    }
+
     /// That of all guests, in bytes.
     pub fn memory(&self) -> &Pool {
         &self.memory
     }
 }
 
-fn cannot_start(cause: wasmtime::Error) -> Error {
-    Error::internal("start the WebAssembly engine", cause)
+pub(crate) async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
+    let done = tokio::task::spawn_blocking(work).await;
+    done.map_err(|panic| Error::internal("load the component", panic))
 }

@@ -20,9 +20,10 @@ use wasmtime_wasi_http::p2::bindings::http::types::Scheme;
 
 use self::exported::ServicePre;
 use self::exported::exports::tenon::service::hooks as wit;
+use crate::executable::{Executable, Linked};
 use crate::failure::{Failure, LONGEST_MESSAGE};
 use crate::instance::{Habit, State};
-use crate::{Bounds, Host, Runtime, contract};
+use crate::{Bounds, Host, contract};
 
 mod exported {
     wasmtime::component::bindgen!({ path: "../../wit/service", world: "service", exports: { default: async } });
@@ -68,10 +69,15 @@ pub enum Hook {
 pub struct Hooks(Arc<Shared>);
 
 struct Shared {
-    runtime: Arc<Runtime>,
+    code: Arc<Executable>,
+    listens: bool,
+    serves_http: bool,
+    habit: Habit,
+}
+
+pub(crate) struct Exports {
     hooks: Option<ServicePre<State>>,
     http: Option<ProxyPre<State>>,
-    habit: Habit,
 }
 
 impl Hook {
@@ -88,23 +94,17 @@ impl Hook {
 }
 
 impl Hooks {
-    pub(crate) fn find(runtime: &Arc<Runtime>, linked: &InstancePre<State>) -> Result<Self> {
-        Ok(Self(Arc::new(Shared {
-            runtime: runtime.clone(),
-            hooks: contract::find(linked, INTERFACE, ServicePre::new)?,
-            // A component that was built for another host may have a version that this one lacks.
-            http: ProxyPre::new(linked.clone()).ok(),
-            habit: Habit::default(),
-        })))
+    pub(crate) fn new(code: Arc<Executable>, listens: bool, serves_http: bool) -> Self {
+        Self(Arc::new(Shared { code, listens, serves_http, habit: Habit::default() }))
     }
 
     /// Whether it exports `tenon:service/hooks`.
     pub fn listens(&self) -> bool {
-        self.0.hooks.is_some()
+        self.0.listens
     }
 
     pub fn serves_http(&self) -> bool {
-        self.0.http.is_some()
+        self.0.serves_http
     }
 
     /// The guest runs when the future is polled, and stops when it is dropped.
@@ -114,15 +114,31 @@ impl Hooks {
         bounds: Arc<Bounds>,
         host: Box<dyn Host>,
     ) -> BoxFuture<'static, Outcome> {
-        let (shared, inner) = (self.0.clone(), self.0.clone());
-        let call = move |store| async move {
-            Ok(Output { value: inner.call(store, hook).await?, parts: Vec::new() })
+        let shared = self.0.clone();
+        let call = move |store, linked: Arc<Linked>| async move {
+            Ok(Output { value: linked.service.call(store, hook).await?, parts: Vec::new() })
         };
-        async move { shared.runtime.run(bounds, Some(host), &shared.habit, call).await }.boxed()
+        async move { shared.code.run(bounds, Some(host), &shared.habit, call).await }.boxed()
     }
 }
 
-impl Shared {
+impl Exports {
+    pub(crate) fn find(linked: &InstancePre<State>) -> Result<Self> {
+        Ok(Self {
+            hooks: contract::find(linked, INTERFACE, ServicePre::new)?,
+            // A component that was built for another host may have a version that this one lacks.
+            http: ProxyPre::new(linked.clone()).ok(),
+        })
+    }
+
+    pub(crate) fn listens(&self) -> bool {
+        self.hooks.is_some()
+    }
+
+    pub(crate) fn serves_http(&self) -> bool {
+        self.http.is_some()
+    }
+
     async fn call(&self, mut store: Store<State>, hook: Hook) -> Result<Value, Failure> {
         let told = match hook {
             Hook::Serve { request, is_secure, respond } => {

@@ -14,9 +14,10 @@ use wasmtime::component::InstancePre;
 
 use self::bindings::PluginPre;
 use self::bindings::exports::tenon::workflow::workflow as wit;
+use crate::executable::{Executable, Linked};
 use crate::failure::{Failure, LONGEST_MESSAGE};
 use crate::instance::{Habit, State};
-use crate::{Bounds, Runtime};
+use crate::{Bounds, contract};
 
 mod bindings {
     wasmtime::component::bindgen!({ path: "../../wit/workflow", world: "plugin", exports: { default: async } });
@@ -34,20 +35,19 @@ const LARGEST_ACTIONS: u64 = MIB;
 pub struct Workflow(Arc<Shared>);
 
 struct Shared {
-    runtime: Arc<Runtime>,
-    component: PluginPre<State>,
+    code: Arc<Executable>,
     bounds: Arc<Bounds>,
     habit: Habit,
 }
 
+pub(crate) type Export = PluginPre<State>;
+
+pub(crate) fn find(linked: &InstancePre<State>) -> Result<Option<Export>> {
+    contract::find(linked, INTERFACE, PluginPre::new)
+}
+
 impl Workflow {
-    pub(crate) fn find(
-        runtime: &Arc<Runtime>,
-        linked: &InstancePre<State>,
-    ) -> Result<Option<Self>> {
-        let Some(component) = crate::contract::find(linked, INTERFACE, PluginPre::new)? else {
-            return Ok(None);
-        };
+    pub(crate) fn new(code: Arc<Executable>) -> Self {
         let (timeout_ms, memory_bytes) = (Some(STEP_MILLISECONDS), Some(STEP_MEMORY));
         let bounds = Bounds::new(
             Grant { timeout_ms, memory_bytes, ..Grant::default() },
@@ -55,20 +55,18 @@ impl Workflow {
             Default::default(),
             Box::new(|_| "change the workflow: no grant applies to its steps".into()),
         );
-        let (runtime, habit) = (runtime.clone(), Habit::default());
-        Ok(Some(Self(Arc::new(Shared { runtime, component, bounds, habit }))))
+        Self(Arc::new(Shared { code, bounds, habit: Habit::default() }))
     }
 
     pub async fn step(&self, state: Vec<u8>, event: Event) -> Result<Decision> {
-        let Shared { runtime, component, bounds, habit } = &*self.0;
-        let (component, event) = (component.clone(), event.into());
-        let step = move |mut store: Store<State>| async move {
-            let plugin = component.instantiate_async(&mut store).await?;
+        let (Shared { code, bounds, habit }, event) = (&*self.0, event.into());
+        let step = move |mut store: Store<State>, linked: Arc<Linked>| async move {
+            let plugin = contract::had(&linked.workflow)?.instantiate_async(&mut store).await?;
             let decided = plugin.tenon_workflow_workflow().call_step(&mut store, &state, &event);
             let decided = decided.await?.map_err(|it| fault(&truncate(&it, LONGEST_MESSAGE)))?;
             Ok::<_, Failure>(within_limits(decided)?)
         };
-        runtime.run(bounds.clone(), None, habit, step).await.result
+        code.run(bounds.clone(), None, habit, step).await.result
     }
 }
 

@@ -52,6 +52,8 @@ pub struct HostLimits {
     /// One file sent to a workspace over HTTP.
     pub upload: u64,
     pub sandboxes: usize,
+    /// A plugin's code leaves memory once it has had no call for this long, or at most twice that.
+    pub idle_code: Duration,
 }
 
 impl Default for HostLimits {
@@ -63,6 +65,7 @@ impl Default for HostLimits {
             component: 256 * MIB,
             upload: GIB,
             sandboxes: 128,
+            idle_code: Duration::from_secs(60),
         }
     }
 }

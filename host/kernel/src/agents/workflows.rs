@@ -11,6 +11,7 @@ use tenon_types::agent::Agent;
 use tenon_types::{Digest, Error, PluginName, Result};
 use tokio::sync::OnceCell;
 
+use crate::plugin::source_in;
 use crate::snapshot::Snapshot;
 use crate::{Kernel, blocking};
 
@@ -66,8 +67,10 @@ impl Kernel {
         if package.digest != digest {
             return Err(Error::internal("load the workflow", "its stored file is damaged"));
         }
-        self.check_trusted(&package)?;
-        let component = self.runtime.load(&package, MissingImports::Allow, Effort::Full).await?;
+        self.check_trusted(digest, package.signer())?;
+        let source = source_in(kept.clone(), digest);
+        let component =
+            self.runtime.load(&package, source, MissingImports::Allow, Effort::Full).await?;
         let workflow = component.workflow().ok_or_else(no_workflow)?.clone();
         if !is_kept {
             kept.put(digest, package.bytes).await?;

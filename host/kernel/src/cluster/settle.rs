@@ -13,7 +13,7 @@ use super::Node;
 use crate::Kernel;
 use crate::binding::{Binding, Listings};
 use crate::plugin::Plugin;
-use crate::snapshot::{Snapshot, Workspace};
+use crate::snapshot::{Snapshot, Uses, Workspace};
 
 const TRIED_AGAIN_AFTER: Duration = Duration::from_secs(15);
 
@@ -116,11 +116,12 @@ impl Kernel {
 
     pub(super) async fn settle(&self, snapshot: &Snapshot, due: &Unsettled) -> Settled {
         let (mut settled, mut listings) = (Settled::default(), Listings::default());
+        let uses = Uses::of(snapshot);
         for name in &due.plugins {
             let Some(mut plugin) = snapshot.plugins.get(name).map(|it| Plugin::clone(it)) else {
                 continue;
             };
-            self.load_versions_in_use(snapshot, &mut plugin, &mut |_| {}).await;
+            self.load_versions_in_use(&uses, &mut plugin, &mut |_| {}).await;
             if plugin.builds.values().any(Result::is_err) {
                 settled.failed.plugins.insert(name.clone());
             }

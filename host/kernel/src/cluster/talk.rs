@@ -9,7 +9,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tenon_registry::Package;
-use tenon_runtime::{Effort, MissingImports};
 use tenon_store::{DEPOT_NEWS, DepotRecord, Inquiry, Unanswered};
 use tenon_types::view::NodeState;
 use tenon_types::{Code, Concealed, Digest, Error, Result, WorkspaceId};
@@ -225,8 +224,8 @@ impl Kernel {
         if !self.runtime.is_compiled(digest) {
             let bytes = self.store.blobs().get(digest).await?;
             let package = blocking(|| Package::parse(bytes)).await?;
-            self.check_trusted(&package)?;
-            self.runtime.load(&package, MissingImports::Allow, Effort::Full).await?;
+            self.check_trusted(package.digest, package.signer())?;
+            self.runtime.compile(&package).await?;
         }
         Ok(())
     }

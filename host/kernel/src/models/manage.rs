@@ -205,7 +205,7 @@ impl Route {
         ModelSummary {
             name: self.name.clone(),
             settings: self.settings.clone(),
-            abilities: provider.iter().flat_map(|it| it.abilities()).map(Into::into).collect(),
+            abilities: provider.iter().flat_map(|it| it.abilities()).cloned().collect(),
             problem: provider
                 .err()
                 .map(|it| it.message)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD;
 use tenon_registry::Package;
-use tenon_runtime::Effort;
+use tenon_runtime::{Build, Effort};
 use tenon_types::view::{
     Applied, Enable, NewSecret, Plan, PlannedBinding, PlannedPlugin, PlannedWorkspace, UserChange,
 };
@@ -15,7 +15,7 @@ use tenon_types::{Error, Member, PluginName, Result, SecretName, WorkspaceName};
 
 use crate::binding::Listings;
 use crate::change::Change;
-use crate::plugin::{Build, Plugin};
+use crate::plugin::Plugin;
 use crate::trust::pin_signer;
 use crate::{Action, Kernel, Principal, blocking};
 

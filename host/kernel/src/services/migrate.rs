@@ -10,7 +10,7 @@ use std::time::Duration;
 use futures::FutureExt;
 use parking_lot::Mutex;
 use serde_json::Value;
-use tenon_runtime::{Bounds, Depot, Footprint, Hook, Host, KeyValues, Remedy, Secrets};
+use tenon_runtime::{Bounds, Build, Depot, Footprint, Hook, Host, KeyValues, Remedy, Secrets};
 use tenon_store::DepotRecord;
 use tenon_types::service::ServiceCaller;
 use tenon_types::{Actor, Code, Digest, Error, Grant, Progress, Result};
@@ -21,7 +21,7 @@ use super::{Access, HOST, Premises, Service};
 use crate::Kernel;
 use crate::binding::{Binding, Listings};
 use crate::change::Change;
-use crate::plugin::{Build, Plugin};
+use crate::plugin::Plugin;
 use crate::snapshot::Snapshot;
 
 const LEAST_TIME: Duration = Duration::from_secs(60 * 60);

@@ -4,6 +4,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use parking_lot::Mutex;
+use tenon_runtime::Build;
 use tenon_store::{BindingRecord, Depot, DepotRecord};
 use tenon_types::service::ServiceTraits;
 use tenon_types::{Code, Error, Result, WorkspaceId};
@@ -14,7 +15,6 @@ use super::migrate::Migration;
 use super::removals::Removals;
 use crate::Kernel;
 use crate::binding::Binding;
-use crate::plugin::Build;
 
 /// More than can ever be inside at once. A migration takes them all.
 pub(super) const PLACES: u32 = 1 << 24;

@@ -12,9 +12,11 @@ use self::bindings::PluginPre;
 use self::bindings::exports::tenon::tool::tools as wit;
 use super::LONGEST_DESCRIPTION;
 use super::json_schema::Schema;
+use crate::executable::{Executable, Linked};
 use crate::failure::{Failure, LONGEST_MESSAGE};
 use crate::instance::{Habit, State};
-use crate::{Bounds, Host, Runtime};
+use crate::runtime::blocking;
+use crate::{Bounds, Host, contract};
 
 mod bindings {
     wasmtime::component::bindgen!({ path: "../../wit/tool", world: "plugin", exports: { default: async } });
@@ -23,11 +25,9 @@ mod bindings {
 const INTERFACE: &str = "tenon:tool/tools";
 const MOST_PARTS: usize = 1000;
 
-/// A component's export of `tenon:tool`.
-pub(crate) struct Described(PluginPre<State>);
+pub(crate) type Export = PluginPre<State>;
 
 pub(crate) struct DescribedTool {
-    component: PluginPre<State>,
     name: String,
     input: Schema,
     output: Option<Schema>,
@@ -36,51 +36,49 @@ pub(crate) struct DescribedTool {
 /// A tool, or the warning that says why it is left out.
 type Listed = Result<(ToolSpec, Arc<DescribedTool>), String>;
 
-impl Described {
-    pub(crate) fn find(linked: &InstancePre<State>) -> Result<Option<Self>> {
-        Ok(crate::contract::find(linked, INTERFACE, PluginPre::new)?.map(Self))
-    }
+pub(crate) fn find(linked: &InstancePre<State>) -> Result<Option<Export>> {
+    contract::find(linked, INTERFACE, PluginPre::new)
+}
 
-    pub(crate) async fn list(
-        &self,
-        runtime: &Runtime,
-        bounds: Arc<Bounds>,
-        host: Option<Box<dyn Host>>,
-        most: usize,
-    ) -> Result<Vec<Listed>> {
-        let component = self.0.clone();
-        let list = move |mut store: Store<State>| async move {
-            let plugin = component.instantiate_async(&mut store).await?;
-            let listed = plugin.tenon_tool_tools().call_list(&mut store).await?;
-            Ok(listed.map_err(|message| {
-                Error::tool_failed(Reason::Error, truncate(&message, LONGEST_MESSAGE))
-            })?)
-        };
-        let is_discovery = host.is_some();
-        let outcome = runtime.run(bounds, host, &Habit::default(), list).await;
-        let warnings: Vec<Listed> = (outcome.logs.into_iter())
-            .filter(|line| is_discovery && line.level == LogLevel::Warn)
-            .map(|line| Err(line.message))
-            .collect();
-        let definitions =
-            outcome.result.map_err(|error| error.context("the plugin cannot list its tools"))?;
+pub(crate) async fn list(
+    code: &Arc<Executable>,
+    bounds: Arc<Bounds>,
+    host: Option<Box<dyn Host>>,
+    most: usize,
+) -> Result<Vec<Listed>> {
+    let list = move |mut store: Store<State>, linked: Arc<Linked>| async move {
+        let plugin = contract::had(&linked.tools)?.instantiate_async(&mut store).await?;
+        let listed = plugin.tenon_tool_tools().call_list(&mut store).await?;
+        Ok(listed.map_err(|message| {
+            Error::tool_failed(Reason::Error, truncate(&message, LONGEST_MESSAGE))
+        })?)
+    };
+    let is_discovery = host.is_some();
+    let outcome = code.run(bounds, host, &Habit::default(), list).await;
+    let warnings: Vec<Listed> = (outcome.logs.into_iter())
+        .filter(|line| is_discovery && line.level == LogLevel::Warn)
+        .map(|line| Err(line.message))
+        .collect();
+    let definitions =
+        outcome.result.map_err(|error| error.context("the plugin cannot list its tools"))?;
 
-        let component = self.0.clone();
-        let define = move |definition: wit::Definition| {
-            let name = excerpt(&definition.name).into_owned();
-            DescribedTool::define(&component, definition)
-                .map_err(|why| format!("`{name}` is left out: {why}"))
-        };
-        tokio::task::spawn_blocking(move || {
-            definitions.into_iter().take(most).map(define).chain(warnings).collect()
-        })
-        .await
-        .map_err(|cause| Error::internal("read the plugin's schemas", cause))
-    }
+    let define = |definition: wit::Definition| {
+        let name = excerpt(&definition.name).into_owned();
+        DescribedTool::define(definition).map_err(|why| format!("`{name}` is left out: {why}"))
+    };
+    blocking(move || definitions.into_iter().take(most).map(define).chain(warnings).collect()).await
 }
 
 impl DescribedTool {
-    fn define(component: &PluginPre<State>, definition: wit::Definition) -> Listed {
+    pub(crate) fn as_listed(spec: &ToolSpec) -> Arc<Self> {
+        Arc::new(Self {
+            name: spec.name.clone(),
+            input: Schema::of_sound(spec.input_schema.clone()),
+            output: spec.output_schema.clone().map(Schema::of_sound),
+        })
+    }
+
+    fn define(definition: wit::Definition) -> Listed {
         let wit::Definition {
             name,
             description,
@@ -113,7 +111,7 @@ impl DescribedTool {
             read_only,
             idempotent,
         };
-        Ok((spec, Arc::new(Self { component: component.clone(), name, input, output })))
+        Ok((spec, Arc::new(Self { name, input, output })))
     }
 
     pub(super) fn check(&self, mut arguments: Value) -> Result<String> {
@@ -124,11 +122,12 @@ impl DescribedTool {
     pub(super) async fn call(
         self: Arc<Self>,
         mut store: Store<State>,
+        linked: Arc<Linked>,
         arguments: String,
         caller: Option<String>,
         largest: u64,
     ) -> Result<Output, Failure> {
-        let plugin = self.component.instantiate_async(&mut store).await?;
+        let plugin = contract::had(&linked.tools)?.instantiate_async(&mut store).await?;
         let extra = caller.map(|caller| format!(r#"{{"caller":"{caller}"}}"#));
         let request = wit::Request { name: self.name.clone(), arguments, extra };
         let output =

@@ -1,6 +1,6 @@
 //! Checks values against a schema that a plugin wrote.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use jsonschema::error::{TypeKind, ValidationErrorKind};
 use jsonschema::{Draft, PatternOptions, ValidationError, Validator};
@@ -17,7 +17,7 @@ const MOST_COERCIONS: usize = 10_000;
 
 pub struct Schema {
     pub(super) json: Arc<Map<String, Value>>,
-    validator: Validator,
+    validator: OnceLock<Result<Validator, String>>,
 }
 
 impl Schema {
@@ -30,24 +30,37 @@ impl Schema {
             serde_json::from_str(text).map_err(|fault| format!("is not a JSON object: {fault}"))?;
         // Strict MCP clients refuse any other dialect, and it is read as this one anyway.
         json.retain(|key, value| key != "$schema" || value == DIALECT);
-        let validator = jsonschema::options()
-            .with_draft(Draft::Draft202012)
-            .offline()
-            // Runs in linear time, so a plugin's pattern cannot stall the host.
-            .with_pattern_options(PatternOptions::regex())
-            .build(&Value::Object(json.clone()))
-            .map_err(|fault| {
-                format!("is not JSON Schema 2020-12: {}", truncate(&fault.to_string(), 300))
-            })?;
-        Ok(Self { json: Arc::new(json), validator })
+        let schema = Self::of_sound(Arc::new(json));
+        schema.validator()?;
+        Ok(schema)
+    }
+
+    /// For one that has been parsed before. It is compiled when it is first used.
+    pub(super) fn of_sound(json: Arc<Map<String, Value>>) -> Self {
+        Self { json, validator: OnceLock::new() }
+    }
+
+    fn validator(&self) -> Result<&Validator, String> {
+        let compile = || {
+            jsonschema::options()
+                .with_draft(Draft::Draft202012)
+                .offline()
+                // Runs in linear time, so a plugin's pattern cannot stall the host.
+                .with_pattern_options(PatternOptions::regex())
+                .build(&Value::Object(Map::clone(&self.json)))
+                .map_err(|fault| {
+                    format!("is not JSON Schema 2020-12: {}", truncate(&fault.to_string(), 300))
+                })
+        };
+        self.validator.get_or_init(compile).as_ref().map_err(String::clone)
     }
 
     pub(super) fn check(&self, value: &Value) -> Result<(), String> {
-        if self.validator.is_valid(value) {
+        if self.validator()?.is_valid(value) {
             return Ok(());
         }
         let schema = Value::Object(Map::clone(&self.json));
-        let faults = self.validator.iter_errors(value).take(FAULTS_SHOWN);
+        let faults = self.validator()?.iter_errors(value).take(FAULTS_SHOWN);
         let faults: Vec<String> = faults.map(|fault| describe(&schema, &fault)).collect();
         Err(faults.join("; "))
     }
@@ -55,11 +68,11 @@ impl Schema {
     /// Checks `value` after mending what models often send for a number: `5.0` and `"5"`.
     pub fn conform(&self, value: &mut Value) -> Result<(), String> {
         drop_zero_fractions(value);
-        if self.validator.is_valid(value) {
+        if self.validator()?.is_valid(value) {
             return Ok(());
         }
         let mut mistyped = Vec::new();
-        self.validator
+        self.validator()?
             .iter_errors(value)
             .take(MOST_COERCIONS)
             .for_each(|fault| find_mistyped(&fault, &mut mistyped));

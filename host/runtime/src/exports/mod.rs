@@ -1,8 +1,8 @@
 //! The two kinds of tool: any exported function, and those that `tenon:tool` describes.
 
-mod described;
+pub(crate) mod described;
 mod json_schema;
-mod plain;
+pub(crate) mod plain;
 
 use std::sync::Arc;
 
@@ -11,12 +11,12 @@ use futures::future::BoxFuture;
 use serde_json::Value;
 use tenon_types::{Outcome, Result, ToolSpec};
 
-pub(crate) use described::Described;
 pub use json_schema::Schema;
 pub(crate) use plain::Plain;
 
+use crate::executable::Executable;
 use crate::instance::Habit;
-use crate::{Bounds, Host, Runtime};
+use crate::{Bounds, Host};
 
 /// Longer ones are cut. Every description goes into every request to a model.
 const LONGEST_DESCRIPTION: usize = 8 * 1024;
@@ -26,7 +26,7 @@ const LONGEST_DESCRIPTION: usize = 8 * 1024;
 pub struct Tool(Arc<Shared>);
 
 struct Shared {
-    runtime: Arc<Runtime>,
+    code: Arc<Executable>,
     spec: ToolSpec,
     entry: Entry,
     habit: Habit,
@@ -38,8 +38,8 @@ pub(crate) enum Entry {
 }
 
 impl Tool {
-    pub(crate) fn new(runtime: &Arc<Runtime>, spec: ToolSpec, entry: Entry) -> Self {
-        Self(Arc::new(Shared { runtime: runtime.clone(), spec, entry, habit: Habit::default() }))
+    pub(crate) fn new(code: &Arc<Executable>, spec: ToolSpec, entry: Entry) -> Self {
+        Self(Arc::new(Shared { code: code.clone(), spec, entry, habit: Habit::default() }))
     }
 
     /// Its name is the function's, without the plugin's before it.
@@ -55,18 +55,19 @@ impl Tool {
         host: Box<dyn Host>,
     ) -> Result<BoxFuture<'static, Outcome>> {
         let tool = self.0.clone();
-        let largest = tool.runtime.limits.payload;
+        let largest = tool.code.runtime.limits.payload;
         Ok(match &self.0.entry {
             Entry::Plain(function) => {
                 let (arguments, function) = (function.decode(arguments)?, function.clone());
-                let call = move |store| function.call(store, arguments, largest);
-                async move { tool.runtime.run(bounds, Some(host), &tool.habit, call).await }.boxed()
+                let call = move |store, linked| function.call(store, linked, arguments, largest);
+                async move { tool.code.run(bounds, Some(host), &tool.habit, call).await }.boxed()
             }
             Entry::Described(function) => {
                 let (arguments, function) = (function.check(arguments)?, function.clone());
                 let caller = host.caller();
-                let call = move |store| function.call(store, arguments, caller, largest);
-                async move { tool.runtime.run(bounds, Some(host), &tool.habit, call).await }.boxed()
+                let call =
+                    move |store, linked| function.call(store, linked, arguments, caller, largest);
+                async move { tool.code.run(bounds, Some(host), &tool.habit, call).await }.boxed()
             }
         })
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tenon_registry::Docs;
 use tenon_types::json::approximate_size;
@@ -13,13 +14,15 @@ use wasmtime::component::{ComponentExportIndex, InstancePre, Val};
 use wasmtime::{Store, format_err};
 
 use super::LONGEST_DESCRIPTION;
+use crate::executable::Linked;
 use crate::failure::{Failure, LONGEST_MESSAGE};
 use crate::instance::State;
 use crate::shape::{self, Direction, Field, Shape, Unsupported};
 
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Plain {
-    component: InstancePre<State>,
-    index: ComponentExportIndex,
+    /// Its place in [`indices`].
+    place: usize,
     parameters: Vec<Field>,
     returns: Option<Shape>,
 }
@@ -39,8 +42,8 @@ impl Plain {
         warnings: &mut Vec<String>,
     ) -> Vec<(ToolSpec, Arc<Self>)> {
         let mut usable = Vec::new();
-        for export in exported_functions(component) {
-            match Self::of(component, &export) {
+        for (place, export) in exported_functions(component).into_iter().enumerate() {
+            match Self::of(place, &export) {
                 Ok(function) => usable.push((export, function)),
                 Err(why) => warnings.push(format!("`{}` is left out: {why}", export.name)),
             }
@@ -58,12 +61,12 @@ impl Plain {
         named.collect()
     }
 
-    fn of(component: &InstancePre<State>, export: &Export) -> Result<Self, Unsupported> {
+    fn of(place: usize, export: &Export) -> Result<Self, Unsupported> {
         let (parameters, returns) = shape::of_function(&export.signature)?;
         if export.name.starts_with('[') {
             return Err(Unsupported::Resource);
         }
-        Ok(Self { component: component.clone(), index: export.index, parameters, returns })
+        Ok(Self { place, parameters, returns })
     }
 
     fn spec(&self, name: String, description: String) -> ToolSpec {
@@ -88,12 +91,13 @@ impl Plain {
     pub(super) async fn call(
         self: Arc<Self>,
         mut store: Store<State>,
+        linked: Arc<Linked>,
         arguments: Vec<Val>,
         largest: u64,
     ) -> Result<Output, Failure> {
-        let instance = self.component.instantiate_async(&mut store).await?;
-        let function = instance
-            .get_func(&mut store, self.index)
+        let instance = linked.component.instantiate_async(&mut store).await?;
+        let function = (linked.functions.get(self.place))
+            .and_then(|index| instance.get_func(&mut store, index))
             .ok_or_else(|| format_err!("the export is gone"))?;
         let mut returned = self.returns.as_ref().map(|_| Val::Bool(false));
         function.call_async(&mut store, &arguments, returned.as_mut_slice()).await?;
@@ -135,6 +139,11 @@ fn own_error(value: Value) -> Error {
         value: Some(Box::new(value)),
         ..Error::tool_failed(Reason::Error, truncate(&message, LONGEST_MESSAGE))
     }
+}
+
+/// Of all its functions, in an order that is the same each time it is loaded.
+pub(crate) fn indices(component: &InstancePre<State>) -> Vec<ComponentExportIndex> {
+    exported_functions(component).iter().map(|export| export.index).collect()
 }
 
 fn exported_functions(linked: &InstancePre<State>) -> Vec<Export> {

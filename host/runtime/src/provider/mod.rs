@@ -11,9 +11,10 @@ use wasmtime::component::{HasSelf, InstancePre, Linker, Resource};
 
 use self::bindings::exports::tenon::provider::{chat, embed, speak, transcribe};
 use self::bindings::tenon::provider::types;
+use crate::executable::{Executable, Linked};
 use crate::failure::Failure;
 use crate::instance::{Habit, State};
-use crate::{Bounds, Host, Runtime};
+use crate::{Bounds, Host};
 
 mod bindings {
     wasmtime::component::bindgen!({
@@ -62,11 +63,14 @@ pub type Verdict = Result<(Answer, Option<Tokens>), Fault>;
 
 /// A component's exports of `tenon:provider`. Clones share them.
 #[derive(Clone)]
-pub struct Provider(Arc<Exports>);
+pub struct Provider(Arc<Shared>);
 
-struct Exports {
-    runtime: Arc<Runtime>,
-    component: InstancePre<State>,
+struct Shared {
+    code: Arc<Executable>,
+    abilities: Vec<String>,
+}
+
+pub(crate) struct Exports {
     chat: Option<chat::GuestIndices>,
     embed: Option<embed::GuestIndices>,
     transcribe: Option<transcribe::GuestIndices>,
@@ -95,29 +99,13 @@ impl types::HostSink for State {
 }
 
 impl Provider {
-    pub(crate) fn find(
-        runtime: &Arc<Runtime>,
-        linked: &InstancePre<State>,
-    ) -> Result<Option<Self>> {
-        let exports = Exports {
-            runtime: runtime.clone(),
-            component: linked.clone(),
-            chat: export(linked, "chat", chat::GuestIndices::new)?,
-            embed: export(linked, "embed", embed::GuestIndices::new)?,
-            transcribe: export(linked, "transcribe", transcribe::GuestIndices::new)?,
-            speak: export(linked, "speak", speak::GuestIndices::new)?,
-        };
-        Ok(Some(Self(Arc::new(exports))).filter(|provider| !provider.abilities().is_empty()))
+    pub(crate) fn new(code: &Arc<Executable>, abilities: &[String]) -> Option<Self> {
+        let shared = || Shared { code: code.clone(), abilities: abilities.into() };
+        (!abilities.is_empty()).then(|| Self(Arc::new(shared())))
     }
 
-    pub fn abilities(&self) -> Vec<&'static str> {
-        let Exports { chat, embed, transcribe, speak, .. } = &*self.0;
-        let chat = chat.as_ref().map(|_| "chat");
-        let (embed, speak) = (embed.as_ref().map(|_| "embed"), speak.as_ref().map(|_| "speak"));
-        [chat, embed, transcribe.as_ref().map(|_| "transcribe"), speak]
-            .into_iter()
-            .flatten()
-            .collect()
+    pub fn abilities(&self) -> &[String] {
+        &self.0.abilities
     }
 
     /// Dropping the future stops the guest, and with it the request.
@@ -127,9 +115,10 @@ impl Provider {
         host: Box<dyn Host>,
         inquiry: Inquiry,
     ) -> Outcome<Verdict> {
-        let exports = self.0.clone();
-        let call = move |store| async move { exports.call(store, inquiry).await };
-        self.0.runtime.run(bounds, Some(host), &Habit::default(), call).await
+        let call = move |store, linked: Arc<Linked>| async move {
+            linked.provider.call(store, &linked.component, inquiry).await
+        };
+        self.0.code.run(bounds, Some(host), &Habit::default(), call).await
     }
 }
 
@@ -142,12 +131,36 @@ fn export<T>(
 }
 
 impl Exports {
-    async fn call(&self, mut store: Store<State>, inquiry: Inquiry) -> Result<Verdict, Failure> {
+    pub(crate) fn find(linked: &InstancePre<State>) -> Result<Self> {
+        Ok(Self {
+            chat: export(linked, "chat", chat::GuestIndices::new)?,
+            embed: export(linked, "embed", embed::GuestIndices::new)?,
+            transcribe: export(linked, "transcribe", transcribe::GuestIndices::new)?,
+            speak: export(linked, "speak", speak::GuestIndices::new)?,
+        })
+    }
+
+    pub(crate) fn abilities(&self) -> Vec<String> {
+        let all = [
+            ("chat", self.chat.is_some()),
+            ("embed", self.embed.is_some()),
+            ("transcribe", self.transcribe.is_some()),
+            ("speak", self.speak.is_some()),
+        ];
+        all.into_iter().filter(|(_, has)| *has).map(|(name, _)| name.into()).collect()
+    }
+
+    async fn call(
+        &self,
+        mut store: Store<State>,
+        component: &InstancePre<State>,
+        inquiry: Inquiry,
+    ) -> Result<Verdict, Failure> {
         let Inquiry { base_url, model, placeholder: key, options, question, streamed, sink, giver } =
             inquiry;
         let to = types::Endpoint { base_url, model, key, options };
         let lacks = |what: &str| Error::invalid(format!("its provider cannot {what}"));
-        let instance = self.component.instantiate_async(&mut store).await?;
+        let instance = component.instantiate_async(&mut store).await?;
         let sink = store.data_mut().table.push(Outlet(sink)).map_err(wasmtime::Error::from)?;
         let verdict = match question {
             Question::Chat(chat) => {

@@ -1,5 +1,5 @@
 //! The mapping between WIT and JSON. A [`Shape`] yields the schema, the decoder and the encoder, so
-//! the three cannot disagree. docs/tools.md has the table.
+//! the three cannot disagree. docs/components.md has the table.
 
 mod decode;
 mod encode;
@@ -9,6 +9,7 @@ mod tests;
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
 use wasmtime::component::Type;
 use wasmtime::component::types::ComponentFunc;
 
@@ -21,7 +22,7 @@ pub(crate) const LARGEST_EXACT_INTEGER: i128 = 1 << 53;
 /// WIT shares types by name and a schema spells them out, so a small file could make a vast one.
 const MOST_PARTS: usize = 10_000;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Shape {
     Bool,
     Integer(Integer),
@@ -40,7 +41,7 @@ pub(crate) enum Shape {
     Result { ok: Option<Box<Shape>>, err: Option<Box<Shape>> },
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) enum Integer {
     S8,
     U8,
@@ -52,13 +53,13 @@ pub(crate) enum Integer {
     U64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Field {
     name: String,
     shape: Shape,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Case {
     name: String,
     payload: Option<Shape>,

@@ -40,6 +40,9 @@ pub(crate) struct Serve {
     /// Where compiled code is kept [default: cache in the data folder]
     #[arg(long, value_name = "DIR")]
     cache: Option<OsString>,
+    /// How long a plugin's code stays in memory with no call [default: 1m]
+    #[arg(long, value_name = "TIME", value_parser = duration)]
+    keep_code: Option<Duration>,
     /// Install and enable each component that appears or changes in this folder
     #[arg(long, value_name = "DIR")]
     watch: Option<PathBuf>,
@@ -186,6 +189,7 @@ impl Serve {
             component: self.max_component.unwrap_or(usual.component),
             upload: self.max_upload.unwrap_or(usual.upload),
             sandboxes: self.max_sandboxes.unwrap_or(usual.sandboxes),
+            idle_code: self.keep_code.unwrap_or(usual.idle_code),
         }
     }
 }
