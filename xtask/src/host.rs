@@ -5,7 +5,7 @@ use std::fs::{self, File};
 use std::io::{Seek as _, Write as _};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use serde_json::Value;
@@ -43,11 +43,23 @@ impl Host {
         Ok(Self { url, token, process, installation })
     }
 
-    /// Stops it in good order, and starts it on the same data folder and another port.
-    pub(crate) fn restart(&mut self) -> Result<()> {
+    /// Stops it in good order, and starts it on the same data folder and another port. Gives the
+    /// time from that start until it was ready.
+    pub(crate) fn restart(&mut self) -> Result<Duration> {
         self.process.terminate()?;
+        let began = Instant::now();
         (self.process, self.url) = self.installation.serve()?;
-        Ok(())
+        Ok(began.elapsed())
+    }
+
+    /// On its data folder, whoever has started it.
+    pub(crate) fn wait_until_none_runs(&self) -> Result<()> {
+        let lock = File::open(self.installation.data.path().join("lock"))?;
+        wait_for("the host to stop", STARTUP, || Ok(lock.try_lock().ok()))
+    }
+
+    pub(crate) fn admin_token(&self) -> Result<String> {
+        Ok(fs::read_to_string(self.installation.data.path().join("admin.token"))?.trim().into())
     }
 
     /// The command line, pointed at this host.

@@ -1,5 +1,6 @@
 //! Running other programs, with errors that say which one failed.
 
+use std::collections::HashSet;
 use std::fs;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
@@ -71,7 +72,9 @@ pub(crate) fn wait_for<T>(
             return Ok(answer);
         }
         ensure!(start.elapsed() < patience, "waited {patience:?} for {what}");
-        std::thread::sleep(Duration::from_millis(20));
+        // Often enough to time a short wait by.
+        let pause = start.elapsed() / 100;
+        std::thread::sleep(pause.clamp(Duration::from_micros(500), Duration::from_millis(20)));
     }
 }
 
@@ -86,10 +89,32 @@ impl Background {
 
     /// Its PSS, which counts a shared page in part. Only Linux keeps that figure.
     pub(crate) fn proportional_bytes(&self) -> Result<u64> {
-        let path = format!("/proc/{}/smaps_rollup", self.pid());
-        let rollup = fs::read_to_string(&path).with_context(|| format!("cannot read {path}"))?;
-        let kib = rollup.lines().find_map(|line| line.strip_prefix("Pss:")?.strip_suffix("kB"));
-        Ok(kib.with_context(|| format!("no PSS in {path}"))?.trim().parse::<u64>()? * 1024)
+        self.bytes_in("smaps_rollup", "Pss:")
+    }
+
+    /// The most that has been resident since [`reset_peak`](Self::reset_peak).
+    pub(crate) fn peak_bytes(&self) -> Result<u64> {
+        self.bytes_in("status", "VmHWM:")
+    }
+
+    /// Gives what is resident now.
+    pub(crate) fn reset_peak(&self) -> Result<u64> {
+        fs::write(format!("/proc/{}/clear_refs", self.pid()), "5")?;
+        self.peak_bytes()
+    }
+
+    /// How many files with that ending it has in its memory.
+    pub(crate) fn mapped_files(&self, ending: &str) -> Result<usize> {
+        let maps = fs::read_to_string(format!("/proc/{}/maps", self.pid()))?;
+        let paths = maps.split_whitespace().filter(|word| word.ends_with(ending));
+        Ok(paths.collect::<HashSet<_>>().len())
+    }
+
+    fn bytes_in(&self, file: &str, field: &str) -> Result<u64> {
+        let path = format!("/proc/{}/{file}", self.pid());
+        let text = fs::read_to_string(&path).with_context(|| format!("cannot read {path}"))?;
+        let kib = text.lines().find_map(|line| line.strip_prefix(field)?.strip_suffix("kB"));
+        Ok(kib.with_context(|| format!("no {field} in {path}"))?.trim().parse::<u64>()? * 1024)
     }
 
     /// The processor time that it has used, in hundredths of a second. Only Linux keeps it so.

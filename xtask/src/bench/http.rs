@@ -10,12 +10,14 @@ use crate::host::Host;
 
 /// `line` is a method and a path.
 pub(super) fn request(line: &str, token: &str, body: &str) -> String {
-    let headers = format!(
-        "Host: localhost\r\nAuthorization: Bearer {token}\r\n\
-         Content-Type: application/json\r\nContent-Length: {}",
-        body.len()
-    );
-    format!("{line} HTTP/1.1\r\n{headers}\r\n\r\n{body}")
+    head(line, token, body.len()) + body
+}
+
+fn head(line: &str, token: &str, length: usize) -> String {
+    format!(
+        "{line} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n\
+         Content-Type: application/json\r\nContent-Length: {length}\r\n\r\n"
+    )
 }
 
 pub(super) struct Connection(BufReader<TcpStream>);
@@ -62,6 +64,15 @@ impl Connection {
         Ok(reply)
     }
 
+    /// Gives the reply's body, which has to tell of success.
+    pub(super) fn exchange(&mut self, line: &str, token: &str, body: &[u8]) -> Result<String> {
+        self.send(&head(line, token, body.len()))?;
+        self.0.get_mut().write_all(body)?;
+        let (head, body) = self.receive()?;
+        ensure!(head.starts_with("HTTP/1.1 2"), "a wrong reply to {line}: {head}{body}");
+        Ok(body)
+    }
+
     /// Sends a request whose reply has to be a 200 that comes in chunks.
     pub(super) fn begin(&mut self, request: &str) -> Result<()> {
         self.send(request)?;
@@ -101,7 +112,7 @@ impl Connection {
     }
 
     fn text(&mut self, length: u64) -> Result<String> {
-        let mut text = String::new();
+        let mut text = String::with_capacity(length as usize);
         self.0.by_ref().take(length).read_to_string(&mut text)?;
         Ok(text)
     }

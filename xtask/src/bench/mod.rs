@@ -5,6 +5,8 @@ mod calls;
 mod cluster;
 mod crowd;
 mod gateway;
+mod growth;
+mod guests;
 mod http;
 mod mock;
 mod neighbours;
@@ -12,9 +14,11 @@ mod peers;
 mod reload;
 mod report;
 mod sandboxes;
+mod scale;
 mod services;
 mod stdio;
 mod telemetry;
+mod words;
 mod wrk;
 
 use anyhow::Result;
@@ -27,6 +31,9 @@ pub(crate) const BENCHMARKS: &[Task] = &[
         about: "a word count over REST and MCP, and the host's memory",
         run: calls::run,
     },
+    Task { name: "guests", about: "the same in Python and JavaScript", run: guests::run },
+    Task { name: "scale", about: "1,000 plugins and 10,000 workspaces", run: scale::run },
+    Task { name: "growth", about: "time and memory at ten times the size", run: growth::run },
     Task {
         name: "neighbours",
         about: "one workspace's latency while another's guests spin",

@@ -85,7 +85,8 @@ impl Report {
     }
 
     fn alone(&mut self, name: &str, figure: f64, target: String, verdict: String) {
-        let figure = format!("{figure:.*}", if figure < 1.0 { 3 } else { 0 });
+        let figure =
+            format!("{figure:.*}", if figure.fract() != 0.0 && figure < 1.0 { 3 } else { 0 });
         self.rows.push([name.to_owned(), figure, String::new(), String::new(), target, verdict]);
     }
 

@@ -44,11 +44,15 @@ impl Session {
         let mut samples = Vec::new();
         let start = Instant::now();
         while start.elapsed() < RUN {
-            let (result, took) = self.request("tools/call", call)?;
-            ensure!(result["structuredContent"] == *expected, "a wrong result: {result}");
-            samples.push(took.as_secs_f64() * 1e6);
+            samples.push(self.call(call, expected)?.as_secs_f64() * 1e6);
         }
         Ok(median(samples))
+    }
+
+    pub(super) fn call(&mut self, call: &Value, expected: &Value) -> Result<Duration> {
+        let (result, took) = self.request("tools/call", call)?;
+        ensure!(result["structuredContent"] == *expected, "a wrong result: {result}");
+        Ok(took)
     }
 
     /// The result, and the time from writing the request to reading the reply.

@@ -2,12 +2,17 @@
 
 use std::path::PathBuf;
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use super::http::Connection;
+use super::median;
 use crate::process::{CommandExt as _, require};
 use crate::workspace::Workspace;
+
+const LATENCY_RUN: Duration = Duration::from_secs(1);
 
 /// A request to repeat.
 #[derive(Clone)]
@@ -31,6 +36,28 @@ impl Post {
         ];
         head.extend_from_slice(&self.headers);
         format!("{}\r\n\r\n{body}", head.join("\r\n"))
+    }
+
+    pub(super) fn once(&self, connection: &mut Connection) -> Result<()> {
+        self.check(&connection.ask(&self.text("localhost"))?)
+    }
+
+    /// Of one request at a time.
+    pub(super) fn median_microseconds(&self, origin: &str) -> Result<f64> {
+        let (mut connection, request) = (Connection::at(origin)?, self.text(origin));
+        let (mut times, start) = (Vec::new(), Instant::now());
+        while start.elapsed() < LATENCY_RUN {
+            let sent = Instant::now();
+            let reply = connection.ask(&request)?;
+            times.push(sent.elapsed().as_secs_f64() * 1e6);
+            self.check(&reply)?;
+        }
+        Ok(median(times))
+    }
+
+    fn check(&self, reply: &str) -> Result<()> {
+        ensure!(reply.contains(&self.expected), "a wrong reply to {}: {reply}", self.path);
+        Ok(())
     }
 }
 

@@ -85,7 +85,12 @@ impl WordCount {
         let mut pool = PoolingAllocationConfig::new();
         pool.linear_memory_keep_resident(KEEP_RESIDENT)
             .table_keep_resident(KEEP_RESIDENT)
-            .pagemap_scan(Enabled::Auto);
+            .pagemap_scan(Enabled::Auto)
+            // Room for an interpreter.
+            .max_tables_per_module(2)
+            .table_elements(50_000)
+            .max_core_instance_size(16 << 20)
+            .max_component_instance_size(64 << 20);
         // A synchronous export needs none of the bookkeeping for concurrent calls.
         let engine =
             Engine::new(Config::new().allocation_strategy(pool).concurrency_support(false))?;

@@ -5,13 +5,12 @@ mod routes;
 mod streams;
 mod upstream;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use self::routes::Route;
 use self::upstream::Upstream;
-use super::http::Connection;
 use super::report::{Report, Target};
 use super::wrk::Wrk;
 use super::{Comparison, RUNS, median};
@@ -21,7 +20,6 @@ use crate::workspace::Workspace;
 
 /// Portkey takes this long to reach its pace, since each worker has a JIT compiler of its own.
 const DISCARDED_RUNS: usize = 3;
-const LATENCY_RUN: Duration = Duration::from_secs(1);
 /// For the requests that wrk abandons at its end, which would take from the next in turn.
 const SETTLING: Duration = Duration::from_millis(300);
 
@@ -49,8 +47,8 @@ pub(super) fn run(workspace: &Workspace) -> Result<()> {
         rate
     })?;
     for (name, baseline, target) in [
-        ("against Portkey, requests/s", portkey, Target::AtLeast(5.0)),
-        ("against LiteLLM, requests/s", litellm, Target::AtLeast(5.0)),
+        ("against Portkey, requests/s", portkey, Target::AtLeast(8.0)),
+        ("against LiteLLM, requests/s", litellm, Target::AtLeast(8.0)),
         // Any nearer, and the figures above might be the mock's.
         ("against the mock alone, requests/s", direct, Target::AtMost(0.5)),
     ] {
@@ -98,16 +96,6 @@ fn take_turns<const N: usize>(
     Ok(samples.map(median))
 }
 
-/// Of one request at a time.
 fn median_microseconds(route: &Route) -> Result<f64> {
-    let (mut connection, request) =
-        (Connection::at(&route.origin)?, route.post.text(&route.origin));
-    let (mut times, start) = (Vec::new(), Instant::now());
-    while start.elapsed() < LATENCY_RUN {
-        let sent = Instant::now();
-        let reply = connection.ask(&request)?;
-        times.push(sent.elapsed().as_secs_f64() * 1e6);
-        ensure!(reply.contains(&route.post.expected), "a wrong reply from {}: {reply}", route.name);
-    }
-    Ok(median(times))
+    route.post.median_microseconds(&route.origin)
 }
