@@ -9,5 +9,6 @@ mod harness;
 mod host;
 mod models;
 mod peers;
+mod released;
 mod sandboxes;
 mod services;

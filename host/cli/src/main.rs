@@ -29,6 +29,8 @@ mod plan_file;
 mod ports;
 mod process;
 mod project;
+#[cfg(test)]
+mod released;
 mod scratch;
 mod seed;
 mod terminal;

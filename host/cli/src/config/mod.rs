@@ -79,7 +79,7 @@ pub(crate) fn named_by_variable() -> Option<PathBuf> {
     std::path::absolute(std::env::var_os(VARIABLE)?).ok()
 }
 
-fn definition() -> Command {
+pub(crate) fn definition() -> Command {
     let with_variables = |command: Command| command.mut_args(with_variable);
     Arguments::command().mut_subcommands(|command| {
         match HOST_COMMANDS.contains(&command.get_name()) {
