@@ -46,9 +46,15 @@ impl Failure {
         Self::botched(format!("{what} is larger than {} MiB", limit >> 20)).lasting()
     }
 
-    /// Fails if the `error` of a document that came under a 200 is there.
+    /// Fails if the `error` of a document that came under a 200 is there. As in OpenAI's own
+    /// clients, one that is empty or `false` is none.
     pub fn check(error: &Value) -> Result<()> {
-        if error.is_null() { Ok(()) } else { Err(Self::reported(error, None)) }
+        match error {
+            Value::Null | Value::Bool(false) => Ok(()),
+            Value::String(text) if text.is_empty() => Ok(()),
+            Value::Object(fields) if fields.is_empty() => Ok(()),
+            _ => Err(Self::reported(error, None)),
+        }
     }
 
     /// Reads a response whose status is not a success.
@@ -71,7 +77,9 @@ impl Failure {
         let message = message_of(error);
         let words = message.to_ascii_lowercase();
         let says = |phrases: &[&str]| phrases.iter().any(|phrase| words.contains(phrase));
-        let inner_status = error["code"].as_u64().filter(|code| (400..600).contains(code));
+        // LiteLLM writes the number as text.
+        let code = error["code"].as_u64().or_else(|| error["code"].text().parse().ok());
+        let inner_status = code.filter(|code| (400..600).contains(code));
         let vague = status.map(u64::from).or(inner_status).map(by_status);
         let kind = by_code(error).unwrap_or_else(|| match vague.or_else(|| by_class(error)) {
             Some(BadRequest | Overload) | None if says(&OVERFLOW_PHRASES) => ContextOverflow,
@@ -108,7 +116,8 @@ fn by_code(error: &Value) -> Option<FailureKind> {
             "insufficient_quota" | "credit_balance_exhausted" | "billing_error" => Quota,
             "invalid_api_key" | "API_KEY_INVALID" => Auth,
             "rate_limit_exceeded" | "slow_down" => RateLimit,
-            "content_filter" | "content_policy_violation" => Refusal,
+            "content_filter" | "bio_policy" => Refusal,
+            code if code.ends_with("_policy_violation") => Refusal,
             "overloaded_error" | "server_is_overloaded" => Overload,
             _ => return None,
         })
@@ -122,7 +131,9 @@ fn by_class(error: &Value) -> Option<FailureKind> {
             "authentication_error" | "permission_error" => Auth,
             "rate_limit_error" | "RESOURCE_EXHAUSTED" => RateLimit,
             "not_found_error" | "request_too_large" | "INVALID_ARGUMENT" => BadRequest,
-            name if name.starts_with("invalid_") => BadRequest,
+            "data_residency_mismatch" => BadRequest,
+            // Responses has a dozen codes for an image that it cannot use.
+            name if name.starts_with("invalid_") || name.contains("image") => BadRequest,
             _ => return None,
         })
     })
@@ -155,6 +166,29 @@ mod tests {
         assert_eq!(http(400, json!({"code": "content_filter"})).kind, Refusal);
         assert_eq!(http(400, json!({"details": [{"reason": "API_KEY_INVALID"}]})).kind, Auth);
         assert_eq!(http(401, json!({"type": "invalid_request_error"})).kind, Auth);
+    }
+
+    #[test]
+    fn a_fault_of_the_request_under_200_is_not_the_servers() {
+        let kind = |code| Failure::check(&json!({ "code": code })).unwrap_err().kind;
+        for code in
+            ["image_too_large", "failed_to_download_image", "data_residency_mismatch", "400"]
+        {
+            assert_eq!(kind(code), BadRequest, "{code}");
+        }
+        for code in
+            ["bio_policy", "image_content_policy_violation", "misalignment_policy_violation"]
+        {
+            assert_eq!(kind(code), Refusal, "{code}");
+        }
+        assert_eq!(kind("server_error"), Overload);
+    }
+
+    #[test]
+    fn an_empty_error_is_none() {
+        for error in [json!(null), json!(false), json!(""), json!({})] {
+            assert!(Failure::check(&error).is_ok(), "{error}");
+        }
     }
 
     #[test]
