@@ -2,22 +2,33 @@
 //! Only the vendor can tell whether one still holds, so thinking is dropped once it has said no.
 
 use serde_json::Value;
-use tenon_plugin_provider::{Failure, FailureKind, Result};
+use tenon_plugin_provider::{FailureKind, Result};
 
 use crate::request::is_thinking;
 
-const COMPLAINTS: [&str; 2] = ["bound to a different conversation", "Invalid `signature`"];
+const STALE: [&str; 2] = ["bound to a different conversation", "Invalid `signature`"];
+/// A model with a budget cannot think in a turn that began without thinking, as another model's did.
+const MISSING: [&str; 1] = ["Expected `thinking` or `redacted_thinking`"];
 
 pub(crate) fn send<T>(mut body: Value, mut post: impl FnMut(&Value) -> Result<T>) -> Result<T> {
-    match post(&body) {
-        Err(failure) if is_complaint(&failure) && drop_thinking(&mut body) => post(&body),
-        outcome => outcome,
+    let mut outcome = post(&body);
+    if complains(&outcome, &STALE) && drop_thinking(&mut body) {
+        outcome = post(&body);
     }
+    if complains(&outcome, &MISSING)
+        && body.as_object_mut().and_then(|fields| fields.shift_remove("thinking")).is_some()
+    {
+        drop_thinking(&mut body);
+        outcome = post(&body);
+    }
+    outcome
 }
 
-fn is_complaint(failure: &Failure) -> bool {
-    failure.kind == FailureKind::BadRequest
-        && COMPLAINTS.iter().any(|it| failure.message.contains(it))
+fn complains<T>(outcome: &Result<T>, phrases: &[&str]) -> bool {
+    outcome.as_ref().is_err_and(|failure| {
+        failure.kind == FailureKind::BadRequest
+            && phrases.iter().any(|phrase| failure.message.contains(phrase))
+    })
 }
 
 /// Says whether there was any.
@@ -36,6 +47,7 @@ fn drop_thinking(body: &mut Value) -> bool {
 #[cfg(test)]
 mod tests {
     use serde_json::json;
+    use tenon_plugin_provider::Failure;
 
     use super::*;
 

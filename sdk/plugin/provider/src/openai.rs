@@ -8,13 +8,31 @@ use crate::schema::{self, Strictness};
 use crate::{Answer, Endpoint, Media, Options, Post, Result, Usage};
 
 const STRICT: Strictness = Strictness {
-    refuses: |keyword, value| {
-        let looks_around =
-            || ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|it| value.text().contains(it));
-        keyword == "pattern" && looks_around()
+    refuses: |keyword, value| match keyword {
+        "format" => !schema::is_common_format(value),
+        "pattern" => schema::looks_around(value),
+        _ => false,
     },
     requires_all: true,
 };
+
+/// Says whether the schema could be made strict.
+fn make_strict(root: &mut Value) -> bool {
+    let fits = STRICT.fit(root);
+    if fits {
+        // A reference may have no siblings, so it moves down a level and leaves them behind.
+        schema::walk(root, &mut |node| {
+            let stays = ["anyOf", "$defs", "definitions"].iter().any(|it| node.contains_key(*it));
+            if node.len() > 1
+                && !stays
+                && let Some(target) = node.shift_remove("$ref")
+            {
+                node.insert("anyOf".into(), json!([{"$ref": target}]));
+            }
+        });
+    }
+    fits
+}
 
 /// Follows the options `auth` and `api_version`, which Azure needs.
 pub fn post(endpoint: &Endpoint, options: Options, path: &str) -> Result<Post> {
@@ -33,7 +51,7 @@ pub fn post(endpoint: &Endpoint, options: Options, path: &str) -> Result<Post> {
 /// The fields that define a function.
 pub fn function(tool: Tool) -> Result<Value> {
     let mut parameters = schema::parameters(&tool.schema)?;
-    let strict = tool.strict && STRICT.fit(&mut parameters);
+    let strict = tool.strict && make_strict(&mut parameters);
     let mut function = json!({"name": tool.name, "description": tool.description});
     function.set("parameters", parameters);
     function.set("strict", strict.then_some(true));
@@ -57,7 +75,7 @@ pub fn format(format: Format, place: fn(Value) -> Value) -> Result<Value> {
         Format::JsonObject => json!({"type": "json_object"}),
         Format::JsonSchema(output) => {
             let mut schema = schema::output(&output.schema)?;
-            let strict = output.strict && STRICT.fit(&mut schema);
+            let strict = output.strict && make_strict(&mut schema);
             let mut format =
                 place(json!({"name": output.name, "schema": schema, "strict": strict}));
             format.set("type", "json_schema");
@@ -123,6 +141,24 @@ mod tests {
             sent("https://a.test", &[]).headers,
             [("authorization", "Bearer KEY".to_owned())]
         );
+    }
+
+    #[test]
+    fn a_strict_schema_has_only_known_formats_and_bare_references() {
+        let properties = json!({
+            "day": {"type": "string", "format": "date"},
+            "link": {"type": "string", "format": "uri"},
+            "next": {"$ref": "#", "description": "Then"},
+        });
+        let required = ["day", "link", "next"];
+        let mut schema = json!({"type": "object", "properties": properties, "required": required});
+        assert!(make_strict(&mut schema));
+        let expected = json!({
+            "day": {"type": "string", "format": "date"},
+            "link": {"type": "string", "description": "(format: \"uri\")"},
+            "next": {"anyOf": [{"$ref": "#"}], "description": "Then"},
+        });
+        assert_eq!(schema["properties"], expected);
     }
 
     #[test]

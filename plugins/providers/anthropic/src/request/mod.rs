@@ -20,12 +20,16 @@ const SMALLEST_BUDGET: u32 = 1024;
 /// The API has no mode for JSON without a schema.
 const ASK_FOR_JSON: &str = "Answer with one JSON object and nothing else, not even a code fence.";
 
+/// The API refuses a keyword that it does not know, such as Pydantic's `discriminator`.
 const STRICT: Strictness = Strictness {
     refuses: |keyword, value| match keyword {
-        "minimum" | "maximum" | "exclusiveMinimum" | "exclusiveMaximum" => true,
-        "multipleOf" | "maxItems" => true,
+        "type" | "enum" | "const" | "anyOf" | "$ref" | "$defs" | "definitions" => false,
+        "properties" | "required" | "additionalProperties" | "items" => false,
+        "title" | "description" | "default" => false,
+        "format" => !(schema::is_common_format(value) || value.text() == "uri"),
+        "pattern" => schema::looks_around(value),
         "minItems" => value.count() > 1,
-        _ => false,
+        _ => true,
     },
     requires_all: false,
 };
@@ -47,8 +51,11 @@ pub(crate) fn body(model: &str, rules: &Rules, mut request: Request) -> Result<V
         body.set("top_k", extra.shift_remove("top_k"));
     }
     body.set("thinking", thinking);
+    // The API refuses one that is all white space.
+    request.stop.retain(|sequence| !sequence.trim().is_empty());
     body.set("stop_sequences", filled(request.stop));
-    body.set("metadata", json::some_of([("user_id", extra.shift_remove("user").into())]));
+    let user = extra.shift_remove("safety_identifier").or_else(|| extra.shift_remove("user"));
+    body.set("metadata", json::some_of([("user_id", user.into())]));
 
     let Conversation { mut system, messages, is_marked } = Conversation::of(request.messages)?;
     let mut format = Value::Null;
@@ -57,8 +64,13 @@ pub(crate) fn body(model: &str, rules: &Rules, mut request: Request) -> Result<V
         Format::JsonObject => system.push(json!({"type": "text", "text": ASK_FOR_JSON})),
         Format::JsonSchema(output) => {
             let mut schema = schema::output(&output.schema)?;
-            STRICT.fit(&mut schema);
-            format = json!({"type": "json_schema", "schema": schema});
+            if STRICT.fit(&mut schema) || output.strict {
+                format = json!({"type": "json_schema", "schema": schema});
+            } else {
+                // The API's format is always strict, and would refuse this schema.
+                let text = format!("{ASK_FOR_JSON} It follows this JSON Schema: {schema}");
+                system.push(json!({"type": "text", "text": text}));
+            }
         }
     }
     body.set("system", filled(system));

@@ -105,3 +105,41 @@ fn a_schema_loses_its_bounds_and_keeps_its_optional_properties() {
         json!({"type": "object", "properties": properties, "additionalProperties": false})
     );
 }
+
+fn asking_for(properties: Value) -> Value {
+    let schema = json!({"type": "object", "properties": properties}).to_string();
+    let output = OutputSchema { name: "out".into(), schema, strict: false };
+    sent(&[], Request { format: Format::JsonSchema(output), ..greeting() })
+}
+
+#[test]
+fn unknown_formats_and_keywords_move_into_the_description() {
+    let link = json!({"type": "string", "format": "uri"});
+    let body = asking_for(json!({"a": link, "b": {"type": "integer", "format": "uint8", "x": 1}}));
+    let number = json!({"type": "integer", "description": "(format: \"uint8\", x: 1)"});
+    assert_eq!(
+        body["output_config"]["format"]["schema"]["properties"],
+        json!({"a": link, "b": number})
+    );
+}
+
+#[test]
+fn a_schema_that_cannot_be_strict_is_asked_for_in_words() {
+    let body = asking_for(json!({"labels": {"type": "object"}}));
+    assert_eq!(body.get("output_config"), None);
+    assert!(body["system"][0]["text"].text().contains(r#""labels":{"type":"object"}"#));
+}
+
+#[test]
+fn stop_sequences_of_white_space_are_left_out() {
+    let body = sent(&[], Request { stop: vec!["\n".into(), "\nQ:".into()], ..greeting() });
+    assert_eq!(body["stop_sequences"], json!(["\nQ:"]));
+}
+
+#[test]
+fn the_user_is_named_by_either_of_openais_fields() {
+    for field in ["user", "safety_identifier"] {
+        let extra = Some(json!({field: "ada"}).to_string());
+        assert_eq!(sent(&[], Request { extra, ..greeting() })["metadata"]["user_id"], "ada");
+    }
+}

@@ -5,7 +5,7 @@ mod strict;
 
 use serde_json::{Map, Value, json};
 
-pub use self::strict::Strictness;
+pub use self::strict::{Strictness, is_common_format, looks_around};
 use crate::{Result, json};
 
 type Node = Map<String, Value>;

@@ -22,6 +22,20 @@ const UNENFORCED: [&str; 13] = [
     "maxProperties",
 ];
 
+/// The formats of strings that every vendor knows.
+const FORMATS: [&str; 9] =
+    ["date", "date-time", "duration", "email", "hostname", "ipv4", "ipv6", "time", "uuid"];
+
+/// Whether a `format` is one that every vendor enforces. Any other fails a strict schema.
+pub fn is_common_format(format: &Value) -> bool {
+    FORMATS.contains(&format.text())
+}
+
+/// Whether a `pattern` looks ahead or behind, which no vendor's grammar can.
+pub fn looks_around(pattern: &Value) -> bool {
+    ["(?=", "(?!", "(?<=", "(?<!"].iter().any(|it| pattern.text().contains(it))
+}
+
 /// The subset of JSON Schema that a vendor can enforce.
 pub struct Strictness {
     /// Whether it refuses this keyword with this value.
