@@ -6,7 +6,11 @@ use tenon_plugin_provider::{Endpoint, Failure, Post, Result, Sink};
 
 use crate::reply::Candidate;
 
-const OPTIONS: [&str; 3] = ["sampling", "task_type", "thinking"];
+const OPTIONS: [&str; 5] = ["lowest_effort", "sampling", "speech_style", "task_type", "thinking"];
+/// The families whose models, other than Pro, have the level `minimal`. All have `low`.
+const WITH_MINIMAL: [&str; 4] = ["gemini-3-", "gemini-3.1-", "gemini-3.5-", "gemini-3.6-"];
+/// The families that take the manner of a speech from its text. Later ones would read it aloud.
+const STYLED_BY_PROMPT: [&str; 2] = ["gemini-2", "gemini-3.1-"];
 
 pub(crate) struct Model<'a> {
     endpoint: &'a Endpoint,
@@ -14,7 +18,10 @@ pub(crate) struct Model<'a> {
     pub(crate) resource: String,
     /// Takes a number of tokens for thinking in place of a level.
     pub(crate) budgets: bool,
+    /// It refuses to think less than this.
+    pub(crate) lowest_effort: &'static str,
     pub(crate) sampling: bool,
+    pub(crate) is_styled_by_prompt: bool,
     pub(crate) task_type: Option<&'a str>,
 }
 
@@ -27,11 +34,24 @@ impl<'a> Model<'a> {
             return Err(Failure::bad_request(format!("`{id}` is not the id of a Gemini model")));
         }
         let usual = if id.contains("gemini-2") { "budget" } else { "level" };
+        let budgets =
+            options.choice("thinking", &["level", "budget"])?.unwrap_or(usual) == "budget";
+        let is_of = |families: &[&str]| families.iter().any(|family| id.contains(family));
+        let usual_lowest = match (budgets, id.contains("-pro")) {
+            (true, false) => "none",
+            (true, true) => "minimal",
+            (false, false) if is_of(&WITH_MINIMAL) => "minimal",
+            (false, _) => "low",
+        };
+        let lowest_effort = options.choice("lowest_effort", &["none", "minimal", "low"])?;
+        let style = options.choice("speech_style", &["prompt", "metadata"])?;
         Ok(Self {
             endpoint,
             resource: if id.contains('/') { id.clone() } else { format!("models/{id}") },
-            budgets: options.choice("thinking", &["level", "budget"])?.unwrap_or(usual) == "budget",
+            budgets,
+            lowest_effort: lowest_effort.unwrap_or(usual_lowest),
             sampling: options.flag("sampling")?.unwrap_or(true),
+            is_styled_by_prompt: style.map_or(is_of(&STYLED_BY_PROMPT), |it| it == "prompt"),
             task_type: options.text("task_type"),
         })
     }

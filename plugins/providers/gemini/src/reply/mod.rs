@@ -84,9 +84,11 @@ fn finish(reason: &str) -> Result<Option<Finish>> {
         "STOP" => Finish::Stop,
         "MAX_TOKENS" | "CONTINUATION" => Finish::Length,
         "SAFETY" | "RECITATION" | "BLOCKLIST" | "PROHIBITED_CONTENT" | "SPII" => Finish::Refusal,
-        "MODEL_ARMOR" | "LANGUAGE" => Finish::Refusal,
+        "MODEL_ARMOR" | "LANGUAGE" | "ESCALATION" => Finish::Refusal,
         image if image.starts_with("IMAGE_") => Finish::Refusal,
         "MISSING_THOUGHT_SIGNATURE" => return Err(Failure::bad_request(stopped())),
+        // Google has limited the account.
+        "PUP_LIMITED_DISABLED" => return Err(Failure::new(FailureKind::Auth, stopped())),
         // Such as a malformed call. Every reason but `STOP` means that the answer is not whole.
         _ => return Err(Failure::botched(stopped())),
     }))

@@ -46,7 +46,14 @@ fn a_malformed_call_is_a_fault_that_a_retry_may_cure() {
 fn a_blocked_prompt_fails_and_a_blocked_answer_finishes() {
     let blocked = json!({"promptFeedback": {"blockReason": "SAFETY"}});
     assert_eq!(read(&[blocked]).unwrap_err().kind, FailureKind::Refusal);
-    assert_eq!(read(&[ends("SAFETY")]).unwrap().finish, Finish::Refusal);
+    for reason in ["SAFETY", "ESCALATION"] {
+        assert_eq!(read(&[ends(reason)]).unwrap().finish, Finish::Refusal);
+    }
+}
+
+#[test]
+fn an_account_that_is_limited_is_no_overload() {
+    assert_eq!(read(&[ends("PUP_LIMITED_DISABLED")]).unwrap_err().kind, FailureKind::Auth);
 }
 
 #[test]

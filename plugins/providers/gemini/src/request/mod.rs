@@ -52,10 +52,11 @@ pub(crate) fn body(model: &Model, request: Request) -> Result<Value> {
 }
 
 fn thinking(model: &Model, effort: &str) -> Result<Value> {
-    let budget = thinking_budget(effort)?;
-    let mut config = json!({"includeThoughts": budget > 0});
+    let (asked, least) = (thinking_budget(effort)?, thinking_budget(model.lowest_effort)?);
+    let mut config = json!({"includeThoughts": asked > 0});
+    let effort = if asked < least { model.lowest_effort } else { effort };
     match effort {
-        _ if model.budgets => config.set("thinkingBudget", budget),
+        _ if model.budgets => config.set("thinkingBudget", asked.max(least)),
         "none" => config.set("thinkingLevel", "minimal"),
         "xhigh" | "max" => config.set("thinkingLevel", "high"),
         level => config.set("thinkingLevel", level),

@@ -1,3 +1,4 @@
+use tenon_plugin_provider::Endpoint;
 use tenon_plugin_provider::chat::{Content, Message, Role};
 use tenon_plugin_provider::testing::*;
 
@@ -81,4 +82,20 @@ fn an_effort_is_a_level_or_a_budget() {
     };
     assert_eq!(thinking(&[]), json!({"includeThoughts": true, "thinkingLevel": "high"}));
     assert_eq!(thinking(&[("thinking", "budget")])["thinkingBudget"], 24_576);
+}
+
+#[test]
+fn no_model_is_asked_to_think_less_than_it_can() {
+    let least = |id: &str, options: &[(&str, &str)], key: &str| {
+        let endpoint = Endpoint { model: id.into(), ..endpoint("https://a.test", options) };
+        let mut config = thinking(&Model::at(&endpoint).unwrap(), "none").unwrap();
+        assert_eq!(config["includeThoughts"], false);
+        config[key].take()
+    };
+    assert_eq!(least("gemini-2.5-flash", &[], "thinkingBudget"), 0);
+    assert_eq!(least("gemini-2.5-pro", &[], "thinkingBudget"), 1024);
+    assert_eq!(least("gemini-3.5-flash", &[], "thinkingLevel"), "minimal");
+    assert_eq!(least("gemini-3.1-pro-preview", &[], "thinkingLevel"), "low");
+    assert_eq!(least("gemini-3.8-flash", &[], "thinkingLevel"), "low");
+    assert_eq!(least("new", &[("lowest_effort", "minimal")], "thinkingLevel"), "minimal");
 }
