@@ -1,5 +1,6 @@
 //! Models, through the real providers, against scripted vendors.
 
+mod dialects;
 mod endpoint;
 mod failures;
 mod history;

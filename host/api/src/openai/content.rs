@@ -44,7 +44,7 @@ pub(super) fn tool_result(call_id: String, content: Value) -> Result<Part> {
 
 fn part(mut part: Value) -> Result<Part> {
     let kind = part["type"].as_str().unwrap_or_default().to_owned();
-    let cache = !part["cache_control"].is_null();
+    let cache = !(part["cache_control"].is_null() && part["prompt_cache_breakpoint"].is_null());
     let mut text = |pointers: &[&str]| {
         let found = pointers.iter().find_map(|pointer| match part.pointer_mut(pointer)? {
             Value::String(text) => Some(std::mem::take(text)),

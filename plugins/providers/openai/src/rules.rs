@@ -3,11 +3,12 @@
 use tenon_plugin_provider::chat::Request;
 use tenon_plugin_provider::{Endpoint, Post, Result, openai};
 
-const OPTIONS: [&str; 7] = [
+const OPTIONS: [&str; 8] = [
     "api_version",
     "auth",
     "cache_markers",
     "cap_field",
+    "language_field",
     "reasoning_field",
     "sampling",
     "stream_usage",
@@ -42,6 +43,14 @@ impl Rules {
             stream_usage: options.flag("stream_usage")?.unwrap_or(!endpoint.is_at("mistral.ai")),
         })
     }
+}
+
+/// The field of a transcription's form that takes the language.
+pub(crate) fn language_field(endpoint: &Endpoint) -> Result<&'static str> {
+    let chosen =
+        endpoint.options(&OPTIONS)?.choice("language_field", &["language", "languages"])?;
+    let is_list = chosen.map_or(endpoint.model.contains("gpt-transcribe"), |it| it == "languages");
+    Ok(if is_list { "languages[]" } else { "language" })
 }
 
 pub(crate) fn post(endpoint: &Endpoint, path: &str) -> Result<Post> {

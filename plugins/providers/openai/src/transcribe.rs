@@ -18,7 +18,7 @@ impl Transcribe for OpenAi {
             format!("tenon-{:016x}", RandomState::new().hash_one(request.audio.data.len()));
         let response = rules::post(&endpoint, "/audio/transcriptions")?.send(
             &format!("multipart/form-data; boundary={boundary}"),
-            form(&endpoint.model, request, &boundary),
+            form(&endpoint, request, &boundary)?,
         )?;
         let mut transcript = Transcript::default();
         let reply = response.decode(&mut transcript, streamed, sink)?;
@@ -27,13 +27,13 @@ impl Transcribe for OpenAi {
     }
 }
 
-fn form(model: &str, request: Request, boundary: &str) -> Vec<u8> {
+fn form(endpoint: &Endpoint, request: Request, boundary: &str) -> Result<Vec<u8>> {
     let temperature =
         json::object(request.extra.as_deref()).get("temperature").and_then(Value::as_f64);
     let temperature = temperature.map(|number| number.to_string());
     let fields = [
-        ("model", Some(model)),
-        ("language", request.language.as_deref()),
+        ("model", Some(endpoint.model.as_str())),
+        (rules::language_field(endpoint)?, request.language.as_deref()),
         ("prompt", request.prompt.as_deref()),
         ("temperature", temperature.as_deref()),
         ("response_format", Some(if request.timed { "verbose_json" } else { "json" })),
@@ -49,7 +49,8 @@ fn form(model: &str, request: Request, boundary: &str) -> Vec<u8> {
         |text: &str| text.replace(|it: char| it.is_control() || "\"\\".contains(it), "_");
     let (name, kind) = (harmless(&request.audio.file_name()), harmless(&request.audio.mime_type));
     head += &format!("{opening}\"file\"; filename=\"{name}\"\r\nContent-Type: {kind}\r\n\r\n");
-    [head.as_bytes(), &request.audio.data, format!("\r\n--{boundary}--\r\n").as_bytes()].concat()
+    let tail = format!("\r\n--{boundary}--\r\n");
+    Ok([head.as_bytes(), &request.audio.data, tail.as_bytes()].concat())
 }
 
 #[derive(Default)]
@@ -72,7 +73,8 @@ impl Decoder for Transcript {
             "transcript.text.delta" => answer.append(text, event["delta"].text()),
             "transcript.text.done" | "" if event["text"].is_string() => {
                 answer.settle(text, event["text"].text());
-                self.language = event["language"].as_str().map(String::from);
+                let first = event["languages"][0]["code"].as_str();
+                self.language = event["language"].as_str().or(first).map(String::from);
                 self.segments = event["segments"].list().iter().map(Segment::from).collect();
                 return Ok(Flow::Last);
             }
@@ -96,7 +98,8 @@ mod tests {
         let audio = Media { name: Some("a\"\r\n".into()), ..media("audio/x-wav") };
         let (language, prompt, extra) = (None, None, None);
         let request = Request { audio, language, prompt, timed: true, streamed: true, extra };
-        let form = String::from_utf8(form("m", request, "B")).unwrap();
+        let form = form(&endpoint("https://a.test", &[]), request, "B").unwrap();
+        let form = String::from_utf8(form).unwrap();
         let file =
             "filename=\"a___.wav\"\r\nContent-Type: audio/x-wav\r\n\r\n\x01\x02\x03\r\n--B--\r\n";
         assert!(form.ends_with(file) && form.contains("verbose_json") && !form.contains("stream"));

@@ -23,6 +23,8 @@ use crate::routes::InWorkspace;
 const LIMIT: SizeLimit =
     SizeLimit { what: "a form with an audio file", bytes: 26 * MIB, flag: None };
 const MOST_FIELDS: usize = 64;
+/// Is given once for each language that may be spoken.
+const LANGUAGES: &str = "languages[]";
 /// With whether it needs the times of segments.
 const FORMATS: [(&str, bool); 5] =
     [("json", false), ("text", false), ("verbose_json", true), ("srt", true), ("vtt", true)];
@@ -51,7 +53,8 @@ pub(crate) async fn transcribe(
                 quoted(FORMATS.map(|(name, _)| name))
             ))
         })?;
-    let (language, prompt) = (fields.remove("language"), fields.remove("prompt"));
+    let only_language = fields.remove(LANGUAGES).filter(|it| !it.is_empty());
+    let (language, prompt) = (fields.remove("language").or(only_language), fields.remove("prompt"));
     let question = Question::Transcribe(Transcribe { audio, language, prompt, timed });
     if fields.get("stream").is_some_and(|it| it.eq_ignore_ascii_case("true")) {
         return exchange.streamed(model, question, EVENT_STREAM, Deltas).await;
@@ -72,7 +75,12 @@ async fn read_form(headers: &HeaderMap, body: Upload) -> Result<(Media, HashMap<
         };
         let key = field.name().unwrap_or_default().to_owned();
         if key != "file" {
-            fields.insert(key, field.text().await.map_err(wrong)?);
+            let mut text = field.text().await.map_err(wrong)?;
+            // A model is told one language or none, and one of several would mislead it.
+            if key == LANGUAGES && fields.contains_key(LANGUAGES) {
+                text.clear();
+            }
+            fields.insert(key, text);
             continue;
         }
         let name = field.file_name().map(String::from);
@@ -106,8 +114,10 @@ fn respond(Answered { answer, tokens, .. }: Answered, format: &str) -> Reply<Res
                 |(it, id)| json!({ "id": id, "start": it.start, "end": it.end, "text": it.text }),
             );
             reply["language"] = language.unwrap_or_default().into();
-            reply["duration"] =
-                heard.or(segments.last().map(|it| it.end)).unwrap_or_default().into();
+            let seconds = heard.or(segments.last().map(|it| it.end)).unwrap_or_default();
+            reply["duration"] = seconds.into();
+            // This format's usage cannot be in tokens.
+            reply["usage"] = json!({ "type": "duration", "seconds": seconds });
             reply["segments"] = numbered.collect::<Value>();
             Json(reply).into_response()
         }
@@ -126,7 +136,8 @@ impl Encoder for Deltas {
 
     fn end(self, Answered { answer, tokens, .. }: Answered, out: &mut Vec<u8>) {
         if let Answer::Transcript(Transcript { text, .. }) = answer {
-            let usage = tokens.map(super::usage);
+            // This event's usage cannot be in seconds.
+            let usage = tokens.map(super::usage).filter(|usage| usage["type"] == "tokens");
             write_event(
                 out,
                 None,

@@ -114,7 +114,11 @@ impl TryFrom<Request> for Chat {
 }
 
 impl History {
-    fn read(&mut self, item: Value) -> Result<()> {
+    fn read(&mut self, mut item: Value) -> Result<()> {
+        // Clients write an optional field that is unset as null.
+        if let Value::Object(fields) = &mut item {
+            fields.retain(|_, value| !value.is_null());
+        }
         let item: Item =
             serde_json::from_value(item).map_err(|it| Error::invalid(it.to_string()))?;
         match item.r#type.as_deref().unwrap_or("message") {
