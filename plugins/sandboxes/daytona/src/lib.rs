@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::json;
-use tenon_linux::api::Api;
+use tenon_linux::api::{Api, Reply};
 use tenon_linux::{Machine, Print, settings, spool};
 use tenon_plugin_sandbox::driver::{Failure, Order, Result, Sandbox};
 use tenon_plugin_sandbox::export_driver;
@@ -19,6 +19,9 @@ export_driver!(Driver);
 
 /// Health checks count as use, so only a sandbox whose host has gone is idle this long.
 const IDLE_MINUTES: u32 = 15;
+const PAUSE: Duration = Duration::from_millis(250);
+/// Half a minute of pauses. A sandbox can be stuck in a change for good.
+const MOST_CONFLICTS: u32 = 120;
 
 pub struct Daytona {
     toolbox: Api,
@@ -46,6 +49,19 @@ fn path_of(id: &str) -> String {
     format!("/sandbox/tenon-{id}")
 }
 
+/// Daytona answers 409 to a change while another is under way, such as the stop of a sleep.
+fn change(method: &str, path: &str) -> Result<Reply> {
+    let control = control()?;
+    for _ in 0..MOST_CONFLICTS {
+        let reply = control.ask(method, path)?;
+        if reply.status != 409 {
+            return Ok(reply);
+        }
+        std::thread::sleep(PAUSE);
+    }
+    control.ask(method, path)
+}
+
 /// Waits out whatever change it is going through. The call's time limit bounds this.
 fn started(id: &str) -> Result<Found> {
     let (control, path, mut has_asked) = (control()?, path_of(id), false);
@@ -54,14 +70,14 @@ fn started(id: &str) -> Result<Found> {
         match found.state.as_deref().unwrap_or_default() {
             "started" => return Ok(found),
             "stopped" | "archived" | "paused" if !has_asked => {
-                control.ask("POST", &format!("{path}/start"))?.success()?;
+                change("POST", &format!("{path}/start"))?.success()?;
                 has_asked = true;
             }
             state @ ("error" | "build_failed" | "destroying" | "destroyed") => {
                 let why = found.error_reason.as_deref().unwrap_or(state);
                 return Err(Failure::unavailable(format!("Daytona cannot start it: {why}")));
             }
-            _ => std::thread::sleep(Duration::from_millis(250)),
+            _ => std::thread::sleep(PAUSE),
         }
     }
 }
@@ -103,7 +119,7 @@ impl Machine for Daytona {
 
     /// Only some classes of sandbox can pause, and all can stop.
     fn sleep(sandbox: &Sandbox) -> Result<()> {
-        control()?.ask("POST", &format!("{}/stop", path_of(&sandbox.id)))?.success().map(drop)
+        change("POST", &format!("{}/stop", path_of(&sandbox.id)))?.success().map(drop)
     }
 
     fn wake(sandbox: &Sandbox) -> Result<()> {
@@ -111,6 +127,6 @@ impl Machine for Daytona {
     }
 
     fn destroy(sandbox: &Sandbox) -> Result<()> {
-        control()?.ask("DELETE", &path_of(&sandbox.id))?.done_or(404)
+        change("DELETE", &path_of(&sandbox.id))?.done_or(404)
     }
 }

@@ -42,8 +42,9 @@ class Daytona(Service):
     def create(self, request: Request) -> None:
         authorize(request)
         name = request.body["name"]
-        self.add(name, request.body).start()
+        # Also where the answer is lost, so that its deletion meets a change.
         self.changes[name] = "creating"
+        self.add(name, request.body).start()
         request.answer(200, self.describe(name, "creating"))
 
     def show(self, request: Request, name: str) -> None:
@@ -54,7 +55,7 @@ class Daytona(Service):
     def change(self, request: Request, name: str, verb: str) -> None:
         authorize(request)
         machine = self.find(name)
-        assert name not in self.changes, "a change is in progress"
+        self.refuse_during_change(name)
         assert machine.is_running == (verb == "stop"), f"it cannot {verb} twice"
         (machine.stop if verb == "stop" else machine.start)()
         self.changes[name] = "stopping" if verb == "stop" else "starting"
@@ -62,8 +63,13 @@ class Daytona(Service):
 
     def delete(self, request: Request, name: str) -> None:
         authorize(request)
+        self.refuse_during_change(name)
         self.remove(name)
         request.answer(200, self.describe(name, "destroying"))
+
+    def refuse_during_change(self, name: str) -> None:
+        if self.changes.pop(name, None):
+            raise RefusalError(409, "Sandbox state change in progress")
 
     def route(self, request: Request, sandbox: str) -> Machine:
         authorize(request)
