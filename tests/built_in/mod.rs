@@ -4,6 +4,7 @@ mod archives;
 pub(crate) mod documents;
 mod fetch;
 mod files;
+mod mcp;
 mod openapi;
 mod sdk;
 mod time;

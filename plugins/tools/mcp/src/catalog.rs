@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tenon_plugin::{Context, Names, Result, bail, ensure};
+use tenon_plugin::{Context, Names, Result, bail, ensure, http};
 
 use crate::era::Era;
 use crate::message::Raw;
@@ -23,7 +23,7 @@ pub(crate) struct Catalog {
     pub(crate) warnings: Vec<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Page {
     tools: Vec<Raw>,
@@ -33,11 +33,23 @@ struct Page {
 impl Catalog {
     /// `list` sends `tools/list` with the parameters that it is given.
     pub(crate) fn read(era: Era, mut list: impl FnMut(Value) -> Result<Raw>) -> Result<Self> {
-        let (mut tools, mut warnings, mut seen) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let (mut tools, mut warnings, mut seen) =
+            (Vec::new(), Vec::new(), BTreeSet::<String>::new());
         let (mut params, mut size, mut left_out) = (json!({}), 0, 0);
         for _ in 0..MOST_PAGES {
-            let page: Page =
-                serde_json::from_str(list(params)?.get()).context("the list is not MCP's")?;
+            // An empty cursor is valid, but some servers mean the end by it. They refuse it, or start again.
+            let may_be_over = params["cursor"] == "";
+            let page = list(params).and_then(|page| {
+                serde_json::from_str::<Page>(page.get()).context("the list is not MCP's")
+            });
+            let is_new = |listed: &Raw| {
+                Tool::parse(listed.get(), era).is_ok_and(|tool| !seen.contains(&tool.remote_name))
+            };
+            let page = match page {
+                Ok(page) if !may_be_over || page.tools.iter().any(is_new) => page,
+                Err(error) if !may_be_over || error.is::<http::Error>() => return Err(error),
+                _ => Page::default(),
+            };
             for listed in page.tools {
                 let tool = Tool::parse(listed.get(), era).and_then(|tool| {
                     let name = &tool.remote_name;
@@ -55,7 +67,7 @@ impl Catalog {
                 ensure!(tools.len() <= MOST_TOOLS, "there are more than {MOST_TOOLS}");
                 ensure!(size <= LARGEST, "together they are larger than {} MiB", LARGEST >> 20);
             }
-            let Some(cursor) = page.next_cursor.filter(|cursor| !cursor.is_empty()) else {
+            let Some(cursor) = page.next_cursor else {
                 warnings.extend((left_out > 0).then(|| format!("{left_out} more are left out")));
                 return Ok(Self { tools: named(tools), warnings });
             };
@@ -97,6 +109,19 @@ mod tests {
         let catalog = Catalog::read(Era::Sessions, |_| Ok(RawValue::from_string(list.clone())?));
         let Catalog { tools, warnings } = catalog.unwrap();
         assert_eq!((tools.len(), &*tools[0].0, warnings.len()), (1, "good", 4));
+    }
+
+    #[test]
+    fn an_empty_cursor_is_followed_for_as_long_as_it_leads_to_more() {
+        let empty = || Some(String::new());
+        for (second, expected) in [(Some("b"), 2), (Some("a"), 1), (None, 1)] {
+            let catalog = Catalog::read(Era::Sessions, |params| match params["cursor"].as_str() {
+                None => page(&["a".into()], empty()),
+                Some(_) => page(&[second.context("no such cursor")?.into()], empty()),
+            });
+            let Catalog { tools, warnings } = catalog.unwrap();
+            assert_eq!((tools.len(), warnings.len()), (expected, 0), "{second:?}");
+        }
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use base64::Engine as _;
 use base64::prelude::BASE64_STANDARD_NO_PAD;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 use serde_json::value::RawValue;
 use tenon_plugin::{Context, Media, Reply, Result, bail};
@@ -11,6 +11,7 @@ use tenon_plugin::{Context, Media, Reply, Result, bail};
 #[serde(rename_all = "camelCase")]
 struct Outcome {
     content: Option<Vec<Value>>,
+    #[serde(default, deserialize_with = "even_null")]
     structured_content: Option<Value>,
     is_error: Option<bool>,
 }
@@ -20,17 +21,23 @@ enum Part {
     Media(Media),
 }
 
-pub(crate) fn reply(result: &RawValue) -> Result<Reply<Value>> {
+fn even_null<'de, D: Deserializer<'de>>(field: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(field).map(Some)
+}
+
+pub(crate) fn reply(result: &RawValue, has_schema: bool) -> Result<Reply<Value>> {
     let Outcome { content, structured_content, is_error } =
         serde_json::from_str(result.get()).context("the tool ran, but its result is not MCP's")?;
+    // Null is a value where a schema may ask for it. Elsewhere servers write it for none.
+    let structured_content = structured_content.filter(|value| has_schema || !value.is_null());
     let parts: Vec<Part> = content.iter().flatten().map(part).collect();
     // Without this, a program that calls the tool would get nothing from most servers.
     let text = || text_of(&parts).map(Value::from);
     if is_error == Some(true) {
         match text().or(structured_content) {
             Some(Value::String(text)) => bail!(text),
+            None | Some(Value::Null) => bail!("the tool failed, and the server did not say why"),
             Some(details) => bail!("the tool failed: {details}"),
-            None => bail!("the tool failed, and the server did not say why"),
         }
     }
     let reply = Reply::new(structured_content.or_else(text).unwrap_or_default());
@@ -93,7 +100,7 @@ mod tests {
     use super::*;
 
     fn reply_to(result: Value) -> Result<Reply<Value>> {
-        reply(&to_raw_value(&result).unwrap())
+        reply(&to_raw_value(&result).unwrap(), false)
     }
 
     #[test]
@@ -124,6 +131,8 @@ mod tests {
         let content = json!([{"type": "text", "text": "a"}, {"type": "text", "text": "b"}]);
         assert_eq!(reply_to(json!({"content": content})).unwrap().value, "a\nb");
         assert_eq!(reply_to(json!({})).unwrap().value, Value::Null);
+        let with_null = json!({"content": content, "structuredContent": null});
+        assert_eq!(reply_to(with_null).unwrap().value, "a\nb");
         let failure = reply_to(json!({"content": content, "isError": true})).unwrap_err();
         assert_eq!(failure.to_string(), "a\nb");
         assert!(reply_to(json!({"isError": true})).is_err());

@@ -1,16 +1,18 @@
 //! The Streamable HTTP transport, which is the same in both eras: one message in each POST.
 
 use std::io::Read;
-use std::iter;
 use std::time::Duration;
+use std::{iter, thread};
 
 use serde_json::{Value, json};
-use tenon_plugin::http::{self, Body, Deadline, Method, Request, Response, header};
-use tenon_plugin::{Context, Result, log};
+use tenon_plugin::http::{self, Body, Deadline, ErrorCode, Method, Request, Response, header};
+use tenon_plugin::{Context, Error, Result, anyhow, log};
 
-use crate::message::{self, Framing, Raw};
+use crate::bookmark::Bookmark;
+use crate::message::{self, Framing, Raw, Unanswered};
 use crate::refusal::Refusal;
 use crate::settings::Remote;
+use crate::stateless;
 
 pub(crate) const VERSION_HEADER: &str = "mcp-protocol-version";
 
@@ -46,19 +48,53 @@ impl<'a> Endpoint<'a> {
         Ok(Pending { response: self.post(&message, headers)?, id })
     }
 
-    /// `headers` go with the answers to what the server asks meanwhile.
+    /// `headers` go with the answers to what the server asks meanwhile, and with each resumption.
+    /// A server may close its stream as often as it likes, so only the call's time limits those.
     pub(crate) fn finish(
         &self,
-        Pending { id, response }: Pending,
+        Pending { id, mut response }: Pending,
         headers: &Headers,
+    ) -> Result<Raw> {
+        let is_stateless =
+            headers.iter().any(|(name, it)| name == VERSION_HEADER && it == stateless::VERSION);
+        let mut bookmark = Bookmark::default();
+        loop {
+            let error = match self.read(&id, response, headers, &mut bookmark) {
+                Err(error) if !is_stateless && broke_off(&error) => error,
+                outcome => return outcome,
+            };
+            let Some((last_event, pause)) = bookmark.resume() else { return Err(error) };
+            thread::sleep(pause);
+            let mut resuming = headers.clone();
+            resuming.push(("last-event-id".into(), last_event));
+            // No longer a `Refusal`, whose 404 would have the call sent again.
+            response = self
+                .send(Method::GET, &resuming, String::new())
+                .map_err(|error| anyhow!("{Unanswered}; it cannot be resumed: {error:#}"))?;
+        }
+    }
+
+    fn read(
+        &self,
+        id: &str,
+        response: Response<Body>,
+        headers: &Headers,
+        bookmark: &mut Bookmark,
     ) -> Result<Raw> {
         let media_type = response.headers().get(header::CONTENT_TYPE);
         let media_type = media_type.map(|it| it.as_bytes().to_ascii_lowercase());
         let is_stream = media_type.is_some_and(|it| it.starts_with(b"text/event-stream"));
         let framing = if is_stream { Framing::Events } else { Framing::Json };
+        if !is_stream {
+            *bookmark = Bookmark::default();
+        }
         let mut body = response.into_body();
-        let chunks = iter::from_fn(|| body.chunk().map_err(Into::into).transpose());
-        message::result_of(&id, framing, chunks, &mut |aside| {
+        let chunks = iter::from_fn(|| body.chunk().map_err(Error::from).transpose());
+        let chunks = chunks.inspect(|chunk| match chunk {
+            Ok(chunk) if is_stream => bookmark.feed(chunk),
+            _ => {}
+        });
+        message::result_of(id, framing, chunks, &mut |aside| {
             // The result may come all the same, and the tool is running by now.
             if let Err(error) = aside.heed(|response| self.post(response, headers).map(drop)) {
                 log::warn(format_args!("cannot answer the server's request: {error:#}"));
@@ -101,6 +137,15 @@ impl<'a> Endpoint<'a> {
         // The status says enough where the body breaks off.
         let _ = response.into_body().take(LARGEST_REFUSAL).read_to_end(&mut said);
         Err(Refusal::of_status(status, &said).into())
+    }
+}
+
+/// Whether the reply ended early, and not at a limit of this end's.
+fn broke_off(error: &Error) -> bool {
+    match error.downcast_ref::<http::Error>().map(|error| &error.code) {
+        Some(ErrorCode::HttpResponseTimeout | ErrorCode::HttpResponseBodySize(_)) => false,
+        Some(_) => true,
+        None => error.is::<Unanswered>(),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tenon_plugin::{Result, http};
+use tenon_plugin::{Error, Result, anyhow, http};
 
 use crate::endpoint::Endpoint;
 use crate::message::Raw;
@@ -39,6 +39,16 @@ impl Era {
             // Older servers fail in every way at a method that they do not know.
             Err(_) => Ok(Self::Sessions),
         }
+    }
+}
+
+/// The headers and the revision of a call are those of the pin, which only the operator renews.
+pub(crate) fn blame_pin(error: Error) -> Error {
+    match error.downcast_ref::<Refusal>().and_then(|refusal| refusal.code) {
+        Some(HEADER_MISMATCH | UNSUPPORTED_VERSION) => {
+            anyhow!("{error:#}; if the server has changed, run `tenon mcp-server accept NAME`")
+        }
+        _ => error,
     }
 }
 

@@ -3,6 +3,7 @@
 //! The first listing asks the server for its [`Era`] and its tools, and [pins](pin) both. Later
 //! listings read the pin alone. A call loads one pinned tool, and sends it in the way of that era.
 
+mod bookmark;
 mod catalog;
 mod content;
 mod endpoint;
@@ -11,6 +12,7 @@ mod message;
 mod param_headers;
 mod pin;
 mod refusal;
+mod rounds;
 mod schema;
 mod session;
 mod sessions;
@@ -78,8 +80,12 @@ impl Toolset for Server {
             }
             Transport::Stdio(program) => {
                 let params = json!({"name": tool.remote_name, "arguments": arguments});
-                let outcome = Process::join(program, None)?.request("tools/call", params);
-                content::reply(&outcome.map_err(refusal::blame_arguments)?)
+                let process = Process::join(program, None)?;
+                let outcome = rounds::finish(params, |it| process.request("tools/call", it));
+                content::reply(
+                    &outcome.map_err(refusal::blame_arguments)?,
+                    tool.has_output_schema(),
+                )
             }
         }
     }
@@ -114,12 +120,14 @@ fn call(endpoint: &Endpoint, pin: &Pin, tool: &Tool, arguments: Value) -> Result
     let headers = param_headers::for_call(tool, &arguments);
     let params = json!({"name": tool.remote_name, "arguments": arguments});
     let outcome = match pin.era()? {
-        Era::Stateless => stateless::request(endpoint, "tools/call", params, headers),
+        Era::Stateless => rounds::finish(params, |params| {
+            stateless::request(endpoint, "tools/call", params, headers.clone())
+        }),
         Era::Sessions => {
             let sessions = Sessions::new(endpoint, pin.bucket(), caller().as_deref());
             sessions.run(|session| session.request(endpoint, "tools/call", params.clone()))?
         }
     };
-    let result = outcome.map_err(refusal::blame_arguments)?;
-    content::reply(&result)
+    let result = outcome.map_err(refusal::blame_arguments).map_err(era::blame_pin)?;
+    content::reply(&result, tool.has_output_schema())
 }

@@ -1,5 +1,7 @@
 //! Finds the result of one request among the JSON-RPC messages of a response.
 
+use std::fmt;
+
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -8,11 +10,23 @@ use tenon_plugin::{Context, Error, Result, bail, progress};
 use wasip2::random::random::get_random_u64;
 
 use crate::refusal::Refusal;
+use crate::rounds::Unfinished;
 
 const METHOD_NOT_FOUND: i64 = -32601;
 
 /// A result as the server wrote it, so that a part which cannot be parsed spoils only itself.
 pub(crate) type Raw = Box<RawValue>;
+
+#[derive(Debug)]
+pub(crate) struct Unanswered;
+
+impl fmt::Display for Unanswered {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("the reply ended without a result; the request may have run")
+    }
+}
+
+impl std::error::Error for Unanswered {}
 
 /// What a server may send ahead of the result.
 #[derive(Debug, PartialEq)]
@@ -75,13 +89,15 @@ pub(crate) fn result_of(
     aside: &mut dyn FnMut(Aside),
 ) -> Result<Raw> {
     let mut reader = Reader { id, is_alone: framing != Framing::Lines, aside, outcome: None };
-    let last = match framing {
+    match framing {
         Framing::Json => {
             let mut body = Vec::new();
             for chunk in chunks {
                 sse::extend::<Error>(&mut body, &chunk?)?;
             }
-            Some(body)
+            if !body.is_empty() {
+                reader.read(&body).context("the reply is not JSON-RPC; check the server's URL")?;
+            }
         }
         Framing::Events => {
             let mut events = Sse::<Error>::default();
@@ -95,7 +111,8 @@ pub(crate) fn result_of(
                     return outcome;
                 }
             }
-            events.rest()?
+            // The last event may lack only its blank line, or have been cut anywhere.
+            let _ = reader.read(&events.rest()?.unwrap_or_default());
         }
         Framing::Lines => {
             let mut line = Vec::new();
@@ -112,13 +129,9 @@ pub(crate) fn result_of(
                     }
                 }
             }
-            None
         }
-    };
-    if let Some(last) = last.filter(|last| !last.is_empty()) {
-        reader.read(&last).context("the reply is not JSON-RPC; check the server's URL")?;
     }
-    reader.outcome.context("the reply ended without a result; the request may have run")?
+    reader.outcome.ok_or(Unanswered)?
 }
 
 struct Reader<'a> {
@@ -175,18 +188,25 @@ fn response(method: &str, id: &Value) -> Value {
 
 fn complete(result: Raw) -> Result<Raw> {
     #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
     struct Kind {
-        #[serde(rename = "resultType")]
-        name: Option<String>,
+        result_type: Option<String>,
+        input_requests: Option<Value>,
+        request_state: Option<Value>,
     }
     let kind: Kind = serde_json::from_str(result.get()).context("the result is not MCP's")?;
-    match kind.name.as_deref() {
-        None | Some("complete") => Ok(result),
-        Some("input_required") => bail!(
+    let requests = kind.input_requests.as_ref().and_then(Value::as_object);
+    let asks_nothing = requests.is_none_or(|requests| requests.is_empty());
+    match (kind.result_type.as_deref(), kind.request_state) {
+        (None | Some("complete"), _) => Ok(result),
+        (Some("input_required"), Some(Value::String(state))) if asks_nothing => {
+            Err(Unfinished(state).into())
+        }
+        (Some("input_required"), _) => bail!(
             "the server needs more input, such as a person's answer or a model's, \
              which Tenon cannot give during a call (`input_required`)"
         ),
-        Some(other) => bail!("the server gave a result of the unknown type `{other:.64}`"),
+        (Some(other), _) => bail!("the server gave a result of the unknown type `{other:.64}`"),
     }
 }
 

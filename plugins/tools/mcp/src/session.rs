@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tenon_plugin::http::StatusCode;
 use tenon_plugin::{Context, Error, Result, ensure, log};
 
 use crate::endpoint::{Endpoint, Headers, Pending, VERSION_HEADER, client_info};
@@ -9,7 +10,7 @@ use crate::message::Raw;
 use crate::refusal::Refusal;
 
 /// The client offers the first, and the server may answer with any.
-pub(crate) const VERSIONS: [&str; 3] = ["2025-11-25", "2025-06-18", "2025-03-26"];
+pub(crate) const VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"];
 
 const ID_HEADER: &str = "mcp-session-id";
 const LONGEST_ID: usize = 4096;
@@ -44,6 +45,12 @@ impl Session {
     /// Whether `error` says that the server has forgotten this session.
     pub(crate) fn was_lost(&self, error: &Error) -> bool {
         error.downcast_ref().is_some_and(|it: &Refusal| it.is_lost_session(self.id.is_some()))
+    }
+
+    /// Any 404 ends a session, even one that leaves it open whether the request has run.
+    pub(crate) fn was_ended(&self, error: &Error) -> bool {
+        let status = error.downcast_ref::<Refusal>().and_then(|refusal| refusal.status);
+        self.id.is_some() && status == Some(StatusCode::NOT_FOUND)
     }
 
     /// A courtesy, which a server is free to refuse.

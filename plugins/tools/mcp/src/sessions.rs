@@ -54,8 +54,22 @@ impl<'a> Sessions<'a> {
         };
         match attempt(None)? {
             (session, Err(error)) if session.was_lost(&error) => Ok(attempt(Some(&session))?.1),
+            (session, Err(error)) if session.was_ended(&error) => {
+                self.forget(&session)?;
+                Ok(Err(error))
+            }
             (_, outcome) => Ok(outcome),
         }
+    }
+
+    fn forget(&self, session: &Session) -> Result<()> {
+        let Some(key) = self.key.as_deref() else { return Ok(()) };
+        self.locked(key, || {
+            if self.bucket.get_json::<Kept>(key)?.is_some_and(|kept| kept.session == *session) {
+                self.bucket.delete(key)?;
+            }
+            Ok(())
+        })
     }
 
     fn kept_or_new(&self, key: &str, lost: Option<&Session>) -> Result<Session> {

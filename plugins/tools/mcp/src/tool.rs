@@ -62,6 +62,10 @@ impl Tool {
         })
     }
 
+    pub(crate) fn has_output_schema(&self) -> bool {
+        self.output_schema.is_some()
+    }
+
     pub(crate) fn into_definition(self, name: String) -> Definition {
         let Self { description, input_schema, output_schema, read_only, idempotent, .. } = self;
         Definition { name, description, input_schema, output_schema, read_only, idempotent }
