@@ -71,6 +71,22 @@ fn what_a_model_can_mend_is_a_result_and_the_rest_is_an_error() {
 }
 
 #[test]
+fn an_unknown_cursor_or_log_level_is_an_invalid_parameter() {
+    let host = Host::start();
+    let mut editor = Editor::open(&mut host.command("mcp"));
+    let meta = json!({"io.modelcontextprotocol/logLevel": "loud"});
+    for (method, params, code) in [
+        ("tools/list", json!({"cursor": "2"}), json!(-32602)),
+        ("tools/list", json!({"cursor": ""}), Value::Null),
+        ("logging/setLevel", json!({"level": "loud"}), json!(-32602)),
+        ("tools/call", json!({"name": "time_now", "arguments": {}, "_meta": meta}), json!(-32602)),
+        ("logging/other", json!({}), json!(-32601)),
+    ] {
+        assert_eq!(editor.ask(method, params)["error"]["code"], code, "{method}");
+    }
+}
+
+#[test]
 fn a_line_that_is_too_long_is_refused_and_the_next_is_served() {
     let host = Host::with(|serve| _ = serve.args(["--max-payload", "64KiB"]));
     let mut editor = Editor::open(&mut host.command("mcp"));

@@ -4,7 +4,7 @@
 use http::{HeaderMap, header};
 use rmcp::model::{JsonRpcMessage, ProtocolVersion, ServerJsonRpcMessage, ServerResult};
 
-use super::server::Server;
+use super::server::{LOG_LEVEL, Server};
 use super::span;
 use super::tool_call::ToolCall;
 
@@ -21,7 +21,7 @@ pub(super) enum Era {
 pub(super) fn era(call: &ToolCall) -> Option<Era> {
     let Some(meta) = &call.params.meta else { return Some(Era::Handshake) };
     match meta.protocol_version() {
-        _ if meta.get_progress_token().is_some() || meta.log_level().is_some() => None,
+        _ if meta.get_progress_token().is_some() || meta.contains_key(LOG_LEVEL) => None,
         None => Some(Era::Handshake),
         Some(named) => (named == SESSIONLESS && meta.missing_required_keys(&named).is_empty())
             .then_some(Era::Sessionless),

@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
-    LoggingLevel, LoggingMessageNotificationParam, PaginatedRequestParams,
-    ProgressNotificationParam, ProgressToken, ServerCapabilities, ServerConfig,
-    SetLevelRequestParams, SubscriptionFilter, Tool,
+    CallToolRequestParams, CallToolResponse, CallToolResult, CustomRequest, CustomResult,
+    ErrorCode, Implementation, ListToolsResult, LoggingLevel, LoggingMessageNotificationParam,
+    PaginatedRequestParams, ProgressNotificationParam, ProgressToken, ServerCapabilities,
+    ServerConfig, SetLevelRequestParams, SubscriptionFilter, Tool,
 };
 use rmcp::service::{NotificationContext, RequestContext, SubscriptionContext};
 use rmcp::{ErrorData, Peer, RoleServer, ServerHandler};
@@ -28,6 +28,9 @@ use super::{content, span};
 use crate::App;
 
 const WAITING_REPORTS: usize = 64;
+
+/// The key in a request's `_meta`.
+pub(super) const LOG_LEVEL: &str = "io.modelcontextprotocol/logLevel";
 
 type Context = RequestContext<RoleServer>;
 
@@ -129,9 +132,13 @@ impl ServerHandler for Server {
 
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _: Context,
     ) -> Result<ListToolsResult, ErrorData> {
+        // Some clients ask for the first page with an empty one.
+        if page.and_then(|page| page.cursor).is_some_and(|cursor| !cursor.is_empty()) {
+            return Err(ErrorData::invalid_params("the list has one page, and no cursor", None));
+        }
         let tools = self
             .kernel
             .tools(&self.holder.get(), &self.workspace)
@@ -145,6 +152,10 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: Context,
     ) -> Result<CallToolResponse, ErrorData> {
+        let names_a_level = context.meta.get(LOG_LEVEL).is_some_and(|level| !level.is_null());
+        if names_a_level && context.meta.log_level().is_none() {
+            return Err(unknown_level());
+        }
         let arguments = Value::Object(request.arguments.unwrap_or_default());
         let operation = span::of_handled(&self.workspace, &request.name, &context);
         let answer = async {
@@ -169,6 +180,19 @@ impl ServerHandler for Server {
     async fn set_level(&self, request: SetLevelRequestParams, _: Context) -> Result<(), ErrorData> {
         *self.log_level.lock() = Some(request.level);
         Ok(())
+    }
+
+    /// rmcp also brings a known method here, if its parameters do not fit.
+    async fn on_custom_request(
+        &self,
+        request: CustomRequest,
+        context: Context,
+    ) -> Result<CustomResult, ErrorData> {
+        // The revision that names itself in `_meta` has no such method.
+        if request.method == "logging/setLevel" && context.meta.protocol_version().is_none() {
+            return Err(unknown_level());
+        }
+        Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, request.method, None))
     }
 
     async fn on_initialized(&self, context: NotificationContext<RoleServer>) {
@@ -209,6 +233,11 @@ impl ServerHandler for Server {
         }
         Ok(())
     }
+}
+
+fn unknown_level() -> ErrorData {
+    let levels = "debug, info, notice, warning, error, critical, alert or emergency";
+    ErrorData::invalid_params(format!("a log level is {levels}"), None)
 }
 
 /// Ends when the call drops its sink, so every report comes before the result.
