@@ -27,6 +27,7 @@ fn an_offer_is_answered_once_and_a_malformed_one_is_refused_with_the_cause() {
         (json!({"type": "offer", "sdp": offer}).to_string(), 400, "not SDP"),
         ("v=0\r\nm=application 9".into(), 400, "not valid SDP"),
         (offer.replace("m=application", "m=video"), 400, "data channels"),
+        (offer.replace("m=application 9", "m=application 0"), 400, "turned off"),
         (offer.replace("opus/48000", "PCMU/8000"), 400, "no Opus"),
         (offer.replace("a=fingerprint", "a=other"), 400, "fingerprint"),
         (offer.clone() + &"a=pad\r\n".repeat(9000), 413, "an offer"),
@@ -52,6 +53,20 @@ fn an_offer_is_answered_once_and_a_malformed_one_is_refused_with_the_cause() {
     };
     assert_eq!([hang_up(), hang_up()], [200, 404]);
     wait_for("it to be forgotten", || post(&host, &offer).status == 201);
+}
+
+#[test]
+fn the_endpoint_and_a_connection_answer_the_probes_of_whip() {
+    let host = Host::start();
+    let ask = |method, path: &str| Reply::to(host.anonymous(method, path));
+    let options = ask(Method::OPTIONS, "W/peers/webrtc");
+    assert_eq!(options.status, 200);
+    assert_eq!(options.headers["accept-post"], "application/sdp");
+
+    let answer = post(&host, new_offer());
+    let location = answer.headers["location"].to_str().unwrap();
+    let methods = [Method::GET, Method::PATCH, Method::DELETE, Method::GET];
+    assert_eq!(methods.map(|method| ask(method, location).status), [204, 405, 200, 404]);
 }
 
 #[test]

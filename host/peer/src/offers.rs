@@ -54,6 +54,11 @@ impl Peers {
         let entry = self.enter(&id, Digest::of(text), &arrival)?;
         let line = self.switchboard.new_line()?;
         let (connection, answer) = Connection::answer(&offer, line.name(), addresses)?;
+        // The port 0 declines a section, and with this one gone no channel could open.
+        if answer.lines().any(|it| it.starts_with("m=application 0 ")) {
+            return Err(Error::invalid("the offer's data channels are turned off, or not bundled")
+                .hint("name every section in its `a=group:BUNDLE`"));
+        }
         let channel =
             Channel { binding: over_webrtc(text, answer.as_bytes()), has_track: offer.has_audio() };
         let serve = async move {
@@ -74,9 +79,13 @@ impl Peers {
         Ok(Answered { answer, id, serving: serve.boxed() })
     }
 
+    pub fn find_connection(&self, id: &str) -> Result<()> {
+        self.offers.lock().hang_ups.contains_key(id).then_some(()).ok_or_else(no_connection)
+    }
+
     pub fn hang_up(&self, id: &str) -> Result<()> {
         let found = self.offers.lock().hang_ups.remove(id);
-        found.map(|it| it.cancel()).ok_or_else(|| Error::not_found("there is no such connection"))
+        found.map(|it| it.cancel()).ok_or_else(no_connection)
     }
 
     fn enter(self: &Arc<Self>, id: &str, digest: Digest, arrival: &Arrival) -> Result<Entry> {
@@ -100,6 +109,10 @@ impl Peers {
         live.hang_ups.insert(id.into(), arrival.stopping.clone());
         Ok(Entry { peers: self.clone(), id: id.into(), digest })
     }
+}
+
+fn no_connection() -> Error {
+    Error::not_found("there is no such connection")
 }
 
 impl Drop for Entry {

@@ -5,6 +5,7 @@ mod passage;
 use axum::Json;
 use axum::extract::{Request, State};
 use axum::response::{AppendHeaders, IntoResponse};
+use axum::routing::{get, options};
 use http::request::Parts;
 use http::{Method, StatusCode, header};
 use hyper_util::rt::TokioIo;
@@ -30,6 +31,9 @@ pub(crate) fn routes() -> Routes {
         .routes(routes!(connect_peer))
         .routes(routes!(list_ice_servers, answer_offer))
         .routes(routes!(hang_up))
+        // WHIP requires these two. They tell a program nothing, so the OpenAPI document leaves them out.
+        .route("/v1/workspaces/{workspace}/peers/webrtc", options(tell_what_is_taken))
+        .route("/v1/workspaces/{workspace}/peers/webrtc/{id}", get(find_connection))
 }
 
 pub(crate) fn is_its_path(path: &str) -> bool {
@@ -125,6 +129,10 @@ async fn answer_offer(
     Ok((StatusCode::CREATED, fields, AppendHeaders(links), answer))
 }
 
+async fn tell_what_is_taken() -> impl IntoResponse {
+    [("allow", "GET, HEAD, OPTIONS, POST"), ("accept-post", "application/sdp")]
+}
+
 /// As WHIP has it.
 fn link_to(IceServer { urls, username, credential }: IceServer) -> String {
     let proof = username
@@ -140,6 +148,10 @@ struct OfConnection {
     #[expect(dead_code, reason = "the id is enough")]
     workspace: String,
     id: String,
+}
+
+async fn find_connection(State(app): Shared, Path(at): Path<OfConnection>) -> Reply<StatusCode> {
+    Ok(app.peers.find_connection(&at.id).map(|()| StatusCode::NO_CONTENT)?)
 }
 
 /// End a WebRTC connection, by the `Location` that its answer had.
