@@ -109,6 +109,21 @@ fn two_edges_serve_one_host_with_its_own_rights_and_keep_nothing() {
 }
 
 #[test]
+fn a_page_may_send_its_offer_to_an_edge_with_no_host_and_read_the_refusal() {
+    let edge = Edge::start("");
+    let mut stream = edge.connect();
+    let preflight = "OPTIONS /v1/workspaces/default/peers/webrtc HTTP/1.1\r\nHost: localhost\r\n\
+        Origin: http://localhost:3000\r\nAccess-Control-Request-Method: POST\r\n\
+        Access-Control-Request-Headers: content-type\r\n\r\n";
+    stream.write_all(preflight.as_bytes()).unwrap();
+    let reply = std::io::read_to_string(stream).unwrap();
+    assert_mentions(
+        &reply,
+        &[" 204 ", "allow-origin: *", "allow-methods: POST", "allow-headers: content-type"],
+    );
+}
+
+#[test]
 fn a_full_edge_answers_503_and_a_client_that_never_reads_holds_up_no_other() {
     let edge = Edge::start("--max-connections 3");
     let host = Host::with(|serve| edge.flags(serve));

@@ -71,10 +71,11 @@ impl Shared {
 async fn refuse(client: Box<dyn Stream>, why: String) {
     let error = Error::new(Code::Unavailable, why);
     let answer = move |request: Request<Incoming>| {
+        let preflight = reply::to_preflight(&request);
         // A client that is still sending would see a reset and not the refusal.
         let mut body = request.into_body();
         tokio::spawn(async move { while let Some(Ok(_)) = body.frame().await {} });
-        reply::refusal(&error)
+        preflight.unwrap_or_else(|| reply::refusal(&error))
     };
     reply::answer_once(client, answer).await;
 }

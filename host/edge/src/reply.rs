@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 
 use bytes::Bytes;
-use http::{HeaderValue, Request, Response, StatusCode, header};
+use http::{HeaderValue, Method, Request, Response, StatusCode, header};
 use http_body_util::Full;
 use hyper::body::Incoming;
 use hyper::server::conn::http1;
@@ -34,6 +34,24 @@ pub(crate) fn refusal(error: &Error) -> Reply {
     headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, header::RETRY_AFTER.into());
     headers.extend((error.code == Code::Unavailable).then_some((header::RETRY_AFTER, 1.into())));
     reply
+}
+
+/// A browser that is refused this never sends its request, and so its page cannot read the refusal.
+pub(crate) fn to_preflight(request: &Request<Incoming>) -> Option<Reply> {
+    let asked = request.headers();
+    let method = asked.get(header::ACCESS_CONTROL_REQUEST_METHOD);
+    let method = method.filter(|_| request.method() == Method::OPTIONS)?;
+    let mut reply = empty(StatusCode::NO_CONTENT);
+    let headers = reply.headers_mut();
+    headers.insert(header::CONNECTION, HeaderValue::from_static("close"));
+    // The host checks the origin of whatever reaches it.
+    headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, HeaderValue::from_static("*"));
+    headers.insert(header::ACCESS_CONTROL_MAX_AGE, HeaderValue::from_static("0"));
+    headers.insert(header::ACCESS_CONTROL_ALLOW_METHODS, method.clone());
+    if let Some(names) = asked.get(header::ACCESS_CONTROL_REQUEST_HEADERS) {
+        headers.insert(header::ACCESS_CONTROL_ALLOW_HEADERS, names.clone());
+    }
+    Some(reply)
 }
 
 /// For a connection that has one request, and little time for it.
