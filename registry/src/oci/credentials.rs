@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use docker_credential::{CredentialRetrievalError as Fault, DockerCredential};
 use oci_client::secrets::RegistryAuth;
+use serde_json::Value;
 use tenon_types::json::without_bom;
 use tenon_types::text::truncate;
 use tenon_types::{Error, Result};
@@ -22,8 +23,16 @@ pub(super) fn for_registry(registry: &str) -> Result<RegistryAuth> {
         Error::invalid(format!("cannot get the login that {} names: {cause}", path.display()))
     };
     let config = std::fs::read(&path).map_err(|cause| unusable(&cause))?;
+    if config.trim_ascii().is_empty() {
+        return Ok(RegistryAuth::Anonymous);
+    }
+    let not_dockers = || unusable(&"the file is not JSON of Docker's kind");
+    let mut config: Value =
+        serde_json::from_slice(without_bom(&config)).map_err(|_| not_dockers())?;
+    drop_blanks(&mut config);
+    let config = config.to_string();
     let server = if registry == "docker.io" { DOCKER_HUB } else { registry };
-    match docker_credential::get_credential_from_reader(without_bom(&config), server) {
+    match docker_credential::get_credential_from_reader(config.as_bytes(), server) {
         Ok(DockerCredential::UsernamePassword(user, _)) if user.is_empty() => {
             Ok(RegistryAuth::Anonymous)
         }
@@ -45,11 +54,16 @@ pub(super) fn for_registry(registry: &str) -> Result<RegistryAuth> {
             Err(unusable(&"its credential helper cannot be run")
                 .hint("check that it is on the PATH"))
         }
-        Err(Fault::ConfigReadError) if config.trim_ascii().is_empty() => {
-            Ok(RegistryAuth::Anonymous)
-        }
-        Err(Fault::ConfigReadError) => Err(unusable(&"the file is not JSON of Docker's kind")),
+        Err(Fault::ConfigReadError) => Err(not_dockers()),
         Err(fault) => Err(unusable(&fault.to_string().to_lowercase())),
+    }
+}
+
+/// To Docker, `"credsStore": ""` and `"auth": ""` mean that there is none.
+fn drop_blanks(config: &mut Value) {
+    if let Value::Object(fields) = config {
+        fields.retain(|_, value| value.as_str() != Some(""));
+        fields.values_mut().for_each(drop_blanks);
     }
 }
 

@@ -8,7 +8,8 @@ use oci_client::annotations::{
     ORG_OPENCONTAINERS_IMAGE_VERSION as VERSION,
 };
 use oci_client::manifest::{
-    ImageIndexEntry, OCI_IMAGE_MEDIA_TYPE, OciDescriptor, OciImageManifest,
+    IMAGE_MANIFEST_LIST_MEDIA_TYPE, IMAGE_MANIFEST_MEDIA_TYPE, ImageIndexEntry,
+    OCI_IMAGE_INDEX_MEDIA_TYPE, OCI_IMAGE_MEDIA_TYPE, OciDescriptor, OciImageManifest,
 };
 use serde_json::json;
 use tenon_types::text::{excerpt, quoted};
@@ -18,6 +19,14 @@ use crate::Package;
 
 const CONFIG_TYPE: &str = "application/vnd.wasm.config.v0+json";
 const LAYER_TYPE: &str = "application/wasm";
+const OS: &str = "wasip2";
+/// An index's entries of any other type have to be passed over.
+const MANIFEST_TYPES: [&str; 4] = [
+    OCI_IMAGE_MEDIA_TYPE,
+    OCI_IMAGE_INDEX_MEDIA_TYPE,
+    IMAGE_MANIFEST_MEDIA_TYPE,
+    IMAGE_MANIFEST_LIST_MEDIA_TYPE,
+];
 /// A fixed time, so that pushing a file again gives the same digest.
 const CREATED: &str = "1970-01-01T00:00:00Z";
 
@@ -30,7 +39,7 @@ pub(super) fn describe(package: &Package) -> Artifact {
     let config = json!({
         "created": CREATED,
         "architecture": "wasm",
-        "os": "wasip2",
+        "os": OS,
         "layerDigests": [package.digest],
         "component": { "exports": package.exports, "imports": package.imports },
     });
@@ -84,10 +93,15 @@ pub(super) fn component_layer(manifest: &OciImageManifest) -> Result<OciDescript
     }
 }
 
-/// Picks from an index of images for several platforms.
-pub(super) fn wasm_entry(entries: &[ImageIndexEntry]) -> Option<String> {
-    let is_for_wasm = |entry: &&ImageIndexEntry| {
-        entry.platform.as_ref().is_some_and(|it| it.architecture.to_string().starts_with("wasm"))
+/// Picks from an index of images for several platforms. Gives the digest of the first that fits best.
+pub(super) fn wasm_entry(entries: &[ImageIndexEntry]) -> Result<String> {
+    let distance = |entry: &&ImageIndexEntry| match &entry.platform {
+        Some(platform) if !platform.architecture.to_string().starts_with("wasm") => 3,
+        Some(platform) if platform.os.to_string() == OS => 0,
+        Some(_) => 1,
+        None => 2,
     };
-    Some(entries.iter().find(is_for_wasm).or(entries.first())?.digest.clone())
+    let known = entries.iter().filter(|it| MANIFEST_TYPES.contains(&it.media_type.as_str()));
+    let best = known.min_by_key(distance).map(|entry| entry.digest.clone());
+    best.ok_or_else(|| Error::invalid("it is an index that lists no image"))
 }

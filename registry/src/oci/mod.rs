@@ -5,12 +5,12 @@ mod failure;
 mod layout;
 mod reference;
 mod session;
+mod tags;
 
 use bytes::Bytes;
 use futures::{StreamExt, TryStreamExt, stream};
 use oci_client::RegistryOperation;
-use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciDescriptor};
-use semver::Version;
+use oci_client::manifest::{OCI_IMAGE_MEDIA_TYPE, OciDescriptor, OciImageManifest, OciManifest};
 use tenon_egress::Progress;
 use tenon_types::limits::{KIB, SizeLimit};
 use tenon_types::{Code, Digest, Error, Result};
@@ -21,8 +21,7 @@ use crate::Package;
 
 /// Small enough for a progress bar to move.
 const PIECE: usize = 64 * KIB as usize;
-const TAGS_A_PAGE: usize = 1000;
-const MOST_PAGES: usize = 20;
+const DEEPEST_INDEX: usize = 4;
 
 pub struct Pulled {
     pub component: Bytes,
@@ -33,58 +32,57 @@ pub struct Pulled {
 /// With no tag or digest, this takes `latest`, or else the highest version among the tags.
 pub async fn pull(reference: &Reference, limit: SizeLimit, progress: &Progress) -> Result<Pulled> {
     let session = Session::open(reference, RegistryOperation::Pull, limit.bytes).await?;
-    let manifest_of = async |reference: &Reference| {
-        let Session { client, auth, .. } = &session;
-        session.retrying(|| client.pull_image_manifest(&reference.image, auth)).await
-    };
     let mut reference = reference.clone();
-    let (manifest, digest) = match manifest_of(&reference).await {
+    let (manifest, digest) = match manifest_of(&session, &reference).await {
         Err(missing) if missing.code == Code::NotFound && !reference.names_version() => {
-            let tag = highest_tag(&session, &reference).await.ok().flatten().ok_or(missing)?;
+            let tag = tags::highest(&session, &reference).await?.ok_or(missing)?;
             reference = reference.with_tag(&tag);
-            manifest_of(&reference).await?
+            manifest_of(&session, &reference).await?
         }
         found => found?,
     };
     let layer = layout::component_layer(&manifest)?;
     limit.check(layer.size as u64)?;
     let component = session.retrying(|| download(&session, &reference, &layer, progress)).await?;
+    let component = component.ok_or_else(|| failure::tampered("size"))?;
     Ok(Pulled { component, reference: reference.with_digest(digest) })
 }
 
-/// oci-client checks the digest as the stream ends.
+/// With its digest. oci-client would follow only one index.
+async fn manifest_of(
+    session: &Session,
+    reference: &Reference,
+) -> Result<(OciImageManifest, String)> {
+    let (Session { client, auth, .. }, mut image) = (session, reference.image.clone());
+    for _ in 0..=DEEPEST_INDEX {
+        let (found, digest) = session.retrying(|| client.pull_manifest(&image, auth)).await?;
+        image = match found {
+            OciManifest::Image(manifest) => return Ok((manifest, digest)),
+            OciManifest::ImageIndex(index) => {
+                image.clone_with_digest(layout::wasm_entry(&index.manifests)?)
+            }
+        };
+    }
+    Err(Error::invalid(format!("its indexes nest more than {DEEPEST_INDEX} deep")))
+}
+
+/// `None` for a blob that has not the layer's size. oci-client checks the digest as the stream ends.
 async fn download(
     session: &Session,
     reference: &Reference,
     layer: &OciDescriptor,
     progress: &Progress,
-) -> oci_client::errors::Result<Bytes> {
+) -> oci_client::errors::Result<Option<Bytes>> {
     let mut pieces = session.client.pull_blob_stream(&reference.image, layer).await?.stream;
     let (mut bytes, whole) = (Vec::new(), layer.size as u64);
     while let Some(piece) = pieces.try_next().await? {
         bytes.extend_from_slice(&piece);
+        if bytes.len() as u64 > whole {
+            return Ok(None);
+        }
         progress(bytes.len() as u64, Some(whole));
     }
-    Ok(bytes.into())
-}
-
-async fn highest_tag(session: &Session, reference: &Reference) -> Result<Option<String>> {
-    let (Session { client, auth, .. }, mut tags) = (session, Vec::<String>::new());
-    for _ in 0..MOST_PAGES {
-        let last = tags.last().map(String::as_str);
-        let list = || client.list_tags(&reference.image, auth, Some(TAGS_A_PAGE), last);
-        let page = session.retrying(list).await?.tags;
-        let is_all = page.len() < TAGS_A_PAGE || page.last() == tags.last();
-        tags.extend(page);
-        if is_all {
-            break;
-        }
-    }
-    let release = |tag: String| {
-        let version = Version::parse(&tag.trim_start_matches('v').replace('_', "+")).ok()?;
-        version.pre.is_empty().then_some((version, tag))
-    };
-    Ok(tags.into_iter().filter_map(release).max().map(|(_, tag)| tag))
+    Ok((bytes.len() as u64 == whole).then(|| Bytes::from(bytes)))
 }
 
 /// With no tag, this uses the version in the manifest. Gives the reference with tag and digest.
@@ -110,7 +108,7 @@ pub async fn push(
 
     // Whoever has installed a version expects its tag to go on meaning it.
     if !force && image.tag() != Some("latest") {
-        match session.retrying(|| client.pull_image_manifest(image, &session.auth)).await {
+        match manifest_of(&session, &reference).await {
             Ok((old, _)) if old.layers.iter().all(|it| it.digest != package.digest.to_string()) => {
                 return Err(Error::conflict(format!("{reference} holds another file"))
                     .hint("raise the version in plugin.toml, or replace it with --force"));

@@ -70,6 +70,11 @@ impl FromStr for Reference {
         let (host, path) = (rest.split_once('/'))
             .filter(|(host, _)| host.contains(['.', ':']) || host.eq_ignore_ascii_case("localhost"))
             .ok_or_else(|| invalid("does not name a registry and a repository"))?;
+        // oci-client lets both through, and no registry would know the name.
+        let digest = path.split_once('@').map_or("", |(_, digest)| digest);
+        if !path.is_ascii() || digest.contains(char::is_uppercase) {
+            return Err(invalid("is not a reference to a registry"));
+        }
         let image = format!("{}/{path}", host.to_ascii_lowercase()).parse();
         Ok(Self {
             image: image.map_err(|_| invalid("is not a reference to a registry"))?,
@@ -92,6 +97,15 @@ impl fmt::Display for Reference {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_tag_is_ascii_and_a_digest_is_in_lower_case() {
+        let is_read =
+            |end: &str| format!("oci://registry.test/a{end}").parse::<Reference>().is_ok();
+        assert!(is_read(&format!(":RC_1@sha256:{}", "a".repeat(64))));
+        assert!(!is_read(&format!("@sha256:{}", "A".repeat(64))));
+        assert!(!is_read(":é"));
+    }
 
     #[test]
     fn what_is_read_is_written_so_that_it_reads_the_same() {

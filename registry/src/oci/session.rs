@@ -1,18 +1,20 @@
 //! oci-client, logged in to one registry, and with egress as its only way there.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
 use bytes::Bytes;
 use oci_client::client::{Certificate, CertificateEncoding, ClientConfig, ClientProtocol};
 use oci_client::secrets::RegistryAuth;
+use oci_client::token_cache::RegistryTokenType;
 use oci_client::{Client, RegistryOperation};
 use tenon_egress::{Reach, Relay, RelayTerms};
 use tenon_types::limits::MIB;
-use tenon_types::{Code, Error, Result, network};
+use tenon_types::{Error, Result, network};
 use url::Url;
 
-use super::{Reference, credentials, failure, layout};
+use super::{Reference, credentials, failure};
 
 const PATIENCE: Duration = Duration::from_secs(30);
 /// Manifests, tokens, lists of tags and TLS's own bytes, which oci-client reads with no limit.
@@ -23,8 +25,10 @@ const RETRIES: ExponentialBuilder =
 pub(super) struct Session {
     pub(super) client: Client,
     pub(super) auth: RegistryAuth,
-    registry: String,
+    image: oci_client::Reference,
     relay: Relay,
+    /// No token was issued, and the login has not yet been sent unasked.
+    may_offer_login: AtomicBool,
 }
 
 impl Session {
@@ -52,12 +56,31 @@ impl Session {
         // Its clock would run through the whole of an upload.
         let patience = if operation == RegistryOperation::Push { 20 * PATIENCE } else { PATIENCE };
         let client = client(&relay, is_plain, patience)?;
-        let session = Self { client, auth, registry, relay };
+        let (image, may_offer_login) = (reference.image.clone(), AtomicBool::new(false));
+        let session = Self { client, auth, image, relay, may_offer_login };
         // Later, oci-client would pass over a failed login and go on without one.
-        session
+        let token = session
             .retrying(|| session.client.auth(&reference.image, &session.auth, operation))
             .await?;
+        // It would panic as it made a header of such a one.
+        if token.as_deref().is_some_and(|token| http::HeaderValue::from_str(token).is_err()) {
+            return Err(Error::invalid(format!("{registry} gives a token that cannot be sent")));
+        }
+        session.may_offer_login.store(token.is_none(), Relaxed);
         Ok(session)
+    }
+
+    /// oci-client looks for a challenge only at `/v2/`, which a registry may leave open to all.
+    async fn offer_login(&self) -> bool {
+        let RegistryAuth::Basic(user, secret) = &self.auth else { return false };
+        if !self.may_offer_login.swap(false, Relaxed) {
+            return false;
+        }
+        for operation in [RegistryOperation::Pull, RegistryOperation::Push] {
+            let login = RegistryTokenType::Basic(user.clone(), secret.clone());
+            self.client.tokens.insert(&self.image, operation, login).await;
+        }
+        true
     }
 
     /// Tries again, for some seconds, where the failure may pass.
@@ -65,16 +88,20 @@ impl Session {
     where
         F: Future<Output = oci_client::errors::Result<T>>,
     {
+        let registry = self.image.registry();
         let explained = || async {
-            let outcome = attempt().await;
+            let mut outcome = attempt().await;
+            let is_refused = outcome.as_ref().is_err_and(failure::asks_for_login);
+            if is_refused && self.offer_login().await {
+                outcome = attempt().await;
+            }
             match (outcome, self.relay.take_failure()) {
                 (Ok(done), None) => Ok(done),
-                (_, Some(cause)) => Err(failure::of_egress(&cause, &self.registry)),
-                (Err(fault), None) => Err(failure::explain(&fault, &self.registry, &self.auth)),
+                (_, Some(cause)) => Err(failure::of_egress(&cause, registry)),
+                (Err(fault), None) => Err(failure::explain(&fault, registry, &self.auth)),
             }
         };
-        let may_pass = |error: &Error| matches!(error.code, Code::Unavailable | Code::TooManyCalls);
-        explained.retry(RETRIES).when(may_pass).await
+        explained.retry(RETRIES).when(failure::may_pass).await
     }
 }
 
@@ -99,7 +126,6 @@ fn client(relay: &Relay, is_plain: bool, patience: Duration) -> Result<Client> {
         // Not every registry takes chunks.
         use_monolithic_push: true,
         extra_root_certificates: extra.iter().map(|der| certificate(der.as_ref())).collect(),
-        platform_resolver: Some(Box::new(layout::wasm_entry)),
         read_timeout: Some(patience),
         user_agent: tenon_egress::USER_AGENT,
         https_proxy: Some(relay.url()),
