@@ -148,6 +148,60 @@ fn writes_are_limited_however_they_are_made() {
 }
 
 #[test]
+fn a_stream_stays_closed_after_a_write_that_was_refused() {
+    let host = Host::with_probe("--mount . --write-limit 64KiB");
+    let arguments = json!({"path": "far", "offset": 1 << 20, "pieces": ["", "x", "x"]});
+    let outcomes = host.call("probe_fs_stream", arguments).result();
+    assert_eq!(outcomes, json!(["written", "failed", "closed"]));
+    assert_eq!(host.read("far").len(), 0);
+    host.call("probe_fs_write", json!({"path": "far", "content": "", "offset": 1 << 20})).result();
+}
+
+#[test]
+fn a_slash_at_the_end_of_a_path_means_what_it_does_in_posix() {
+    let host = Host::with_probe("--mount .");
+    host.write("file", "text");
+    host.call("probe_fs_mkdir", json!({"path": "folder/"})).result();
+    for (link, target) in [("link", "folder"), ("dangling", "absent"), ("slashed", "file/")] {
+        symlink(target, host.path("work").join(link)).unwrap();
+    }
+    for (tool, arguments, code) in [
+        ("rmdir", json!({"path": "link/"}), "not-directory"),
+        ("remove", json!({"path": "link/"}), "not-directory"),
+        ("remove", json!({"path": "file/"}), "not-directory"),
+        ("rename", json!({"from": "link/", "to": "moved"}), "not-directory"),
+        ("rename", json!({"from": "file", "to": "moved/"}), "not-directory"),
+        ("rename", json!({"from": "folder", "to": "dangling/"}), "not-directory"),
+        ("mkdir", json!({"path": "dangling/"}), "exist"),
+        ("mkdir", json!({"path": "file/"}), "exist"),
+        ("write", json!({"path": "new/", "content": ""}), "is-directory"),
+        ("read", json!({"path": "slashed"}), "not-directory"),
+    ] {
+        host.call(&format!("probe_fs_{tool}"), arguments).fails(422, &[code]);
+    }
+    assert_eq!(host.call("probe_fs_list", json!({"path": "link/"})).result(), json!([]));
+    host.call("probe_fs_rename", json!({"from": "folder/", "to": "moved/"})).result();
+    host.call("probe_fs_rmdir", json!({"path": "moved/"})).result();
+}
+
+#[test]
+fn a_folder_can_be_listed_while_its_files_come_and_go() {
+    let host = Host::with_probe("--mount .");
+    let paths: Vec<_> = (0..200).map(|index| host.write(&format!("busy/{index}"), "")).collect();
+    std::thread::scope(|scope| {
+        let listing = scope.spawn(|| {
+            for _ in 0..20 {
+                host.call("probe_fs_list", json!({"path": "busy"})).result();
+            }
+        });
+        for path in paths.iter().cycle().take_while(|_| !listing.is_finished()) {
+            std::fs::remove_file(path).unwrap();
+            std::fs::write(path, "").unwrap();
+        }
+    });
+}
+
+#[test]
 fn the_hosts_own_folders_cannot_be_mounted() {
     let host = Host::with_probe("");
     for folder in ["..", "../data", "../data/blobs"] {

@@ -35,6 +35,13 @@ struct Target {
     must_be_folder: bool,
 }
 
+impl Target {
+    /// Something other than a folder has the name.
+    fn is_no_folder(&self) -> bool {
+        self.kind.is_some_and(|kind| kind != FileType::Directory)
+    }
+}
+
 impl State {
     async fn resolve(
         &mut self,
@@ -97,6 +104,16 @@ impl State {
             kind,
             must_be_folder,
         })
+    }
+
+    /// For what makes, removes or renames a name. A slash after a link does not lead through it here.
+    async fn resolve_entry(&mut self, base: &Handle, path: &str) -> FsResult<Target> {
+        let bare = match path.trim_end_matches('/') {
+            "" => path,
+            bare => bare,
+        };
+        let target = self.resolve(base, PathFlags::empty(), bare.into(), Intent::Change).await?;
+        Ok(Target { must_be_folder: path.ends_with('/'), ..target })
     }
 
     async fn charge(&mut self, bytes: u64) -> FsResult<()> {
@@ -185,7 +202,9 @@ impl HostDescriptor for State {
     }
 
     async fn write(&mut self, file: Handle, bytes: Vec<u8>, offset: u64) -> FsResult<u64> {
-        self.charge(self.hole(&file, offset)?.saturating_add(bytes.len() as u64)).await?;
+        if !bytes.is_empty() {
+            self.charge(self.hole(&file, offset)?.saturating_add(bytes.len() as u64)).await?;
+        }
         self.filesystem().write(file, bytes, offset).await
     }
 
@@ -205,19 +224,18 @@ impl HostDescriptor for State {
         let changes = how.intersects(OpenFlags::CREATE | OpenFlags::TRUNCATE)
             || access.contains(DescriptorFlags::WRITE);
         let intent = if changes { Intent::Change } else { Intent::Read };
-        let path_flags =
-            if how.contains(OpenFlags::EXCLUSIVE) { PathFlags::empty() } else { path_flags };
+        let is_new = how.contains(OpenFlags::CREATE | OpenFlags::EXCLUSIVE);
+        let path_flags = if is_new { PathFlags::empty() } else { path_flags };
         let target = self.resolve(&base, path_flags, path, intent).await?;
+        if target.must_be_folder && how.contains(OpenFlags::CREATE) {
+            return Err(ErrorCode::IsDirectory.into());
+        }
         match target.kind {
             None if how.contains(OpenFlags::CREATE) => self.charge(FILE_OVERHEAD).await?,
             None | Some(FileType::RegularFile | FileType::Directory | FileType::Symlink) => {}
             // A pipe would hold a thread for ever, and a device is more than a file.
             Some(_) => return Err(ErrorCode::NotPermitted.into()),
         }
-        if target.must_be_folder {
-            how |= OpenFlags::DIRECTORY;
-        }
-        let is_new = how.contains(OpenFlags::CREATE | OpenFlags::EXCLUSIVE);
         if is_new && !how.contains(OpenFlags::DIRECTORY) && is_temporary(&target.name) {
             if self.temporaries.is_full() {
                 return Err(ErrorCode::Quota.into());
@@ -266,7 +284,7 @@ impl HostDescriptor for State {
     }
 
     async fn create_directory_at(&mut self, base: Handle, path: String) -> FsResult<()> {
-        let target = self.resolve(&base, PathFlags::empty(), path, Intent::Change).await?;
+        let target = self.resolve_entry(&base, &path).await?;
         if target.kind.is_none() {
             self.charge(FILE_OVERHEAD).await?;
         }
@@ -274,7 +292,7 @@ impl HostDescriptor for State {
     }
 
     async fn remove_directory_at(&mut self, base: Handle, path: String) -> FsResult<()> {
-        let target = self.resolve(&base, PathFlags::empty(), path, Intent::Change).await?;
+        let target = self.resolve_entry(&base, &path).await?;
         let removed =
             within!(self, folder = target.folder => remove_directory_at(folder, target.name));
         let is_not_empty = |error: &FsError| error.downcast_ref() == Some(&ErrorCode::NotEmpty);
@@ -287,7 +305,10 @@ impl HostDescriptor for State {
     }
 
     async fn unlink_file_at(&mut self, base: Handle, path: String) -> FsResult<()> {
-        let target = self.resolve(&base, PathFlags::empty(), path, Intent::Change).await?;
+        let target = self.resolve_entry(&base, &path).await?;
+        if target.must_be_folder && target.is_no_folder() {
+            return Err(ErrorCode::NotDirectory.into());
+        }
         if is_temporary(&target.name) {
             return Ok(self.temporaries.delete(&target.folder.dir, &target.name)?);
         }
@@ -301,13 +322,14 @@ impl HostDescriptor for State {
         new_base: Handle,
         new_path: String,
     ) -> FsResult<()> {
-        let from = self.resolve(&base, PathFlags::empty(), path, Intent::Change).await?;
-        let to = self.resolve(&new_base, PathFlags::empty(), new_path, Intent::Change).await?;
-        if to.must_be_folder && from.kind.is_some_and(|kind| kind != FileType::Directory) {
+        let from = self.resolve_entry(&base, &path).await?;
+        let to = self.resolve_entry(&new_base, &new_path).await?;
+        if (from.must_be_folder || to.must_be_folder) && from.is_no_folder() {
             return Err(ErrorCode::NotDirectory.into());
         }
         let (old_folder, old_name) = (from.folder.dir.clone(), from.name.clone());
-        if is_temporary(&old_name) && to.kind.is_some() {
+        if is_temporary(&old_name) && from.kind == Some(FileType::RegularFile) && to.kind.is_some()
+        {
             // Some file systems have no modes, and the content matters more.
             let _ = inherit_permissions((&old_folder, &old_name), (&to.folder.dir, &to.name));
         }
@@ -350,13 +372,12 @@ impl HostDirectoryEntryStream for State {
     ) -> FsResult<Option<DirectoryEntry>> {
         let rules = Rules::of(&self.ledger.bounds.grant);
         loop {
-            match self
-                .filesystem()
-                .read_directory_entry(Resource::new_borrow(entries.rep()))
-                .await?
-            {
-                Some(entry) if rules.hides(&entry.name) => {}
-                visible => return Ok(visible),
+            let stream = Resource::new_borrow(entries.rep());
+            match self.filesystem().read_directory_entry(stream).await {
+                Ok(Some(entry)) if rules.hides(&entry.name) => {}
+                // wasmtime-wasi looks at each name after it has read it, when it may be gone.
+                Err(error) if error.downcast_ref() == Some(&ErrorCode::NoEntry) => {}
+                visible => return visible,
             }
         }
     }

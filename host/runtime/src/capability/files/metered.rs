@@ -36,8 +36,16 @@ pub(super) struct Metered {
 /// A write may not wait, and finding room may have to.
 enum Backlog {
     Empty,
-    Waiting { bytes: Bytes, cost: u64, must_flush: bool },
+    Waiting {
+        bytes: Bytes,
+        cost: u64,
+        must_flush: bool,
+    },
+    /// The guest has not been told yet.
     Failed(StreamError),
+    /// A stream ends with its first failure. A later write would land in the place of the refused one,
+    /// and beyond a hole that was never paid for.
+    Closed,
 }
 
 impl Metered {
@@ -46,7 +54,26 @@ impl Metered {
     }
 
     fn cost(&mut self, bytes: &Bytes) -> u64 {
-        std::mem::take(&mut self.hole).saturating_add(bytes.len() as u64)
+        match bytes.len() as u64 {
+            0 => 0,
+            length => std::mem::take(&mut self.hole).saturating_add(length),
+        }
+    }
+
+    fn refuse(&mut self, cause: WriteLimitReached) -> StreamError {
+        self.backlog = Backlog::Closed;
+        no_space(cause)
+    }
+
+    fn check_open(&mut self) -> StreamResult<()> {
+        match std::mem::replace(&mut self.backlog, Backlog::Closed) {
+            Backlog::Failed(error) => Err(error),
+            Backlog::Closed => Err(StreamError::Closed),
+            open => {
+                self.backlog = open;
+                Ok(())
+            }
+        }
     }
 
     async fn work_off_backlog(&mut self) {
@@ -75,11 +102,12 @@ impl Pollable for Metered {
 #[async_trait::async_trait]
 impl OutputStream for Metered {
     fn write(&mut self, bytes: Bytes) -> StreamResult<()> {
+        self.check_open()?;
         if !matches!(self.backlog, Backlog::Empty) {
             return Err(StreamError::trap("a stream was written to before it was ready"));
         }
         let cost = self.cost(&bytes);
-        self.ledger.charge_write(cost).map_err(no_space)?;
+        self.ledger.charge_write(cost).map_err(|cause| self.refuse(cause))?;
         if is_mounted(&self.ledger) || self.ledger.try_charge_storage(cost) {
             return self.file.write(bytes);
         }
@@ -91,11 +119,13 @@ impl OutputStream for Metered {
         self.work_off_backlog().await;
         self.check_write()?;
         let cost = self.cost(&bytes);
-        charge(&self.ledger, cost).await.map_err(no_space)?;
+        let charged = charge(&self.ledger, cost).await;
+        charged.map_err(|cause| self.refuse(cause))?;
         self.file.blocking_write_and_flush(bytes).await
     }
 
     fn flush(&mut self) -> StreamResult<()> {
+        self.check_open()?;
         if let Backlog::Waiting { must_flush, .. } = &mut self.backlog {
             *must_flush = true;
             return Ok(());
@@ -104,14 +134,8 @@ impl OutputStream for Metered {
     }
 
     fn check_write(&mut self) -> StreamResult<usize> {
-        match std::mem::replace(&mut self.backlog, Backlog::Empty) {
-            Backlog::Empty => self.file.check_write(),
-            Backlog::Failed(error) => Err(error),
-            waiting @ Backlog::Waiting { .. } => {
-                self.backlog = waiting;
-                Ok(0)
-            }
-        }
+        self.check_open()?;
+        if matches!(self.backlog, Backlog::Empty) { self.file.check_write() } else { Ok(0) }
     }
 
     async fn cancel(&mut self) {

@@ -27,7 +27,8 @@ impl Temporaries {
         self.0.len() >= MOST
     }
 
-    /// This and the next block, so that no call is stopped between the change and the note of it.
+    /// This and the next block, so that no call is stopped between the change and the note of it. On
+    /// another thread the change could also come after the call's end, and leave a lock behind.
     pub(super) fn create(&mut self, folder: &Arc<File>, name: &str) -> io::Result<()> {
         let flags = OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL | OFlags::CLOEXEC;
         openat(folder, name, flags, Mode::from_raw_mode(0o666))?;

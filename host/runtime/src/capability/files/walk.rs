@@ -15,6 +15,12 @@ use tenon_types::limits::{DEEPEST_PATH, LONGEST_PATH};
 use tenon_types::{Folder, Grant};
 
 const MOST_LINKS: usize = 40;
+const FOLDER: OFlags = OFlags::DIRECTORY.union(OFlags::NOFOLLOW).union(OFlags::CLOEXEC);
+/// Linux can pass through a folder that may be entered and not listed.
+#[cfg(target_os = "linux")]
+const PASSAGE: OFlags = FOLDER.union(OFlags::PATH);
+#[cfg(not(target_os = "linux"))]
+const PASSAGE: OFlags = FOLDER;
 
 /// What a mounted folder keeps from its guests.
 #[derive(Clone, Copy)]
@@ -46,7 +52,7 @@ pub(super) struct Place {
     /// Absent if nothing has that name yet.
     pub(super) kind: Option<FileType>,
     pub(super) is_protected: bool,
-    /// The path ended in a slash.
+    /// The path ended in a slash, or the link at its end did.
     pub(super) must_be_folder: bool,
 }
 
@@ -70,7 +76,7 @@ pub(super) fn walk(
     rules: Rules,
 ) -> Result<Place, Refusal> {
     let mut names = names_of(path)?;
-    let must_be_folder = path.ends_with('/');
+    let mut must_be_folder = path.ends_with('/');
     // The folder that the walk is in and whether it is protected, and those above it.
     let mut here = (start, false);
     let mut above = Vec::new();
@@ -102,6 +108,7 @@ pub(super) fn walk(
             }
             let target =
                 readlinkat(folder, &name, Vec::new())?.into_string().map_err(|_| Errno::ILSEQ)?;
+            must_be_folder |= is_last && target.ends_with('/');
             names = names_of(&target)?.into_iter().chain(names).collect();
             // Whatever a protected link leads to is protected too.
             here.1 = is_protected;
@@ -113,8 +120,7 @@ pub(super) fn walk(
         } else if above.len() == DEEPEST_PATH {
             return Err(Errno::NAMETOOLONG.into());
         } else {
-            let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-            let next = File::from(openat(folder, &name, flags, Mode::empty())?);
+            let next = File::from(openat(folder, &name, PASSAGE, Mode::empty())?);
             above.push(std::mem::replace(&mut here, (Arc::new(next), is_protected)));
         }
     }
@@ -131,13 +137,9 @@ pub(super) fn walk(
 /// A mount's path held no link when it was granted. One that has appeared since is refused: the guest
 /// of an enclosing mount could have moved it there.
 pub(super) fn open_mount(path: &Path) -> io::Result<File> {
-    let flags = OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    // Linux can pass through a folder that may be entered and not listed.
-    #[cfg(target_os = "linux")]
-    let flags = flags | OFlags::PATH;
-    let root = openat(CWD, "/", flags, Mode::empty())?;
+    let root = openat(CWD, "/", PASSAGE, Mode::empty())?;
     let folder =
-        path.iter().try_fold(root, |parent, name| openat(parent, name, flags, Mode::empty()))?;
+        path.iter().try_fold(root, |parent, name| openat(parent, name, PASSAGE, Mode::empty()))?;
     Ok(openat(folder, ".", OFlags::RDONLY | OFlags::CLOEXEC, Mode::empty())?.into())
 }
 
