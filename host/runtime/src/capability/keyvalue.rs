@@ -6,6 +6,7 @@ use wasmtime::component::{HasSelf, Linker, Resource};
 
 use self::bindings::wasi::keyvalue::store::{self, Error, KeyResponse};
 use self::bindings::wasi::keyvalue::{atomics, batch};
+use super::key_pages::{self, Bookmark};
 use crate::instance::State;
 
 mod bindings {
@@ -26,7 +27,6 @@ const LONGEST_KEY: usize = 512;
 const LARGEST_VALUE: u64 = MIB;
 /// Keys in one batch. It bounds what a read can make the host hold.
 const LARGEST_BATCH: usize = 256;
-const KEYS_PER_PAGE: usize = 1000;
 
 /// The storage behind one plugin's buckets. A change is durable when it returns.
 #[async_trait::async_trait]
@@ -48,7 +48,10 @@ pub trait KeyValues: Send + Sync {
 }
 
 #[expect(unreachable_pub, reason = "the generated bindings re-export it")]
-pub struct Bucket(String);
+pub struct Bucket {
+    name: String,
+    bookmark: Option<Bookmark>,
+}
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -80,7 +83,7 @@ impl State {
     fn bucket(&mut self, bucket: &Resource<Bucket>) -> Result<(&dyn KeyValues, &str)> {
         let storage =
             self.host.as_ref().and_then(|host| host.key_values()).ok_or(Error::AccessDenied)?;
-        Ok((storage, &self.table.get(bucket).map_err(|_| Error::NoSuchStore)?.0))
+        Ok((storage, &self.table.get(bucket).map_err(|_| Error::NoSuchStore)?.name))
     }
 
     /// Deleting takes no room, so that it works in a workspace that is full.
@@ -128,7 +131,8 @@ impl State {
 impl store::Host for State {
     async fn open(&mut self, name: String) -> Result<Resource<Bucket>> {
         check_keys([&name].into_iter())?;
-        self.table.push(Bucket(name)).map_err(|_| Error::Other("too many handles are open".into()))
+        let bucket = Bucket { name, bookmark: None };
+        self.table.push(bucket).map_err(|_| Error::Other("too many handles are open".into()))
     }
 }
 
@@ -154,11 +158,11 @@ impl store::HostBucket for State {
         bucket: Resource<Bucket>,
         cursor: Option<u64>,
     ) -> Result<KeyResponse> {
+        let left = self.table.get(&bucket).map_err(|_| Error::NoSuchStore)?.bookmark.clone();
         let (storage, name) = self.bucket(&bucket)?;
-        let skip = cursor.unwrap_or(0);
-        let mut keys = storage.keys(name, skip, KEYS_PER_PAGE + 1).await?;
-        let cursor = (keys.len() > KEYS_PER_PAGE).then(|| skip + KEYS_PER_PAGE as u64);
-        keys.truncate(KEYS_PER_PAGE);
+        let (keys, next) = key_pages::read(storage, name, cursor.unwrap_or(0), left).await?;
+        let cursor = next.as_ref().map(|next| next.cursor);
+        self.table.get_mut(&bucket).map_err(|_| Error::NoSuchStore)?.bookmark = next;
         Ok(KeyResponse { keys, cursor })
     }
 

@@ -8,6 +8,7 @@ mod host;
 mod http;
 mod http_client;
 mod jobs;
+mod key_pages;
 mod keyvalue;
 mod logging;
 mod models;
