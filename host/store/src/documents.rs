@@ -10,14 +10,13 @@ use serde::de::DeserializeOwned;
 use surrealdb::types::{Array, Bytes, RecordId, RecordIdKey, SurrealValue, Value};
 use tenon_types::{Error, Result};
 
-use crate::database::{Database, in_order, start_of};
+use crate::database::{Database, Rows, halve_digits};
 use crate::{Direction, Write, write};
 
 /// The kind whose weights count toward a workspace's storage.
 pub const THREADS: &str = "thread";
 const PAGE: usize = 1000;
-const DELETE_BATCH: i64 = 200;
-const RANGE: &str = "document:[$scope, $kind, $first]..[$scope, $kind, $end]";
+const DELETE_BATCH: usize = 200;
 
 /// A type whose JSON is a stored format.
 pub trait Document: Serialize + DeserializeOwned {
@@ -61,7 +60,9 @@ impl Documents {
         direction: Direction,
         most: usize,
     ) -> Result<Vec<(String, T)>> {
-        let rows = self.scan(T::KIND, keys, direction, most).await?;
+        let all = self.rows(Some(T::KIND));
+        let rows: Vec<(String, Bytes)> =
+            all.page("document", keys, direction, most, halve_digits::<String>).await?;
         rows.into_iter().map(|(key, json)| Ok((key, parse(&json)?))).collect()
     }
 
@@ -78,13 +79,11 @@ impl Documents {
 
     /// Not in one transaction, since they may be many.
     pub async fn clear<T: Document>(&self, keys: Range<String>) -> Result<()> {
-        self.delete_range(RANGE, self.variables(T::KIND, keys)).await
+        self.rows(Some(T::KIND)).delete(keys, DELETE_BATCH).await
     }
 
     pub async fn clear_all(&self) -> Result<()> {
-        // `..` sorts after every string.
-        let variables = vec![("scope", self.scope.clone().into_value())];
-        self.delete_range("document:[$scope]..[$scope, ..]", variables).await
+        self.rows(None).delete_all(DELETE_BATCH).await
     }
 
     /// Makes `fenced` and all of `writes`, if the former's document has been written this way
@@ -116,44 +115,16 @@ impl Documents {
 
     /// Of all the documents of this kind.
     pub(crate) async fn weight(&self, kind: &str) -> Result<u64> {
-        let sum = format!("math::sum(SELECT VALUE weight FROM {RANGE})");
-        Ok(self.database.run::<i64>(&sum, self.variables(kind, under(""))).await? as u64)
+        self.rows(Some(kind)).sum("weight ?? 0").await
     }
 
     async fn fetch(&self, id: RecordId) -> Result<Option<Bytes>> {
         self.database.run("$id.document", vec![("id", id.into_value())]).await
     }
 
-    async fn scan(
-        &self,
-        kind: &str,
-        keys: Range<String>,
-        direction: Direction,
-        most: usize,
-    ) -> Result<Vec<(String, Bytes)>> {
-        if keys.is_empty() {
-            return Ok(Vec::new());
-        }
-        let rows = in_order(RANGE, direction);
-        let select = format!(
-            "(SELECT id, document FROM {rows} LIMIT {most})
-                .map(|$row| [record::id($row.id)[2], $row.document])"
-        );
-        self.database.run(&select, self.variables(kind, keys)).await
-    }
-
-    async fn delete_range(&self, range: &str, variables: Vec<(&str, Value)>) -> Result<()> {
-        let delete = format!(
-            "LET $ids = SELECT VALUE id FROM {} LIMIT {DELETE_BATCH}; DELETE $ids; $ids.len()",
-            start_of(range)
-        );
-        while self.database.run::<i64>(&delete, variables.clone()).await? == DELETE_BATCH {}
-        Ok(())
-    }
-
-    fn variables(&self, kind: &str, keys: Range<String>) -> Vec<(&'static str, Value)> {
-        let texts = [self.scope.clone(), kind.into(), keys.start, keys.end];
-        ["scope", "kind", "first", "end"].into_iter().zip(texts.map(String::into_value)).collect()
+    fn rows(&self, kind: Option<&str>) -> Rows<'_> {
+        let prefix = [&*self.scope].into_iter().chain(kind).map(String::from).collect();
+        Rows { database: &self.database, table: "document", prefix }
     }
 
     fn id(&self, kind: &str, key: &str) -> RecordId {

@@ -11,14 +11,13 @@ use flate2::read::{ZlibDecoder, ZlibEncoder};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use surrealdb::types::{Array, Bytes, RecordId, SurrealValue, Value};
-use tenon_types::{Error, Result, WorkspaceId};
+use tenon_types::{Error, Result, Timestamp, WorkspaceId};
 
 use crate::Write;
-use crate::database::{Database, in_order, start_of};
+use crate::database::{Database, Rows};
 
 const ROWS_PER_READ: usize = 64;
-const ROWS_PER_DELETE: i64 = 500;
-const RANGE: &str = "journal:[$name, $first]..[$name, $end]";
+const ROWS_PER_DELETE: usize = 500;
 
 #[derive(Clone, Debug)]
 pub struct Journal(String);
@@ -81,16 +80,10 @@ impl Journal {
         numbers: Range<u64>,
         direction: Direction,
     ) -> Result<Vec<Row>> {
-        if numbers.is_empty() {
-            return Ok(Vec::new());
-        }
-        let rows = in_order(RANGE, direction);
-        let select = format!(
-            "(SELECT id, floor, document FROM {rows} LIMIT {ROWS_PER_READ})
-                .map(|$row| [record::id($row.id)[1], $row.floor ?? 0, $row.document])"
-        );
-        let rows: Vec<(i64, i64, Bytes)> = database.run(&select, self.variables(numbers)).await?;
-        let row = |(number, floor, bytes): (i64, i64, Bytes)| Row {
+        let (all, keys) = (self.rows(database), key(numbers.start)..key(numbers.end));
+        let rows: Vec<(i64, (i64, Bytes))> =
+            all.page("[floor ?? 0, document]", keys, direction, ROWS_PER_READ, halve).await?;
+        let row = |(number, (floor, bytes)): (i64, (i64, Bytes))| Row {
             number: number as u64,
             floor: floor as u64,
             deflated: bytes.to_vec(),
@@ -99,24 +92,18 @@ impl Journal {
     }
 
     pub(crate) async fn trim(&self, database: &Database, end: u64) -> Result<()> {
-        let delete = format!(
-            "LET $ids = SELECT VALUE id FROM {} LIMIT {ROWS_PER_DELETE}; DELETE $ids; $ids.len()",
-            start_of(RANGE)
-        );
-        while database.run::<i64>(&delete, self.variables(0..end)).await? == ROWS_PER_DELETE {}
-        Ok(())
+        self.rows(database).delete(0..key(end), ROWS_PER_DELETE).await
     }
 
-    fn variables(&self, numbers: Range<u64>) -> Vec<(&'static str, Value)> {
-        let name = self.0.clone().into_value();
-        vec![("name", name), ("first", signed(numbers.start)), ("end", signed(numbers.end))]
+    fn rows<'a>(&self, database: &'a Database) -> Rows<'a> {
+        Rows { database, table: "journal", prefix: vec![self.0.clone()] }
     }
 }
 
 impl Entries {
     pub fn write(&self) -> Write {
-        let key = Array::from(vec![self.journal.0.clone().into_value(), signed(self.last)]);
-        Write { id: RecordId::new("journal", key), document: self.deflated.clone().into_value() }
+        let id = Array::from(vec![self.journal.0.clone().into_value(), signed(self.last)]);
+        Write { id: RecordId::new("journal", id), document: self.deflated.clone().into_value() }
     }
 
     pub(crate) fn columns(&self) -> Vec<Value> {
@@ -134,6 +121,16 @@ impl Row {
     }
 }
 
+/// A number is a moment in microseconds, and few lie in the future.
+fn halve(low: &i64, high: &i64) -> i64 {
+    let (middle, now) = (i64::midpoint(*low, *high), key(Timestamp::now().millis() * 1000));
+    if *low < now { middle.min(now) } else { middle }
+}
+
+fn key(number: u64) -> i64 {
+    i64::try_from(number).unwrap_or(i64::MAX)
+}
+
 fn signed(number: u64) -> Value {
-    i64::try_from(number).unwrap_or(i64::MAX).into_value()
+    key(number).into_value()
 }

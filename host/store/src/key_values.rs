@@ -8,10 +8,10 @@ use tenon_types::limits::ENTRY_OVERHEAD;
 use tenon_types::{Error, Result};
 use tokio::sync::Mutex;
 
-use crate::database::{Database, start_of};
+use crate::database::{Database, Rows};
 
 /// Entries deleted in one transaction, which must fit in memory.
-const DELETE_BATCH: i64 = 100;
+const DELETE_BATCH: usize = 100;
 
 /// The buckets of one plugin in one workspace. No method reaches beyond them.
 #[derive(Clone)]
@@ -71,14 +71,7 @@ impl KeyValues {
     /// In ascending order.
     pub async fn keys(&self, bucket: &str, skip: u64, most: usize) -> Result<Vec<String>> {
         let prefix = self.owner.iter().cloned().chain([bucket.into()]).collect();
-        let (range, mut variables) = range(prefix);
-        variables.push(("skip", i64::from(u32::try_from(skip).unwrap_or(u32::MAX)).into_value()));
-        variables.push(("most", (most as i64).into_value()));
-        let select = format!(
-            "SELECT VALUE record::id(id)[4] FROM {} LIMIT $most START $skip",
-            start_of(&range)
-        );
-        self.database.run(&select, variables).await
+        rows(&self.database, prefix).keys(u32::try_from(skip).unwrap_or(u32::MAX), most).await
     }
 
     fn id(&self, bucket: &str, key: &str) -> Value {
@@ -89,31 +82,18 @@ impl KeyValues {
 }
 
 pub(crate) async fn delete_all(database: &Database, prefix: Vec<String>) -> Result<()> {
-    let (range, variables) = range(prefix);
-    let delete = format!(
-        "LET $ids = SELECT VALUE id FROM {} LIMIT {DELETE_BATCH}; DELETE $ids; $ids.len()",
-        start_of(&range)
-    );
-    while database.run::<i64>(&delete, variables.clone()).await? == DELETE_BATCH {}
-    Ok(())
+    rows(database, prefix).delete_all(DELETE_BATCH).await
 }
 
 /// The bytes of all keys and values under `prefix`, with [`ENTRY_OVERHEAD`] for each entry.
 pub(crate) async fn size(database: &Database, prefix: Vec<String>) -> Result<u64> {
-    let (range, variables) = range(prefix);
-    let sum = format!(
-        "math::sum(SELECT VALUE bytes::len(value) + bytes::len(<bytes> record::id(id)[4])
-            + {ENTRY_OVERHEAD} FROM {range})"
-    );
-    Ok(database.run::<i64>(&sum, variables).await? as u64)
+    let size =
+        format!("bytes::len(value) + bytes::len(<bytes> record::id(id)[4]) + {ENTRY_OVERHEAD}");
+    rows(database, prefix).sum(&size).await
 }
 
-/// The entries whose id starts with `prefix`, in SurrealQL, and the variables that it names.
-fn range(prefix: Vec<String>) -> (String, Vec<(&'static str, Value)>) {
-    let parts: Vec<String> = (0..prefix.len()).map(|index| format!("$prefix[{index}]")).collect();
-    let parts = parts.join(", ");
-    // `..` sorts after every string.
-    (format!("entry:[{parts}]..[{parts}, ..]"), vec![("prefix", prefix.into_value())])
+fn rows(database: &Database, prefix: Vec<String>) -> Rows<'_> {
+    Rows { database, table: "entry", prefix }
 }
 
 fn stored(value: Option<Vec<u8>>) -> Value {

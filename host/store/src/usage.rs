@@ -6,9 +6,9 @@ use tenon_types::model::{Money, UsageRow};
 use tenon_types::{Error, Result, WorkspaceId};
 
 use crate::Write;
-use crate::database::{Database, start_of};
+use crate::database::{Database, Rows, start_of};
 
-const ROWS_PER_DELETE: i64 = 500;
+const ROWS_PER_DELETE: usize = 500;
 /// `..` sorts after every string.
 const RANGE: &str = "usage:[$workspace, $first]..[$workspace, $last, ..]";
 
@@ -49,13 +49,8 @@ pub(crate) async fn read(
 }
 
 pub(crate) async fn delete_all(database: &Database, workspace: &WorkspaceId) -> Result<()> {
-    let delete = format!(
-        "LET $ids = SELECT VALUE id FROM {} LIMIT {ROWS_PER_DELETE}; DELETE $ids; $ids.len()",
-        start_of(RANGE)
-    );
-    let all = variables(workspace, ["", "~"]);
-    while database.run::<i64>(&delete, all.clone()).await? == ROWS_PER_DELETE {}
-    Ok(())
+    let rows = Rows { database, table: "usage", prefix: vec![workspace.to_string()] };
+    rows.delete_all(ROWS_PER_DELETE).await
 }
 
 fn variables(workspace: &WorkspaceId, [first, last]: [&str; 2]) -> Vec<(&'static str, Value)> {

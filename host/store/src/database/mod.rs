@@ -17,7 +17,7 @@ use tenon_types::limits::SizeLimit;
 use tenon_types::{Error, Result};
 
 pub(crate) use self::embedded::Memory;
-pub(crate) use self::range::{in_order, start_of};
+pub(crate) use self::range::{Rows, halve_digits, start_of};
 
 /// Also of a server whose URL names none.
 const NAMESPACE: &str = "tenon";

@@ -134,15 +134,14 @@ impl Depot {
     }
 
     pub(super) async fn drop_old_events(self: &Arc<Self>) -> Result<()> {
-        let passed_on = self.last_passed_on().await?;
+        let (passed_on, mut dropped) = (self.last_passed_on().await?, 0);
         loop {
-            let (mut batch, oldest) = (Batch::new()?, self.events_after(0).await?);
+            let (mut batch, oldest) = (Batch::new()?, self.events_after(dropped).await?);
             let is_old =
                 |it: &&Published| it.event.id <= passed_on && (it.event.at + KEPT_FOR).has_passed();
             let old: Vec<_> = oldest.iter().take_while(is_old).collect();
-            if old.is_empty() {
-                return Ok(());
-            }
+            let Some(last) = old.last() else { return Ok(()) };
+            dropped = last.event.id;
             old.iter().for_each(|it| batch.delete(&self.tables[TABLE.0], &it.event.id.to_string()));
             self.apply(batch).await?;
         }

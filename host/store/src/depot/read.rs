@@ -190,14 +190,17 @@ impl Depot {
         table: &Table,
         scan: Scan,
     ) -> Result<()> {
+        let mut rest = scan;
         loop {
             let Page { items, next } =
-                self.page(table, scan.clone(), LARGEST_PAGE as usize).await?;
+                self.page(table, rest.clone(), LARGEST_PAGE as usize).await?;
             let mut batch = super::batch::Batch::new()?;
             items.iter().for_each(|stored| batch.delete(table, &stored.key));
             if items.is_empty() || self.apply(batch).await? && next.is_none() {
                 return Ok(());
             }
+            // A scan has to step over all that has lately been deleted.
+            rest = rest.after(next.as_deref())?;
         }
     }
 }
