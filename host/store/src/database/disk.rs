@@ -45,9 +45,9 @@ impl Disk {
         Ok(disk)
     }
 
-    pub(super) fn admit(&self, statements: &str) -> Result<()> {
-        let has_room = || self.room() >= RESERVE && !self.may_be_torn.load(Ordering::Acquire);
-        if !super::may_write(statements) || has_room() {
+    /// Before each write.
+    pub(super) fn admit(&self) -> Result<()> {
+        if self.room() >= RESERVE && !self.may_be_torn.load(Ordering::Acquire) {
             return Ok(());
         }
         let cause = format!("the disk is full, or has less than {} left", size(RESERVE));

@@ -13,8 +13,9 @@ use tenon_types::{Error, Result};
 use tokio_util::sync::CancellationToken;
 
 use super::disk::Disk;
+use super::finishing::Finishing;
 use super::frozen::Frozen;
-use super::{Database, Engine, NAMESPACE, RECORDS, bound, until_no_conflict, unusable};
+use super::{Database, Engine, NAMESPACE, RECORDS, bound, may_write, until_no_conflict, unusable};
 
 /// A read of one row loads a whole block.
 const BLOCK: u64 = 16 * KIB;
@@ -39,7 +40,7 @@ impl Memory {
 
 /// Shared, because each clone of a `Surreal` is a session of its own.
 struct Embedded {
-    client: Surreal<Db>,
+    client: Arc<Surreal<Db>>,
     datastore: Arc<Datastore>,
     disk: Arc<Disk>,
 }
@@ -78,16 +79,42 @@ impl Database {
             .await
             .map_err(|e| failed(&e))?;
         client.use_ns(NAMESPACE).use_db(RECORDS).await.map_err(|e| failed(&e))?;
-        Ok(Self::of(Embedded { client, datastore, disk }))
+        Ok(Self::of(Embedded { client: client.into(), datastore, disk }))
+    }
+}
+
+impl Embedded {
+    /// One attempt. A caller who has left gets no second, which could undo a later write.
+    fn write(
+        &self,
+        block: &str,
+        variables: &[(&str, Value)],
+    ) -> Finishing<surrealdb::Result<Value>> {
+        let (client, block) = (self.client.clone(), block.to_owned());
+        let variables: Vec<(String, Value)> =
+            variables.iter().map(|(name, value)| (name.to_string(), value.clone())).collect();
+        Finishing::new(async move {
+            let mut query = client.query(block);
+            for variable in variables {
+                query = query.bind(variable);
+            }
+            let mut answers = query.await?;
+            answers.take::<Value>(0)
+        })
     }
 }
 
 #[async_trait::async_trait]
 impl Engine for Embedded {
     async fn query(&self, block: &str, variables: &[(&str, Value)]) -> Result<Value> {
-        self.disk.admit(block)?;
-        let attempt = || async { bound(self.client.query(block), variables).await?.take(0) };
-        until_no_conflict(attempt).await.inspect_err(|failure| self.disk.note(failure))
+        let answer = if may_write(block) {
+            self.disk.admit()?;
+            until_no_conflict(|| self.write(block, variables)).await
+        } else {
+            let attempt = || async { bound(self.client.query(block), variables).await?.take(0) };
+            until_no_conflict(attempt).await
+        };
+        answer.inspect_err(|failure| self.disk.note(failure))
     }
 
     async fn record(&self, id: RecordId) -> Result<Option<Value>> {
@@ -95,13 +122,13 @@ impl Engine for Embedded {
     }
 
     async fn beside(&self, name: &str) -> Result<Database> {
-        let (client, datastore) = (self.client.clone(), self.datastore.clone());
+        let (client, datastore) = (Surreal::clone(&self.client), self.datastore.clone());
         client.use_ns(NAMESPACE).use_db(name).await.map_err(unusable)?;
-        Ok(Database::of(Self { client, datastore, disk: self.disk.clone() }))
+        Ok(Database::of(Self { client: client.into(), datastore, disk: self.disk.clone() }))
     }
 
     async fn freeze(&self) -> Result<Database> {
-        Frozen::begin(self.client.clone()).await
+        Frozen::begin(Surreal::clone(&self.client)).await
     }
 
     async fn close(&self) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod disk;
 mod embedded;
+mod finishing;
 mod frozen;
 mod range;
 mod server;
@@ -154,10 +155,14 @@ async fn until_no_conflict<T, F: Future<Output = surrealdb::Result<T>>>(
         .with_max_delay(Duration::from_millis(100))
         .with_max_times(30)
         .with_jitter();
-    let is_conflict = |error: &surrealdb::Error| {
-        matches!(error.query_details(), Some(QueryError::TransactionConflict))
-    };
     attempt.retry(pauses).when(is_conflict).await.map_err(unusable)
+}
+
+fn is_conflict(error: &surrealdb::Error) -> bool {
+    // SurrealKV also asks for this of a transaction that began just as it dropped its notes of old commits.
+    // SurrealDB passes that on only in words.
+    matches!(error.query_details(), Some(QueryError::TransactionConflict))
+        || error.message().contains("Transaction retry required")
 }
 
 fn unusable(cause: surrealdb::Error) -> Error {
@@ -181,4 +186,44 @@ fn stored_size(value: &Value) -> u64 {
         _ => 0,
     };
     own + VALUE_OVERHEAD
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+
+    use super::*;
+
+    /// As SurrealDB tells of a commit that has failed for another reason than a conflict.
+    pub(super) fn failed_commit(cause: &str) -> surrealdb::Error {
+        let message = format!("The query was not executed due to a failed transaction. {cause}");
+        surrealdb::Error::query(message, QueryError::NotExecuted)
+    }
+
+    #[tokio::test]
+    async fn a_commit_is_tried_again_only_where_the_engine_asks_for_that() {
+        let too_old =
+            "Transaction retry required: snapshot is older than the commit oracle's GC window";
+        for (cause, is_repeated) in [(too_old, true), ("WAL error", false)] {
+            let mut failure = Some(failed_commit(cause));
+            let attempt = || std::future::ready(failure.take().map_or(Ok(()), Err));
+            assert_eq!(until_no_conflict(attempt).await.is_ok(), is_repeated, "{cause}");
+        }
+    }
+
+    #[tokio::test(flavor = "multi_thread")]
+    async fn a_write_whose_caller_leaves_runs_to_its_end() {
+        let folder = tempfile::tempdir().unwrap();
+        let database =
+            Database::open(folder.path(), Memory::FOR_RECORDS, Default::default()).await.unwrap();
+        database.run::<Value>("DEFINE TABLE row", Vec::new()).await.unwrap();
+        let write = database.run::<Value>("sleep(20ms); CREATE row:one", Vec::new());
+        assert!(write.now_or_never().is_none());
+        let stored = async {
+            while database.record(RecordId::new("row", "one")).await.unwrap().is_none() {
+                tokio::time::sleep(Duration::from_millis(5)).await;
+            }
+        };
+        tokio::time::timeout(Duration::from_secs(30), stored).await.unwrap();
+    }
 }

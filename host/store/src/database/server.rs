@@ -10,7 +10,7 @@ use surrealdb::Surreal;
 use surrealdb::engine::remote::ws::{Client, Ws, Wss};
 use surrealdb::opt::auth::{Namespace, Root};
 use surrealdb::opt::{Config, WebsocketConfig};
-use surrealdb::types::Value;
+use surrealdb::types::{ConnectionError, Value};
 use tenon_types::{Error, Result};
 
 use super::frozen::Frozen;
@@ -63,7 +63,10 @@ impl Engine for Remote {
             RECORDS => (block.into(), 0),
             other => (format!("USE DB {other}; {block}"), 1),
         };
-        let attempt = || async { bound(self.client.query(&*text), variables).await?.take(place) };
+        let attempt = || async {
+            let mut answers = bound(self.client.query(&*text), variables).await?;
+            answers.take::<Value>(place).map_err(lost_if_stopping)
+        };
         until_no_conflict(attempt).await
     }
 
@@ -77,7 +80,33 @@ impl Engine for Remote {
     }
 }
 
+/// A server that is stopping says that a commit was not made, even of one that was. So that tells no more
+/// than a lost answer.
+fn lost_if_stopping(cause: surrealdb::Error) -> surrealdb::Error {
+    match cause.message().contains("The datastore is shutting down") {
+        true => {
+            surrealdb::Error::connection(cause.message().into(), ConnectionError::ConnectionFailed)
+        }
+        false => cause,
+    }
+}
+
 fn unreachable(server: &Server, cause: impl std::fmt::Display) -> Error {
     Error::internal(format_args!("reach the database at {server}"), cause)
         .hint("check --database, and that SurrealDB 3.3 or later is running there")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::database::tests::failed_commit;
+    use crate::database::{CONNECTION_LOST, unusable};
+
+    #[test]
+    fn a_commit_that_a_stopping_server_refuses_counts_as_a_lost_answer() {
+        for (cause, is_lost) in [("The datastore is shutting down", true), ("WAL error", false)] {
+            let error = unusable(lost_if_stopping(failed_commit(cause)));
+            assert_eq!(error.message.starts_with(CONNECTION_LOST), is_lost, "{cause}");
+        }
+    }
 }

@@ -13,12 +13,15 @@ use super::{Depot, Open, vector_search};
 const TRANSACTION: SizeLimit =
     SizeLimit { what: "the writes of one transaction", bytes: 8 * MIB, flag: None };
 
-/// SurrealKV gives snapshot isolation, so what was read is locked.
+/// SurrealKV gives snapshot isolation, so what was read is locked. So is what is deleted, since deleting
+/// what is not there writes nothing, and would conflict with nothing.
 const COMMIT: &str = "
     LET $seen = $reads.map(|$id| (SELECT VALUE version FROM ONLY $id FOR UPDATE) ?? 0);
     IF $seen = $versions {
         FOR $write IN $writes {
-            IF $write[1] IS NONE { DELETE $write[0] } ELSE { UPSERT $write[0] CONTENT $write[1] RETURN NONE }
+            LET $id = $write[0];
+            IF $write[1] IS NOT NONE { UPSERT $id CONTENT $write[1] RETURN NONE }
+            ELSE IF (SELECT VALUE id FROM ONLY $id FOR UPDATE) { DELETE $id }
         };
         true
     } ELSE { false }";
@@ -159,5 +162,31 @@ fn explain(error: Error) -> Error {
         .hint("split it into smaller ones")
     } else {
         error
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::database::{Database, Memory};
+
+    #[tokio::test(flavor = "multi_thread")]
+    async fn of_two_transactions_that_each_delete_what_the_other_puts_one_comes_last() {
+        let folder = tempfile::tempdir().unwrap();
+        let database =
+            Database::open(folder.path(), Memory::FOR_RECORDS, Default::default()).await.unwrap();
+        database.run::<Value>("DEFINE TABLE row", Vec::new()).await.unwrap();
+        // The pause makes them overlap.
+        let [one, other] = [["a", "b"], ["b", "a"]].map(|[put, deleted]| {
+            format!(
+                "LET $reads = []; LET $versions = [];
+                LET $writes = [[row:{put}, {{ version: 1 }}], [row:{deleted}, NONE]];
+                {COMMIT}; sleep(100ms)"
+            )
+        });
+        let both =
+            (database.run::<Value>(&one, Vec::new()), database.run::<Value>(&other, Vec::new()));
+        futures::future::try_join(both.0, both.1).await.unwrap();
+        assert_eq!(database.run::<i64>("count(SELECT id FROM row)", Vec::new()).await.unwrap(), 1);
     }
 }
