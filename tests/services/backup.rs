@@ -43,9 +43,12 @@ fn a_restored_host_has_every_kind_of_data() {
     let files = files_of(&host);
     fs::set_permissions(files.join("deep/er/å b.txt"), fs::Permissions::from_mode(0o750)).unwrap();
     fs::set_permissions(files.join("deep"), fs::Permissions::from_mode(0o700)).unwrap();
-    symlink("../../master.key", files.join("link")).unwrap();
+    let targets = ["../../master.key".to_owned(), "a/.//b/.".into(), "./".repeat(60) + "a"];
+    for (number, target) in targets.iter().enumerate() {
+        symlink(target, files.join(format!("link{number}"))).unwrap();
+    }
     let _socket = std::os::unix::net::UnixListener::bind(files.join("s")).unwrap();
-    let listed = ["grants", "plugin list", "secret list", "logs", "audit"];
+    let listed = ["grants", "plugin list", "secret list", "logs"];
     let home = home_with_backup(&host);
 
     home.run("restore saved.tar.gz").fails(&["need the master key", "--without-key"]);
@@ -60,18 +63,25 @@ fn a_restored_host_has_every_kind_of_data() {
     for command in listed.map(|it| format!("{it} --json")) {
         assert_eq!(copy.run(&command).json(), host.run(&command).json(), "{command}");
     }
+    let audit = |host: &Host| host.get("/v1/audit").body["entries"].as_array().unwrap().clone();
+    let mut entries = audit(&copy);
+    assert_eq!(entries.pop().unwrap()["action"], "backup.restore");
+    assert_eq!(entries, audit(&host));
     assert_eq!(super::ask_as(&copy, &token, "blob", json!({"name": "b"})).result(), "kept");
     for probe in [json!({"text": "word"}), json!({"vector": [1, 1]})] {
         assert_eq!(each(&ask(&copy, "search", probe).result(), "key"), ["t"]);
     }
-    let (file, link) = (files_of(&copy).join("deep/er/å b.txt"), files_of(&copy).join("link"));
+    let file = files_of(&copy).join("deep/er/å b.txt");
     assert_eq!(fs::read_to_string(&file).unwrap(), "text");
     assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o750);
     assert_eq!(
         files_of(&copy).join("deep").metadata().unwrap().permissions().mode() & 0o777,
         0o700
     );
-    assert_eq!(link.read_link().unwrap(), Path::new("../../master.key"));
+    for (number, target) in targets.iter().enumerate() {
+        let found = files_of(&copy).join(format!("link{number}")).read_link().unwrap();
+        assert_eq!(found.to_str().unwrap(), target.as_str());
+    }
 }
 
 #[test]

@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use futures::Stream;
-use tenon_store::{Contents, Restoration, verify_backup};
-use tenon_types::{Error, Result};
+use tenon_store::{Contents, Restoration, Store, verify_backup};
+use tenon_types::{Actor, Error, Result};
 use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 
+use crate::records::{AUDIT, Note, Numbers, audit_writes};
 use crate::secrets::Keys;
 use crate::{Action, Kernel, KeySource, Principal, blocking};
 
@@ -75,7 +76,20 @@ pub async fn restore_backup(
     key: Option<KeySource>,
 ) -> Result<(Contents, Option<PathBuf>)> {
     let contents = check_backup(restoration.archive.clone(), key).await?;
-    blocking(move || restoration.run(&contents).map(|aside| (contents, aside))).await
+    blocking(move || {
+        let finish = |store: &Store| Handle::current().block_on(note_restore(store, &contents));
+        let aside = restoration.run(&contents, &finish)?;
+        Ok((contents, aside))
+    })
+    .await
+}
+
+/// Tells a reader of the audit log that entries may be missing before this one.
+async fn note_restore(store: &Store, contents: &Contents) -> Result<()> {
+    let mut note = Note::new("backup.restore", "host");
+    note.to(format!("as of {}", contents.manifest.taken_at.to_the_second()));
+    let mut numbers = Numbers::after(store.last_mark(AUDIT).await?);
+    store.apply_own(audit_writes(&mut numbers, &Actor::host(), vec![note])?).await
 }
 
 impl Write for Pieces {

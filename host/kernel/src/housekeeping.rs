@@ -66,9 +66,9 @@ impl Kernel {
             self.catch_up().await?;
             let installed = self.snapshot.load().digests();
             used.extend(&installed);
-            self.store.sweep(&workflows, &used).await?;
-            // An install may be storing an old one again.
+            // An install may be storing an old one again, or a backup may be about to begin.
             let turn = self.take_turn().await?;
+            self.store.sweep(&workflows, &used).await?;
             self.store.sweep(&self.store.blobs(), &self.snapshot.load_full().digests()).await?;
             drop(turn);
             self.sweep_cluster(&before).await?;

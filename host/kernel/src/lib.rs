@@ -81,7 +81,7 @@ pub use start::{BuiltIn, Settings};
 pub use tenon_egress::Body as HttpBody;
 pub use tenon_runtime::{COMPILE_COMMAND, Effort, Schema, Workflow, compile_standard_input};
 pub use tenon_sandbox::{Channel, Connection, Ending, KEEPER_COMMAND, News, keep_sandbox};
-pub use tenon_store::{ClusterSettings, Contents, DataFolder, Lock, Restoration, verify_backup};
+pub use tenon_store::{ClusterSettings, Contents, DataFolder, Lock, Restoration};
 pub use tools::ToolChanges;
 pub use triggers::{Hook, Occasion};
 

@@ -23,12 +23,17 @@ impl Store {
         }
     }
 
+    /// For blobs that a backup holds, its caller has the turn of changes, so none begins meanwhile.
     pub async fn sweep(&self, blobs: &Blobs, used: &HashSet<Digest>) -> Result<()> {
-        for blob in blobs.list().await? {
-            let is_used = blob.digest().is_some_and(|digest| used.contains(&digest));
-            if !is_used && blob.is_older_than(GRACE) && !self.depots.truce.holds().await? {
-                blobs.delete_if_older(&blob.name, GRACE).await?;
-            }
+        let mut unused = blobs.list().await?;
+        unused.retain(|blob| {
+            blob.is_older_than(GRACE) && blob.digest().is_none_or(|digest| !used.contains(&digest))
+        });
+        if unused.is_empty() || self.depots.truce.holds().await? {
+            return Ok(());
+        }
+        for blob in unused {
+            blobs.delete_if_older(&blob.name, GRACE).await?;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use clap::Args;
 use reqwest::Method;
 use serde_json::json;
 use tempfile::NamedTempFile;
-use tenon_kernel::{Contents, KeySource, Restoration, check_backup, restore_backup, verify_backup};
+use tenon_kernel::{Contents, KeySource, Restoration, check_backup, restore_backup};
 use tenon_types::text::size;
 use tenon_types::{Error, Result, Timestamp};
 
@@ -78,7 +78,7 @@ impl Backup {
         downloaded.unwrap_or_else(|| Err(Error::conflict("the backup was interrupted")))?;
         spinner.say("Verifying it");
         draft.as_file().sync_all().map_err(unwritable)?;
-        let contents = verify_backup(draft.path())?;
+        let contents = check_backup(draft.path().into(), None).await?;
         draft.persist(&file).map_err(|failed| unwritable(failed.error))?;
         drop(spinner);
         if client.json {

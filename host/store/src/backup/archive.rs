@@ -77,7 +77,7 @@ impl<W: Write> Packer<W> {
         header.set_size(size);
         begin_entry(&mut self.hash, path, size);
         match kind {
-            Kind::Link(target) => self.tar.append_link(&mut header, path, target),
+            Kind::Link(target) => self.append_link(&mut header, path, &target),
             _ => self.tar.append_data(&mut header, path, Hashed(content, &mut self.hash)),
         }
         .map_err(unwritten)
@@ -117,6 +117,19 @@ impl<W: Write> Packer<W> {
         let sha256 = hex::encode(self.hash.clone().finalize());
         self.add_json(SUMMARY, &Summary { sha256, ..self.summary.clone() })?;
         self.tar.into_inner().and_then(|zipped| zipped.finish()?.flush()).map_err(unwritten)
+    }
+
+    /// tar's own would tidy the target, and `a/.` does not always lead where `a` does.
+    fn append_link(&mut self, header: &mut Header, path: &Path, target: &Path) -> io::Result<()> {
+        let target = target.as_os_str().as_encoded_bytes();
+        if header.set_link_name_literal(target).is_err() {
+            let mut long = Header::new_gnu();
+            long.set_entry_type(EntryType::GNULongLink);
+            long.set_mode(0o644);
+            long.set_size(target.len() as u64 + 1);
+            self.tar.append_data(&mut long, "@LongLink", target.chain(&b"\0"[..]))?;
+        }
+        self.tar.append_data(header, path, io::empty())
     }
 
     fn add_list(&mut self, folder: &str, list: &[u8]) -> Result<()> {

@@ -20,6 +20,9 @@ const PARTS: [&str; 6] = ["db", "services", PLUGINS, WORKFLOWS, TREES[0], TREES[
 /// What a restore that was cut off has left there is deleted, so it is no name that a person would use.
 const STAGE: &str = ".tenon-restoring";
 
+/// Makes the last writes to what has been restored, before anyone can use it. It may block.
+type Finish<'a> = &'a dyn Fn(&Store) -> Result<()>;
+
 pub struct Restoration {
     pub archive: PathBuf,
     pub folder: DataFolder,
@@ -31,13 +34,13 @@ pub struct Restoration {
 impl Restoration {
     /// `contents` is what [`verify_backup`](super::verify_backup) has given. It blocks, and gives the
     /// folder that holds what it has replaced.
-    pub fn run(self, contents: &Contents) -> Result<Option<PathBuf>> {
+    pub fn run(self, contents: &Contents, finish: Finish<'_>) -> Result<Option<PathBuf>> {
         let (runtime, lock) = (Handle::current(), self.folder.lock_unchecked()?);
         let format = contents.manifest.format;
         if let Some(cluster) = &self.cluster {
             let store = runtime.block_on(Store::open_at(lock, Some(cluster), format))?;
             let filled = runtime.block_on(store.begin_restore(contents)).and_then(|()| {
-                self.fill(&store, contents)?;
+                self.fill(&store, contents, finish)?;
                 runtime.block_on(
                     store.database.insist::<Value>("DELETE cluster:restoring", Vec::new()),
                 )
@@ -53,8 +56,9 @@ impl Restoration {
         let stage = DataFolder::new(&data.join(STAGE));
         unless_gone(fs::remove_dir_all(stage.path())).map_err(unusable)?;
         let staged = runtime.block_on(Store::open_at(stage.lock()?, None, format));
-        let filled = staged
-            .and_then(|store| self.fill(&store, contents).and(runtime.block_on(store.close())));
+        let filled = staged.and_then(|store| {
+            self.fill(&store, contents, finish).and(runtime.block_on(store.close()))
+        });
         let moment = Timestamp::now().to_string().replace(':', "");
         let aside = is_used.then(|| data.join(format!("replaced-{moment}")));
         let swapped = filled.and_then(|()| self.swap(stage.path(), aside.as_deref()));
@@ -104,7 +108,7 @@ impl Restoration {
         Err(Error::internal(format_args!("move {}", data.join(part).display()), cause).hint(hint))
     }
 
-    fn fill(&self, store: &Store, expected: &Contents) -> Result<()> {
+    fn fill(&self, store: &Store, expected: &Contents, finish: Finish<'_>) -> Result<()> {
         let (runtime, mut depot) = (Handle::current(), None);
         let found =
             unpack(&self.archive, |entry| runtime.block_on(store.restore(entry, &mut depot)))?;
@@ -113,6 +117,7 @@ impl Restoration {
         }
         runtime.block_on(migrations::run(&store.database, FORMAT))?;
         runtime.block_on(store.records())?;
+        finish(store)?;
         // Once, and not for each of very many files.
         rustix::fs::sync();
         Ok(())
