@@ -60,6 +60,21 @@ fn a_workspace_admin_cannot_widen_a_mount() {
 }
 
 #[test]
+fn a_workspace_admin_cannot_pass_a_private_address_off_as_a_name() {
+    let host = Host::with_probe("");
+    let admin = host.new_token("--role admin");
+    let grant = |pattern: &str| {
+        let request = host.anonymous(Method::POST, "W/plugins/probe").bearer_auth(&admin);
+        Reply::to(request.json(&json!({"grant": {"hosts": [pattern]}})))
+    };
+    grant("127.0.0.1").fails(403, &["host administrator"]);
+    // The last would be stored as `a.1`, which the next start could not read.
+    for pattern in ["127.0.0.1%2e%2e", "127.0.0.1。。", "a.1%2e%2e"] {
+        grant(pattern).fails(400, &["not a host pattern"]);
+    }
+}
+
+#[test]
 fn settings_are_hidden_from_those_who_cannot_change_them() {
     let host = Host::with_probe("--config password=hunter2");
     assert!(host.run("grants").ok().contains("hunter2"));

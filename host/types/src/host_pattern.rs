@@ -149,19 +149,25 @@ fn parse_hosts(hosts: &str) -> Option<Hosts> {
         return Some(Hosts::Public);
     }
     if let Ok(range) = hosts.parse::<IpNet>() {
-        return Some(Hosts::Addresses(range.trunc()));
+        // A range of one is written as its address, and so has to mean what that does.
+        return Some(Hosts::Addresses(match range.prefix_len() == range.max_prefix_len() {
+            true => range.addr().to_canonical().into(),
+            false => range.trunc(),
+        }));
     }
     if let Ok(address) = hosts.parse::<IpAddr>() {
         return Some(Hosts::Addresses(address.to_canonical().into()));
     }
-    if hosts.contains("..") {
+    let parent = hosts.strip_prefix("*.");
+    let host = Host::parse(parent.unwrap_or(hosts)).ok()?;
+    // Once it is decoded, or `127.0.0.1%2e%2e` would be granted as a name and stored as an address.
+    if matches!(&host, Host::Domain(name) if name.contains("..")) {
         return None;
     }
-    let parent = hosts.strip_prefix("*.");
     let is_label = |label: &str| {
         !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
     };
-    match HostPattern::exactly(&Host::parse(parent.unwrap_or(hosts)).ok()?, None).hosts {
+    match HostPattern::exactly(&host, None).hosts {
         Hosts::Name(name) if name.len() > 253 || !name.split('.').all(is_label) => None,
         Hosts::Name(name) if parent.is_some() => Some(Hosts::Subdomains(name)),
         hosts => parent.is_none().then_some(hosts),
@@ -195,6 +201,7 @@ mod tests {
         assert_eq!(pattern(" Example.COM. "), pattern("example.com"));
         assert_eq!(pattern("0x7f.1:80"), pattern("127.0.0.1:80"));
         assert_eq!(pattern("[::ffff:127.0.0.1]"), pattern("127.0.0.1"));
+        assert_eq!(pattern("::ffff:127.0.0.1/128"), pattern("127.0.0.1"));
         assert_eq!(pattern("bücher.example").to_string(), "xn--bcher-kva.example");
     }
 
@@ -222,6 +229,14 @@ mod tests {
         }
         let error = "https://example.com/docs".parse::<HostPattern>().unwrap_err();
         assert!(error.message.contains("write `example.com`, without"), "{error}");
+    }
+
+    #[test]
+    fn a_name_that_would_read_back_as_something_else_is_refused() {
+        for text in ["127.0.0.1%2e%2e", "127.0.0.1。。", "0x7f.%2e:80", "a.1%2e%2e", "*.1%2e%2e"]
+        {
+            assert!(text.parse::<HostPattern>().is_err(), "{text}");
+        }
     }
 
     #[test]
