@@ -25,7 +25,7 @@ pub use client::{Client, Timeouts};
 pub use download::{Progress, download};
 pub use error::Error;
 pub use relay::{Patron, Relay, RelayTerms};
-pub use secret::{Scrubber, SecretValue};
+pub use secret::{Scrubber, SecretValue, Sieve};
 pub use tape::{Exchange, Question, Tape};
 pub use tls::{client_config_for, trust_also, trusted_certificates};
 

@@ -7,4 +7,4 @@ mod scrub;
 
 pub(crate) use inject::{holds, inject, is_in_place};
 pub(crate) use response::{ask_for_scannable, scrubbed};
-pub use scrub::{Scrubber, SecretValue};
+pub use scrub::{Scrubber, SecretValue, Sieve};

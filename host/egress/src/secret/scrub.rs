@@ -30,9 +30,12 @@ pub struct SecretValue {
 pub struct Scrubber(Vec<Arc<SecretValue>>);
 
 /// Scrubs bytes that come in pieces.
-pub(super) struct Sieve {
+pub struct Sieve {
     scrubber: Scrubber,
+    /// As it came, with any values in it.
     held: Vec<u8>,
+    /// For each value, how much of `held` is the end of one that has been replaced.
+    search_from: Vec<usize>,
 }
 
 impl SecretValue {
@@ -129,20 +132,7 @@ impl Scrubber {
     pub fn bytes<'a>(&self, bytes: &'a [u8]) -> Cow<'a, [u8]> {
         // All are found before any is replaced, since one value may overlap another.
         let found = self.0.iter().flat_map(|value| value.finder().find_iter(bytes));
-        let mut found: Vec<_> = found.map(|it| (it.start(), it.end())).collect();
-        if found.is_empty() {
-            return bytes.into();
-        }
-        found.sort_unstable();
-        let (mut clean, mut copied) = (Vec::with_capacity(bytes.len()), 0);
-        for (start, end) in found {
-            if start >= copied {
-                clean.extend([&bytes[copied..start], REDACTED.as_bytes()].concat());
-            }
-            copied = copied.max(end);
-        }
-        clean.extend(&bytes[copied..]);
-        clean.into()
+        redact(bytes, found.map(|it| (it.start(), it.end())).collect(), 0)
     }
 
     pub fn text(&self, text: &mut String) {
@@ -167,9 +157,27 @@ impl Scrubber {
     }
 }
 
+/// The bytes before `copied` are the end of a value that has been replaced already. What is `found`
+/// starts within `bytes`, and may end after them.
+fn redact(bytes: &[u8], mut found: Vec<(usize, usize)>, mut copied: usize) -> Cow<'_, [u8]> {
+    if found.is_empty() && copied == 0 {
+        return bytes.into();
+    }
+    found.sort_unstable();
+    let mut clean = Vec::with_capacity(bytes.len());
+    for (start, end) in found {
+        if start >= copied {
+            clean.extend([&bytes[copied..start], REDACTED.as_bytes()].concat());
+        }
+        copied = copied.max(end);
+    }
+    clean.extend(&bytes[copied.min(bytes.len())..]);
+    clean.into()
+}
+
 impl Sieve {
-    pub(super) fn new(scrubber: Scrubber) -> Self {
-        Self { scrubber, held: Vec::new() }
+    pub fn new(scrubber: Scrubber) -> Self {
+        Self { search_from: vec![0; scrubber.0.len()], scrubber, held: Vec::new() }
     }
 
     /// Gives what can no longer be part of a value.
@@ -177,23 +185,38 @@ impl Sieve {
     /// What is held back must not depend on whether it looks like the start of one, or a guest
     /// could guess a value letter by letter from where the pieces end. No value has a line break, so
     /// whole lines, and with them server-sent events, pass at once.
-    pub(super) fn pour(&mut self, piece: &[u8]) -> Bytes {
+    pub fn pour(&mut self, piece: &[u8]) -> Bytes {
         self.held.extend(piece);
-        let mut clean = self.scrubber.bytes(&self.held).into_owned();
         let lengths = self.scrubber.0.iter().map(|value| value.finder().max_pattern_len());
-        let in_doubt = clean.iter().rev().take(lengths.max().unwrap_or(1) - 1);
+        let in_doubt = self.held.iter().rev().take(lengths.max().unwrap_or(1) - 1);
         let in_doubt = in_doubt.take_while(|byte| !matches!(byte, b'\n' | b'\r')).count();
-        self.held = clean.split_off(clean.len() - in_doubt);
-        clean.into()
+        self.release(self.held.len() - in_doubt)
     }
 
     /// Gives all that is left, with the last piece.
-    pub(super) fn finish(&mut self, piece: &[u8]) -> Bytes {
-        let mut rest = std::mem::take(&mut self.held);
-        rest.extend(piece);
-        match self.scrubber.bytes(&rest) {
+    pub fn finish(&mut self, piece: &[u8]) -> Bytes {
+        self.held.extend(piece);
+        self.release(self.held.len())
+    }
+
+    /// A value that starts later is left as it is, since it may prove to be a part of a longer one.
+    fn release(&mut self, length: usize) -> Bytes {
+        let replaced = self.search_from.iter().copied().max().unwrap_or(0);
+        let mut found = Vec::new();
+        for (value, search_from) in self.scrubber.0.iter().zip(&mut self.search_from) {
+            let from = *search_from;
+            let all = value.finder().find_iter(&self.held[from..]);
+            for it in all.take_while(|it| from + it.start() < length) {
+                found.push((from + it.start(), from + it.end()));
+                *search_from = from + it.end();
+            }
+            *search_from = search_from.saturating_sub(length);
+        }
+        let rest = self.held.split_off(length);
+        let released = std::mem::replace(&mut self.held, rest);
+        match redact(&released, found, replaced) {
             Cow::Owned(clean) => clean.into(),
-            Cow::Borrowed(_) => rest.into(),
+            Cow::Borrowed(_) => released.into(),
         }
     }
 }
@@ -262,6 +285,19 @@ mod tests {
             let mut poured: Vec<u8> = pieces.flat_map(|piece| sieve.pour(piece)).collect();
             poured.extend(sieve.finish(&[]));
             assert_eq!(poured, *scrubber.bytes(text.as_bytes()));
+        }
+    }
+
+    #[test]
+    fn a_cut_shows_nothing_of_a_value_that_holds_another() {
+        let scrubber = scrubber(&["abcd", "xx-abcd-yy", "redacted"]);
+        let text = format!("(xx-abcd-yy){}(xx-abcd-yy)", ".".repeat(40));
+        for size in 1..text.len() {
+            let mut sieve = Sieve::new(scrubber.clone());
+            let pieces = text.as_bytes().chunks(size);
+            let mut poured: Vec<u8> = pieces.flat_map(|piece| sieve.pour(piece)).collect();
+            poured.extend(sieve.finish(&[]));
+            assert_eq!(String::from_utf8(poured).unwrap(), text.replace("xx-abcd-yy", REDACTED));
         }
     }
 
