@@ -26,9 +26,16 @@ static void begin_value(tenon_stream *stream) {
     }
 }
 
+// It goes back to the host in a head, from a C string.
+static bool can_resume_after(tenon_span id) {
+    if (id.size == 0 || tenon_span_has(id, '\0')) return false;
+    while (tenon_span_take(&id, tenon_utf8_width(id)).size > 0) {}
+    return id.size == 0;
+}
+
 static void end_event(tenon_stream *stream) {
     tenon_event event = {.name = tenon_buffer_span(&stream->name)};
-    if (stream->id.size > 0 && !stream->id.has_overflowed) {
+    if (!stream->id.has_overflowed && can_resume_after(tenon_buffer_span(&stream->id))) {
         event.id = tenon_buffer_span(&stream->id);
         tenon_buffer last_id = tenon_buffer_on(stream->last_id, sizeof stream->last_id);
         tenon_append(&last_id, event.id);

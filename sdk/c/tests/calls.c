@@ -149,6 +149,18 @@ static void a_stream_reads_alike_however_it_is_cut(void) {
     }
 }
 
+static void an_id_that_cannot_be_sent_back_is_passed_over(void) {
+    static const char body[] = "id: 1\ndata: 1\n\nid: \xe5\ndata: 2\n\nid: \0a\ndata: 3\n\n";
+    char memory[16];
+    wire *host = ready_wire();
+    tenon_stream stream = {.data = tenon_buffer_on(memory, sizeof memory)};
+    tenon_stream_open(&stream, &host->peer, "GET events");
+    host_replies(host, &stream.call, "200", NULL);
+    host_continues(host, 1, (tenon_span){body, sizeof body - 1}, true);
+    CHECK(tenon_stream_open(&stream, &host->peer, "GET events") == TENON_OK);
+    CHECK(tenon_span_is(tenon_frame_field(&host->last, "last-event-id"), "1"));
+}
+
 void test_calls(void) {
     RUN(a_body_leaves_whole_and_within_its_credit());
     RUN(a_write_waits_for_the_one_before());
@@ -158,4 +170,5 @@ void test_calls(void) {
     RUN(a_method_cannot_smuggle_a_field());
     RUN(no_order_of_frames_leaves_a_call_open());
     RUN(a_stream_reads_alike_however_it_is_cut());
+    RUN(an_id_that_cannot_be_sent_back_is_passed_over());
 }
