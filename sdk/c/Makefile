@@ -1,5 +1,6 @@
 BUILD ?= build
 CFLAGS ?= -Os
+CLANG ?= clang
 CLANG_FORMAT ?= clang-format
 CLANG_TIDY ?= clang-tidy
 VECTORS ?= ../../docs/peer-vectors.json
@@ -13,11 +14,13 @@ SANITIZED := -g -fsanitize=address,undefined -fno-sanitize-recover=all
 LIBRARY := $(wildcard src/*.c)
 PORT := $(filter-out linux/lamp.c,$(wildcard linux/*.c))
 TESTS := $(wildcard tests/*.c)
-HEADERS := $(wildcard include/*.h include/tenon/*.h src/*.h linux/*.h tests/*.h)
+FUZZERS := $(wildcard fuzz/*.c)
+HEADERS := $(wildcard include/*.h include/tenon/*.h src/*.h linux/*.h tests/*.h fuzz/*.h)
 RUNNER_FILES := $(if $(RUNNERS),$(wildcard $(RUNNERS)/*.[ch]))
-SOURCES := $(LIBRARY) $(wildcard linux/*.c) $(TESTS) $(filter %.c,$(RUNNER_FILES))
+SOURCES := $(LIBRARY) $(wildcard linux/*.c) $(TESTS) $(FUZZERS) $(filter %.c,$(RUNNER_FILES))
 
 checked = $(patsubst %.c,$(BUILD)/checked/%.o,$(1))
+fuzzed = $(patsubst %.c,$(BUILD)/fuzzed/%.o,$(1))
 
 .PHONY: all test footprint lint format
 all: $(BUILD)/libtenon.a $(BUILD)/lamp
@@ -47,6 +50,14 @@ $(BUILD)/checked/runner: $(RUNNER_FILES) $(call checked,$(LIBRARY) $(PORT))
 
 test: $(BUILD)/checked/unit
 	$< $(VECTORS)
+
+$(BUILD)/fuzzed/%.o: %.c $(HEADERS)
+	@mkdir -p $(@D)
+	$(CLANG) $(STRICT) $(HOSTED) $(SANITIZED) -O1 -fsanitize=fuzzer-no-link -c $< -o $@
+
+$(FUZZERS:%.c=$(BUILD)/%): $(BUILD)/%: $(BUILD)/fuzzed/%.o $(call fuzzed,$(LIBRARY) $(PORT))
+	@mkdir -p $(@D)
+	$(CLANG) $(SANITIZED) -fsanitize=fuzzer $^ -lcrypto -o $@
 
 # As for firmware: at a fixed address, and with none of a distribution's run-time checks.
 $(BUILD)/footprint.o: $(LIBRARY) $(HEADERS)

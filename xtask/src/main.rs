@@ -5,6 +5,7 @@
 mod bench;
 mod changed;
 mod dist;
+mod fuzz;
 mod generate;
 mod host;
 mod interop;
@@ -34,6 +35,9 @@ struct Task {
 }
 
 fn main() -> ExitCode {
+    if let Some(ended) = fuzz::stand_in_for_rustc() {
+        return ended;
+    }
     match dispatch() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -62,6 +66,11 @@ fn dispatch() -> Result<()> {
         ["bench", names @ ..] => run(bench::BENCHMARKS, names, |it, workspace| (it.run)(workspace)),
         ["dist"] => dist::run(&Workspace::find()?, dist::Build::Release),
         ["dist", "--dev"] => dist::run(&Workspace::find()?, dist::Build::Dev),
+        ["fuzz", names @ .., "--seconds", seconds] | ["fuzz", "--seconds", seconds, names @ ..] => {
+            let seconds = seconds.parse().context("--seconds takes a number above 0")?;
+            fuzz::run(&Workspace::find()?, names, seconds)
+        }
+        ["fuzz", names @ ..] => fuzz::run(&Workspace::find()?, names, fuzz::USUAL_SECONDS),
         ["generate"] => generate::run(&Workspace::find()?, generate::Mode::Write),
         ["generate", "--check"] => generate::run(&Workspace::find()?, generate::Mode::Check),
         ["lint"] => lint::run(&Workspace::find()?),
@@ -105,6 +114,7 @@ cargo xtask interop SUITE...     test against other people's clients, servers an
 cargo xtask bench [NAME]...      measure a release build beside its baselines
 {}
 cargo xtask dist [--dev]         pack a release build, or the dev build, into an archive
+cargo xtask fuzz [TARGET]...     fuzz our own parsers, each for 20 seconds or for --seconds N
 cargo xtask generate [--check]   write the client SDKs' types, or fail if they are stale
 cargo xtask lint                 check the style and types of the Python and TypeScript
 

@@ -1,6 +1,7 @@
 //! The checkout, and what cargo builds from it.
 
 use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -32,6 +33,26 @@ impl Workspace {
     /// Where archives are written.
     pub(crate) fn dist(&self) -> PathBuf {
         self.target.join("dist")
+    }
+
+    /// Where the fuzzers keep their corpora and findings.
+    pub(crate) fn fuzzing(&self) -> PathBuf {
+        self.target.join("fuzz")
+    }
+
+    /// Builds one example alone. The default members are selected with its package, so that features
+    /// are those of `cargo test`, and the two share their dependencies.
+    pub(crate) fn dev_example(&self, name: &str, variables: &[(&str, &OsStr)]) -> Result<PathBuf> {
+        let metadata = self.cargo().args(["metadata", "--no-deps", "--format-version=1"]).read()?;
+        let metadata: Value = serde_json::from_str(&metadata)?;
+        let members = metadata["workspace_default_members"].as_array().context("no members")?;
+        let packages = members.iter().filter_map(Value::as_str).chain([name]);
+        self.cargo()
+            .args(["build", "--example", name])
+            .args(packages.map(|package| format!("--package={package}")))
+            .envs(variables.iter().copied())
+            .run()?;
+        Ok(self.target.join("debug/examples").join(name))
     }
 
     pub(crate) fn cargo(&self) -> Command {

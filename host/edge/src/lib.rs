@@ -19,6 +19,9 @@ use tokio::io::{AsyncRead, AsyncWrite};
 
 pub use crate::edge::Edge;
 pub use crate::packets::Datagram;
+// For tests/fuzz.
+#[doc(hidden)]
+pub use crate::packets::{decode as decode_packet, encode as encode_packet};
 pub use crate::uplink::{Reception, Uplink, Visit};
 
 /// A host takes no more from all its edges. Their streams' windows all fit the connection's, so one that is

@@ -48,7 +48,7 @@ pub(crate) async fn exchange(
     }
 }
 
-fn encode((client, packet): Datagram) -> Bytes {
+pub fn encode((client, packet): Datagram) -> Bytes {
     let mut message = BytesMut::with_capacity(18 + packet.len());
     message.put_u128(match client.ip() {
         IpAddr::V4(ip) => ip.to_ipv6_mapped().into(),
@@ -59,7 +59,7 @@ fn encode((client, packet): Datagram) -> Bytes {
     message.freeze()
 }
 
-fn decode(mut message: Bytes) -> Option<Datagram> {
+pub fn decode(mut message: Bytes) -> Option<Datagram> {
     let ip = Ipv6Addr::from(message.try_get_u128().ok()?).to_canonical();
     Some((SocketAddr::new(ip, message.try_get_u16().ok()?), message))
 }

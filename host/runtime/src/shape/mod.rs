@@ -55,14 +55,14 @@ pub(crate) enum Integer {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Field {
-    name: String,
-    shape: Shape,
+    pub(crate) name: String,
+    pub(crate) shape: Shape,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Case {
-    name: String,
-    payload: Option<Shape>,
+    pub(crate) name: String,
+    pub(crate) payload: Option<Shape>,
 }
 
 #[derive(Debug, thiserror::Error)]
