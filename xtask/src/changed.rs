@@ -50,6 +50,7 @@ const SLOW: &[(&str, &[&str])] = &[
     ),
     ("peers", &["host/edge", "host/link", "host/peer", "host/kernel/src/devices", "sdk/js"]),
     ("sandboxes", &["host/sandbox", "host/kernel/src/sandboxes", "plugins/sandboxes"]),
+    ("schema", &["host/api", "host/types"]),
     ("sdks", &["sdk/c", "sdk/dart", "sdk/go", "sdk/js", "sdk/python", "sdk/rust"]),
 ];
 

@@ -59,6 +59,11 @@ pub(crate) const SUITES: &[Task] = &[
         about: "200 devices through updates, telemetry, messages and a pet's week",
         run: fleet,
     },
+    Task {
+        name: "schema",
+        about: "Schemathesis, on every route of the OpenAPI document",
+        run: schema,
+    },
     Task { name: "sdks", about: "each client SDK, from its package, in one scenario", run: sdks },
     Task { name: "console", about: "the web console, in Chromium", run: console },
     Task { name: "ops", about: "what an operator relies on, such as traces and metrics", run: ops },
@@ -263,6 +268,16 @@ fn fleet(workspace: &Workspace) -> Result<()> {
         .env("TENON_BIN", workspace.dev_host()?)
         .env("LIBFAKETIME", programs::libfaketime(&workspace.tools())?)
         .env("DOCS", workspace.root.join("docs"))
+        .run()
+}
+
+/// Its scripts start their own host, in a network namespace.
+fn schema(workspace: &Workspace) -> Result<()> {
+    Scripts::install(workspace, "tests/interop/schema")?
+        .command("pytest")
+        .env("TENON_BIN", workspace.dev_host()?)
+        .env("WORD_COUNT_WASM", workspace.fixture("word-count")?)
+        .env("LEDGER_WASM", workspace.fixture("ledger")?)
         .run()
 }
 

@@ -37,6 +37,7 @@ const PYTHON: &[&str] = &[
     "tests/interop/peers",
     "tests/interop/recordings",
     "tests/interop/sandboxes",
+    "tests/interop/schema",
     "tests/interop/sdks",
 ];
 
