@@ -31,6 +31,7 @@ mod network;
 mod oauth;
 mod observability;
 mod oidc;
+mod openapi;
 mod plans;
 mod projects;
 mod proxy;

@@ -19,6 +19,7 @@ mod server;
 mod service_site;
 mod short_cut;
 mod tls;
+mod unread;
 mod visit;
 
 use std::sync::Arc;

@@ -7,19 +7,22 @@ use axum::{Router, middleware};
 use http::{Method, Uri, header};
 use tenon_types::text::excerpt;
 use tenon_types::{Code, Error};
+use utoipa::PartialSchema;
+use utoipa::openapi::path::Operation;
+use utoipa::openapi::schema::AnyOfBuilder;
 use utoipa::openapi::security::{Http, HttpAuthScheme, SecurityRequirement, SecurityScheme};
-use utoipa::openapi::{Content, OpenApi, Ref, ResponseBuilder};
+use utoipa::openapi::{Content, OpenApi, Ref, RefOr, ResponseBuilder, Schema};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::failure::Failure;
 use crate::guard::needs_no_token;
-use crate::{App, console, mcp, openai, peers, routes, visit};
+use crate::{App, console, mcp, openai, peers, routes, unread, visit};
 
 #[derive(utoipa::OpenApi)]
 #[openapi(
     info(title = "Tenon", description = "A plugin host for AI agents."),
-    components(schemas(Failure))
+    components(schemas(Failure, openai::OpenAiFailure, mcp::McpFailure))
 )]
 struct Outline;
 
@@ -29,6 +32,7 @@ pub(crate) fn router() -> Router<Arc<App>> {
         .fallback(no_route)
         .method_not_allowed_fallback(no_method)
         .route_layer(middleware::from_fn(visit::tell_route))
+        .layer(middleware::map_request(unread::let_linger))
 }
 
 fn described_routes() -> OpenApiRouter<Arc<App>> {
@@ -51,18 +55,19 @@ async fn document() -> impl IntoResponse {
 /// Adds what all routes share: the token, and the format of errors.
 fn finish(mut document: OpenApi) -> OpenApi {
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-    document.components.get_or_insert_default().add_security_scheme("token", bearer);
-    let failure = ResponseBuilder::new()
-        .description("The request failed")
-        .content("application/json", Content::new(Some(Ref::from_schema_name("Failure"))))
-        .build();
+    let components = document.components.get_or_insert_default();
+    components.add_security_scheme("token", bearer);
+    if let Some(update) = components.schemas.get_mut("ThreadUpdate") {
+        let_alternatives_overlap(update);
+    }
     for (path, mut item) in std::mem::take(&mut document.paths.paths) {
         for operation in
             [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete]
                 .into_iter()
                 .flatten()
         {
-            operation.responses.responses.insert("default".into(), failure.clone().into());
+            let failure = failure_of(&path, operation).build();
+            operation.responses.responses.insert("default".into(), RefOr::T(failure));
             if !needs_no_token(&path) {
                 operation.security =
                     Some(vec![SecurityRequirement::new("token", Vec::<String>::new())]);
@@ -72,6 +77,42 @@ fn finish(mut document: OpenApi) -> OpenApi {
         document.paths.paths.insert(path.replace("{*", "{"), item);
     }
     document
+}
+
+/// Routes that speak another's protocol, or to a person, also refuse in that way.
+fn failure_of(path: &str, operation: &Operation) -> ResponseBuilder {
+    let named = |name: &str| Ref::from_schema_name(name);
+    let text = || Content::new(Some(<String as PartialSchema>::schema()));
+    let failed = |json: RefOr<Schema>| {
+        ResponseBuilder::new()
+            .description("The request failed")
+            .content("application/json", Content::new(Some(json)))
+    };
+    let is_page = matches!(
+        operation.responses.responses.get("200"),
+        Some(RefOr::T(success)) if success.content.contains_key("text/html")
+    );
+    let usual = failed(named("Failure").into());
+    match path.strip_prefix("/v1/workspaces/{workspace}/") {
+        Some("mcp") => {
+            let either = AnyOfBuilder::new().item(named("Failure")).item(named("McpFailure"));
+            failed(either.into()).content("text/plain", text())
+        }
+        Some("services/{service}/http/{*path}") => usual
+            .description("The request failed, or the service answered with another status")
+            .content("*/*", Content::new(Some(<routes::Binary as PartialSchema>::schema()))),
+        _ if openai::is_its_path(path) => failed(named("OpenAiFailure").into()),
+        _ if is_page => usual.content("text/html", text()),
+        _ => usual,
+    }
+}
+
+/// An untagged enum is derived as `oneOf`, which refuses a value that fits two of its variants.
+fn let_alternatives_overlap(schema: &mut RefOr<Schema>) {
+    if let RefOr::T(Schema::OneOf(one)) = schema {
+        let any = AnyOfBuilder::new().description(one.description.take());
+        *schema = std::mem::take(&mut one.items).into_iter().fold(any, AnyOfBuilder::item).into();
+    }
 }
 
 async fn no_route(uri: Uri) -> Response {

@@ -9,13 +9,14 @@ use axum::extract::State;
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use http::request::Parts;
-use http::{Method, Request};
+use http::{HeaderValue, Method, Request, header};
 use http_body_util::Full;
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize;
 use tenon_kernel::{Action, Principal};
 use tenon_types::json;
+use utoipa::ToSchema;
 
 use super::server::{Holder, Server};
 use super::tool_call::ToolCall;
@@ -26,6 +27,21 @@ use crate::routes::InWorkspace;
 use crate::{App, Shared};
 
 const SESSION_HEADER: &str = "mcp-session-id";
+
+/// A JSON-RPC error.
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it only describes the reply")]
+pub(crate) struct McpFailure {
+    jsonrpc: String,
+    error: McpError,
+}
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it only describes the reply")]
+struct McpError {
+    code: i32,
+    message: String,
+}
 
 /// Send an MCP message.
 #[utoipa::path(
@@ -126,14 +142,23 @@ async fn exchange(
     let Some(sessions) = sessions else {
         let service =
             StreamableHttpService::new(server, Arc::new(NeverSessionManager::default()), config);
-        return service.handle(request).await.map(Body::new);
+        return with_media_type(service.handle(request).await.map(Body::new));
     };
     let response =
         StreamableHttpService::new(server, sessions.manager.clone(), config).handle(request).await;
     if let Some(id) = response.headers().get(SESSION_HEADER).and_then(|id| id.to_str().ok()) {
         sessions.opened(id).await;
     }
-    response.map(Body::new)
+    with_media_type(response.map(Body::new))
+}
+
+/// rmcp gives its refusals in plain text none.
+fn with_media_type(mut response: Response) -> Response {
+    if !response.status().is_success() {
+        let text = HeaderValue::from_static("text/plain; charset=utf-8");
+        response.headers_mut().entry(header::CONTENT_TYPE).or_insert(text);
+    }
+    response
 }
 
 fn is_initialize(body: &[u8]) -> bool {

@@ -14,7 +14,7 @@ mod tool_call;
 
 use utoipa_axum::routes;
 
-pub(crate) use self::http::receive;
+pub(crate) use self::http::{McpFailure, receive};
 pub(crate) use handover::take_over;
 pub use handover::{Handover, hand_over};
 pub(crate) use sessions::Sessions;

@@ -6,12 +6,32 @@ use http::{HeaderValue, StatusCode, header};
 use serde_json::{Value, json};
 use tenon_types::model::{FaultKind, ModelError};
 use tenon_types::{Code, Error};
+use utoipa::ToSchema;
 
 use crate::failure::status;
 
 pub(super) type Reply<T> = Result<T, Refusal>;
 
 pub(crate) struct Refusal(pub(super) ModelError);
+
+/// An error as OpenAI's clients read it.
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it only describes the reply")]
+pub(crate) struct OpenAiFailure {
+    error: OpenAiError,
+}
+
+#[derive(ToSchema)]
+#[expect(dead_code, reason = "it only describes the reply")]
+struct OpenAiError {
+    message: String,
+    /// OpenAI's own where it has one, and otherwise the host's.
+    code: String,
+    r#type: Option<String>,
+    param: Option<String>,
+    /// What the provider answered.
+    upstream_status: Option<u16>,
+}
 
 impl From<Error> for Refusal {
     fn from(error: Error) -> Self {

@@ -20,8 +20,8 @@ use utoipa::IntoParams;
 use utoipa_axum::routes;
 
 pub(crate) use self::chat::complete;
-pub(crate) use self::error::Refusal;
 use self::error::Reply;
+pub(crate) use self::error::{OpenAiFailure, Refusal};
 use crate::Shared;
 use crate::extract::{Path, Who};
 use crate::routes::{InWorkspace, Routes};

@@ -1,7 +1,8 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use utoipa::ToSchema;
+use utoipa::openapi::{Ref, RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
 
 use crate::limits::{KIB, SizeLimit};
 use crate::model::Money;
@@ -84,11 +85,31 @@ pub struct Voice {
     pub recogniser: Option<PluginName>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct NewAgent {
     pub name: AgentName,
     #[serde(flatten)]
     pub definition: Agent,
+}
+
+/// The derived one would be an `allOf` that nothing satisfies, since `Agent` allows no `name`.
+impl PartialSchema for NewAgent {
+    fn schema() -> RefOr<Schema> {
+        let mut schema = <Agent as PartialSchema>::schema();
+        if let RefOr::T(Schema::Object(object)) = &mut schema {
+            let name = Ref::from_schema_name(<AgentName as ToSchema>::name());
+            object.properties.insert("name".into(), RefOr::Ref(name));
+            object.required.push("name".into());
+            object.description = None;
+        }
+        schema
+    }
+}
+
+impl ToSchema for NewAgent {
+    fn schemas(schemas: &mut Vec<(String, RefOr<Schema>)>) {
+        <Agent as ToSchema>::schemas(schemas);
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]

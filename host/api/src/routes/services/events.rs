@@ -8,11 +8,11 @@ use serde_json::json;
 use tenon_kernel::Following;
 use tenon_types::service::ServiceEvent;
 use tenon_types::view::DeadLetters;
-use utoipa::IntoParams;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use crate::extract::{Path, Query, Who};
-use crate::failure::Reply;
+use crate::failure::{Failure, Reply};
 use crate::routes::Routes;
 use crate::{Shared, event_stream};
 
@@ -53,6 +53,16 @@ struct Interest {
     topic: Option<String>,
 }
 
+/// The data of one server-sent event.
+#[derive(ToSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "it only describes the stream")]
+enum ServiceUpdate {
+    Event(Box<ServiceEvent>),
+    /// The last, as `error`.
+    Failure(Box<Failure>),
+}
+
 /// Follow the events that a service publishes for you.
 ///
 /// The first frame has only the `id` at which the stream begins. Each event has its `id`, and no
@@ -60,7 +70,7 @@ struct Interest {
 #[utoipa::path(
     get, path = "/v1/workspaces/{workspace}/services/{service}/events", tag = "services",
     params(OfService, Interest, ("Last-Event-ID" = Option<u64>, Header, description = "It goes before `after`")),
-    responses((status = 200, description = "Server-sent events", body = ServiceEvent, content_type = "text/event-stream")),
+    responses((status = 200, description = "Server-sent events", body = ServiceUpdate, content_type = "text/event-stream")),
 )]
 async fn follow_service(
     State(app): Shared,
