@@ -164,7 +164,11 @@ pub fn unwatched() -> Progress {
 async fn download(url: &Url, limit: SizeLimit, progress: &Progress) -> Result<Bytes> {
     let (Ok(path), "file") = (url.to_file_path(), url.scheme()) else {
         let bytes = tenon_egress::download(url.clone(), limit.bytes, progress).await;
-        return bytes.map_err(|cause| Error::invalid(format!("cannot download {url}: {cause}")));
+        return bytes.map_err(|cause| {
+            let is_too_large = matches!(cause, tenon_egress::Error::TooLarge { .. });
+            let hint = limit.refusal().hint.filter(|_| is_too_large);
+            Error { hint, ..Error::invalid(format!("cannot download {url}: {cause}")) }
+        });
     };
     let file = tokio::fs::metadata(&path).await.ok().filter(|it| it.is_file());
     let file =

@@ -53,6 +53,8 @@ pub(crate) struct Entrance {
     /// Where its client's WebRTC packets should go.
     pub(crate) addresses: Vec<SocketAddr>,
     pub(crate) closing: CancellationToken,
+    /// It came when the host had all the connections that it may, and gets one refusal.
+    pub(crate) is_surplus: bool,
 }
 
 impl Front {
@@ -61,6 +63,7 @@ impl Front {
         stream: TcpStream,
         from: SocketAddr,
         speaks: Speaks,
+        is_surplus: bool,
     ) -> Option<()> {
         // Otherwise a reply that is written in two pieces waits 40 ms for the first to be acknowledged.
         let _ = stream.set_nodelay(true);
@@ -71,11 +74,14 @@ impl Front {
             .ok()?
             .ok()?;
         if WebRtcPort::begins_ice(first[0]) {
+            if is_surplus {
+                return None;
+            }
             Box::pin(self.app.peers.switchboard.serve_tcp(stream, from, &closing)).await;
             return Some(());
         }
         let addresses = self.port.addresses(stream.local_addr().ok()?.ip());
-        let entrance = Entrance { from: from.ip(), addresses, closing };
+        let entrance = Entrance { from: from.ip(), addresses, closing, is_surplus };
         match speaks {
             Speaks::Http => self.converse(stream, entrance).await,
             // Boxed, so that a plain connection does not carry the room for it.
@@ -105,6 +111,7 @@ impl Front {
             .timer(TokioTimer::new())
             .header_read_timeout(HEADER_TIME)
             .max_buf_size(LARGEST_HEAD)
+            .keep_alive(!entrance.is_surplus)
             .serve_connection(TokioIo::new(stream), service)
             .with_upgrades();
         let mut connection = std::pin::pin!(connection);
@@ -121,7 +128,10 @@ impl Front {
             (visit.visitor, visit.leaving.child_token());
         match is_ice {
             true => self.app.peers.switchboard.serve_tcp(stream, from, &closing).await,
-            false => self.converse(stream, Entrance { from: from.ip(), addresses, closing }).await,
+            false => {
+                let entrance = Entrance { from: from.ip(), addresses, closing, is_surplus: false };
+                self.converse(stream, entrance).await;
+            }
         }
     }
 }

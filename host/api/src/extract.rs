@@ -15,6 +15,7 @@ use tenon_types::{Error, Result, json};
 use tokio::time::timeout;
 
 use crate::failure::{Failure, Reply};
+use crate::intake;
 
 const JSON_LIMIT: SizeLimit = SizeLimit { what: "this request's body", bytes: 2 * MIB, flag: None };
 /// Between two pieces of a body.
@@ -105,7 +106,7 @@ impl Upload {
     }
 
     pub(crate) async fn json<T: DeserializeOwned>(self, limit: SizeLimit) -> Result<T> {
-        let body = self.whole(limit).await?;
+        let body = self.json_text(limit).await?;
         if let Ok(read) = serde_json::from_slice(&body) {
             return Ok(read);
         }
@@ -113,13 +114,22 @@ impl Upload {
         json::typed(json::parse_arguments(&body)?, "the request's body")
     }
 
+    /// For a caller that parses it.
+    pub(crate) async fn json_text(self, limit: SizeLimit) -> Result<Bytes> {
+        let body = self.whole(limit).await?;
+        intake::charge_for_parsing(&body)?;
+        Ok(body)
+    }
+
     pub(crate) async fn whole(mut self, limit: SizeLimit) -> Result<Bytes> {
         let first = self.piece(limit).await?.unwrap_or_default();
+        intake::charge(first.len() as u64)?;
         if self.ended || self.body.is_end_stream() {
             return Ok(first);
         }
         let mut whole = BytesMut::from(first);
         while let Some(piece) = self.piece(limit).await? {
+            intake::charge(piece.len() as u64)?;
             whole.extend_from_slice(&piece);
         }
         Ok(whole.freeze())

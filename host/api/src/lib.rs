@@ -7,6 +7,7 @@ mod event_stream;
 mod extract;
 mod failure;
 mod guard;
+mod intake;
 mod mcp;
 mod metrics;
 mod openai;
@@ -37,8 +38,9 @@ pub use mcp::{Handover, STDIO_PROTOCOL, hand_over};
 pub use server::{Options, WebRtc, serve};
 pub use tls::Tls;
 
-/// Further ones wait in the system's queue, or are refused.
 const MOST_CONNECTIONS: usize = 10_000;
+/// Past those, this many are being told 503. Further ones wait in the system's queue.
+const MOST_SURPLUS: usize = 256;
 
 /// What every handler can reach.
 struct App {
@@ -61,6 +63,10 @@ struct App {
 impl App {
     fn has_room(&self) -> bool {
         self.connections.len() < MOST_CONNECTIONS
+    }
+
+    fn has_room_to_refuse(&self) -> bool {
+        self.connections.len() < MOST_CONNECTIONS + MOST_SURPLUS
     }
 
     /// Edges and offers cost their senders little, and must leave room for the host's own listener.

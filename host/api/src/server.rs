@@ -23,6 +23,8 @@ use crate::{App, Console, Sites, Tls, mcp, openapi};
 /// For the last replies to pass an edge.
 const PARTING: Duration = Duration::from_secs(1);
 const PAUSE: Duration = Duration::from_millis(100);
+/// For a connection that is one too many to send its request and take its refusal.
+const SURPLUS_TIME: Duration = Duration::from_secs(2);
 const ANONYMOUS: Rate = Rate::new(300, Duration::from_secs(60));
 const FAILED_SIGN_INS: Rate = Rate::new(10, Duration::from_secs(5 * 60));
 
@@ -135,14 +137,20 @@ async fn accept(front: &Front, listener: TcpListener, speaks: Speaks) {
     loop {
         match listener.accept().await {
             Ok((stream, from)) => {
-                drop(front.app.connections.spawn(front.clone().greet(stream, from, speaks.clone())))
+                let (connections, is_surplus) = (&front.app.connections, !front.app.has_room());
+                let greeting = front.clone().greet(stream, from, speaks.clone(), is_surplus);
+                if is_surplus {
+                    connections.spawn(timeout(SURPLUS_TIME, greeting));
+                } else {
+                    connections.spawn(greeting);
+                }
             }
             Err(cause) => {
                 tracing::warn!("cannot accept a connection: {cause}");
                 sleep(PAUSE).await;
             }
         }
-        while !front.app.has_room() {
+        while !front.app.has_room_to_refuse() {
             sleep(PAUSE).await;
         }
     }

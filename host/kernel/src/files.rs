@@ -263,7 +263,9 @@ fn explain(path: &Path, cause: &io::Error) -> Error {
         ErrorKind::PermissionDenied => {
             Error::forbidden(format!("`{path}` is not a file within the workspace's folder"))
         }
-        ErrorKind::InvalidFilename => Error::invalid(format!("a name in `{path}` is too long")),
+        ErrorKind::InvalidFilename => {
+            Error::invalid(format!("`{path}`, or a name in it, is too long for the file system"))
+        }
         ErrorKind::FileTooLarge => {
             Error::new(Code::TooLarge, format!("`{path}` has more than {LONGEST_LISTING} entries"))
         }

@@ -135,6 +135,11 @@ impl Kernel {
         &self.limits
     }
 
+    /// `--max-memory`, or what stands for it.
+    pub fn memory_for_calls(&self) -> u64 {
+        self.runtime.memory().capacity()
+    }
+
     pub fn is_ready(&self) -> bool {
         self.snapshot.load().ready
     }

@@ -113,7 +113,7 @@ impl FromStr for UserName {
             return Ok(Self(name.into()));
         }
         Err(Error::invalid(format!(
-            "`{}` is not a valid user name: use an email address, or letters, digits and `._-`",
+            "`{}` is not a valid user name: use an email address, or letters, digits and `._-`, in up to {LONGEST} bytes",
             text::excerpt(given)
         )))
     }

@@ -28,7 +28,7 @@ use crate::failure::Failure;
 use crate::mcp::ENVELOPE;
 use crate::routes::{RESOURCE_METADATA, is_a_services_path};
 use crate::short_cut::ShortCut;
-use crate::{App, console, openai, peers, preview, service_site};
+use crate::{App, MOST_CONNECTIONS, console, intake, openai, peers, preview, service_site};
 
 const LIVENESS_PATH: &str = "/healthz";
 const HEALTH_PATHS: [&str; 2] = [LIVENESS_PATH, "/readyz"];
@@ -64,6 +64,13 @@ impl Guard {
     ) -> Response {
         let peer = entrance.from;
         self.visited.store(true, Relaxed);
+        // A host that is full is alive, and must not be restarted for it.
+        if entrance.is_surplus && request.uri().path() != LIVENESS_PATH {
+            let (head, body) = request.into_parts();
+            let message = format!("the host is at its limit of {MOST_CONNECTIONS} connections");
+            let error = Error::new(Code::Unavailable, message).hint("try again shortly");
+            return refusal(&head, body, error);
+        }
         let host = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
         if let Some(site) = host.and_then(|host| self.app.kernel.service_site(host)) {
             let address = Address::of(peer, request.headers(), &self.proxies);
@@ -159,7 +166,7 @@ impl Guard {
         let signed = kernel.check_signature(signature, head.method.as_str(), target)?;
         let mut limit = kernel.limits().payload_limit();
         (limit.what, limit.bytes) = ("the body of a signed request", limit.bytes + ENVELOPE);
-        let whole = Upload::new(std::mem::take(body)).whole(limit).await?;
+        let whole = intake::within(kernel, Upload::new(std::mem::take(body)).whole(limit)).await?;
         *body = whole.clone().into();
         kernel.accept_signed(signed, &whole).await
     }
@@ -209,9 +216,11 @@ pub(crate) async fn route(
     }
     if let Some(who) = principal {
         if let Some(short_cut) = ShortCut::of(&head.method, &head.uri) {
-            return short_cut.take(app, &who, &head, Upload::new(body)).await;
+            let body = Upload::new(body);
+            return intake::within(&app.kernel, short_cut.take(app, &who, &head, body)).await;
         }
         head.extensions.insert(who);
     }
-    router.clone().call(Request::from_parts(head, body)).await.into_response()
+    let request = Request::from_parts(head, body);
+    intake::within(&app.kernel, router.clone().call(request)).await.into_response()
 }

@@ -70,8 +70,8 @@ pub(crate) async fn receive(
 ) -> Reply<Response> {
     app.kernel.authorise(who, workspace, Action::ListTools)?;
     let mut limit = app.kernel.limits().payload_limit();
-    limit.bytes += ENVELOPE;
-    let body = body.whole(limit).await?;
+    (limit.what, limit.bytes) = ("a message with its arguments", limit.bytes + ENVELOPE);
+    let body = body.json_text(limit).await?;
     let body = body.slice_ref(json::without_bom(&body));
     if !head.headers.contains_key(SESSION_HEADER)
         && let Some(call) = ToolCall::parse(&body)

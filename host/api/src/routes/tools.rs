@@ -87,7 +87,8 @@ pub(crate) async fn call(
     with_logs: bool,
     body: Upload,
 ) -> Reply<Json<CallResult>> {
-    let arguments = json::parse_arguments(&body.whole(app.kernel.limits().payload_limit()).await?)?;
+    let arguments =
+        json::parse_arguments(&body.json_text(app.kernel.limits().payload_limit()).await?)?;
     reply(
         app.kernel.call(who, Call { workspace, tool, arguments, progress: None }).await,
         with_logs,

@@ -93,6 +93,10 @@ impl Outbound {
             None if matches!(error, EgressError::BadRequest(_) | EgressError::Unscannable(_)) => {
                 ledger.deny_with(&error.to_string(), None);
             }
+            // wasmtime does not pass on the code of a body's error, so the guest cannot name this.
+            None if matches!(error, EgressError::TooLarge { .. }) => {
+                ledger.deny_with(&error.to_string(), None);
+            }
             None => ledger.log(LogLevel::Warn, &format!("an HTTP request failed: {error}")),
         }
         Failed::Egress(error)

@@ -66,7 +66,8 @@ async fn call_method(
     Query(options): Query<CallOptions>,
     body: Upload,
 ) -> Reply<Json<CallResult>> {
-    let arguments = json::parse_arguments(&body.whole(app.kernel.limits().payload_limit()).await?)?;
+    let arguments =
+        json::parse_arguments(&body.json_text(app.kernel.limits().payload_limit()).await?)?;
     let call = Call { workspace: &at.workspace, tool: &at.method, arguments, progress: None };
     reply(app.kernel.call_method(&who, &at.service, call).await, options.logs)
 }
