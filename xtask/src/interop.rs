@@ -72,6 +72,11 @@ pub(crate) const SUITES: &[Task] = &[
         about: "three nodes on real servers, through five faults",
         run: cluster,
     },
+    Task {
+        name: "limits",
+        about: "just past each stated limit, and overload, under a cap on memory",
+        run: limits,
+    },
     Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
 ];
 
@@ -345,6 +350,22 @@ pub(crate) fn among_servers(workspace: &Workspace, program: &str) -> Result<Comm
         .env("NATS_BIN", programs::nats_server(&workspace.tools())?)
         .env("WEED_BIN", programs::seaweedfs(&workspace.tools())?);
     Ok(command)
+}
+
+/// Its scripts start their own hosts.
+fn limits(workspace: &Workspace) -> Result<()> {
+    if !cfg!(target_os = "linux") {
+        eprintln!("skipped: the cap on a host's memory needs Linux");
+        return Ok(());
+    }
+    Scripts::install(workspace, "tests/interop/limits")?
+        .command("pytest")
+        .env("TENON_BIN", workspace.dev_host()?)
+        .env("TENON_CACHE", workspace.tools().join("limits-compiled"))
+        .env("PROBE_WASM", workspace.fixture("probe")?)
+        .env("LEDGER_WASM", workspace.fixture("ledger")?)
+        .env("REPOSITORY", &workspace.root)
+        .run()
 }
 
 /// The tests that `cargo test` runs for a few rounds.

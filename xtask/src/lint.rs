@@ -30,6 +30,7 @@ const PYTHON: &[&str] = &[
     "tests/interop/fleet",
     "tests/interop/guests",
     "tests/interop/knowledge",
+    "tests/interop/limits",
     "tests/interop/mcp",
     "tests/interop/models",
     "tests/interop/models/weights",
