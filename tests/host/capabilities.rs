@@ -54,6 +54,17 @@ fn stored_values_survive_a_kill() {
 }
 
 #[test]
+fn keys_are_listed_across_pages() {
+    let host = Host::with_probe("");
+    let keys: Vec<String> = (0..2100).map(|number| format!("key {number:04}")).collect();
+    for some in keys.chunks(700) {
+        let entries = Value::from_iter(some.iter().map(|key| (key, "")));
+        host.call("probe_kv_set_many", json!({"entries": entries})).result();
+    }
+    assert_eq!(host.call("probe_kv_keys", json!({})).result(), json!(keys));
+}
+
+#[test]
 fn storage_is_private_to_a_workspace_a_plugin_a_copy_and_a_bucket() {
     let host = Host::with_probe("");
     host.run_with("plugin install --name probe2", &[fixture("probe")]).ok();

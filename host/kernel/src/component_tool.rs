@@ -223,7 +223,7 @@ impl KeyValues for Surroundings {
         self.key_values.increment(bucket, key, delta).await
     }
 
-    async fn keys(&self, bucket: &str, skip: u64, most: usize) -> Result<Vec<String>> {
-        self.key_values.keys(bucket, skip, most).await
+    async fn keys(&self, bucket: &str, first: &str, skip: u64, most: usize) -> Result<Vec<String>> {
+        self.key_values.keys(bucket, first, skip, most).await
     }
 }

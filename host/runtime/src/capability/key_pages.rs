@@ -8,8 +8,6 @@ use tenon_types::Result;
 use super::KeyValues;
 
 const KEYS_PER_PAGE: usize = 1000;
-/// With the last key of the page before, and the first of the next.
-const WINDOW: usize = KEYS_PER_PAGE + 2;
 
 #[derive(Clone)]
 pub(super) struct Bookmark {
@@ -24,22 +22,16 @@ pub(super) async fn read(
     cursor: u64,
     left: Option<Bookmark>,
 ) -> Result<(Vec<String>, Option<Bookmark>)> {
-    let last = left.filter(|left| left.cursor == cursor).map(|left| left.last);
-    let mut start = cursor.saturating_sub(u64::from(last.is_some()));
-    let mut keys = storage.keys(bucket, start, WINDOW).await?;
-    let mut given = 0;
-    if let Some(last) = &last {
-        while start > 0 && keys.first().is_none_or(|first| first > last) {
-            start = start.saturating_sub(KEYS_PER_PAGE as u64);
-            keys = storage.keys(bucket, start, WINDOW).await?;
-        }
-        given = keys.partition_point(|key| key <= last);
-    }
-    let has_more = keys.len() == WINDOW || keys.len() - given > KEYS_PER_PAGE;
-    let page: Vec<String> = keys.into_iter().skip(given).take(KEYS_PER_PAGE).collect();
-    let cursor = start + (given + page.len()) as u64;
-    let next = page.last().cloned().or(last).filter(|_| has_more);
-    Ok((page, next.map(|last| Bookmark { cursor, last })))
+    let (first, skip) = match left.filter(|left| left.cursor == cursor) {
+        Some(left) => (left.last + "\0", 0),
+        None => (String::new(), cursor),
+    };
+    let mut keys = storage.keys(bucket, &first, skip, KEYS_PER_PAGE + 1).await?;
+    let has_more = keys.len() > KEYS_PER_PAGE;
+    keys.truncate(KEYS_PER_PAGE);
+    let cursor = cursor.saturating_add(keys.len() as u64);
+    let next = keys.last().filter(|_| has_more).map(|last| Bookmark { cursor, last: last.clone() });
+    Ok((keys, next))
 }
 
 #[cfg(test)]
@@ -66,8 +58,8 @@ mod tests {
             unreachable!()
         }
 
-        async fn keys(&self, _: &str, skip: u64, most: usize) -> Result<Vec<String>> {
-            Ok(self.0.lock().iter().skip(skip as usize).take(most).cloned().collect())
+        async fn keys(&self, _: &str, first: &str, skip: u64, most: usize) -> Result<Vec<String>> {
+            Ok(self.0.lock().range(first.to_owned()..).skip(skip as usize).take(most).cloned().collect())
         }
     }
 

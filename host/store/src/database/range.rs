@@ -71,15 +71,13 @@ impl Rows<'_> {
         }
     }
 
-    /// The keys alone, in ascending order.
-    pub(crate) async fn keys(&self, skip: u32, most: usize) -> Result<Vec<String>> {
-        let select = format!(
-            "SELECT VALUE record::id(id).last() FROM type::record('{}', $prefix..{})
-                LIMIT {most} START {skip}",
-            self.table,
-            self.id(PAST_ALL)
-        );
-        self.database.run(&select, self.variables()).await
+    /// The keys alone, from `first` on.
+    pub(crate) async fn keys(&self, first: &str, skip: u32, most: usize) -> Result<Vec<String>> {
+        let range = start_of(&format!("{}:{}..{}", self.table, self.id("$first"), self.id(PAST_ALL)));
+        let select = format!("SELECT VALUE record::id(id).last() FROM {range} LIMIT {most} START {skip}");
+        let mut variables = self.variables();
+        variables.push(("first", first.to_owned().into_value()));
+        self.database.run(&select, variables).await
     }
 
     /// Of the expression `weight`. Not at one moment, since SurrealDB would hold all the rows at once.
@@ -252,7 +250,7 @@ mod tests {
         let own = rows(&database, "b");
         assert_eq!(own.sum("size").await.unwrap(), 2 * COUNT as u64);
         own.delete(keys[2].clone()..keys[800].clone(), 100).await.unwrap();
-        assert_eq!(own.keys(1, 2).await.unwrap(), [keys[1].clone(), keys[800].clone()]);
+        assert_eq!(own.keys("", 1, 2).await.unwrap(), [keys[1].clone(), keys[800].clone()]);
         own.delete_all(100).await.unwrap();
         for (prefix, left) in [("a", 7), ("b", 0), ("c", 7)] {
             assert_eq!(rows(&database, prefix).sum("size").await.unwrap(), left);
