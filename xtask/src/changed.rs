@@ -9,9 +9,10 @@ use anyhow::Result;
 
 use crate::Task;
 use crate::process::CommandExt as _;
+use crate::scripts::SHARED;
 use crate::workspace::Workspace;
 
-/// Each with the paths that are its code, beside its own folder. `cargo test` covers the rest of the host.
+/// Each with the paths that are its code, beside its own folder and the shared one. `cargo test` covers the rest of the host.
 const SLOW: &[(&str, &[&str])] = &[
     ("agents", &["host/agent", "host/kernel/src/triggers", "plugins/workflows"]),
     (
@@ -92,7 +93,7 @@ impl Receipt {
         let git = |arguments: &[&str]| {
             let mut git = Command::new("git");
             git.current_dir(&workspace.root).args(arguments).arg("--").args(*paths);
-            git.arg(format!("tests/interop/{suite}")).read().ok()
+            git.arg(SHARED).arg(format!("tests/interop/{suite}")).read().ok()
         };
         git(&["status", "--porcelain"]).filter(|changes| changes.trim().is_empty())?;
         Some(Self {

@@ -16,9 +16,6 @@ use crate::web::{self, Web};
 use crate::workspace::Workspace;
 use crate::{changed, dist, llama, programs, rust_client};
 
-/// The fleet's devices use its client.
-pub(crate) const PEERS: &str = "tests/interop/peers";
-
 pub(crate) const SUITES: &[Task] = &[
     Task { name: "mcp", about: "the official MCP clients and conformance suite", run: mcp },
     Task { name: "guests", about: "components built by componentize-py and jco", run: guests },
@@ -243,7 +240,8 @@ fn knowledge(workspace: &Workspace) -> Result<()> {
 
 /// Its scripts start their own hosts.
 fn peers(workspace: &Workspace) -> Result<()> {
-    let (scripts, binary) = (Scripts::install(workspace, PEERS)?, workspace.dev_host()?);
+    let scripts = Scripts::install(workspace, "tests/interop/peers")?;
+    let binary = workspace.dev_host()?;
     let python = scripts
         .command("pytest")
         .env("TENON_BIN", &binary)
@@ -268,8 +266,6 @@ fn peers(workspace: &Workspace) -> Result<()> {
 fn fleet(workspace: &Workspace) -> Result<()> {
     Scripts::install(workspace, "tests/interop/fleet")?
         .command("pytest")
-        .env("PYTHONPATH", workspace.root.join(PEERS))
-        .env("PYTHONDONTWRITEBYTECODE", "1")
         .env("TENON_BIN", workspace.dev_host()?)
         .env("LIBFAKETIME", programs::libfaketime(&workspace.tools())?)
         .env("DOCS", workspace.root.join("docs"))
@@ -344,8 +340,6 @@ fn cluster(workspace: &Workspace) -> Result<()> {
 pub(crate) fn among_servers(workspace: &Workspace, program: &str) -> Result<Command> {
     let mut command = Scripts::install(workspace, "tests/interop/cluster")?.command(program);
     command
-        .env("PYTHONPATH", workspace.root.join(PEERS))
-        .env("PYTHONDONTWRITEBYTECODE", "1")
         .env("SURREAL_BIN", workspace.surreal()?)
         .env("NATS_BIN", programs::nats_server(&workspace.tools())?)
         .env("WEED_BIN", programs::seaweedfs(&workspace.tools())?);

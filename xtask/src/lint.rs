@@ -5,10 +5,10 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::process::CommandExt as _;
-use crate::scripts::{Scripts, copy_folder, remove};
+use crate::programs;
+use crate::scripts::{SHARED, Scripts, copy_folder, remove};
 use crate::web::{self, Web};
 use crate::workspace::Workspace;
-use crate::{interop, programs};
 
 /// Types are checked against the packages that each of these installs.
 const TYPESCRIPT: &[&str] = &[
@@ -79,12 +79,11 @@ pub(crate) fn run(workspace: &Workspace) -> Result<()> {
         let mut mypy = linters.command("mypy");
         mypy.current_dir(scripts.copy()).args(["--cache-dir=../mypy", "--python-executable"]);
         mypy.arg(scripts.python());
-        let uses_peers = folder.ends_with("fleet") || folder.ends_with("cluster");
-        mypy.envs(uses_peers.then(|| ("MYPYPATH", workspace.root.join(interop::PEERS))));
+        scripts.show_modules_to_mypy(&mut mypy);
         checks.push(mypy);
     }
     // They depend on no package.
-    for folder in ["sdk/plugin/python", "plugins/sandboxes/python"] {
+    for folder in ["sdk/plugin/python", "plugins/sandboxes/python", SHARED] {
         let mut mypy = linters.command("mypy");
         mypy.current_dir(workspace.root.join(folder)).arg("--cache-dir=/dev/null");
         checks.push(mypy);

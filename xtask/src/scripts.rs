@@ -11,6 +11,11 @@ use crate::node;
 use crate::process::{CommandExt as _, require};
 use crate::workspace::Workspace;
 
+/// Python modules that every suite may import.
+pub(crate) const SHARED: &str = "tests/interop/shared";
+/// The suites whose devices use the client of the suite `peers`.
+const WITH_DEVICES: &[&str] = &["cluster", "fleet", "soak"];
+
 /// A folder with a `package.json`, a `requirements.txt` or both, ready to run.
 ///
 /// Node.js looks for packages in the folders above a script, so the scripts run from a copy:
@@ -23,6 +28,8 @@ use crate::workspace::Workspace;
 pub(crate) struct Scripts {
     home: PathBuf,
     path: OsString,
+    /// Where a suite finds the Python modules that are not its own.
+    modules: Option<OsString>,
 }
 
 impl Scripts {
@@ -36,7 +43,8 @@ impl Scripts {
         }
         path.extend(env::split_paths(&env::var_os("PATH").unwrap_or_default()));
 
-        let scripts = Self { home, path: env::join_paths(path)? };
+        let modules = modules_for(&workspace.root, folder)?;
+        let scripts = Self { home, path: env::join_paths(path)?, modules };
         remove(&scripts.copy())?;
         copy_folder(&source, &scripts.copy()).with_context(|| format!("cannot copy {folder}"))?;
         scripts.when_changed(folder, "package.json", Self::install_from_npm)?;
@@ -54,7 +62,19 @@ impl Scripts {
     pub(crate) fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.copy()).env("PATH", &self.path);
+        if let Some(modules) = &self.modules {
+            // They lie in the checkout, which is to stay clean.
+            command.env("PYTHONPATH", modules).env("PYTHONDONTWRITEBYTECODE", "1");
+        }
+        self.show_modules_to_mypy(&mut command);
         command
+    }
+
+    /// `command` is mypy, or may run it.
+    pub(crate) fn show_modules_to_mypy(&self, command: &mut Command) {
+        if let Some(modules) = &self.modules {
+            command.env("MYPYPATH", modules);
+        }
     }
 
     pub(crate) fn copy(&self) -> PathBuf {
@@ -103,6 +123,16 @@ impl Scripts {
             .args(["install", "--quiet", "--disable-pip-version-check", "-r", "requirements.txt"])
             .run()
     }
+}
+
+/// `None` for a folder that is no suite.
+fn modules_for(root: &Path, folder: &str) -> Result<Option<OsString>> {
+    let Some(suite) = folder.strip_prefix("tests/interop/") else { return Ok(None) };
+    let mut folders = vec![root.join(SHARED)];
+    if WITH_DEVICES.contains(&suite) {
+        folders.push(root.join("tests/interop/peers"));
+    }
+    Ok(Some(env::join_paths(folders)?))
 }
 
 pub(crate) fn remove(folder: &Path) -> Result<()> {

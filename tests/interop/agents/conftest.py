@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("host")
+pytest.register_assert_rewrite("host", "host_process")
 
 from host import Host  # noqa: E402
 from web import serving  # noqa: E402

@@ -1,43 +1,32 @@
 """A host that a test starts itself, so that it can kill it."""
 
 import json
-import os
 import signal
-import subprocess
 import time
 import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import httpx2
 
-T = TypeVar("T")
+from host_process import HostProcess, eventually
+
 WORKSPACE = "/v1/workspaces/default"
 
 http = httpx2.Client(timeout=120, trust_env=False, limits=httpx2.Limits(keepalive_expiry=0))
-
-
-def eventually(probe: Callable[[], T | None], seconds: float = 30) -> T:
-    deadline = time.monotonic() + seconds
-    while not (answer := probe()):
-        assert time.monotonic() < deadline, f"waited {seconds} s for {probe}"
-        time.sleep(0.02)
-    return answer
 
 
 def new_name(stem: str) -> str:
     return f"{stem}-{uuid.uuid4().hex[:8]}"
 
 
-class Host:
+class Host(HostProcess):
     def __init__(self, folder: Path, cache: Path) -> None:
-        self.data, self.log = folder / "data", folder / "log"
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("TENON_")}
-        self.environment = {**inherited, "TENON_DATA": str(self.data), "TENON_CACHE": str(cache)}
-        self.url = self.token = ""
-        self.process = self.spawn()
+        super().__init__(folder, {"TENON_CACHE": str(cache)})
+        self.token = ""
+        self.spawn()
 
     @classmethod
     @contextmanager
@@ -50,48 +39,17 @@ class Host:
         finally:
             host.kill()
 
-    def spawn(self) -> subprocess.Popen[bytes]:
-        (self.data / "host.json").unlink(missing_ok=True)
-        command = [os.environ["TENON_BIN"], "serve", "--listen", "127.0.0.1:0"]
-        with self.log.open("a") as log:
-            return subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
-
-    def kill(self) -> None:
-        process = self.process
-        process.kill()
-        process.wait()
-
     def revive(self) -> None:
         """Waits until it is ready, and starts it again as often as it is killed meanwhile."""
 
         def is_ready() -> bool:
+            assert self.process
             if (status := self.process.poll()) is not None:
                 assert status == -signal.SIGKILL, self.log.read_text()
-                self.process = self.spawn()
-            with suppress(FileNotFoundError, ValueError, httpx2.TransportError):
-                self.url = json.loads((self.data / "host.json").read_text())["url"]
-                return http.get(f"{self.url}/readyz").is_success
-            return False
+                self.spawn()
+            return self.answers()
 
         eventually(is_ready, seconds=180)
-
-    def tenon(self, *arguments: str, stdin: str = "") -> str:
-        """Runs the command line as the administrator. It must succeed."""
-        done = subprocess.run(
-            [os.environ["TENON_BIN"], *arguments],
-            env=self.environment,
-            input=stdin,
-            capture_output=True,
-            text=True,
-            timeout=120,
-            check=False,
-        )
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    @property
-    def admin_token(self) -> str:
-        return (self.data / "admin.token").read_text().strip()
 
     def send(
         self, method: str, path: str, body: Any = None, *, token: str = "", key: str = ""

@@ -8,7 +8,8 @@ from typing import Any
 
 import pytest
 
-from host import Host, eventually, parts
+from host import Host, parts
+from host_process import eventually
 from world import World, orders
 
 Clock = Callable[[float], None]

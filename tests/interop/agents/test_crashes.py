@@ -11,7 +11,8 @@ from typing import Any
 import httpx2
 import pytest
 
-from host import Host, eventually, new_name, parts
+from host import Host, new_name, parts
+from host_process import eventually
 from world import Moment, World, orders
 
 STEPS = 10

@@ -8,7 +8,8 @@ import httpx2
 import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from host import Host, eventually, http, new_name, parts
+from host import Host, http, new_name, parts
+from host_process import eventually
 from world import World
 
 BODY = '{"type": "order.paid", "data": {"by": "Åse"}}'

@@ -3,7 +3,7 @@ from collections.abc import Iterator
 
 import pytest
 
-pytest.register_assert_rewrite("load", "nodes", "waiting")
+pytest.register_assert_rewrite("host_process", "load", "nodes")
 
 from nodes import Node, node_of, running  # noqa: E402
 from outside import Outside  # noqa: E402

@@ -12,8 +12,8 @@ from threading import Event
 from typing import Any
 
 import httpx2
-from waiting import eventually
 
+from host_process import eventually
 from nodes import Node
 from outside import STEPS, Outside
 

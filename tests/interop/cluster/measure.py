@@ -15,8 +15,8 @@ from pathlib import Path
 import on_websocket
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from peer import Peer
-from waiting import eventually
 
+from host_process import eventually
 from nodes import Node, node_of, running
 from servers import Servers
 

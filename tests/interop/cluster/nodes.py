@@ -1,75 +1,39 @@
 """A host, alone or as a node, that keeps its port through restarts."""
 
 import json
-import os
 import shutil
 import signal
 import subprocess
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import httpx2
-from waiting import eventually
 
+from host_process import HostProcess, eventually
 from servers import LOOPBACK, Servers, free_ports
 
 http = httpx2.Client(timeout=60, trust_env=False, limits=httpx2.Limits(keepalive_expiry=0))
 
 
-class Node:
+class Node(HostProcess):
+    withheld = ("TENON_", "AWS_")
+
     def __init__(self, folder: Path, settings: Mapping[str, str]) -> None:
-        self.data, self.log = folder / "data", folder / "log"
-        self.data.mkdir(parents=True)
+        super().__init__(folder, settings)
+        self.data.mkdir()
         self.address = f"{LOOPBACK}:{free_ports(1)[0]}"
-        self.url, self.binary = f"http://{self.address}", os.environ["TENON_BIN"]
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("TENON_", "AWS_"))}
-        self.environment = {**inherited, **settings, "TENON_DATA": str(self.data)}
-        self.process: subprocess.Popen[bytes] | None = None
-
-    def spawn(self) -> None:
-        command = [self.binary, "serve", "--listen", self.address]
-        with self.log.open("a") as log:
-            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
-
-    def is_ready(self) -> bool:
-        assert self.process
-        assert self.process.poll() is None, self.log.read_text()
-        with suppress(httpx2.TransportError):
-            return http.get(f"{self.url}/readyz").is_success
-        return False
-
-    def start(self) -> None:
-        self.spawn()
-        eventually(self.is_ready, seconds=300)
+        self.url = f"http://{self.address}"
 
     def send_signal(self, which: signal.Signals) -> None:
         assert self.process
         self.process.send_signal(which)
 
-    def stop(self, how: signal.Signals) -> int | None:
-        if not self.process:
-            return None
-        self.send_signal(how)
-        return self.process.wait(timeout=60)
-
-    def run(self, line: str, *more: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
-        """Runs the command line as the administrator."""
-        return subprocess.run(
-            [self.binary, *line.split(), *more],
-            env=self.environment,
-            input=stdin,
-            capture_output=True,
-            text=True,
-            timeout=300,
-            check=False,
-        )
-
-    def tenon(self, line: str, *more: str, stdin: str = "") -> str:
-        done = self.run(line, *more, stdin=stdin)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
+    def run(self, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
+        """The first argument may hold several, with spaces between them."""
+        line, *more = arguments
+        return super().run(*line.split(), *more, stdin=stdin)
 
     @property
     def token(self) -> str:
@@ -151,4 +115,4 @@ def running(*nodes: Node) -> Iterator[None]:
         yield
     finally:
         for node in nodes:
-            node.stop(signal.SIGKILL)
+            node.kill()

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from waiting import eventually
+from host_process import eventually
 
 LOOPBACK = "127.0.0.1"
 BUCKET = "tenon"

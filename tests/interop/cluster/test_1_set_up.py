@@ -11,8 +11,8 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
-from waiting import eventually
 
+from host_process import eventually
 from nodes import Node, http, node_of
 from outside import Outside
 from servers import Servers

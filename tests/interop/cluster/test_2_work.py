@@ -12,8 +12,8 @@ from typing import Any
 import on_websocket
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from peer import Peer
-from waiting import eventually
 
+from host_process import eventually
 from nodes import Node
 from outside import Outside
 

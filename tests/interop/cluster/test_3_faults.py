@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import httpx2
 import pytest
-from waiting import eventually
 
+from host_process import eventually
 from load import Load
 from nodes import Node
 from outside import Outside

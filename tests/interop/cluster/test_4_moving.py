@@ -5,8 +5,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from waiting import eventually
-
+from host_process import eventually
 from nodes import Node, http, lend_cache, node_of, running
 from servers import Servers
 

@@ -3,7 +3,7 @@ from typing import Any
 
 import pytest
 
-pytest.register_assert_rewrite("host")
+pytest.register_assert_rewrite("host", "host_process")
 
 import corpus  # noqa: E402
 from host import Host, Knowledge  # noqa: E402

@@ -1,62 +1,34 @@
 """The real host, on a data folder of its own."""
 
-import json
 import os
-import subprocess
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import httpx2
 
+from host_process import HostProcess
+
 http = httpx2.Client(timeout=120, trust_env=False, limits=httpx2.Limits(keepalive_expiry=0))
 
 
-class Host:
-    def __init__(self, folder: Path) -> None:
-        self.data, self.log, self.url = folder / "data", folder / "log", ""
-        cache = os.environ.get("TENON_CACHE", str(folder / "compiled"))
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("TENON_")}
-        self.environment = {**inherited, "TENON_DATA": str(self.data), "TENON_CACHE": cache}
-        command = [os.environ["TENON_BIN"], "serve", "--listen", "127.0.0.1:0"]
-        with self.log.open("a") as log:
-            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
-
+class Host(HostProcess):
     @classmethod
     @contextmanager
     def running(cls, folder: Path) -> Iterator["Host"]:
-        host = cls(folder)
+        host = cls(folder, {"TENON_CACHE": os.environ.get("TENON_CACHE", str(folder / "compiled"))})
         try:
-            host.wait_until_ready()
+            host.start()
             yield host
         finally:
-            host.process.kill()
-            host.process.wait()
-
-    def wait_until_ready(self) -> None:
-        deadline = time.monotonic() + 300
-        while self.process.poll() is None and time.monotonic() < deadline:
-            with suppress(FileNotFoundError, ValueError, httpx2.TransportError):
-                self.url = json.loads((self.data / "host.json").read_text())["url"]
-                if http.get(f"{self.url}/readyz").is_success:
-                    return
-            time.sleep(0.05)
-        raise AssertionError(f"the host did not start:\n{self.log.read_text()}")
-
-    def tenon(self, *arguments: str) -> None:
-        """Runs the command line as the administrator. It must succeed."""
-        command = [os.environ["TENON_BIN"], *arguments]
-        done = subprocess.run(
-            command, env=self.environment, capture_output=True, text=True, timeout=300, check=False
-        )
-        assert done.returncode == 0, done.stderr
+            host.kill()
 
     def post(self, path: str, body: Any) -> Any:
         """As the administrator. It must succeed."""
-        token = (self.data / "admin.token").read_text().strip()
-        answer = http.post(self.url + path, json=body, headers={"Authorization": f"Bearer {token}"})
+        admin = {"Authorization": f"Bearer {self.admin_token}"}
+        answer = http.post(self.url + path, json=body, headers=admin)
         assert answer.is_success, answer.text
         return answer.json()
 

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("collector", "hosts")
+pytest.register_assert_rewrite("collector", "host_process", "hosts")
 
 from outside import Server, answer, serving  # noqa: E402
 

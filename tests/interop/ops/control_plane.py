@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 
-from hosts import eventually
+from host_process import eventually
 from programs import alone_in, free_port, running
 
 TOKEN = "token-of-the-test"

@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from hosts import Host, eventually
+from host_process import eventually
+from hosts import Host
 
 KEY = "sk-of-the-scripted-vendor"
 USAGE = {"prompt_tokens": 30, "completion_tokens": 7, "prompt_tokens_details": {"cached_tokens": 8}}

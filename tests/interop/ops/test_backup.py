@@ -15,7 +15,8 @@ from typing import Any
 import httpx2
 import pytest
 
-from hosts import Host, eventually
+from host_process import eventually
+from hosts import Host
 
 LEDGER = "W/services/ledger/methods"
 WRITERS = 4

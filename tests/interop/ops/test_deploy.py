@@ -18,7 +18,8 @@ import httpx2
 import pytest
 
 from control_plane import ApiServer, api_server
-from hosts import eventually, http
+from host_process import eventually
+from hosts import http
 from programs import alone_in, free_port, running
 from unpacked import Machine, unpack
 

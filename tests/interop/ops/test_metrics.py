@@ -12,7 +12,8 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from prometheus_client.samples import Sample
 
-from hosts import Host, eventually
+from host_process import eventually
+from hosts import Host
 from outside import Server, await_run, begin_run, furnish, orders
 
 

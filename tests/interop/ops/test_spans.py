@@ -14,7 +14,8 @@ import httpx2
 import pytest
 
 from collector import Caller, all_spans, await_trace, outline
-from hosts import Host, eventually
+from host_process import eventually
+from hosts import Host
 from outside import KEY, Reply, Request, Server, await_run, begin_run, furnish, orders, serving
 
 CALL = "POST /v1/workspaces/{workspace}/tools/{tool}"

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 
 import pytest
 
-pytest.register_assert_rewrite("host")
+pytest.register_assert_rewrite("host", "host_process")
 
 from host import Host  # noqa: E402
 

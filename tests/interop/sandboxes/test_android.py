@@ -10,7 +10,8 @@ from typing import Any
 import pytest
 from adb_mock import PICTURE, Device, Server
 
-from host import Host, eventually
+from host import Host
+from host_process import eventually
 
 FIRST, SECOND = "emulator-5554", "R58M123"
 

@@ -34,7 +34,7 @@ def mount(folder: Path) -> list[str]:
 
 def add(host: Host, folder: Path, name: str, *rest: str) -> str:
     """Gives all that it prints."""
-    done = host.attempt("mcp-server", "add", name, *mount(folder), *rest)
+    done = host.run("mcp-server", "add", name, *mount(folder), *rest)
     assert done.returncode == 0, done.stderr
     return done.stdout + done.stderr
 
@@ -95,21 +95,21 @@ def test_a_real_secret_is_announced_and_scrubbed(host: Host, folder: Path) -> No
     assert "(real value)" in listed
     assert KEY not in f"{state} {host.failure('keyed_die')} {listed} {host.tenon('grants')}"
 
-    again = host.attempt("mcp-server", "add", "keyed", "--env", f"API_KEY={KEY}2", "--", "false")
+    again = host.run("mcp-server", "add", "keyed", "--env", f"API_KEY={KEY}2", "--", "false")
     assert "tenon secret set mcp-keyed-API_KEY" in again.stderr
     assert host.call("keyed_state")["length"] == len(KEY)
 
 
 def test_any_other_secret_is_refused(host: Host) -> None:
     host.tenon("secret", "set", "BOUND", "--host", "api.example", stdin=KEY)
-    done = host.attempt("mcp-server", "add", "bound", "--secret", "BOUND", "--", "true")
+    done = host.run("mcp-server", "add", "bound", "--secret", "BOUND", "--", "true")
     assert done.returncode != 0
     assert "tenon secret set BOUND --in-sandbox" in done.stderr
 
 
 def test_a_server_that_cannot_start_says_why_and_leaves_nothing(host: Host) -> None:
     program = ["sh", "-c", 'echo "bad key $API_KEY" >&2; exit 3']
-    done = host.attempt("mcp-server", "add", "broken", "--env", f"API_KEY={KEY}", "--", *program)
+    done = host.run("mcp-server", "add", "broken", "--env", f"API_KEY={KEY}", "--", *program)
     assert "exited with 3" in done.stderr
     assert "bad key" in done.stderr
     assert "broken" not in host.tenon("mcp-server", "list") + host.tenon("secret", "list")
@@ -117,7 +117,7 @@ def test_a_server_that_cannot_start_says_why_and_leaves_nothing(host: Host) -> N
 
 def test_a_secret_is_scrubbed_from_a_failed_listing(host: Host) -> None:
     program = ["sh", "-c", 'echo "bad key $API_KEY" >&2']
-    done = host.attempt("mcp-server", "add", "loud", "--env", f"API_KEY={KEY}", "--", *program)
+    done = host.run("mcp-server", "add", "loud", "--env", f"API_KEY={KEY}", "--", *program)
     assert KEY not in done.stderr
 
 
@@ -133,7 +133,7 @@ def test_an_editors_file_is_imported(host: Host, folder: Path, tmp_path: Path, p
     text = f'// mine\n{{ /* all */ "{place}": {json.dumps(servers, indent=2)},\n}}\n'
     file.write_text(text, encoding="utf-8-sig", newline="\r\n")
 
-    done = host.attempt("mcp-server", "import", str(file), *mount(folder))
+    done = host.run("mcp-server", "import", str(file), *mount(folder))
     assert done.returncode != 0
     assert f"gets the real value of `mcp-my-{name}-API_KEY`" in done.stderr
     assert f"tenon secret set mcp-asks-{name}-API_KEY --in-sandbox" in done.stderr
@@ -155,9 +155,13 @@ def test_a_remote_server_is_imported_with_its_header(host: Host) -> None:
     host.tenon("workspace", "create", "far")
     host.tenon("enable", "time", "--workspace", "far")
     url = f"{host.url}/v1/workspaces/far/mcp"
-    server = {"type": "http", "url": url, "headers": {"Authorization": f"Bearer {host.token}"}}
+    server = {
+        "type": "http",
+        "url": url,
+        "headers": {"Authorization": f"Bearer {host.admin_token}"},
+    }
     file = json.dumps({"servers": {"far": server}})
-    done = host.attempt("mcp-server", "import", "-", stdin=file)
+    done = host.run("mcp-server", "import", "-", stdin=file)
     assert "far_time_now" in done.stdout, done.stderr
     assert "real value" not in done.stderr
     assert host.call("far_time_now")
@@ -167,6 +171,6 @@ def test_a_remote_server_is_imported_with_its_header(host: Host) -> None:
 
 def test_the_tools_outlast_the_host(host: Host, folder: Path) -> None:
     add(host, folder, "lasting", "--", *OWN_SERVER)
-    host.stop()
+    host.shut_down()
     host.start()
     assert host.call("lasting_state")["greetings"] == 1

@@ -17,7 +17,8 @@ from remote.docker import Docker
 from remote.e2b import E2B
 from remote.service import KEY
 
-from host import Host, direct, eventually
+from host import Host, direct
+from host_process import eventually
 
 
 @dataclass
