@@ -4,7 +4,7 @@ use reqwest::Method;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
-use crate::harness::{Home, Host, Ran, Reply, Upstream, assert_mentions, response};
+use crate::harness::{Home, Host, Ran, Reply, Upstream, assert_mentions, response, wait_for};
 
 fn id_of(reply: &Reply) -> &str {
     reply.headers["x-request-id"].to_str().unwrap()
@@ -62,6 +62,21 @@ fn nothing_that_a_caller_makes_up_becomes_a_label() {
     ] {
         assert_eq!(host.metric(series), 1);
     }
+}
+
+#[test]
+fn a_call_holds_slots_and_a_task_until_its_client_leaves() {
+    let host = Host::with_probe("--timeout 24h");
+    let held = || {
+        let slots = ["instances", "memories", "tables", "stacks"]
+            .map(|kind| host.metric(&format!(r#"guest_slots{{kind="{kind}"}}"#)));
+        (slots, host.metric(r#"tasks{threads="guests"}"#))
+    };
+    let client = host.begin(&host.token, "default", "probe_spin", json!({}));
+    wait_for("the call to hold them", || matches!(held(), ([1.., 1.., 1.., 1..], 1..)));
+    assert!(host.metric(r#"tasks{threads="host"}"#) > 0);
+    drop(client);
+    wait_for("them to be given back", || held() == ([0; 4], 0));
 }
 
 #[test]

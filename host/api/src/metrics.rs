@@ -5,6 +5,7 @@ use std::fs;
 use rustix::process::{Resource, getrlimit};
 use tenon_kernel::{Metrics, Occupancy};
 use tenon_observe::metrics::{self, Page};
+use tokio::runtime::Handle;
 
 pub(crate) fn page(now: &Metrics, connections: usize) -> Page {
     let mut page = Page::default();
@@ -30,6 +31,10 @@ pub(crate) fn page(now: &Metrics, connections: usize) -> Page {
     let Occupancy { used, capacity } = now.guest_memory;
     page.one("tenon_guest_memory_bytes", "The memory of all running guests.", used);
     page.one("tenon_guest_memory_limit_bytes", "What they may have together.", capacity);
+    page.several("tenon_guest_slots", "What guests hold of the pool.", "kind", &now.guest_slots);
+    let own = Handle::current().metrics().num_alive_tasks() as u64;
+    let tasks = [("host", own), ("guests", now.guest_tasks)];
+    page.several("tenon_tasks", "Tasks that have not ended.", "threads", &tasks);
 
     metrics::write(&mut page);
     describe_process(&mut page);

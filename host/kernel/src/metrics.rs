@@ -36,6 +36,10 @@ pub struct Metrics {
     pub pools: [(&'static str, Occupancy); 4],
     /// In bytes.
     pub guest_memory: Occupancy,
+    /// Those that are taken in wasmtime's pool, by kind.
+    pub guest_slots: [(&'static str, u64); 4],
+    /// On the threads for long calls.
+    pub guest_tasks: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -99,6 +103,8 @@ impl Kernel {
                 ("sandboxes", Occupancy { used, capacity }),
             ],
             guest_memory: self.runtime.memory().into(),
+            guest_slots: self.runtime.slots(),
+            guest_tasks: self.runtime.tasks(),
         })
     }
 }

@@ -135,6 +135,24 @@ impl Runtime {
     pub fn memory(&self) -> &Pool {
         &self.memory
     }
+
+    /// How many of each kind are taken in wasmtime's pool. Without a pool, none is.
+    pub fn slots(&self) -> [(&'static str, u64); 4] {
+        let pool = self.linker.engine().pooling_allocator_metrics();
+        let pool = pool.as_ref();
+        [
+            ("instances", pool.map_or(0, |pool| pool.component_instances())),
+            ("memories", pool.map_or(0, |pool| pool.memories() as u64)),
+            ("tables", pool.map_or(0, |pool| pool.tables() as u64)),
+            ("stacks", pool.map_or(0, |pool| pool.stacks() as u64)),
+        ]
+    }
+
+    /// The tasks on the threads for long calls.
+    pub fn tasks(&self) -> u64 {
+        let quick = self.quick.get().and_then(Option::as_ref);
+        self.scheduler.tasks() + quick.map_or(0, |quick| quick.scheduler.tasks())
+    }
 }
 
 pub(crate) async fn blocking<T: Send + 'static>(

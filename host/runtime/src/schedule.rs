@@ -131,6 +131,11 @@ impl Scheduler {
         })
     }
 
+    /// Those on the threads for long calls.
+    pub(crate) fn tasks(&self) -> u64 {
+        self.long_calls.metrics().num_alive_tasks() as u64
+    }
+
     /// Drives `call` here until it is long, then on the threads for long calls. Dropping the future
     /// cancels the call in either place.
     pub(crate) async fn run<T: Send + 'static>(
