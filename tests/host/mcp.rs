@@ -6,7 +6,7 @@ use reqwest::Method;
 use reqwest::blocking::RequestBuilder;
 use serde_json::{Value, json};
 
-use crate::harness::{Editor, Home, Host, Ran, Reply, answering, assert_mentions};
+use crate::harness::{Editor, Home, Host, Ran, Reply, answering, assert_mentions, wait_for};
 
 fn post(host: &Host, token: &str, method: &str, params: Value) -> RequestBuilder {
     let request = host.anonymous(Method::POST, "W/mcp").bearer_auth(token);
@@ -260,6 +260,23 @@ fn a_session_belongs_to_the_token_that_opened_it() {
 
     Reply::to(host.request(Method::DELETE, "W/mcp").header("mcp-session-id", &session));
     assert_eq!(in_session(&host.token, &session).status, 404);
+}
+
+#[test]
+fn the_sessions_of_a_revoked_token_end_and_others_stay() {
+    const SESSIONS: u64 = 50;
+    let host = Host::start();
+    let tasks = || host.metric(r#"tasks{threads="host"}"#);
+    let kept = open_session(&host, &host.token);
+    let issued = host.run("token create --role member --json").json();
+    for _ in 0..SESSIONS {
+        open_session(&host, issued["token"].as_str().unwrap());
+    }
+    let with_them = tasks();
+    host.run_with("token revoke", &[issued["id"].as_str().unwrap()]).ok();
+    wait_for("their tasks to end", || tasks() + SESSIONS <= with_them);
+    let ping = post(&host, &host.token, "ping", json!({})).header("mcp-session-id", kept);
+    assert_eq!(Reply::to(ping).status, 200);
 }
 
 #[test]

@@ -102,6 +102,7 @@ pub async fn serve(
     tokio::select! {
         _ = join_all(accepting) => {}
         () = accept_handovers(&app, options.socket) => {}
+        () = app.sessions.sweep(&app.kernel) => {}
         () = notice => {}
         () = until_idle(&app, &front.guard, options.idle_limit) => {}
     }

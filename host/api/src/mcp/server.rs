@@ -48,7 +48,7 @@ impl Holder {
     }
 
     /// An MCP client is a member at most, whichever token it holds.
-    fn get(&self) -> Principal {
+    pub(super) fn get(&self) -> Principal {
         self.0.lock().as_member()
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 use rmcp::transport::streamable_http_server::SessionManager;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
-use tenon_kernel::Principal;
+use tenon_kernel::{Kernel, Principal};
 use tenon_types::Digest;
 
 use super::server::Holder;
@@ -17,6 +17,7 @@ use super::server::Holder;
 const MOST_PER_TOKEN: usize = 256;
 /// An editor may sit idle overnight, and few clients recover from an expired session.
 const LONGEST_IDLE: Duration = Duration::from_secs(24 * 60 * 60);
+const BETWEEN_SWEEPS: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(crate) struct Sessions(Mutex<HashMap<(Digest, String), Arc<SessionSet>>>);
@@ -38,6 +39,26 @@ impl Sessions {
         set.holder.renew(principal);
         set.clone()
     }
+
+    /// Ends the sessions that nobody can come back to, since their token is revoked or their
+    /// workspace deleted. It never returns.
+    pub(crate) async fn sweep(&self, kernel: &Kernel) {
+        loop {
+            tokio::time::sleep(BETWEEN_SWEEPS).await;
+            for set in self.take_orphans(kernel) {
+                set.close().await;
+            }
+        }
+    }
+
+    fn take_orphans(&self, kernel: &Kernel) -> Vec<Arc<SessionSet>> {
+        let mut sets = self.0.lock();
+        // One that a request is using may be about to get another session.
+        let orphans = sets.extract_if(|(_, workspace), set| {
+            Arc::strong_count(set) == 1 && !kernel.has_role(&set.holder.get(), workspace)
+        });
+        orphans.map(|(_, set)| set).collect()
+    }
 }
 
 impl SessionSet {
@@ -53,6 +74,13 @@ impl SessionSet {
 
     fn is_empty(&self) -> bool {
         self.manager.sessions.try_read().is_ok_and(|sessions| sessions.is_empty())
+    }
+
+    async fn close(&self) {
+        let ids: Vec<_> = self.manager.sessions.read().await.keys().cloned().collect();
+        for id in ids {
+            let _ = self.manager.close_session(&id).await;
+        }
     }
 
     pub(super) fn touch(&self, id: &str) {

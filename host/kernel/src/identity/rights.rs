@@ -137,6 +137,13 @@ impl Kernel {
         self.snapshot.load().authorise(principal, workspace, action).map(drop)
     }
 
+    /// It does not look at the clock, so it holds for a token that has only to be renewed.
+    pub fn has_role(&self, principal: &Principal, workspace: &str) -> bool {
+        let snapshot = self.snapshot.load();
+        let Some(workspace) = snapshot.workspaces.get(workspace) else { return false };
+        snapshot.standing(principal, Some(&**workspace)).is_ok_and(|it| it.role.is_some())
+    }
+
     pub fn authorise_host(&self, principal: &Principal, action: Action) -> Result<()> {
         self.snapshot.load().authorise_host(principal, action)
     }
