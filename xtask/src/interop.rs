@@ -75,11 +75,13 @@ pub(crate) const SUITES: &[Task] = &[
         run: limits,
     },
     Task { name: "crash", about: "200 kills in the middle of writes", run: crash },
+    Task { name: "soak", about: "20 minutes of mixed work, which must leak nothing", run: soak },
 ];
 
-/// Never `crash`, which takes ten minutes: `cargo test` runs a few of its rounds.
+/// Never `crash`, which takes ten minutes: `cargo test` runs a few of its rounds. Nor `soak`.
 pub(crate) fn usual(workspace: &Workspace) -> Vec<&'static str> {
-    let names = SUITES.iter().map(|suite| suite.name).filter(|name| *name != "crash");
+    let names =
+        SUITES.iter().map(|suite| suite.name).filter(|name| !["crash", "soak"].contains(name));
     let (spared, due): (Vec<_>, _) = names.partition(|name| changed::has_passed(workspace, name));
     if !spared.is_empty() {
         eprintln!("skipped, since their code is as it was when they passed: {}", spared.join(", "));
@@ -367,6 +369,18 @@ fn crash(workspace: &Workspace) -> Result<()> {
     let mut test = workspace.cargo();
     test.args(["test", "--test=tenon", "--", "--nocapture", "host::crash::", "services::points::"])
         .env("CRASH_ROUNDS", "200")
+        .run()
+}
+
+/// It starts its own host.
+fn soak(workspace: &Workspace) -> Result<()> {
+    Scripts::install(workspace, "tests/interop/soak")?
+        .command("python")
+        .arg("soak.py")
+        .env("TENON_BIN", workspace.release_host()?)
+        .env("PROBE_WASM", workspace.fixture("probe")?)
+        .env("WORD_COUNT_WASM", workspace.fixture("word-count")?)
+        .env("LEDGER_WASM", workspace.fixture("ledger")?)
         .run()
 }
 

@@ -40,6 +40,7 @@ const PYTHON: &[&str] = &[
     "tests/interop/sandboxes",
     "tests/interop/schema",
     "tests/interop/sdks",
+    "tests/interop/soak",
 ];
 
 pub(crate) fn run(workspace: &Workspace) -> Result<()> {

@@ -1,0 +1,1 @@
+"""What clients do. Each function is an `Act`."""
