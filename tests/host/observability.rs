@@ -73,7 +73,7 @@ fn a_call_holds_slots_and_a_task_until_its_client_leaves() {
         (slots, host.metric(r#"tasks{threads="guests"}"#))
     };
     let client = host.begin(&host.token, "default", "probe_spin", json!({}));
-    wait_for("the call to hold them", || matches!(held(), ([1.., 1.., 1.., 1..], 1..)));
+    wait_for("the call to hold them", || matches!(held(), (slots, 1..) if !slots.contains(&0)));
     assert!(host.metric(r#"tasks{threads="host"}"#) > 0);
     drop(client);
     wait_for("them to be given back", || held() == ([0; 4], 0));

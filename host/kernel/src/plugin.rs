@@ -9,7 +9,8 @@ use tenon_store::{BindingRecord, Blobs, PluginRecord, VersionRecord};
 use tenon_types::text::{excerpt, quoted};
 use tenon_types::view::{PluginDetails, PluginSummary, Version};
 use tenon_types::{
-    Code, Digest, Error, Manifest, Origin, Place, Result, Signer, ToolSpec, tool_name,
+    Code, Digest, Error, Manifest, Origin, Place, PluginName, Result, Signer, ToolSpec,
+    WorkspaceName, tool_name,
 };
 
 use crate::canary::Tally;
@@ -28,7 +29,11 @@ impl Kernel {
     pub async fn plugins(&self, principal: &Principal) -> Result<Vec<PluginSummary>> {
         let snapshot = self.loaded().await;
         snapshot.authorise_somewhere(principal, Action::View)?;
-        snapshot.plugins.values().map(|plugin| plugin.summary(&snapshot, principal)).collect()
+        let mut enabling = snapshot.enabling(principal, |_| true)?;
+        let summary = |(name, plugin): (_, &Arc<Plugin>)| {
+            plugin.summary(enabling.remove(name).unwrap_or_default())
+        };
+        snapshot.plugins.iter().map(summary).collect()
     }
 
     pub async fn plugin(&self, principal: &Principal, name: &str) -> Result<PluginDetails> {
@@ -199,13 +204,9 @@ impl Plugin {
         }
     }
 
-    fn summary(&self, snapshot: &Snapshot, principal: &Principal) -> Result<PluginSummary> {
+    fn summary(&self, workspaces: Vec<WorkspaceName>) -> Result<PluginSummary> {
         let PluginRecord { name, current, signer, versions, .. } = &self.record;
         let build = self.builds.get(current).map(Result::as_ref);
-        let enabling =
-            snapshot.roles_of(principal)?.map(|(workspace, _)| workspace).filter(|workspace| {
-                workspace.bindings.values().any(|binding| binding.record.plugin == *name)
-            });
         let version = self.version(*current)?;
         Ok(PluginSummary {
             name: name.clone(),
@@ -223,7 +224,7 @@ impl Plugin {
                 .map(|it| it.digest)
                 .collect(),
             tool_count: build.and_then(Result::ok).map(|build| build.listing.tools.len()),
-            workspaces: enabling.map(|workspace| workspace.record.name.clone()).collect(),
+            workspaces,
             problem: build.and_then(Result::err).map(|error| error.message.clone()),
             canary: self.canary(),
         })
@@ -240,8 +241,9 @@ impl Plugin {
             name: tool_name(&self.record.name, &spec.name),
             ..spec.clone()
         };
+        let enabling = snapshot.enabling(principal, |name| *name == self.record.name)?;
         Ok(PluginDetails {
-            summary: self.summary(snapshot, principal)?,
+            summary: self.summary(enabling.into_values().flatten().collect())?,
             manifest: build.and_then(|build| build.manifest.clone()),
             imports: build.map(|build| build.component.imports().to_vec()).unwrap_or_default(),
             contracts: build.map(|build| build.component.contracts().to_vec()).unwrap_or_default(),
@@ -249,6 +251,27 @@ impl Plugin {
             warnings: listing.warnings,
             versions: self.record.versions.iter().rev().map(describe).collect(),
         })
+    }
+}
+
+impl Snapshot {
+    /// For each plugin that is wanted, those workspaces of `principal` that enable it.
+    fn enabling<'a>(
+        &'a self,
+        principal: &'a Principal,
+        is_wanted: impl Fn(&PluginName) -> bool,
+    ) -> Result<HashMap<&'a PluginName, Vec<WorkspaceName>>> {
+        let mut enabling = HashMap::<_, Vec<_>>::new();
+        for (workspace, _) in self.roles_of(principal)? {
+            let plugins = workspace.bindings.values().map(|binding| &binding.record.plugin);
+            for plugin in plugins.filter(|plugin| is_wanted(plugin)) {
+                let places = enabling.entry(plugin).or_default();
+                if places.last() != Some(&workspace.record.name) {
+                    places.push(workspace.record.name.clone());
+                }
+            }
+        }
+        Ok(enabling)
     }
 }
 

@@ -42,6 +42,14 @@ impl Machines {
         })
     }
 
+    pub(crate) fn started(&self) -> impl Iterator<Item = &Arc<Machine>> {
+        [self.concurrent.get(), self.quick.get()]
+            .into_iter()
+            .flatten()
+            .flatten()
+            .chain([&self.usual])
+    }
+
     /// `None` on a processor that Winch does not know.
     pub(crate) fn quick(&self) -> Option<&Arc<Machine>> {
         self.quick.get_or_init(|| Machine::spare(Layout::Quick)).as_ref()

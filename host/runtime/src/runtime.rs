@@ -138,7 +138,7 @@ impl Runtime {
 
     /// How many of each kind are taken in wasmtime's pool. Without a pool, none is.
     pub fn slots(&self) -> [(&'static str, u64); 4] {
-        let pool = self.linker.engine().pooling_allocator_metrics();
+        let pool = self.machines.usual.linker.engine().pooling_allocator_metrics();
         let pool = pool.as_ref();
         [
             ("instances", pool.map_or(0, |pool| pool.component_instances())),
@@ -150,8 +150,7 @@ impl Runtime {
 
     /// The tasks on the threads for long calls.
     pub fn tasks(&self) -> u64 {
-        let quick = self.quick.get().and_then(Option::as_ref);
-        self.scheduler.tasks() + quick.map_or(0, |quick| quick.scheduler.tasks())
+        self.machines.started().map(|machine| machine.scheduler.tasks()).sum()
     }
 }
 

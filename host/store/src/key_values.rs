@@ -69,9 +69,17 @@ impl KeyValues {
     }
 
     /// From `first` on, in ascending order.
-    pub async fn keys(&self, bucket: &str, first: &str, skip: u64, most: usize) -> Result<Vec<String>> {
+    pub async fn keys(
+        &self,
+        bucket: &str,
+        first: &str,
+        skip: u64,
+        most: usize,
+    ) -> Result<Vec<String>> {
         let prefix = self.owner.iter().cloned().chain([bucket.into()]).collect();
-        rows(&self.database, prefix).keys(first, u32::try_from(skip).unwrap_or(u32::MAX), most).await
+        rows(&self.database, prefix)
+            .keys(first, u32::try_from(skip).unwrap_or(u32::MAX), most)
+            .await
     }
 
     fn id(&self, bucket: &str, key: &str) -> Value {

@@ -3,7 +3,7 @@
 from contextlib import ExitStack
 
 from client import Client, ok
-from hosts import eventually
+from host_process import eventually
 from wire import Connection
 
 AN_HOUR = 3_600_000

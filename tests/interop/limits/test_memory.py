@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 from client import Client, assert_busy, ok
 from crowd import AN_HOUR, answered, begin, recovers, sleep_in
-from hosts import eventually
+from host_process import eventually
 from stated import MIB, Stated
 from wire import Connection
 

@@ -7,7 +7,7 @@ import pytest
 
 from client import Client, assert_busy, fresh, ok
 from crowd import begin, recovers, sleep_in
-from hosts import eventually
+from host_process import eventually
 from stated import Stated
 from wire import Connection
 

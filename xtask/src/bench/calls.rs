@@ -1,5 +1,5 @@
 //! What a tool call costs: a word count through Tenon and through two baselines.
-//! docs/benchmarks.md has the method.
+//! docs/performance.md has the method.
 
 use std::process::Command;
 use std::time::{Duration, Instant};

@@ -1,4 +1,4 @@
-//! What one workspace's spinning guests cost another. docs/benchmarks.md has the method.
+//! What one workspace's spinning guests cost another. docs/performance.md has the method.
 
 use std::time::{Duration, Instant};
 

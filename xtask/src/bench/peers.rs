@@ -1,4 +1,4 @@
-//! Devices on WebRTC. docs/benchmarks.md has the method.
+//! Devices on WebRTC. docs/performance.md has the method.
 
 use std::process::Command;
 use std::thread;

@@ -1,4 +1,4 @@
-//! From saving a Rust file to the new answer. docs/benchmarks.md has the method.
+//! From saving a Rust file to the new answer. docs/performance.md has the method.
 
 use std::fs::{self, File};
 use std::path::PathBuf;

@@ -1,4 +1,4 @@
-//! One line of code through a tool, beside starting a program for it. docs/benchmarks.md has the method.
+//! One line of code through a tool, beside starting a program for it. docs/performance.md has the method.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

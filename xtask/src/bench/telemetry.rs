@@ -1,4 +1,4 @@
-//! The `telemetry` service, beside a row for each reading. docs/benchmarks.md has the method.
+//! The `telemetry` service, beside a row for each reading. docs/performance.md has the method.
 
 use std::process::Command;
 

@@ -59,7 +59,14 @@ mod tests {
         }
 
         async fn keys(&self, _: &str, first: &str, skip: u64, most: usize) -> Result<Vec<String>> {
-            Ok(self.0.lock().range(first.to_owned()..).skip(skip as usize).take(most).cloned().collect())
+            Ok(self
+                .0
+                .lock()
+                .range(first.to_owned()..)
+                .skip(skip as usize)
+                .take(most)
+                .cloned()
+                .collect())
         }
     }
 

@@ -44,7 +44,13 @@ pub trait KeyValues: Send + Sync {
     async fn increment(&self, bucket: &str, key: &str, delta: u64) -> tenon_types::Result<u64>;
 
     /// From `first` on, in ascending order.
-    async fn keys(&self, bucket: &str, first: &str, skip: u64, most: usize) -> tenon_types::Result<Vec<String>>;
+    async fn keys(
+        &self,
+        bucket: &str,
+        first: &str,
+        skip: u64,
+        most: usize,
+    ) -> tenon_types::Result<Vec<String>>;
 }
 
 #[expect(unreachable_pub, reason = "the generated bindings re-export it")]

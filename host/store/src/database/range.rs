@@ -73,8 +73,10 @@ impl Rows<'_> {
 
     /// The keys alone, from `first` on.
     pub(crate) async fn keys(&self, first: &str, skip: u32, most: usize) -> Result<Vec<String>> {
-        let range = start_of(&format!("{}:{}..{}", self.table, self.id("$first"), self.id(PAST_ALL)));
-        let select = format!("SELECT VALUE record::id(id).last() FROM {range} LIMIT {most} START {skip}");
+        let range =
+            start_of(&format!("{}:{}..{}", self.table, self.id("$first"), self.id(PAST_ALL)));
+        let select =
+            format!("SELECT VALUE record::id(id).last() FROM {range} LIMIT {most} START {skip}");
         let mut variables = self.variables();
         variables.push(("first", first.to_owned().into_value()));
         self.database.run(&select, variables).await

@@ -1,4 +1,4 @@
-//! What durable runs cost in time and memory. docs/benchmarks.md has the method.
+//! What durable runs cost in time and memory. docs/performance.md has the method.
 
 mod at_once;
 mod client;

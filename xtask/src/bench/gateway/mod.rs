@@ -1,5 +1,5 @@
 //! What the gateway costs: chat completions through Tenon, Portkey's gateway and LiteLLM, all in
-//! front of one mock. docs/benchmarks.md has the method.
+//! front of one mock. docs/performance.md has the method.
 
 mod routes;
 mod streams;

@@ -1,4 +1,4 @@
-//! What a service's storage costs. docs/benchmarks.md has the method.
+//! What a service's storage costs. docs/performance.md has the method.
 
 mod corpus;
 mod read;
