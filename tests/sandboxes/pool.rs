@@ -154,3 +154,18 @@ fn bubblewrap_of(host: &Host) -> Pid {
     let found = std::fs::read_dir("/proc").unwrap().flatten().find(is_it).unwrap();
     Pid::from_raw(found.file_name().to_str().unwrap().parse().unwrap()).unwrap()
 }
+
+#[test]
+fn a_drivers_code_stays_in_memory_while_it_has_a_sandbox() {
+    if !super::has_bubblewrap() {
+        return;
+    }
+    let host = Host::with(|serve| _ = serve.args(["--keep-code", "50ms"]));
+    host.run("enable bubblewrap --yes").ok();
+    lease(&host, json!({"name": "build"}));
+    // Loaded later, and so idle later.
+    host.call("time_now", json!({})).result();
+    wait_for("all other code to leave", || host.metric("components_loaded") == 1);
+    host.run("disable bubblewrap").ok();
+    wait_for("the driver's too", || host.metric("components_loaded") == 0);
+}

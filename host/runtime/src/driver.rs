@@ -1,6 +1,6 @@
 //! Calls the exports of `tenon:sandbox/driver`, each in a fresh instance.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use futures::FutureExt;
@@ -54,17 +54,25 @@ pub type Hosts = Box<dyn Fn(&Arc<Site>) -> Result<Box<dyn Host>> + Send + Sync>;
 
 /// A driver under one grant.
 pub struct BoundDriver {
-    pub driver: Driver,
-    pub bounds: Arc<Bounds>,
-    /// For all but `exec`, whose time the job keeps.
-    pub time: Duration,
-    pub hosts: Hosts,
+    code: Arc<Executable>,
+    /// A sandbox has to be destroyed even if its driver has been removed meanwhile, files and all.
+    in_use: OnceLock<Arc<Linked>>,
+    bounds: Arc<Bounds>,
+    time: Duration,
+    hosts: Hosts,
 }
 
 type Reply<T> = wasmtime::Result<Result<T, wit::Failure>>;
 
 pub(crate) fn find(linked: &InstancePre<State>) -> Result<Option<Export>> {
     contract::find(linked, "tenon:sandbox/driver@", |component| Export::new(&component))
+}
+
+impl Driver {
+    /// `time` is for all but `exec`, whose time the job keeps.
+    pub fn bind(&self, bounds: Arc<Bounds>, time: Duration, hosts: Hosts) -> BoundDriver {
+        BoundDriver { code: self.0.clone(), in_use: OnceLock::new(), bounds, time, hosts }
+    }
 }
 
 impl BoundDriver {
@@ -82,7 +90,10 @@ impl BoundDriver {
             let guest = contract::had(&linked.driver)?.load(&mut store, &instance)?;
             export(guest, store, sandbox).await?.map_err(|it| Failure::Reported(it.into()))
         };
-        self.driver.0.run(self.bounds.clone(), Some(host), &Habit::default(), call).await.result
+        if self.in_use.get().is_none() {
+            let _ = self.in_use.set(self.code.linked().await?);
+        }
+        self.code.run(self.bounds.clone(), Some(host), &Habit::default(), call).await.result
     }
 
     async fn in_time<T>(&self, call: impl Future<Output = Result<T>>) -> Result<T> {

@@ -2,12 +2,14 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use arc_swap::ArcSwapOption;
 use bytes::Bytes;
 use futures::future::BoxFuture;
 use tenon_types::{Code, Digest, Error, Result};
 use tokio::sync::Mutex;
+use tokio::time::timeout;
 use wasmtime::component::{ComponentExportIndex, InstancePre};
 
 use crate::engine::Layout;
@@ -16,6 +18,9 @@ use crate::instance::State;
 use crate::machine::{Machine, Mapped};
 use crate::runtime::blocking;
 use crate::{MissingImports, Runtime, driver, imports, provider, service, workflow};
+
+/// How long a call waits for it.
+const LONGEST_LOAD: Duration = Duration::from_secs(30);
 
 /// Gives the component's file again, should the cache have lost its code.
 pub type Source = Box<dyn Fn() -> BoxFuture<'static, Result<Bytes>> + Send + Sync>;
@@ -27,7 +32,7 @@ pub(crate) struct Executable {
     linked: ArcSwapOption<Linked>,
     /// Since it was last looked at.
     was_called: AtomicBool,
-    loading: Mutex<()>,
+    loading: Arc<Mutex<()>>,
 }
 
 /// The code with its imports resolved, and where each of its exports is.
@@ -72,7 +77,7 @@ impl Executable {
         Arc::new(Self { runtime, digest, source, linked, was_called, loading })
     }
 
-    /// Keeps `linked` until no call has begun for a while. A running call holds it for itself.
+    /// Keeps `linked` until no call has begun for a while, and nothing else holds it.
     pub(crate) fn hold(self: &Arc<Self>, linked: Arc<Linked>) {
         let is_cached = linked.machine.layout != Layout::Quick;
         self.linked.store(Some(linked));
@@ -88,19 +93,22 @@ impl Executable {
         }
         match self.linked.load_full() {
             Some(linked) => Ok(linked),
-            None => self.load().await,
+            None => Box::pin(timeout(LONGEST_LOAD, self.load())).await.unwrap_or_else(|_| {
+                let message = "the cache has lost the plugin's code, which is being compiled again";
+                Err(Error::new(Code::Unavailable, message).hint("try again shortly"))
+            }),
         }
     }
 
-    /// In a task of its own, so that a caller who leaves does not waste a compilation.
-    fn load(self: &Arc<Self>) -> BoxFuture<'static, Result<Arc<Linked>>> {
+    async fn load(self: &Arc<Self>) -> Result<Arc<Linked>> {
+        let only_loader = self.loading.clone().lock_owned().await;
+        if let Some(loaded_meanwhile) = self.linked.load_full() {
+            return Ok(loaded_meanwhile);
+        }
         let code = self.clone();
+        // In a task of its own, so that a caller who leaves does not waste a compilation.
         let load = tokio::spawn(async move {
-            let _only_loader = code.loading.lock().await;
-            if let Some(loaded_meanwhile) = code.linked.load_full() {
-                return Ok(loaded_meanwhile);
-            }
-            let runtime = code.runtime.clone();
+            let (runtime, _only_loader) = (code.runtime.clone(), only_loader);
             let mapped = runtime.map_or_compile(code.digest, code.read_source()).await?;
             // Its imports were accepted when it was first loaded.
             let link = move || Linked::new(&runtime, mapped, MissingImports::Allow);
@@ -108,7 +116,7 @@ impl Executable {
             code.hold(linked.clone());
             Ok(linked)
         });
-        Box::pin(async { load.await.map_err(|panic| Error::internal("load the plugin", panic))? })
+        load.await.map_err(|panic| Error::internal("load the plugin", panic))?
     }
 
     async fn read_source(&self) -> Result<Bytes> {
@@ -126,6 +134,7 @@ impl Executable {
             tokio::time::sleep(idle_time).await;
             if let Some(code) = code.upgrade()
                 && !code.was_called.swap(false, Relaxed)
+                && code.linked.load().as_ref().is_none_or(|linked| Arc::strong_count(linked) == 1)
             {
                 return code.linked.store(None);
             }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
-use tenon_runtime::{BoundDriver, Driver, Footprint, Holding, Host, Hosts};
+use tenon_runtime::{Driver, Footprint, Holding, Host, Hosts};
 use tenon_sandbox::{Settings, Site, Template};
 use tenon_store::BindingRecord;
 use tenon_types::limits::{LONGEST_CALL_TIME, SANDBOX_TIME};
@@ -185,12 +185,9 @@ impl Kernel {
         let (Fitted { traits, settings, exports, surroundings }, record) =
             (binding.driver.as_ref()?, &binding.record);
         let behalf = behalf.filter(|_| traits.place == Place::Wasm).cloned();
-        let driver = BoundDriver {
-            driver: exports.clone(),
-            bounds: surroundings.bounds.clone(),
-            time: record.grant.timeout_ms.map_or(SANDBOX_TIME, std::time::Duration::from_millis),
-            hosts: self.hosts(workspace, binding, surroundings.clone(), behalf),
-        };
+        let time = record.grant.timeout_ms.map_or(SANDBOX_TIME, std::time::Duration::from_millis);
+        let hosts = self.hosts(workspace, binding, surroundings.clone(), behalf);
+        let driver = exports.bind(surroundings.bounds.clone(), time, hosts);
         Some(Arc::new(Template {
             workspace: record.workspace.clone(),
             name: record.name.clone(),
