@@ -92,6 +92,10 @@ impl Background {
         self.bytes_in("smaps_rollup", "Pss:")
     }
 
+    pub(crate) fn anonymous_bytes(&self) -> Result<u64> {
+        self.bytes_in("status", "RssAnon:")
+    }
+
     /// The most that has been resident since [`reset_peak`](Self::reset_peak).
     pub(crate) fn peak_bytes(&self) -> Result<u64> {
         self.bytes_in("status", "VmHWM:")

@@ -25,7 +25,7 @@ use crate::records::{AUDIT, CALLS, Numbers, Recorder};
 use crate::restore::{Unreadable, restore};
 use crate::snapshot::{Uses, versions_in_use};
 use crate::triggers::FIRINGS_AT_ONCE;
-use crate::{IssuerSettings, Kernel, KeySource, Retention};
+use crate::{IssuerSettings, Kernel, KeySource, Retention, blocking};
 
 #[derive(Default)]
 pub struct Settings {
@@ -83,7 +83,11 @@ impl Kernel {
         };
         let usual_key = || KeySource::File(store.folder().master_key_path());
         let key_source = settings.master_key.clone().unwrap_or_else(usual_key);
-        let (snapshot, unreadable) = restore(&store, &settings, &key_source).await?;
+        let (cache, limits) = (settings.cache.clone(), settings.limits);
+        let (runtime, (snapshot, unreadable)) = tokio::try_join!(
+            blocking(move || Runtime::start(&cache, limits)),
+            restore(&store, &settings, &key_source)
+        )?;
         drop(turn);
         let Settings {
             cache,
@@ -107,7 +111,7 @@ impl Kernel {
             private_paths.push((path.clone(), "master key"));
         }
         let kernel = Arc::new(Self {
-            runtime: Runtime::start(&cache, limits)?,
+            runtime,
             changing: Arc::new(Mutex::new(Numbers::after(store.last_mark(AUDIT).await?))),
             recorder: Recorder::new(Numbers::after(store.last_mark(CALLS).await?)),
             sandboxes: Sandboxes::new(store.folder().sandboxes(), limits.sandboxes),

@@ -92,7 +92,11 @@ impl Journal {
     }
 
     pub(crate) async fn trim(&self, database: &Database, end: u64) -> Result<()> {
-        self.rows(database).delete(0..key(end), ROWS_PER_DELETE).await
+        let (all, old) = (self.rows(database), 0..key(end));
+        // Most have nothing to delete, and a statement that may write waits for the disk.
+        let first: Vec<(i64, bool)> =
+            all.page("true", old.clone(), Direction::Forward, 1, halve).await?;
+        if first.is_empty() { Ok(()) } else { all.delete(old, ROWS_PER_DELETE).await }
     }
 
     fn rows<'a>(&self, database: &'a Database) -> Rows<'a> {

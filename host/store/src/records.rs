@@ -300,10 +300,15 @@ impl Records {
     }
 
     pub(crate) async fn read(database: &Database) -> Result<Self> {
+        // The two that grow with the workspaces are read side by side.
+        let own = database.clone();
+        let bindings = tokio::spawn(async move { read_table(&own, BindingRecord::TABLE).await });
         Ok(Self {
             plugins: read_table(database, PluginRecord::TABLE).await?,
             workspaces: read_table(database, WorkspaceRecord::TABLE).await?,
-            bindings: read_table(database, BindingRecord::TABLE).await?,
+            bindings: bindings
+                .await
+                .map_err(|panic| Error::internal("read the grants", panic))??,
             tokens: read_table(database, TokenRecord::TABLE).await?,
             users: read_table(database, UserRecord::TABLE).await?,
             secrets: read_table(database, SecretRecord::TABLE).await?,

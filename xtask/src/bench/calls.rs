@@ -35,6 +35,7 @@ pub(super) fn run(workspace: &Workspace) -> Result<()> {
     let http = mcp_on_http(&wrk, &host, sdk.command("node").arg("http.ts"))?;
     let stdio = mcp_on_stdio(&host, sdk.command("node").arg("stdio.ts"))?;
     let used = idle_megabytes(&host)?;
+    let own = host.process.anonymous_bytes()? as f64 / 1e6;
     let from_sdk = || first_answer(sdk.command("node").arg("stdio.ts"));
     let first = Comparison::measure(
         "first answer, µs",
@@ -52,6 +53,7 @@ pub(super) fn run(workspace: &Workspace) -> Result<()> {
     report.relative("the same with no host running, µs", cold, Target::Under(1.0));
     report.absolute("idle after the start, MB resident", fresh, Target::Under(100.0));
     report.absolute("idle after the load, MB resident", used, Target::Under(100.0));
+    report.aside("of that, not pages of files", own);
     report.finish()
 }
 
