@@ -71,6 +71,24 @@ fn every_flag_of_serve_is_a_key_and_a_variable() {
 }
 
 #[test]
+fn a_wrong_value_is_blamed_on_the_variable_or_the_flag_that_gave_it() {
+    let home = Home::new();
+    let cluster = "serve --nats nats://127.0.0.1:1 --blobs s3://bucket";
+    for (line, variable, blamed) in [
+        ("serve", "TENON_MAX_CALLS", "'wrong' for 'TENON_MAX_CALLS'"),
+        ("doctor", "TENON_LOG_FORMAT", "'wrong' for 'TENON_LOG_FORMAT'"),
+        ("serve", "TENON_DISCARD_UNREADABLE_SECRETS", "for 'TENON_DISCARD_UNREADABLE_SECRETS'"),
+        ("edge", "TENON_EDGE_LISTEN", "'wrong' for 'TENON_EDGE_LISTEN'"),
+        ("serve --max-calls wrong", "TENON_MAX_CALLS", "'wrong' for '--max-calls"),
+        ("serve --max-calls=wrong", "TENON_MAX_CALLS", "'wrong' for '--max-calls"),
+        (cluster, "TENON_DATABASE", "TENON_DATABASE is not a URL"),
+        (&format!("{cluster} --database other"), "TENON_DATABASE", "--database is not a URL"),
+    ] {
+        Ran::of(home.command(line).env(variable, "wrong")).fails(&[blamed]);
+    }
+}
+
+#[test]
 fn a_wrong_file_is_refused_with_its_line_before_anything_is_written() {
     let home = Home::new();
     for (line, saying) in [

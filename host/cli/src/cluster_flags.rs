@@ -4,6 +4,8 @@ use clap::Args;
 use tenon_kernel::ClusterSettings;
 use tenon_types::Result;
 
+use crate::options::is_flag;
+
 // Plain text, since clap would repeat a faulty value with its password.
 #[derive(Args)]
 #[command(next_help_heading = "Cluster")]
@@ -21,7 +23,20 @@ pub(crate) struct ClusterFlags {
 
 impl ClusterFlags {
     pub(crate) fn settings(&self) -> Result<Option<ClusterSettings>> {
-        ClusterSettings::parse(self.given())
+        let sources = [
+            (&self.database, "--database", "TENON_DATABASE"),
+            (&self.nats, "--nats", "TENON_NATS"),
+            (&self.blobs, "--blobs", "TENON_BLOBS"),
+        ];
+        ClusterSettings::parse(self.given()).map_err(|mut error| {
+            // It names the flag, wherever the value came from.
+            for ((value, flag, variable), given) in sources.into_iter().zip(self.given()) {
+                if given.is_some() && !is_flag(value.as_ref(), variable) {
+                    error.message = error.message.replace(flag, variable);
+                }
+            }
+            error
+        })
     }
 
     /// An empty variable counts as unset.

@@ -40,7 +40,7 @@ fn given(text: Option<&str>) -> Option<&str> {
     text.map(str::trim).filter(|text| !text.is_empty())
 }
 
-fn is_flag(value: Option<impl AsRef<OsStr>>, variable: &str) -> bool {
+pub(crate) fn is_flag(value: Option<impl AsRef<OsStr>>, variable: &str) -> bool {
     value.is_some_and(|value| std::env::var_os(variable).is_none_or(|set| set != value.as_ref()))
 }
 

@@ -1,6 +1,7 @@
 //! The host's settings come from a flag, else a variable, else the config file. clap's definition of
 //! `serve` is the only list of them, and what the file says joins the command line as flags.
 
+mod blame;
 mod file;
 
 use std::ffi::OsString;
@@ -70,7 +71,9 @@ impl CommandLine {
             }
             None => {}
         }
-        let mut matches = definition().get_matches_from(words);
+        let matches = definition().try_get_matches_from(&words);
+        let mut matches =
+            matches.unwrap_or_else(|error| blame::name_variable(error, &words).exit());
         Ok(Arguments::from_arg_matches_mut(&mut matches).unwrap_or_else(|error| error.exit()))
     }
 }
