@@ -45,6 +45,7 @@ mod tools;
 mod traces;
 mod triggers;
 mod trust;
+mod versions;
 mod workspaces;
 
 use std::path::PathBuf;

@@ -3,6 +3,7 @@
 
 mod manage;
 mod offer;
+mod summary;
 mod support;
 mod workflows;
 
