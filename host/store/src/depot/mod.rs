@@ -6,6 +6,7 @@
 //! Everything is a document in a [`Table`]. Edges, points, the names of blobs, events and timers are
 //! documents in tables that the host owns, so one kind of transaction and one copy serve them all.
 
+mod all;
 mod batch;
 mod blobs;
 mod commit;
@@ -21,28 +22,25 @@ mod text_search;
 mod vector_search;
 mod words;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::pin::Pin;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Weak};
 
-use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
 use surrealdb::types::Value;
 use tenon_types::service::Layout;
 use tenon_types::text::{excerpt, nearest};
 use tenon_types::{Code, Digest, Error, PluginName, Result, WorkspaceId};
-use tokio::sync::{OnceCell, OwnedRwLockReadGuard, RwLock, watch};
-use tokio_util::sync::CancellationToken;
+use tokio::sync::{OwnedRwLockReadGuard, RwLock, watch};
 
+pub(crate) use self::all::Depots;
 use self::blobs::Shelf;
 pub use self::blobs::{Blob, Kept, Upload};
 pub use self::events::Published;
 pub use self::queue::Due;
 use self::table::Table;
-use crate::backup::Truce;
-use crate::database::{Database, Memory};
-use crate::{Blobs, Cluster, DataFolder, Document};
+use crate::Document;
+use crate::database::Database;
 
 /// The topic on which a node tells the id of a depot that has a new event or delivery.
 pub const DEPOT_NEWS: &str = "depots";
@@ -60,16 +58,6 @@ pub struct DepotRecord {
     pub generation: u32,
     pub data_version: u32,
     pub layout: Layout,
-}
-
-pub(crate) struct Depots {
-    pub(crate) truce: Truce,
-    pub(crate) unfit: CancellationToken,
-    pub(crate) blobs: Blobs,
-    folder: DataFolder,
-    cluster: Option<Arc<Cluster>>,
-    engine: OnceCell<Database>,
-    in_use: Mutex<HashMap<String, Vec<Weak<Depot>>>>,
 }
 
 pub struct Depot {
@@ -120,96 +108,6 @@ impl DepotRecord {
 
     fn database(&self, generation: u32) -> String {
         format!("s{}_{generation}", self.id())
-    }
-}
-
-impl Depots {
-    pub(crate) fn new(
-        folder: DataFolder,
-        blobs: Blobs,
-        cluster: Option<Arc<Cluster>>,
-        unfit: CancellationToken,
-    ) -> Arc<Self> {
-        let engine = OnceCell::new_with(cluster.as_ref().map(|it| it.database.guarded_by("")));
-        let (truce, in_use) = (Truce::new(cluster.clone()), Mutex::default());
-        Arc::new(Self { truce, unfit, blobs, folder, cluster, engine, in_use })
-    }
-
-    /// All of them as they are now, for reading.
-    pub(crate) async fn freeze(&self) -> Result<Arc<Self>> {
-        Ok(Arc::new(Self {
-            truce: self.truce.clone(),
-            unfit: self.unfit.clone(),
-            blobs: self.blobs.clone(),
-            folder: self.folder.clone(),
-            cluster: None,
-            engine: OnceCell::from(self.engine().await?.freeze().await?),
-            in_use: Mutex::default(),
-        }))
-    }
-
-    pub(crate) fn may_exist(&self) -> bool {
-        self.cluster.is_some() || self.folder.path().join("services/db").exists()
-    }
-
-    pub(crate) fn touch(&self, id: Option<&str>) {
-        let in_use = self.in_use.lock();
-        let meant = match id {
-            Some(id) => Vec::from_iter(in_use.get(id)),
-            None => in_use.values().collect(),
-        };
-        for depot in meant.into_iter().flatten().filter_map(Weak::upgrade) {
-            depot.published.send_replace(());
-            depot.queued.send_replace(());
-        }
-    }
-
-    pub(crate) fn get(self: &Arc<Self>, record: &DepotRecord) -> Arc<Depot> {
-        let mut in_use = self.in_use.lock();
-        let generations = in_use.entry(record.id()).or_default();
-        generations.retain(|depot| depot.upgrade().is_some_and(|depot| !depot.is_retired()));
-        if let Some(known) =
-            generations.iter().filter_map(Weak::upgrade).find(|it| it.record == *record)
-        {
-            return known;
-        }
-        let depot = Arc::new(Depot {
-            record: record.clone(),
-            published: watch::Sender::default(),
-            queued: watch::Sender::default(),
-            depots: self.clone(),
-            tables: Table::all(&record.layout),
-            state: Arc::default(),
-            is_retired: false.into(),
-            publishing: Default::default(),
-            shelf: Shelf::of(self.blobs.within(&record.id())),
-        });
-        generations.push(Arc::downgrade(&depot));
-        depot
-    }
-
-    async fn engine(&self) -> Result<&Database> {
-        // Its type is hidden for the reason that `Database` hides SurrealDB's.
-        let open = || -> Pin<Box<dyn Future<Output = Result<Database>> + Send + '_>> {
-            Box::pin(async {
-                let folder = self.folder.subfolder("services/db")?;
-                Database::open(&folder, Memory::FOR_SERVICES, self.unfit.clone()).await
-            })
-        };
-        self.engine.get_or_try_init(open).await
-    }
-
-    /// SurrealDB frees the space later, a little at a time.
-    async fn remove(&self, database: &str) -> Result<()> {
-        let remove = format!("REMOVE DATABASE IF EXISTS {database}");
-        self.engine().await?.run::<Value>(&remove, Vec::new()).await.map(drop)
-    }
-
-    pub(crate) async fn close(&self) -> Result<()> {
-        match self.engine.get() {
-            Some(engine) => engine.close().await,
-            None => Ok(()),
-        }
     }
 }
 
