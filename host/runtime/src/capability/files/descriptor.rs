@@ -2,120 +2,23 @@
 
 use rustix::fs::FileType;
 use tenon_types::limits::FILE_OVERHEAD;
-use tenon_types::{Access, Grant};
 use wasmtime::component::Resource;
-use wasmtime_wasi::filesystem::{Descriptor, Dir, WasiFilesystemView};
+use wasmtime_wasi::filesystem::{Descriptor, WasiFilesystemView};
 use wasmtime_wasi::p2::bindings::filesystem::types::{
     self, Advice, DescriptorFlags, DescriptorStat, DescriptorType, DirectoryEntry,
     DirectoryEntryStream, ErrorCode, HostDescriptor, HostDirectoryEntryStream, MetadataHashValue,
     NewTimestamp, OpenFlags, PathFlags,
 };
 use wasmtime_wasi::p2::{DynInputStream, DynOutputStream, FsError, FsResult};
-use wasmtime_wasi::{FsPerms, OpenMode};
 
 use super::metered::{self, Metered};
+use super::target::{Handle, Intent};
 use super::temporary::{inherit_permissions, is_temporary};
-use super::walk::{Place, Refusal, Rules, walk};
+use super::walk::Rules;
 use crate::instance::State;
 use crate::ledger::{Unseen, WriteLimitReached};
 
-type Handle = Resource<Descriptor>;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Intent {
-    Read,
-    Change,
-}
-
-/// A [`Place`] whose folder wasmtime-wasi can act in.
-struct Target {
-    folder: Dir,
-    name: String,
-    kind: Option<FileType>,
-    must_be_folder: bool,
-}
-
-impl Target {
-    /// Something other than a folder has the name.
-    fn is_no_folder(&self) -> bool {
-        self.kind.is_some_and(|kind| kind != FileType::Directory)
-    }
-}
-
 impl State {
-    async fn resolve(
-        &mut self,
-        base: &Handle,
-        flags: PathFlags,
-        path: String,
-        intent: Intent,
-    ) -> FsResult<Target> {
-        let Descriptor::Dir(base) = self.table.get(base)? else {
-            return Err(ErrorCode::NotDirectory.into());
-        };
-        let (start, base_permissions) = (base.dir.clone(), base.perms);
-        let grant = &self.ledger.bounds.grant;
-        let (rules, follow) = (Rules::of(grant), flags.contains(PathFlags::SYMLINK_FOLLOW));
-        let walked =
-            wasmtime_wasi::runtime::spawn_blocking(move || walk(start, &path, follow, rules)).await;
-
-        let Place { folder, name, kind, is_protected, must_be_folder } =
-            walked.map_err(|refusal| match refusal {
-                Refusal::Hidden => {
-                    self.ledger.deny(
-                        "`.env*` is hidden in a mounted folder",
-                        &Grant { dotenv: true, ..Grant::default() },
-                    );
-                    FsError::from(if intent == Intent::Read {
-                        ErrorCode::NoEntry
-                    } else {
-                        ErrorCode::NotPermitted
-                    })
-                }
-                Refusal::Outside => {
-                    self.ledger.footprint.denied("a path led out of the plugin's folder");
-                    ErrorCode::NotPermitted.into()
-                }
-                Refusal::Io(cause) => cause.into(),
-            })?;
-        // Whatever is opened in a read-only folder is read-only in turn.
-        let permissions = if is_protected { FsPerms::ReadOnly } else { base_permissions };
-        if intent == Intent::Change && permissions == FsPerms::ReadOnly {
-            let (cause, needs) = match grant.files {
-                Some(Access::Write) => (
-                    "`.git` is read-only in a mounted folder",
-                    Grant { git_write: true, ..Grant::default() },
-                ),
-                _ => (
-                    "the folder is read-only",
-                    Grant { files: Some(Access::Write), ..Grant::default() },
-                ),
-            };
-            self.ledger.deny(cause, &needs);
-            return Err(ErrorCode::NotPermitted.into());
-        }
-        let file = match std::sync::Arc::try_unwrap(folder) {
-            Ok(only_ours) => only_ours,
-            Err(shared) => shared.try_clone()?,
-        };
-        Ok(Target {
-            folder: Dir::new(file, permissions, OpenMode::READ, false),
-            name,
-            kind,
-            must_be_folder,
-        })
-    }
-
-    /// For what makes, removes or renames a name. A slash after a link does not lead through it here.
-    async fn resolve_entry(&mut self, base: &Handle, path: &str) -> FsResult<Target> {
-        let bare = match path.trim_end_matches('/') {
-            "" => path,
-            bare => bare,
-        };
-        let target = self.resolve(base, PathFlags::empty(), bare.into(), Intent::Change).await?;
-        Ok(Target { must_be_folder: path.ends_with('/'), ..target })
-    }
-
     async fn charge(&mut self, bytes: u64) -> FsResult<()> {
         metered::charge(&self.ledger, bytes).await.map_err(no_space)
     }

@@ -5,6 +5,7 @@
 
 mod descriptor;
 mod metered;
+mod target;
 mod temporary;
 mod walk;
 
