@@ -1,30 +1,29 @@
 //! `test`: a project's cases, in the real runtime.
 
-use std::path::{Path, PathBuf};
+mod deck;
+mod verdict;
+
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use bytes::Bytes;
 use clap::Args;
-use serde::Serialize;
-use serde_json::json;
-use tenon_egress::{Exchange, Tape};
 use tenon_kernel::Settings;
 use tenon_registry::Package;
-use tenon_types::limits::{MIB, SizeLimit};
 use tenon_types::text::quoted;
-use tenon_types::{Access, Error, Grant, LogLine, Reason, Result, SecretName};
+use tenon_types::{Access, Error, Grant, Result, SecretName};
 
+use self::deck::Deck;
+use self::verdict::{Verdict, conclude};
 use crate::address::ComponentFile;
-use crate::cases::{Case, Cases};
+use crate::cases::Cases;
 use crate::contract::{self, Suite};
 use crate::grant_flags::GrantFlags;
 use crate::options::Options;
-use crate::project::{self, Built, Project, Purpose};
+use crate::project::{Built, Project, Purpose};
 use crate::scratch::{Scratch, find_tool};
 use crate::toml_file::Source;
-use crate::{built_ins, input, terminal};
-
-const RECORDING: SizeLimit = SizeLimit { what: "a recording", bytes: 256 * MIB, flag: None };
+use crate::{built_ins, input};
 
 #[derive(Args)]
 #[command(
@@ -49,24 +48,6 @@ pub(crate) struct Test {
     offline: bool,
     #[command(flatten)]
     grant: GrantFlags,
-}
-
-#[derive(Default, Serialize)]
-struct Verdict {
-    name: String,
-    fault: Option<String>,
-    recorded: usize,
-    replayed: usize,
-    logs: Vec<LogLine>,
-}
-
-/// Plays a case's requests back, or records them.
-struct Deck {
-    tape: Arc<Tape>,
-    folder: PathBuf,
-    records_anew: bool,
-    /// Why no request may be sent.
-    obstacle: Option<String>,
 }
 
 impl Test {
@@ -209,96 +190,6 @@ async fn put_files(
         let mut draft = folder.draft(path).await?;
         draft.write(text.as_bytes()).await?;
         draft.finish().await?;
-    }
-    Ok(())
-}
-
-impl Deck {
-    async fn judge(&self, scratch: &Scratch, tool: &str, case: Case) -> Result<Verdict> {
-        let path = self.folder.join(case.file_name());
-        let recording =
-            (path.exists() && !self.records_anew).then(|| read_recording(&path)).transpose()?;
-        let is_live = recording.is_none() && self.obstacle.is_none();
-        let advice = if recording.is_some() {
-            Some("if that is as it should be, run with --record")
-        } else {
-            self.obstacle.as_deref()
-        };
-        self.tape.begin(if is_live { None } else { Some(recording.unwrap_or_default()) });
-        let outcome = scratch.call(tool, case.arguments).await;
-        let is_whole = self.tape.is_whole();
-        let (exchanges, unknown) = self.tape.end();
-        // Even where the plugin has coped, or the case expects an error.
-        let unknown = unknown.map(|request| {
-            format!("there is no recording of {request}\nhint: {}", advice.unwrap_or_default())
-        });
-        let fault = unknown.or_else(|| case.expectation.fault_in(&outcome.result));
-        let is_kept = is_live && fault.is_none() && is_whole;
-        if !is_whole && fault.is_none() {
-            terminal::warning(&format!(
-                "a request of `{}` got no answer, so nothing is recorded",
-                case.name
-            ));
-        }
-        if is_kept && !exchanges.is_empty() {
-            project::save(&path, format!("{:#}\n", json!(exchanges)).as_bytes())?;
-        } else if is_kept && path.exists() {
-            std::fs::remove_file(&path)
-                .map_err(|it| Error::internal(format_args!("delete {}", path.display()), it))?;
-        }
-        let (recorded, replayed) =
-            (if is_kept { exchanges.len() } else { 0 }, if is_live { 0 } else { exchanges.len() });
-        Ok(Verdict { name: case.name, fault, recorded, replayed, logs: outcome.logs })
-    }
-}
-
-fn read_recording(path: &Path) -> Result<Vec<Exchange>> {
-    serde_json::from_str(&input::text(&path.to_string_lossy(), RECORDING)?).map_err(|fault| {
-        Error::invalid(format!("{} is not a recording: {fault}", path.display()))
-            .hint("run with --record to replace it")
-    })
-}
-
-impl Verdict {
-    fn print(&self) {
-        let note = match (self.recorded, self.replayed) {
-            (0, 0) => String::new(),
-            (0, replayed) => format!(" ({} replayed)", terminal::count(replayed, "request")),
-            (recorded, _) => format!(" ({} recorded)", terminal::count(recorded, "request")),
-        };
-        terminal::line(format_args!(
-            "{:<4}  {}{note}",
-            if self.fault.is_some() { "FAIL" } else { "ok" },
-            self.name
-        ));
-        if let Some(fault) = &self.fault {
-            let logs = self.logs.iter().filter(|line| !fault.contains(line.message.trim()));
-            let logs =
-                logs.map(|line| format!("\n{} {}", terminal::label(line.level), line.message));
-            terminal::line(format_args!(
-                "      {}",
-                (fault.clone() + &logs.collect::<String>()).replace('\n', "\n      ")
-            ));
-        }
-    }
-}
-
-fn conclude(verdicts: Vec<Verdict>, as_json: bool) -> Result<()> {
-    let (all, failed) = (
-        terminal::count(verdicts.len(), "case"),
-        verdicts.iter().filter(|it| it.fault.is_some()).count(),
-    );
-    if failed > 0 {
-        let value = as_json.then(|| Box::new(json!({ "cases": verdicts })));
-        return Err(Error {
-            value,
-            ..Error::tool_failed(Reason::Error, format!("{failed} of {all} failed"))
-        });
-    }
-    if as_json {
-        terminal::json(&json!({ "cases": verdicts }))
-    } else {
-        terminal::line(format_args!("{all} passed"))
     }
     Ok(())
 }
