@@ -74,6 +74,7 @@ fn every_flag_of_serve_is_a_key_and_a_variable() {
 fn a_wrong_value_is_blamed_on_the_variable_or_the_flag_that_gave_it() {
     let home = Home::new();
     let cluster = "serve --nats nats://127.0.0.1:1 --blobs s3://bucket";
+    let with_database = format!("{cluster} --database other");
     for (line, variable, blamed) in [
         ("serve", "TENON_MAX_CALLS", "'wrong' for 'TENON_MAX_CALLS'"),
         ("doctor", "TENON_LOG_FORMAT", "'wrong' for 'TENON_LOG_FORMAT'"),
@@ -82,7 +83,7 @@ fn a_wrong_value_is_blamed_on_the_variable_or_the_flag_that_gave_it() {
         ("serve --max-calls wrong", "TENON_MAX_CALLS", "'wrong' for '--max-calls"),
         ("serve --max-calls=wrong", "TENON_MAX_CALLS", "'wrong' for '--max-calls"),
         (cluster, "TENON_DATABASE", "TENON_DATABASE is not a URL"),
-        (&format!("{cluster} --database other"), "TENON_DATABASE", "--database is not a URL"),
+        (with_database.as_str(), "TENON_DATABASE", "--database is not a URL"),
     ] {
         Ran::of(home.command(line).env(variable, "wrong")).fails(&[blamed]);
     }
