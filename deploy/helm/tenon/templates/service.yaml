@@ -5,7 +5,7 @@ metadata:
   labels: {{- include "tenon.labels" . | nindent 4 }}
 spec:
   type: {{ .Values.service.type }}
-  # An MCP session lives on the node that opened it.
+  # A sandbox lives on the node that made it.
   sessionAffinity: ClientIP
   selector: {{- include "tenon.selector" . | nindent 4 }}
   ports:
