@@ -2,21 +2,26 @@
 
 use std::io;
 
-use bytes::{Bytes, BytesMut};
+use bytes::{Buf, Bytes, BytesMut};
 use rmcp::ErrorData;
 use rmcp::model::{ClientJsonRpcMessage, JsonRpcMessage, RequestId, ServerJsonRpcMessage};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
-use tenon_types::json;
+use serde_json::value::RawValue;
 use tenon_types::limits::SizeLimit;
+use tenon_types::{Code, Error, json};
 use tokio_util::codec::{AnyDelimiterCodec, Decoder};
 
 use super::ENVELOPE;
 use super::tool_call::ToolCall;
+use crate::intake::{Claim, FREE};
 
-/// A line is read this many times past the limit on arguments, so that the refusal has its id.
+/// A line is read this many times past the limit on arguments, and past the memory for bodies, so
+/// that the refusal has its id.
 const LEEWAY: u64 = 2;
+const LONGEST_ID: usize = 1024;
+const USUAL_BUFFER: usize = 8 * 1024;
 
 pub(super) enum Line {
     Call(ToolCall),
@@ -28,40 +33,109 @@ pub(super) enum Line {
 pub(super) struct LineDecoder {
     lines: AnyDelimiterCodec,
     limit: SizeLimit,
+    memory: u64,
+    /// For the line that is still arriving.
+    unfinished: Claim,
+    /// That line has been refused.
+    is_skipping: bool,
 }
 
 impl LineDecoder {
-    pub(super) fn new(limit: SizeLimit) -> Self {
+    /// `memory` is that of all calls.
+    pub(super) fn new(limit: SizeLimit, memory: u64) -> Self {
         let longest = (limit.bytes * LEEWAY + ENVELOPE) as usize;
         Self {
             lines: AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), longest),
             limit,
+            memory,
+            unfinished: Claim::new(memory.saturating_mul(LEEWAY)),
+            is_skipping: false,
         }
     }
 
-    /// The codec's one error is a line that is too long, which it then skips.
-    fn read<E>(&self, line: Result<Option<Bytes>, E>) -> Option<Line> {
-        let Ok(line) = line else {
-            let refusal = ErrorData::invalid_request(self.limit.refusal().with_hint(), None);
-            return Some(Line::Refused(JsonRpcMessage::error(refusal, None)));
+    /// The codec's one error is a line that is too long.
+    fn read<E>(
+        &mut self,
+        line: Result<Option<Bytes>, E>,
+        rest: &mut BytesMut,
+    ) -> Option<(Line, Claim)> {
+        let mut claim = Claim::new(self.memory);
+        let error = match line {
+            Ok(Some(line)) => {
+                self.unfinished = Claim::new(self.memory.saturating_mul(LEEWAY));
+                if line.len() as u64 > FREE {
+                    shrink(rest);
+                }
+                let line = json::without_bom(&line).trim_ascii();
+                let charged = claim.grow_to(line.len() as u64);
+                return Some(match charged.and_then(|()| claim.grow_for_parsing(line)) {
+                    Ok(()) => (parse(line), claim),
+                    Err(error) => (refused(&error, id_of(line)), Claim::new(self.memory)),
+                });
+            }
+            Ok(None) => self.unfinished.grow_to(rest.len() as u64).err()?,
+            Err(_) => self.limit.refusal(),
         };
-        line.map(|line| parse(json::without_bom(&line).trim_ascii()))
+        *self = Self::new(self.limit, self.memory);
+        self.skip_line(rest);
+        shrink(rest);
+        Some((refused(&error, None), claim))
+    }
+
+    fn skip_line(&mut self, bytes: &mut BytesMut) {
+        let end = bytes.iter().position(|byte| *byte == b'\n');
+        let length = end.map_or(bytes.len(), |end| end + 1);
+        bytes.advance(length);
+        self.is_skipping = end.is_none();
     }
 }
 
 impl Decoder for LineDecoder {
-    type Item = Line;
+    /// The claim is to be held until the line has its answer.
+    type Item = (Line, Claim);
     type Error = io::Error;
 
-    fn decode(&mut self, bytes: &mut BytesMut) -> io::Result<Option<Line>> {
+    fn decode(&mut self, bytes: &mut BytesMut) -> io::Result<Option<Self::Item>> {
+        if self.is_skipping {
+            self.skip_line(bytes);
+        }
         let line = self.lines.decode(bytes);
-        Ok(self.read(line))
+        Ok(self.read(line, bytes))
     }
 
-    fn decode_eof(&mut self, bytes: &mut BytesMut) -> io::Result<Option<Line>> {
+    fn decode_eof(&mut self, bytes: &mut BytesMut) -> io::Result<Option<Self::Item>> {
+        if self.is_skipping {
+            self.skip_line(bytes);
+        }
         let line = self.lines.decode_eof(bytes);
-        Ok(self.read(line))
+        Ok(self.read(line, bytes))
     }
+}
+
+/// A connection would otherwise keep the room of its longest line, which no claim covers.
+fn shrink(buffer: &mut BytesMut) {
+    let mut smaller = BytesMut::with_capacity(USUAL_BUFFER);
+    smaller.extend_from_slice(&buffer[..]);
+    *buffer = smaller;
+}
+
+fn refused(error: &Error, id: Option<RequestId>) -> Line {
+    let refusal = match error.code {
+        Code::TooLarge => ErrorData::invalid_request(error.with_hint(), None),
+        _ => ErrorData::internal_error(error.with_hint(), None),
+    };
+    Line::Refused(JsonRpcMessage::error(refusal, id))
+}
+
+/// It builds none of the line's values.
+fn id_of(line: &[u8]) -> Option<RequestId> {
+    #[derive(Deserialize)]
+    struct Request<'a> {
+        #[serde(borrow)]
+        id: &'a RawValue,
+    }
+    let id = serde_json::from_slice::<Request>(line).ok()?.id.get();
+    if id.len() > LONGEST_ID { None } else { serde_json::from_str(id).ok() }
 }
 
 fn parse(line: &[u8]) -> Line {

@@ -13,7 +13,6 @@ use rmcp::model::{
     ServerJsonRpcMessage,
 };
 use rmcp::transport::Transport;
-use tenon_types::limits::SizeLimit;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::sync::{Mutex, watch};
 use tokio_util::codec::{BytesCodec, FramedRead, FramedWrite};
@@ -23,13 +22,14 @@ use super::direct::{self, Era};
 use super::line_decoder::{Line, LineDecoder};
 use super::server::Server;
 use super::tool_call::ToolCall;
+use crate::intake::Claim;
 
 /// Past this, the input is not read until the client has taken some answers.
 const MOST_UNANSWERED: usize = 2048;
 
 type Task = AbortOnDropHandle<io::Result<()>>;
-/// Each request, with its task where it is not rmcp that answers it.
-type Unanswered = watch::Sender<HashMap<RequestId, Option<Task>>>;
+/// Each request, with its memory, and its task where it is not rmcp that answers it.
+type Unanswered = watch::Sender<HashMap<RequestId, (Claim, Option<Task>)>>;
 
 pub(super) struct Lines<R, W> {
     input: FramedRead<R, LineDecoder>,
@@ -44,9 +44,9 @@ pub(super) struct Lines<R, W> {
 
 impl<R: AsyncRead, W: AsyncWrite + Send + Unpin + 'static> Lines<R, W> {
     /// The end of the input cancels the server's `ending`.
-    pub(super) fn new(input: R, output: W, limit: SizeLimit, server: Arc<Server>) -> Self {
+    pub(super) fn new(input: R, output: W, decoder: LineDecoder, server: Arc<Server>) -> Self {
         Self {
-            input: FramedRead::new(input, LineDecoder::new(limit)),
+            input: FramedRead::new(input, decoder),
             output: Arc::new(Mutex::new(FramedWrite::new(output, BytesCodec::new()))),
             server,
             unanswered: Unanswered::default(),
@@ -57,11 +57,12 @@ impl<R: AsyncRead, W: AsyncWrite + Send + Unpin + 'static> Lines<R, W> {
     }
 
     /// Keeps track of a message on its way to rmcp.
-    fn note(&mut self, message: ClientJsonRpcMessage) -> ClientJsonRpcMessage {
+    fn note(&mut self, message: ClientJsonRpcMessage, claim: Claim) -> ClientJsonRpcMessage {
         match &message {
             JsonRpcMessage::Request(request) => {
                 self.wants_logs |= matches!(request.request, ClientRequest::SetLevelRequest(_));
-                self.unanswered.send_modify(|ids| _ = ids.entry(request.id.clone()).or_default());
+                self.unanswered
+                    .send_modify(|ids| _ = ids.entry(request.id.clone()).or_insert((claim, None)));
             }
             JsonRpcMessage::Notification(notice) => match &notice.notification {
                 ClientNotification::InitializedNotification(_) => self.has_shaken_hands = true,
@@ -87,15 +88,16 @@ impl<R: AsyncRead, W: AsyncWrite + Send + Unpin + 'static> Lines<R, W> {
     }
 
     /// Most calls end at their first poll, and so never need a task.
-    async fn answer(&mut self, call: ToolCall, era: Era) {
+    async fn answer(&mut self, call: ToolCall, era: Era, claim: Claim) {
         let (id, server) = (call.id.clone(), self.server.clone());
         let (output, unanswered) = (self.output.clone(), self.unanswered.clone());
         let mut answer = Box::pin(async move {
             write(output, unanswered, direct::reply(&server, call, era).await).await
         });
         if futures::poll!(&mut answer).is_pending() {
-            self.unanswered
-                .send_modify(|ids| _ = ids.insert(id, Some(Task::new(tokio::spawn(answer)))));
+            self.unanswered.send_modify(|ids| {
+                ids.insert(id, (claim, Some(Task::new(tokio::spawn(answer)))));
+            });
         }
     }
 }
@@ -141,15 +143,17 @@ where
             }
             unanswered.wait_for(|ids| ids.len() < MOST_UNANSWERED).await.ok()?;
             match self.server.ending.run_until_cancelled(self.input.next()).await.flatten() {
-                Some(Ok(Line::Call(call))) => match self.direct_era(&call) {
-                    Some(era) => self.answer(call, era).await,
-                    None => return Some(self.note(call.into())),
+                Some(Ok((Line::Call(call), claim))) => match self.direct_era(&call) {
+                    Some(era) => self.answer(call, era, claim).await,
+                    None => return Some(self.note(call.into(), claim)),
                 },
-                Some(Ok(Line::Message(message))) => return Some(self.note(message)),
-                Some(Ok(Line::Refused(refusal))) => {
+                Some(Ok((Line::Message(message), claim))) => {
+                    return Some(self.note(message, claim));
+                }
+                Some(Ok((Line::Refused(refusal), _))) => {
                     self.refusal = Some(Task::new(tokio::spawn(self.send(refusal))))
                 }
-                Some(Ok(Line::Ignored)) => {}
+                Some(Ok((Line::Ignored, _))) => {}
                 Some(Err(_)) | None => self.server.ending.cancel(),
             }
         }

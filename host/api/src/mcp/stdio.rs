@@ -14,6 +14,7 @@ use tenon_types::Error;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_util::sync::CancellationToken;
 
+use super::line_decoder::LineDecoder;
 use super::lines::Lines;
 use super::server::{Holder, Server};
 use crate::extract::{Path, Who};
@@ -67,7 +68,9 @@ pub(super) async fn converse(
     let mut server = Server::new(app, Holder::new(principal), workspace);
     server.ending = app.stopping.child_token();
     let server = Arc::new(server);
-    let lines = Lines::new(input, output, app.kernel.limits().payload_limit(), server.clone());
+    let decoder =
+        LineDecoder::new(app.kernel.limits().payload_limit(), app.kernel.memory_for_calls());
+    let lines = Lines::new(input, output, decoder, server.clone());
     let Ok(mut changes) = app.kernel.tool_changes(principal, workspace) else { return };
 
     let over = CancellationToken::new();
