@@ -354,10 +354,16 @@ fn limits(workspace: &Workspace) -> Result<()> {
         eprintln!("skipped: the cap on a host's memory needs Linux");
         return Ok(());
     }
+    let (host, cache) = if std::env::var_os("LIMITS_ALL").is_some_and(|it| it == "1") {
+        (workspace.release_host()?, "limits-compiled-release")
+    } else {
+        (workspace.dev_host()?, "limits-compiled")
+    };
     Scripts::install(workspace, "tests/interop/limits")?
         .command("pytest")
-        .env("TENON_BIN", workspace.dev_host()?)
-        .env("TENON_CACHE", workspace.tools().join("limits-compiled"))
+        .env("TENON_BIN", host)
+        .env("TENON_CACHE", workspace.tools().join(cache))
+        .env("LIBFAKETIME", programs::libfaketime(&workspace.tools())?)
         .env("PROBE_WASM", workspace.fixture("probe")?)
         .env("LEDGER_WASM", workspace.fixture("ledger")?)
         .env("REPOSITORY", &workspace.root)

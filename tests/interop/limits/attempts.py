@@ -6,6 +6,7 @@ from typing import Any
 
 from client import Client, Reply, fresh, ok
 from components import with_manifest
+from host_process import eventually
 
 NOWHERE = "http://127.0.0.1:1"
 """For what is set up and never asked."""
@@ -71,11 +72,60 @@ def agent(client: Client, name: str = "", **definition: Any) -> Reply:
     return client.put(f"agents/{name or fresh()}", model="m", titles=False, **definition)
 
 
-def thread(client: Client, url: str) -> str:
+def thread(client: Client, url: str, **definition: Any) -> str:
     """The path of a new one, whose model is at `url`."""
     ok(model(client, "m", url))
-    ok(agent(client, "a"))
+    ok(agent(client, "a", **definition))
     return f"threads/{ok(client.post('threads', agent='a'))['id']}"
+
+
+def ended(client: Client, thread: str) -> Any:
+    """Its last run, once that is over."""
+
+    def over() -> Any:
+        run = ok(client.get(thread))["run"]
+        return run["status"] in {"completed", "failed"} and run
+
+    return eventually(over)
+
+
+def converse(client: Client, url: str, text: str, **definition: Any) -> Any:
+    """The run that a new thread's first message has led to."""
+    path = thread(client, url, **definition)
+    ok(client.post(f"{path}/messages", text=text))
+    return ended(client, path)
+
+
+def oauth(client: Client, url: str, is_personal: bool = False) -> None:
+    """Gives the probe the secret `KEY`, whose tokens come from `url`."""
+    server = {"token_url": url, "client_id": "limits"}
+    server |= {"authorize_url": url} if is_personal else {}
+    address = url.split("/")[2]
+    terms = {"hosts": [f"http://{address}"], "oauth": server, "personal": is_personal}
+    ok(client.put("secrets/KEY", value="some-value", terms=terms))
+    ok(client.enable("probe", hosts=[address], secrets={"KEY": "KEY"}))
+
+
+def with_key(client: Client, url: str) -> dict[str, Any]:
+    """The arguments of `probe_http` for a request that needs that secret."""
+    placeholder = ok(client.call("probe_env"))["result"]["KEY"]
+    return {"url": url, "headers": {"Authorization": f"Bearer {placeholder}"}}
+
+
+def session(client: Client) -> str:
+    own = {"name": "limits", "version": "1"}
+    params = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": own}
+    reply = client.post("mcp", jsonrpc="2.0", id=1, method="initialize", params=params)
+    return reply.headers["mcp-session-id"]
+
+
+def ping(client: Client, session: str) -> int:
+    request = {"jsonrpc": "2.0", "id": 2, "method": "ping"}
+    return client.send("POST", "mcp", request, **{"Mcp-Session-Id": session}).status_code
+
+
+def dead_letters(client: Client, query: str = "") -> Any:
+    return ok(client.get(f"services/ledger/dead-letters?{query}"))
 
 
 def attachments(count: int) -> list[dict[str, str]]:

@@ -12,6 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from client import Client
+from clock import Clock
 from hosts import Host, serving
 from stated import GIB, KIB
 
@@ -26,9 +27,9 @@ def memory_of(host: Host, kind: str) -> int:
 
 
 @contextmanager
-def capped(folder: Path, *flags: str, cap: int = CAP) -> Iterator[Client]:
+def capped(folder: Path, *flags: str, cap: int = CAP, clock: Clock | None = None) -> Iterator[Client]:
     """Gives the administrator's client, in the workspace `default`."""
-    with serving(folder, *flags) as host:
+    with serving(folder, *flags, **(clock.settings if clock else {})) as host:
         most = memory_of(host, "VmData") + cap
         resource.prlimit(host.pid, resource.RLIMIT_DATA, (most, most))
         yield Client(host, host.token)

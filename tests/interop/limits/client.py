@@ -83,6 +83,13 @@ class Client:
         ok(self.post("/v1/workspaces", name=name, plugins={}))
         return replace(self, workspace=name)
 
+    def as_new_token(self) -> Self:
+        """A member that is no person, and quicker to make than one."""
+        return replace(self, token=ok(self.post("tokens", role="member"))["token"])
+
+    def as_new_end_user(self) -> Self:
+        return replace(self, token=ok(self.post("end-user-tokens", subject=fresh()))["token"])
+
     def as_new_member(self) -> Self:
         name, password = fresh(), "a long password"
         ok(self.new_member(name, password))

@@ -41,10 +41,24 @@ def asking_for_random(length: int) -> bytes:
     )
 
 
-def with_manifest(manifest: str) -> bytes:
+def taking(count: int) -> bytes:
+    """`take` has a parameter that is a tuple of so many bytes."""
+    return bytes(
+        wat2wasm(f"""(component
+            (core module $m (memory (export "memory") 1) (func (export "take") (param i32))
+                (func (export "realloc") (param i32 i32 i32 i32) (result i32) i32.const 8))
+            (core instance $i (instantiate $m))
+            (func (export "take") (param "all" (tuple {"u8 " * count}))
+                (canon lift (core func $i "take")
+                    (memory (core memory $i "memory")) (realloc (core func $i "realloc")))))""")
+    )
+
+
+def with_manifest(manifest: str, inner: bytes | None = None) -> bytes:
+    """It takes the place of any that `inner` has."""
     name = b"tenon:manifest"
     section = leb128(len(name)) + name + manifest.encode()
-    return component() + b"\0" + leb128(len(section)) + section
+    return (inner or component()) + b"\0" + leb128(len(section)) + section
 
 
 def leb128(number: int) -> bytes:

@@ -13,8 +13,12 @@ def begin(held: ExitStack, client: Client, count: int, path: str, body: object) 
     return [held.enter_context(Connection(client)).post(path, body) for _ in range(count)]
 
 
+def running_in(client: Client) -> int:
+    return int(ok(client.get("quota"))["calls_running"])
+
+
 def until_running(client: Client, count: int) -> None:
-    eventually(lambda: ok(client.get("quota"))["calls_running"] == count)
+    eventually(lambda: running_in(client) == count)
 
 
 def sleep_in(held: ExitStack, client: Client, count: int) -> None:

@@ -18,8 +18,8 @@ class Host:
 
 
 @contextmanager
-def serving(folder: Path, *flags: str) -> Iterator[Host]:
-    host = HostProcess(folder, {"TENON_CACHE": os.environ["TENON_CACHE"]}, *flags)
+def serving(folder: Path, *flags: str, **settings: str) -> Iterator[Host]:
+    host = HostProcess(folder, {"TENON_CACHE": os.environ["TENON_CACHE"], **settings}, *flags)
     try:
         host.start()
         assert host.process

@@ -11,7 +11,8 @@ from functools import cache
 from pathlib import Path
 
 KIB, MIB, GIB, TIB = 1 << 10, 1 << 20, 1 << 30, 1 << 40
-UNITS = {"KiB": KIB, "MiB": MIB, "GiB": GIB, "h": 3600, "years": 366 * 24 * 3600}
+UNITS = {"KiB": KIB, "MiB": MIB, "GiB": GIB, "s": 1, "min": 60, "minutes": 60}
+UNITS |= {"h": 3600, "idle hours": 3600, "days": 24 * 3600, "years": 366 * 24 * 3600}
 QUANTITY = re.compile(rf"(\d+(?:,\d{{3}})*)(?: ({'|'.join(UNITS)})\b)?")
 REPOSITORY = Path(os.environ["REPOSITORY"])
 LIMITS = "limits.md"

@@ -17,6 +17,7 @@ class Count:
     add: Callable[[Client], Reply]
     by_member: bool = False
     status: int = 409
+    is_heavy: bool = False
 
     def __post_init__(self) -> None:
         self.stated = Stated(self.quote)
@@ -34,6 +35,8 @@ COUNTS = [
         "projects | 100 for a person", lambda c: c.post("projects", name=fresh()), by_member=True
     ),
     Count("triggers | 256 in a workspace", to.trigger),
+    Count("a workspace | 10,000 tokens", lambda c: c.post("tokens", role="member"), is_heavy=True),
+    Count("agents | 2,000 versions", lambda c: to.agent(c, "a", instructions=fresh()), is_heavy=True),
 ]
 LINKS = Stated("threads | 20 links")
 QUEUED = Stated("threads | 32 queued")
@@ -41,7 +44,11 @@ APPROVALS = Stated("approvals | with 8 MiB for a caller")
 SESSIONS = Stated("MCP sessions | 256 for a token")
 
 
-@pytest.mark.parametrize("count", COUNTS, ids=lambda it: str(it.stated))
+@pytest.mark.parametrize(
+    "count",
+    [pytest.param(it, marks=[pytest.mark.heavy] if it.is_heavy else []) for it in COUNTS],
+    ids=lambda it: str(it.stated),
+)
 def test_the_one_after_the_last_is_refused(client: Client, count: Count) -> None:
     client = client.as_new_member() if count.by_member else client
     for _ in range(count.stated.number):
@@ -66,20 +73,10 @@ def test_so_many_messages_wait_behind_a_run(client: Client, upstream: Upstream) 
 
 
 def test_a_session_too_many_ends_the_longest_unused(client: Client) -> None:
-    def begin() -> str:
-        own = {"name": "limits", "version": "1"}
-        params = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": own}
-        reply = client.post("mcp", jsonrpc="2.0", id=1, method="initialize", params=params)
-        return reply.headers["mcp-session-id"]
-
-    def ping(session: str) -> int:
-        request = {"jsonrpc": "2.0", "id": 2, "method": "ping"}
-        return client.send("POST", "mcp", request, **{"Mcp-Session-Id": session}).status_code
-
-    first, second, *_ = (begin() for _ in range(SESSIONS.number))
-    assert ping(first) == 200
-    begin()
-    assert (ping(first), ping(second)) == (200, 404)
+    first, second, *_ = (to.session(client) for _ in range(SESSIONS.number))
+    assert to.ping(client, first) == 200
+    to.session(client)
+    assert (to.ping(client, first), to.ping(client, second)) == (200, 404)
 
 
 def test_a_callers_approvals_hold_so_many_bytes(client: Client) -> None:

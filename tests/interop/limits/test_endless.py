@@ -74,6 +74,7 @@ REDIRECTS = Stated("a download or a pull | 10 redirects")
 ANSWER = Stated("providers.md | A line, an event or a JSON object of a response | 32 MiB")
 COMPONENT = Stated("a component | 256 MiB")
 INDEX = Stated("catalogs and keys | an index of 32 MiB")
+TAGS = Stated("a download or a pull | 200 pages")
 
 
 @pytest.mark.parametrize("body", BODIES, ids=lambda it: it.request)
@@ -162,3 +163,8 @@ def test_a_download_is_held_to_its_size_and_its_redirects(
     assert_refused(install("huge"), 400, COMPONENT.spelling, "--max-component")
     ok(install(f"redirect/{REDIRECTS.number}"))
     assert_refused(install(f"redirect/{REDIRECTS.number + 1}"), 400, REDIRECTS.spelling)
+
+
+def test_tags_with_no_end_are_not_all_read(client: Client, upstream: Upstream) -> None:
+    reply = client.send("POST", f"/v1/plugins?source=oci://{upstream.address}/tagged")
+    assert_refused(reply, 400, f"{TAGS.spelling} pages")

@@ -11,6 +11,7 @@ import attempts as to
 from attempts import hosts, names
 from client import Client, Reply, assert_refused, fresh, ok
 from components import asking_for_random, component, with_core_instances
+from contracts import tool
 from stated import Stated
 
 
@@ -81,6 +82,7 @@ SIZES = [
         lambda c, n: c.send("POST", "tools/probe_echo", to.nested(n)),
         "128 or more",
     ),
+    Size("values | 1,000 parts", 422, lambda c, n: to.run(c, tool(files=n))),
     Size("an instance | 16 memories", 400, lambda c, n: to.run(c, component("(memory 0)" * n))),
     Size(
         "an instance | 32 tables", 400, lambda c, n: to.run(c, component("(table 1 funcref)" * n))

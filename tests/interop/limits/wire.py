@@ -11,6 +11,13 @@ from client import Client, Reply
 from stated import KIB
 
 
+def is_readable(connection: socket.socket) -> bool:
+    # `select.select` takes no descriptor past 1,023.
+    readable = select.poll()
+    readable.register(connection, select.POLLIN)
+    return bool(readable.poll(0))
+
+
 class Connection:
     def __init__(self, client: Client) -> None:
         self.client, self.address = client, urlsplit(client.host.url)
@@ -51,10 +58,7 @@ class Connection:
         return self.offer(b"%x\r\n%s\r\n" % (64 * KIB, b" " * 64 * KIB), most)
 
     def has_answer(self) -> bool:
-        # `select.select` takes no descriptor past 1,023.
-        readable = select.poll()
-        readable.register(self.socket, select.POLLIN)
-        return bool(readable.poll(0))
+        return is_readable(self.socket)
 
     def reply(self) -> Reply:
         with HTTPResponse(self.socket) as answer:

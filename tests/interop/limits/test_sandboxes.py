@@ -1,0 +1,94 @@
+"""The pool of sandboxes, and what one of them may hold."""
+
+import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+
+from capped import capped
+from client import Client, Reply, assert_busy, assert_refused, fresh, ok
+from clock import Clock
+from crowd import answered, begin
+from host_process import eventually
+from stated import Stated
+
+ON_THE_HOST = Stated("sandboxes | 128")
+QUEUE = Stated("sandboxes | 64 more")
+WAIT = Stated("sandboxes | 60 s")
+LEASES = Stated("sandboxes' leases | 1,024")
+JOBS = Stated("a sandbox | 32 jobs")
+OUTPUT = Stated("a sandbox | 32 MiB")
+PREVIEWS = Stated("a sandbox | 64 links")
+
+
+def enable_bubblewrap(client: Client) -> None:
+    words = "bwrap --unshare-all --unshare-user --disable-userns --ro-bind / / --proc /proc true"
+    if subprocess.run(words, shell=True, check=False).returncode:
+        pytest.skip("it needs bubblewrap 0.8 or later")
+    ok(client.post("plugins/bubblewrap", grant_requests=True, grant={"config": {"most": "256"}}))
+
+
+def lease(client: Client, driver: str = "bubblewrap") -> Reply:
+    return client.post("sandboxes", drivers=[driver], name=fresh())
+
+
+@pytest.fixture
+def sandbox(client: Client) -> Iterator[str]:
+    enable_bubblewrap(client)
+    yield (path := f"sandboxes/{ok(lease(client))['id']}")
+    ok(client.send("DELETE", path))
+
+
+@pytest.mark.parametrize("flag", [2, pytest.param(None, marks=pytest.mark.heavy)])
+def test_a_full_host_has_a_queue_then_refuses_and_recovers(
+    tmp_path: Path, held: ExitStack, flag: int | None
+) -> None:
+    most, clock = flag or ON_THE_HOST.number, Clock(tmp_path / "offset")
+    with capped(tmp_path, *([f"--max-sandboxes={flag}"] if flag else []), clock=clock) as client:
+        enable_bubblewrap(client)
+        first, *_ = (ok(lease(client))["id"] for _ in range(most))
+        ok(client.enable("js"))
+        ok(lease(client, "js"))
+
+        # One holder's requests take turns, so each of these has its own.
+        callers = [client.as_new_token() for _ in range(QUEUE.number + 1)]
+        wanted = {"drivers": ["bubblewrap"]}
+        waiting = [begin(held, it, 1, "sandboxes", wanted)[0] for it in callers]
+        [surplus] = eventually(lambda: answered(waiting))
+        waiting.remove(surplus)
+        assert_busy(surplus.reply(), 429, f"{QUEUE.number} are in the queue")
+        clock.advance(client.host, WAIT.number + 1)
+        refusals = [it.reply() for it in waiting]
+        for refusal in refusals:
+            assert_busy(refusal, 429, f"{WAIT.number}s")
+        assert any("--max-sandboxes" in it.text for it in refusals)
+        ok(client.send("DELETE", f"sandboxes/{first}"))
+        ok(lease(client))
+
+
+def test_a_lease_too_many_is_refused_until_one_ends(client: Client) -> None:
+    ok(client.enable("js"))
+    first, *_ = (ok(lease(client, "js"))["id"] for _ in range(LEASES.number))
+    assert_busy(lease(client, "js"), 429, LEASES.spelling)
+    ok(client.send("DELETE", f"sandboxes/{first}"))
+    ok(lease(client, "js"))
+
+
+def test_a_job_too_many_is_refused(client: Client, sandbox: str, held: ExitStack) -> None:
+    begin(held, client, JOBS.number, f"{sandbox}/exec", {"script": "sleep 600"})
+    eventually(lambda: ok(client.get(sandbox))["jobs"] == JOBS.number)
+    assert_busy(client.post(f"{sandbox}/exec", script="true"), 429, JOBS.spelling)
+    held.close()
+    eventually(lambda: client.post(f"{sandbox}/exec", script="true").is_success)
+
+
+def test_a_job_that_prints_with_no_end_is_stopped(client: Client, sandbox: str) -> None:
+    assert OUTPUT.spelling in client.post(f"{sandbox}/exec", script="yes").text
+
+
+def test_a_preview_too_many_is_refused(client: Client, sandbox: str) -> None:
+    for _ in range(PREVIEWS.number):
+        ok(client.post(f"{sandbox}/previews", port=8000))
+    assert_refused(client.post(f"{sandbox}/previews", port=8000), 409, PREVIEWS.spelling)
