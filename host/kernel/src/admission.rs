@@ -20,8 +20,17 @@ pub(crate) struct Gate {
     running: Semaphore,
     /// Places to give up as they come free, since the limit was lowered while they were taken.
     owed: AtomicUsize,
-    waiting: Semaphore,
+    waiting: AtomicUsize,
     rate: Mutex<Option<(Rate, Allowance)>>,
+}
+
+/// A place in the queue. Dropping it gives it back.
+struct Queued<'a>(&'a AtomicUsize);
+
+impl Drop for Queued<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Relaxed);
+    }
 }
 
 impl Gate {
@@ -31,7 +40,7 @@ impl Gate {
             most: most.into(),
             running: Semaphore::new(most),
             owed: AtomicUsize::default(),
-            waiting: Semaphore::new(most.clamp(SHORTEST_QUEUE, ROOT_CALLS as usize)),
+            waiting: AtomicUsize::default(),
             rate: Mutex::default(),
         }
     }
@@ -74,7 +83,7 @@ impl Gate {
         };
         let permit = if is_patient {
             wait.await
-        } else if let Ok(_place) = self.waiting.try_acquire() {
+        } else if let Some(_place) = self.join_queue() {
             tokio::time::timeout(LONGEST_WAIT, wait).await.ok().flatten()
         } else {
             None
@@ -84,6 +93,13 @@ impl Gate {
         }
         let message = format!("this workspace is at its limit of {} calls at once", self.most());
         Err(Error::new(Code::TooManyCalls, message).hint(self.remedy("--calls N")))
+    }
+
+    fn join_queue(&self) -> Option<Queued<'_>> {
+        let longest = self.most().clamp(SHORTEST_QUEUE, ROOT_CALLS as usize);
+        let with_one_more = |waiting: usize| (waiting < longest).then_some(waiting + 1);
+        self.waiting.fetch_update(Relaxed, Relaxed, with_one_more).ok()?;
+        Some(Queued(&self.waiting))
     }
 
     fn unless_owed<'a>(&self, permit: SemaphorePermit<'a>) -> Option<SemaphorePermit<'a>> {
