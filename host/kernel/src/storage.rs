@@ -128,7 +128,13 @@ impl Inner {
         let (id, started) = (&self.workspace, self.started);
         let (folder, still) = (self.store.folder().workspace(id), self.stillness.write().await);
         let counted = self.tally.lock().taken;
-        let failed = |cause| Error::internal("measure the workspace's files", cause);
+        let failed = |cause: io::Error| match cause.kind() {
+            ErrorKind::FileTooLarge => {
+                let message = format!("the workspace's folders are nested {DEEPEST} deep");
+                Error::new(Code::TooLarge, message).hint("delete them, or move them further up")
+            }
+            _ => Error::internal("measure the workspace's files", cause),
+        };
         let projects = self.store.folder().projects(id);
         let both = move || {
             io::Result::Ok(
@@ -174,7 +180,7 @@ fn size_of_files(folder: &Path, draft_depth: usize, started: SystemTime) -> io::
             .saturating_add(FILE_OVERHEAD + if metadata.is_file() { metadata.len() } else { 0 });
         if metadata.is_dir() {
             if open.len() == DEEPEST {
-                return Err(io::Error::other(format!("its folders are nested {DEEPEST} deep")));
+                return Err(ErrorKind::FileTooLarge.into());
             }
             let inner = enter(&open[open.len() - 1].0, &entry.file_name());
             open.extend(unless_gone(inner)?);

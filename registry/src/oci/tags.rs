@@ -29,7 +29,8 @@ pub(super) async fn highest(session: &Session, reference: &Reference) -> Result<
         (last, was_full) = (page.last().cloned(), page.len() >= TAGS_A_PAGE);
         highest = page.into_iter().filter_map(release).chain(highest).max();
     }
-    Err(Error::invalid("it has too many tags to find the highest version").hint("name a tag"))
+    let message = format!("its tags fill {MOST_PAGES} pages, too many to find the highest version");
+    Err(Error::invalid(message).hint("name a tag"))
 }
 
 fn release(tag: String) -> Option<(Version, String)> {

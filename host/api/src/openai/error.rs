@@ -110,7 +110,9 @@ impl IntoResponse for Refusal {
             }
             ModelError::OverBudget(_) => (true, None),
             ModelError::Host(error) => {
-                (error.code == Code::ToolFailed, error.retry_after.map(Into::into))
+                let is_busy = matches!(error.code, Code::TooManyCalls | Code::Unavailable);
+                let wait = error.retry_after.or(is_busy.then_some(1));
+                (error.code == Code::ToolFailed, wait.map(Into::into))
             }
         };
         let is_anonymous = response.status() == StatusCode::UNAUTHORIZED;
