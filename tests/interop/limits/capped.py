@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from client import Client
 from clock import Clock
+
+from client import Client
 from hosts import Host, serving
 from stated import GIB, KIB
 
@@ -27,7 +28,9 @@ def memory_of(host: Host, kind: str) -> int:
 
 
 @contextmanager
-def capped(folder: Path, *flags: str, cap: int = CAP, clock: Clock | None = None) -> Iterator[Client]:
+def capped(
+    folder: Path, *flags: str, cap: int = CAP, clock: Clock | None = None
+) -> Iterator[Client]:
     """Gives the administrator's client, in the workspace `default`."""
     with serving(folder, *flags, **(clock.settings if clock else {})) as host:
         most = memory_of(host, "VmData") + cap

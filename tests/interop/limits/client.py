@@ -64,7 +64,8 @@ class Client:
         return self.send("GET", path)
 
     def post(self, path: str, /, **fields: Any) -> Reply:
-        return self.send("POST", path, fields)
+        # A route that takes no body may close the connection on one that comes late.
+        return self.send("POST", path, fields or b"")
 
     def put(self, path: str, /, **fields: Any) -> Reply:
         return self.send("PUT", path, fields)
@@ -88,7 +89,9 @@ class Client:
         return replace(self, token=ok(self.post("tokens", role="member"))["token"])
 
     def as_new_end_user(self) -> Self:
-        return replace(self, token=ok(self.post("end-user-tokens", subject=fresh()))["token"])
+        return replace(
+            self, token=ok(self.post("end-user-tokens", subject=fresh(), tools=["*"]))["token"]
+        )
 
     def as_new_member(self) -> Self:
         name, password = fresh(), "a long password"

@@ -8,9 +8,10 @@ import pytest
 
 pytest.register_assert_rewrite("capped", "client", "crowd", "hosts")
 
+from clock import Clock  # noqa: E402
+
 from capped import CAP, capped  # noqa: E402
 from client import Client, ok  # noqa: E402
-from clock import Clock  # noqa: E402
 from model import Model  # noqa: E402
 from upstream import Silent, Upstream, running  # noqa: E402
 

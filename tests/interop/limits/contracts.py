@@ -113,7 +113,7 @@ def tool(description: int = 1, schema: int = 0, files: int = 0) -> bytes:
 
 
 def workflow(first: str = "", state: int = 0, actions: int = 1, note: int = 8) -> bytes:
-    """Its step runs the code `first`, shows notes of `note` bytes, and with its last action ends."""
+    """Its step runs the code `first`, shows notes of `note` bytes, and then ends the run."""
     guest = Guest()
     show = words(5, 0, *guest.put(b"n"), *guest.put(b'"' + b"x" * (note - 3) + b'"'))
     listed = guest.put_list([show] * (actions - 1) + [words(7)], 48)

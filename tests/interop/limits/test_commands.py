@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from client import Client
 from components import component
 from host_process import HostProcess
 from stated import Stated
@@ -20,20 +21,21 @@ FILES = {
 }
 
 
-def refusal(folder: Path, words: str) -> str:
+def refusal(folder: Path, words: str, **settings: str) -> str:
     (path := folder / "plugin.wasm").write_bytes(component())
     arguments = [it.format(component=path, file=folder / "file") for it in words.split()]
-    settings = {"COSIGN_PASSWORD": "password", "HOME": str(folder)}
+    settings |= {"COSIGN_PASSWORD": "password", "HOME": str(folder)}
     done = HostProcess(folder, settings).run(*arguments)
     assert done.returncode
     return done.stderr
 
 
 @pytest.mark.parametrize("stated", FILES, ids=str)
-def test_a_file_that_is_too_large_is_refused(tmp_path: Path, stated: Stated) -> None:
+def test_a_file_that_is_too_large_is_refused(admin: Client, tmp_path: Path, stated: Stated) -> None:
+    host = {"TENON_URL": admin.host.url, "TENON_TOKEN": admin.host.token}
     for length, is_refused in [(stated.number, False), (stated.number + 1, True)]:
         (tmp_path / "file").write_text("=".ljust(length))
-        assert (stated.spelling in refusal(tmp_path, FILES[stated])) == is_refused
+        assert (stated.spelling in refusal(tmp_path, FILES[stated], **host)) == is_refused
 
 
 def test_a_host_does_not_start_with_too_large_a_payload(tmp_path: Path) -> None:
@@ -52,6 +54,11 @@ def test_a_key_that_takes_too_much_memory_is_not_opened(tmp_path: Path) -> None:
         "cipher": {"name": "nacl/secretbox", "nonce": "A" * 32},
         "ciphertext": "A" * 64,
     }
-    text, label = base64.encodebytes(json.dumps(envelope).encode()), "ENCRYPTED SIGSTORE PRIVATE KEY"
-    (tmp_path / "file").write_text(f"-----BEGIN {label}-----\n{text.decode()}-----END {label}-----\n")
+    text, label = (
+        base64.encodebytes(json.dumps(envelope).encode()),
+        "ENCRYPTED SIGSTORE PRIVATE KEY",
+    )
+    (tmp_path / "file").write_text(
+        f"-----BEGIN {label}-----\n{text.decode()}-----END {label}-----\n"
+    )
     assert SCRYPT.spelling in refusal(tmp_path, "plugin sign {component} --key {file}")

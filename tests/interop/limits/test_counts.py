@@ -36,7 +36,9 @@ COUNTS = [
     ),
     Count("triggers | 256 in a workspace", to.trigger),
     Count("a workspace | 10,000 tokens", lambda c: c.post("tokens", role="member"), is_heavy=True),
-    Count("agents | 2,000 versions", lambda c: to.agent(c, "a", instructions=fresh()), is_heavy=True),
+    Count(
+        "agents | 2,000 versions", lambda c: to.agent(c, "a", instructions=fresh()), is_heavy=True
+    ),
 ]
 LINKS = Stated("threads | 20 links")
 QUEUED = Stated("threads | 32 queued")

@@ -2,10 +2,11 @@
 
 import json
 
+from contracts import tool
+
 import attempts as to
 from client import Client, fresh, ok
 from components import taking, with_tools
-from contracts import tool
 from stated import MIB, Stated
 
 LOG = Stated("logs | last 64 KiB")
@@ -36,14 +37,16 @@ def test_a_progress_message_is_cut(client: Client) -> None:
     request = {"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": params}
     stream = client.send("POST", "mcp", request, **{"Mcp-Session-Id": to.session(client)}).text
     [told] = (line for line in stream.splitlines() if "notifications/progress" in line)
-    assert json.loads(told.removeprefix("data:"))["params"]["message"] == "x" * PROGRESS.number
+    assert (
+        json.loads(told.removeprefix("data:"))["params"]["message"] == "x" * PROGRESS.number + "…"
+    )
 
 
 def test_a_description_is_cut(client: Client) -> None:
     ok(client.install(name := fresh(), tool(description=DESCRIPTION.number + 1)))
     ok(client.enable(name))
     [listed] = (it for it in ok(client.get("tools"))["tools"] if it["name"] == f"{name}_get")
-    assert listed["description"] == "x" * DESCRIPTION.number
+    assert listed["description"] == "x" * DESCRIPTION.number + "…"
 
 
 def test_a_tool_whose_schema_is_too_large_is_left_out_with_a_warning(client: Client) -> None:

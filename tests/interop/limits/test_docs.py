@@ -11,7 +11,7 @@ HERE = Path(__file__).parent
 ELSEWHERE = tomllib.loads((HERE / "elsewhere.toml").read_text())
 SOURCES = {Stated(quote): it for part in ELSEWHERE.values() for quote, it in part.items()}
 HEADINGS = {"limit", "of"}
-STATUS = re.compile(r"\b(429|431|503)\b")
+STATUS = re.compile(r"\b(413|429|431|503)\b")
 
 for module in HERE.glob("test_*.py"):
     import_module(module.stem)

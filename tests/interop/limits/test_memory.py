@@ -2,11 +2,12 @@
 
 from contextlib import ExitStack
 
+from stdio import Stdio
+
 from client import Client, assert_busy, assert_refused, ok
 from crowd import AN_HOUR, answered, begin, recovers, sleep_in, until_running
 from host_process import eventually
 from stated import MIB, Stated
-from stdio import Stdio
 from wire import Connection
 
 FLAGS = ["--max-memory", "256MiB"]
@@ -58,7 +59,9 @@ def test_lines_on_stdio_are_charged_until_they_are_answered(client: Client) -> N
     ok(client.enable("probe", timeout_ms=AN_HOUR))
     large = b'{"value":"%s"}' % (b"x" * MIB)
     with Stdio(client) as stdio:
-        stdio.call(1, "probe_sleep", b'{"ms":%d}' % AN_HOUR, meta=b'{"a":[%s0]}' % (b"0," * 800_000))
+        stdio.call(
+            1, "probe_sleep", b'{"ms":%d}' % AN_HOUR, meta=b'{"a":[%s0]}' % (b"0," * 800_000)
+        )
         until_running(client, 1)
         assert_busy(client.send("POST", "tools/probe_echo", large), 503, "bodies")
         stdio.call(2, "probe_echo", large)

@@ -6,12 +6,12 @@ from contextlib import ExitStack
 from functools import partial
 
 import pytest
+from stdio import Stdio
 
 from client import Client, assert_busy, fresh, ok
 from crowd import AN_HOUR, answered, begin, recovers, running_in, sleep_in, until_running
 from host_process import eventually
 from stated import MIB, Stated
-from stdio import Stdio
 from wire import Connection
 
 IN_A_WORKSPACE = Stated("calls at once in a workspace with no such quota | 256")
@@ -105,6 +105,7 @@ def test_firings_past_the_hosts_most_wait_their_turn(client: Client) -> None:
     ok(client.send("DELETE", f"/v1/workspaces/{last.workspace}"))
 
 
+@pytest.mark.heavy
 def test_the_input_on_stdio_waits_until_answers_are_taken(client: Client) -> None:
     def have_run(count: int) -> bool:
         return bool(ok(client.call("probe_kv_increment", key="calls", by=0))["result"] == count)

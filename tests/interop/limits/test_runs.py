@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+from contracts import tool
 
 import attempts as to
 from client import Client, assert_refused, fresh, ok
 from components import with_manifest
-from contracts import tool
 from host_process import eventually
 from model import Model
 from stated import KIB, MIB, REPOSITORY, Stated
@@ -63,7 +63,8 @@ def test_briefings_are_cut_and_one_too_many_is_left_out(client: Client, model: M
     to.converse(client, model.url, "x" * BRIEF.number, tools=[f"{it}_*" for it in copies])
     told = model.asked[0]["messages"][0]["content"]
     briefs = [it for it in told.split("\n\n") if it.startswith("The ledger")]
-    assert [len(it) for it in briefs] == [BRIEF.number] * (len(copies) - 1)
+    assert {len(it.removesuffix("…")) for it in briefs} == {BRIEF.number}
+    assert len(briefs) == BRIEFING.number // len(briefs[0].encode())
 
 
 def test_a_finished_run_is_told_in_short(client: Client, model: Model) -> None:
@@ -79,13 +80,19 @@ def test_a_finished_run_is_told_in_short(client: Client, model: Model) -> None:
 
     def heard() -> Any:
         found = client.post("services/listener/methods/find", collection="heard")
-        return ok(found)["result"]["items"]
+        events = (it["value"]["data"] for it in ok(found)["result"]["items"])
+        return next((it["messages"] for it in events if "messages" in it), None)
 
-    told = eventually(heard)[0]["value"]["data"]["messages"]
-    longest = {it["role"]: len(it["text"]) for it in sorted(told, key=lambda it: len(it["text"]))}
+    told = eventually(heard)
+    longest = {
+        it["role"]: len(it["text"].rstrip("…"))
+        for it in sorted(told, key=lambda it: len(it["text"]))
+    }
     assert longest == {"user": 5, "assistant": TEXT.number} | dict.fromkeys(
         ["call", "result"], DETAIL.number
     )
     assert (told[0]["text"], told[-1]["text"]) == ("first", "done")
     assert "turn 0 " not in json.dumps(told)
-    assert REPORT.number - TEXT.number - 4 * KIB < sum(len(it["text"]) for it in told) < REPORT.number
+    assert (
+        REPORT.number - TEXT.number - 4 * KIB < sum(len(it["text"]) for it in told) < REPORT.number
+    )

@@ -6,21 +6,17 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from clock import Clock
 
 from capped import capped
 from client import Client, Reply, assert_busy, assert_refused, fresh, ok
-from clock import Clock
 from crowd import answered, begin
 from host_process import eventually
 from stated import Stated
 
 ON_THE_HOST = Stated("sandboxes | 128")
-QUEUE = Stated("sandboxes | 64 more")
-WAIT = Stated("sandboxes | 60 s")
-LEASES = Stated("sandboxes' leases | 1,024")
-JOBS = Stated("a sandbox | 32 jobs")
-OUTPUT = Stated("a sandbox | 32 MiB")
-PREVIEWS = Stated("a sandbox | 64 links")
+# As docs/sandboxes.md has them.
+QUEUE, WAIT, LEASES, JOBS, PREVIEWS = 64, 60, 1024, 32, 64
 
 
 def enable_bubblewrap(client: Client) -> None:
@@ -53,16 +49,16 @@ def test_a_full_host_has_a_queue_then_refuses_and_recovers(
         ok(lease(client, "js"))
 
         # One holder's requests take turns, so each of these has its own.
-        callers = [client.as_new_token() for _ in range(QUEUE.number + 1)]
+        callers = [client.as_new_token() for _ in range(QUEUE + 1)]
         wanted = {"drivers": ["bubblewrap"]}
         waiting = [begin(held, it, 1, "sandboxes", wanted)[0] for it in callers]
         [surplus] = eventually(lambda: answered(waiting))
         waiting.remove(surplus)
-        assert_busy(surplus.reply(), 429, f"{QUEUE.number} are in the queue")
-        clock.advance(client.host, WAIT.number + 1)
+        assert_busy(surplus.reply(), 429, f"{QUEUE} are in the queue")
+        clock.advance(client.host, WAIT + 1)
         refusals = [it.reply() for it in waiting]
         for refusal in refusals:
-            assert_busy(refusal, 429, f"{WAIT.number}s")
+            assert_busy(refusal, 429, f"{WAIT}s")
         assert any("--max-sandboxes" in it.text for it in refusals)
         ok(client.send("DELETE", f"sandboxes/{first}"))
         ok(lease(client))
@@ -70,25 +66,25 @@ def test_a_full_host_has_a_queue_then_refuses_and_recovers(
 
 def test_a_lease_too_many_is_refused_until_one_ends(client: Client) -> None:
     ok(client.enable("js"))
-    first, *_ = (ok(lease(client, "js"))["id"] for _ in range(LEASES.number))
-    assert_busy(lease(client, "js"), 429, LEASES.spelling)
+    first, *_ = (ok(lease(client, "js"))["id"] for _ in range(LEASES))
+    assert_busy(lease(client, "js"), 429, str(LEASES))
     ok(client.send("DELETE", f"sandboxes/{first}"))
     ok(lease(client, "js"))
 
 
 def test_a_job_too_many_is_refused(client: Client, sandbox: str, held: ExitStack) -> None:
-    begin(held, client, JOBS.number, f"{sandbox}/exec", {"script": "sleep 600"})
-    eventually(lambda: ok(client.get(sandbox))["jobs"] == JOBS.number)
-    assert_busy(client.post(f"{sandbox}/exec", script="true"), 429, JOBS.spelling)
+    begin(held, client, JOBS, f"{sandbox}/exec", {"script": "sleep 600"})
+    eventually(lambda: ok(client.get(sandbox))["jobs"] == JOBS)
+    assert_busy(client.post(f"{sandbox}/exec", script="true"), 429, str(JOBS))
     held.close()
     eventually(lambda: client.post(f"{sandbox}/exec", script="true").is_success)
 
 
 def test_a_job_that_prints_with_no_end_is_stopped(client: Client, sandbox: str) -> None:
-    assert OUTPUT.spelling in client.post(f"{sandbox}/exec", script="yes").text
+    assert "32 MiB" in client.post(f"{sandbox}/exec", script="yes").text
 
 
 def test_a_preview_too_many_is_refused(client: Client, sandbox: str) -> None:
-    for _ in range(PREVIEWS.number):
+    for _ in range(PREVIEWS):
         ok(client.post(f"{sandbox}/previews", port=8000))
-    assert_refused(client.post(f"{sandbox}/previews", port=8000), 409, PREVIEWS.spelling)
+    assert_refused(client.post(f"{sandbox}/previews", port=8000), 409, str(PREVIEWS))

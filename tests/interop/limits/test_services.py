@@ -12,6 +12,7 @@ from stated import Stated
 WORDS = Stated("a search | first 32")
 RESULTS = Stated("a series | 100,000 points")
 IN_AN_HOUR = Stated("a series | 1,000,000 points")
+BLOB = Stated("a blob | reads of 1 MiB")
 LETTERS = Stated("dead letters | Pages of 100")
 ERROR = Stated("dead letters | 1 KiB")
 
@@ -52,14 +53,19 @@ def test_a_read_takes_so_many_points_of_an_hour(client: Client) -> None:
     assert_refused(series(client, most + 1, width=most), 400, IN_AN_HOUR.spelling)
 
 
+def test_one_read_gives_only_so_much_of_a_blob(client: Client) -> None:
+    ok(to.write(client, {"keep": ["a", "x" * (BLOB.number + 1)]}))
+    assert_refused(to.write(client, {"read_once": "a"}), 422, f"read {BLOB.number} bytes")
+
+
 def test_dead_letters_come_in_pages_with_their_errors_cut(client: Client) -> None:
     def first_page() -> Any:
         page = to.dead_letters(client)
         return page["next"] and page
 
-    # The service's error has the key, and JSON's quoting doubles it.
-    data = {"needs": "x" * 512}
+    data = {"fails_with": "x" * (ERROR.number + 1)}
     ok(to.write(client, *({"set_timer": [it, 0, data]} for it in to.names(LETTERS.number + 1))))
     page = eventually(first_page)
     assert len(page["letters"]) == LETTERS.number
+    assert page["letters"][0]["error"] == "x" * ERROR.number + "…"
     assert len(to.dead_letters(client, f"after={page['next']}")["letters"]) == 1

@@ -6,12 +6,12 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from contracts import tool
 
 import attempts as to
 from attempts import hosts, names
 from client import Client, Reply, assert_refused, fresh, ok
 from components import asking_for_random, component, with_core_instances
-from contracts import tool
 from stated import Stated
 
 
@@ -268,6 +268,14 @@ SIZES = [
         400,
         lambda c, n: to.write(c, *({"delete": it} for it in names(n))),
     ),
+    Size("a read | 256 keys", 400, lambda c, n: to.write(c, {"read_together": names(n)})),
+    Size(
+        "a transaction | 1,000 reads",
+        400,
+        lambda c, n: to.write(c, *({"read": it} for it in names(n)), {"delete": "a"}),
+    ),
+    Size("a search | 32 filters", 400, lambda c, n: to.write(c, {"search": names(n)})),
+    Size("an event or a timer | 1,000 callers", 400, lambda c, n: to.write(c, {"tell": names(n)})),
     Size("a search | 8 KiB of text", 422, lambda c, n: to.method(c, "ledger", "search", text=x(n))),
     Size(
         "vectors | 4,096 finite",

@@ -50,6 +50,15 @@ def plan(client: Client, **workspace: Any) -> Reply:
     return client.post("/v1/plan", workspaces={client.workspace: workspace})
 
 
+def new_folder(client: Client) -> Path:
+    """An empty one among the workspace's files, where it lies on the disk."""
+    name = f"folder-{fresh()}"
+    ok(client.send("PUT", f"files/{name}/first", b""))
+    [folder] = client.host.log.parent.glob(f"data/workspaces/**/{name}")
+    (folder / "first").unlink()
+    return folder
+
+
 @pytest.mark.parametrize("stated", IN_A_PLAN, ids=str)
 def test_a_plan_fills_a_workspace_and_no_more(admin: Client, stated: Stated) -> None:
     client = admin.in_new_workspace()
@@ -156,21 +165,18 @@ def test_a_project_too_many_is_refused(client: Client) -> None:
     assert_refused(client.post("projects", name="last"), 409, PROJECTS.spelling)
 
 
-def test_a_folder_with_an_entry_too_many_is_not_listed(admin: Client, tmp_path: Path) -> None:
-    (folder := tmp_path / "many").mkdir()
+def test_a_folder_with_an_entry_too_many_is_not_listed(client: Client) -> None:
+    folder = new_folder(client)
     for name in names(LISTING.number):
         os.mknod(folder / name)
-    client, mount = replace(admin, workspace=fresh()), {"path": str(tmp_path), "access": "read"}
-    ok(admin.post("/v1/workspaces", name=client.workspace, mount=mount, plugins={}))
-    assert len(ok(client.get("files/many"))["entries"]) == LISTING.number
+    assert len(ok(client.get(f"files/{folder.name}"))["entries"]) == LISTING.number
     (folder / "last").touch()
-    assert_refused(client.get("files/many"), 413, LISTING.spelling)
+    assert_refused(client.get(f"files/{folder.name}"), 413, LISTING.spelling)
     shutil.rmtree(folder)
 
 
 def test_folders_that_are_too_deep_stop_writes_until_they_are_gone(client: Client) -> None:
-    ok(client.send("PUT", f"files/{(top := fresh())}/first", b""))
-    [folder] = client.host.log.parent.glob(f"data/workspaces/**/{top}")
+    folder = new_folder(client)
     folder.joinpath(*"d" * DEPTH.number).mkdir(parents=True)
     # A write that seems not to fit has the folders measured.
     client.put("quota", storage_bytes=MIB)

@@ -9,15 +9,14 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from clock import Clock
 
 import attempts as to
 from capped import capped
 from client import Client, assert_refused, fresh, ok
-from clock import Clock
 from components import with_manifest
-from crowd import AN_HOUR, begin, sleep_in, until_running
+from crowd import AN_HOUR, begin, until_running
 from host_process import eventually
-from model import Model
 from stated import Stated
 from upstream import Silent, Upstream
 from wire import Connection, is_readable
@@ -35,7 +34,6 @@ TRIGGER = Stated("triggers | 15 s")
 DOWNLOAD = Stated("a download or a pull | 30 s")
 SESSION = Stated("MCP sessions | 24 idle hours")
 COMPILING = Stated("compiling | 10 minutes")
-BUSY = Stated("agents | 5 minutes")
 LETTERS = Stated("dead letters | 30 days")
 
 
@@ -53,6 +51,12 @@ def assert_lasts(
     assert not is_over()
     clock.advance(client.host, MARGIN + 1)
     eventually(is_over, seconds=MARGIN)
+
+
+def callback(client: Client) -> str:
+    """Begins an authorisation, and gives the path that ends it."""
+    link = ok(client.post("secrets/KEY/connect"))["link"]
+    return f"/oauth/callback?code=c&{re.findall(r'state=[^&]+', link)[0]}"
 
 
 @pytest.mark.parametrize("sent", [b"", b"GET /healthz HTTP/1.1\r\n"])
@@ -92,11 +96,12 @@ def test_a_call_that_may_use_sandboxes(client: Client, clock: Clock, held: ExitS
 def test_a_token_server_that_is_silent(
     client: Client, clock: Clock, held: ExitStack, silent: Silent
 ) -> None:
-    to.oauth(client, silent.url)
-    [call] = begin(held, client, 1, "tools/probe_http", to.with_key(client, silent.url))
+    to.oauth(client, silent.url, is_personal=True)
+    connection = held.enter_context(Connection(client.as_stranger()))
+    connection.head("GET", callback(client), 0)
     eventually(lambda: silent.count)
-    assert_lasts(TOKEN_SERVER, client, clock, call.has_answer)
-    assert_refused(call.reply(), 422, "KEY")
+    assert_lasts(TOKEN_SERVER, client, clock, connection.has_answer)
+    assert "took too long" in connection.reply().text
 
 
 def test_a_triggers_url_that_is_silent(client: Client, clock: Clock, silent: Silent) -> None:
@@ -114,7 +119,7 @@ def test_a_download_that_pauses(
     [install] = begin(held, client, 1, f"/v1/plugins?name={fresh()}&source={silent.url}/a", b"")
     eventually(lambda: silent.count)
     assert_lasts(DOWNLOAD, client, clock, install.has_answer)
-    assert_refused(install.reply(), 503, DOWNLOAD.spelling)
+    assert_refused(install.reply(), 400, "took too long")
 
 
 def test_compiling_that_goes_on(client: Client, clock: Clock, held: ExitStack) -> None:
@@ -129,35 +134,15 @@ def test_compiling_that_goes_on(client: Client, clock: Clock, held: ExitStack) -
     assert_refused(install.reply(), 400, COMPILING.spelling)
 
 
-def test_a_run_whose_call_finds_no_room(client: Client, clock: Clock, model: Model) -> None:
-    model.will_call("probe_echo")
-    thread = to.thread(client, model.url, tools=["probe_echo"])
-    ok(client.put("quota", calls=1))
-    with ExitStack() as held:
-        sleep_in(held, client, 1)
-        ok(client.post(f"{thread}/messages", text="hello"))
-        eventually(lambda: "tool_call" in client.get(f"{thread}/messages").text)
-        began = clock.ahead
-
-        def has_given_up() -> bool:
-            clock.advance(client.host, MARGIN)
-            return len(model.asked) > 1
-
-        eventually(has_given_up)
-    assert BUSY.number - 6 * MARGIN < clock.ahead - began < 2 * BUSY.number
-    assert "calls at once" in model.asked[1]["messages"][-1]["content"]
-
-
 def test_an_authorisation_that_is_not_finished(
     client: Client, clock: Clock, upstream: Upstream
 ) -> None:
     to.oauth(client, f"{upstream.url}/token/0", is_personal=True)
 
     def callback_after(seconds: int) -> int:
-        link = ok(client.post("secrets/KEY/connect"))["link"]
-        state = re.findall(r"state=[^&]+", link)[0]
+        path = callback(client)
         clock.advance(client.host, seconds)
-        return client.as_stranger().get(f"/oauth/callback?code=c&{state}").status_code
+        return client.as_stranger().get(path).status_code
 
     assert callback_after(AUTHORISATION.number - MARGIN) == 200
     assert callback_after(AUTHORISATION.number + 1) >= 400

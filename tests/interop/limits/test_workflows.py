@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 import pytest
+from contracts import workflow
 
 import attempts as to
 from client import Client, fresh, ok
-from contracts import workflow
 from model import Model
 from stated import KIB, Stated
 
@@ -38,7 +38,9 @@ def test_the_most_passes_and_one_more_fails_the_run(
 ) -> None:
     passed = run(client, model, STEPS[stated](stated.number))
     assert passed["status"] == "completed", passed
-    assert stated.spelling in run(client, model, STEPS[stated](stated.number + 1))["error"]["message"]
+    assert (
+        stated.spelling in run(client, model, STEPS[stated](stated.number + 1))["error"]["message"]
+    )
 
 
 def test_a_step_with_no_end_is_stopped(client: Client, model: Model) -> None:

@@ -69,7 +69,9 @@ class Handler(BaseHTTPRequestHandler):
                 case ["v2", "tagged", "tags", query]:
                     self.begin(200, {})
                     last = int(parse_qs(query).get("last", ["0"])[0])
-                    self.wfile.write(json.dumps({"name": "tagged", "tags": [f"{last + 1}"]}).encode())
+                    self.wfile.write(
+                        json.dumps({"name": "tagged", "tags": [f"{last + 1}"]}).encode()
+                    )
                 case ["v2", "tagged", *_]:
                     self.begin(404, {})
                     self.wfile.write(b'{"errors": [{"code": "MANIFEST_UNKNOWN", "message": ""}]}')
