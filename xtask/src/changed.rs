@@ -26,7 +26,7 @@ const SLOW: &[(&str, &[&str])] = &[
             "docs/authoring.md",
         ],
     ),
-    ("cluster", &["host/store", "host/kernel", "host/agent"]),
+    ("cluster", &["host/store", "host/kernel", "host/agent", "tests/interop/peers"]),
     ("console", &["host/console", "sdk/js"]),
     (
         "fleet",

@@ -5,6 +5,7 @@
 mod bench;
 mod changed;
 mod dist;
+mod footprint;
 mod fuzz;
 mod generate;
 mod host;

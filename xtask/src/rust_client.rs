@@ -7,6 +7,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::process::CommandExt as _;
+use crate::scripts::remove;
 use crate::workspace::Workspace;
 
 const PACKAGES: [&str; 3] = ["tenon-types", "tenon-link", "tenon-client"];
@@ -21,9 +22,7 @@ pub(crate) fn scenario(workspace: &Workspace) -> Result<PathBuf> {
     package.args(PACKAGES.map(|name| format!("--package={name}")));
     package.arg("--target-dir").arg(&target).run()?;
 
-    if project.exists() {
-        fs::remove_dir_all(&project)?;
-    }
+    remove(&project)?;
     fs::create_dir_all(&project)?;
     for name in PACKAGES {
         let archive = target.join(format!("package/{name}-{VERSION}.crate"));

@@ -70,6 +70,14 @@ impl Scripts {
         command
     }
 
+    /// Node's own runner, with `minutes` for a test. One file runs at a time, since they may share a host.
+    pub(crate) fn node_tests(&self, minutes: u32) -> Command {
+        let mut node = self.command("node");
+        node.args(["--test", "--test-concurrency=1", "--test-reporter=spec"]);
+        node.arg(format!("--test-timeout={}", minutes * 60_000));
+        node
+    }
+
     /// `command` is mypy, or may run it.
     pub(crate) fn show_modules_to_mypy(&self, command: &mut Command) {
         if let Some(modules) = &self.modules {

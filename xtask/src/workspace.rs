@@ -17,8 +17,7 @@ pub(crate) struct Workspace {
 
 impl Workspace {
     pub(crate) fn find() -> Result<Self> {
-        let metadata = cargo().args(["metadata", "--no-deps", "--format-version=1"]).read()?;
-        let metadata: Value = serde_json::from_str(&metadata)?;
+        let metadata = metadata(cargo())?;
         let path = |key: &str| {
             metadata[key].as_str().map(PathBuf::from).with_context(|| format!("no `{key}`"))
         };
@@ -43,8 +42,7 @@ impl Workspace {
     /// Builds one example alone. The default members are selected with its package, so that features
     /// are those of `cargo test`, and the two share their dependencies.
     pub(crate) fn dev_example(&self, name: &str, variables: &[(&str, &OsStr)]) -> Result<PathBuf> {
-        let metadata = self.cargo().args(["metadata", "--no-deps", "--format-version=1"]).read()?;
-        let metadata: Value = serde_json::from_str(&metadata)?;
+        let metadata = metadata(self.cargo())?;
         let members = metadata["workspace_default_members"].as_array().context("no members")?;
         let packages = members.iter().filter_map(Value::as_str).chain([name]);
         self.cargo()
@@ -128,6 +126,11 @@ impl Workspace {
             tenon_guest_build::build(&self.root, &self.target.join("guests"), &[package])?;
         built.pop().with_context(|| format!("`{package}` gave no component"))
     }
+}
+
+fn metadata(mut cargo: Command) -> Result<Value> {
+    let json = cargo.args(["metadata", "--no-deps", "--format-version=1"]).read()?;
+    Ok(serde_json::from_str(&json)?)
 }
 
 fn binary_named_by(variable: &str) -> Result<Option<PathBuf>> {
