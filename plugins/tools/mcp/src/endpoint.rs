@@ -63,7 +63,7 @@ impl<'a> Endpoint<'a> {
                 Err(error) if !is_stateless && broke_off(&error) => error,
                 outcome => return outcome,
             };
-            let Some((last_event, pause)) = bookmark.resume() else { return Err(error) };
+            let Some((last_event, pause)) = bookmark.resumption() else { return Err(error) };
             thread::sleep(pause);
             let mut resuming = headers.clone();
             resuming.push(("last-event-id".into(), last_event));
@@ -84,16 +84,12 @@ impl<'a> Endpoint<'a> {
         let media_type = response.headers().get(header::CONTENT_TYPE);
         let media_type = media_type.map(|it| it.as_bytes().to_ascii_lowercase());
         let is_stream = media_type.is_some_and(|it| it.starts_with(b"text/event-stream"));
-        let framing = if is_stream { Framing::Events } else { Framing::Json };
         if !is_stream {
             *bookmark = Bookmark::default();
         }
+        let framing = if is_stream { Framing::Events(bookmark) } else { Framing::Json };
         let mut body = response.into_body();
         let chunks = iter::from_fn(|| body.chunk().map_err(Error::from).transpose());
-        let chunks = chunks.inspect(|chunk| match chunk {
-            Ok(chunk) if is_stream => bookmark.feed(chunk),
-            _ => {}
-        });
         message::result_of(id, framing, chunks, &mut |aside| {
             // The result may come all the same, and the tool is running by now.
             if let Err(error) = aside.heed(|response| self.post(response, headers).map(drop)) {

@@ -9,6 +9,7 @@ use tenon_plugin::sse::{self, Sse};
 use tenon_plugin::{Context, Error, Result, bail, progress};
 use wasip2::random::random::get_random_u64;
 
+use crate::bookmark::Bookmark;
 use crate::refusal::Refusal;
 use crate::rounds::Unfinished;
 
@@ -52,10 +53,10 @@ impl Aside {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Framing {
+pub(crate) enum Framing<'a> {
     Json,
-    Events,
+    /// The bookmark follows them.
+    Events(&'a mut Bookmark),
     /// A stream that other calls share, with a message on each line.
     Lines,
 }
@@ -88,7 +89,8 @@ pub(crate) fn result_of(
     chunks: impl Iterator<Item = Result<Vec<u8>>>,
     aside: &mut dyn FnMut(Aside),
 ) -> Result<Raw> {
-    let mut reader = Reader { id, is_alone: framing != Framing::Lines, aside, outcome: None };
+    let is_alone = !matches!(framing, Framing::Lines);
+    let mut reader = Reader { id, is_alone, aside, outcome: None };
     match framing {
         Framing::Json => {
             let mut body = Vec::new();
@@ -99,7 +101,7 @@ pub(crate) fn result_of(
                 reader.read(&body).context("the reply is not JSON-RPC; check the server's URL")?;
             }
         }
-        Framing::Events => {
+        Framing::Events(bookmark) => {
             let mut events = Sse::<Error>::default();
             for chunk in chunks {
                 events.feed(&chunk?, &mut |data| {
@@ -107,6 +109,7 @@ pub(crate) fn result_of(
                     let _ = reader.read(data);
                     Ok(())
                 })?;
+                bookmark.follow(&events);
                 if let Some(outcome) = reader.outcome {
                     return outcome;
                 }
@@ -230,7 +233,7 @@ mod tests {
         for (framing, body) in [
             (Framing::Json, RESULT.to_owned()),
             (Framing::Json, format!(r#" [{{"id":"b","result":{{}}}},{RESULT}]"#)),
-            (Framing::Events, format!("data: {RESULT}")),
+            (Framing::Events(&mut Bookmark::default()), format!("data: {RESULT}")),
             (Framing::Lines, format!("ready\n{{\"error\":\"a log\"}}\n{RESULT}\r\n")),
         ] {
             assert_eq!(read(framing, [body.as_bytes()]).0.unwrap(), r#"{"é":1}"#);
@@ -288,8 +291,10 @@ mod tests {
                 body += &format!("data: {data}\n\n");
             }
             body += &format!("data: {RESULT}\n\ndata: {}\n\n", progress("a"));
-            let (result, asides) =
-                read(Framing::Events, body.as_bytes().chunks(random.usize(1..200)));
+            let (result, asides) = read(
+                Framing::Events(&mut Bookmark::default()),
+                body.as_bytes().chunks(random.usize(1..200)),
+            );
             assert_eq!((&*result.unwrap(), asides), (r#"{"é":1}"#, expected), "seed {seed}");
         }
     }

@@ -1,10 +1,14 @@
 //! Server-sent events. The decoder works on bytes, so a read may end anywhere.
 
 use std::marker::PhantomData;
+use std::time::Duration;
 use std::{fmt, mem};
 
 /// The limit on a line and on an event. Images and audio arrive inside one.
 pub const LARGEST_DOCUMENT: usize = 32 << 20;
+
+/// An id goes back in a header, so a longer one is of no use.
+const LONGEST_ID: usize = 4096;
 
 pub const BOM: &[u8] = b"\xef\xbb\xbf";
 
@@ -45,6 +49,10 @@ pub struct Sse<E> {
     past_first_line: bool,
     /// Inside an object that came with no `data:`, as Gemini's errors can.
     in_bare_object: bool,
+    last_id: Option<String>,
+    /// It counts only once its event is whole, or a resumed stream would skip that event.
+    next_id: Option<String>,
+    retry: Option<Duration>,
     error: PhantomData<E>,
 }
 
@@ -57,6 +65,9 @@ impl<E> Default for Sse<E> {
             after_cr: false,
             past_first_line: false,
             in_bare_object: false,
+            last_id: None,
+            next_id: None,
+            retry: None,
             error: PhantomData,
         }
     }
@@ -90,6 +101,16 @@ impl<E: From<TooLarge>> Sse<E> {
         Ok(())
     }
 
+    /// The latest `id` of a whole event. An empty one means that the stream cannot be resumed.
+    pub fn last_id(&self) -> Option<&str> {
+        self.last_id.as_deref()
+    }
+
+    /// How long the server wants a client to wait before it resumes.
+    pub fn retry(&self) -> Option<Duration> {
+        self.retry
+    }
+
     /// The data of an event that the end of the body left open.
     pub fn rest(mut self) -> Result<Option<Vec<u8>>, E> {
         let line = mem::take(&mut self.line);
@@ -104,21 +125,46 @@ impl<E: From<TooLarge>> Sse<E> {
             line = line.strip_prefix(BOM).unwrap_or(line);
         }
         self.in_bare_object |= self.data.is_empty() && line.starts_with(b"{");
-        let value = match line.strip_prefix(b"data") {
-            Some([b':', b' ', value @ ..] | [b':', value @ ..] | value @ []) => value,
-            _ if self.in_bare_object => line,
-            _ => return Ok(()),
+        let Some(value) = value_of("data", line).or(self.in_bare_object.then_some(line)) else {
+            self.read_resumption(line);
+            return Ok(());
         };
         extend::<E>(&mut self.data, value)?;
         extend(&mut self.data, b"\n")
     }
 
+    fn read_resumption(&mut self, line: &[u8]) {
+        if let Some(id) = value_of("id", line) {
+            let is_usable = id.len() <= LONGEST_ID;
+            self.next_id = Some(if is_usable {
+                String::from_utf8_lossy(id).into_owned()
+            } else {
+                String::new()
+            });
+        } else if let Some(digits) = value_of("retry", line)
+            && let Ok(milliseconds) = String::from_utf8_lossy(digits).parse::<u64>()
+        {
+            self.retry = Some(Duration::from_millis(milliseconds));
+        }
+    }
+
     fn dispatch(&mut self, receive: Receiver<E>) -> Result<(), E> {
         self.in_bare_object = false;
+        if let Some(id) = self.next_id.take() {
+            self.last_id = Some(id);
+        }
         if self.data.pop().is_some() {
             receive(&self.data)?;
             self.data.clear();
         }
         Ok(())
+    }
+}
+
+/// `None` for a line of another field.
+fn value_of<'a>(field: &str, line: &'a [u8]) -> Option<&'a [u8]> {
+    match line.strip_prefix(field.as_bytes())? {
+        [b':', b' ', value @ ..] | [b':', value @ ..] | value @ [] => Some(value),
+        _ => None,
     }
 }
