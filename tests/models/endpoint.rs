@@ -57,6 +57,22 @@ fn vectors_come_in_the_encoding_that_was_asked_for() {
 }
 
 #[test]
+fn a_custom_voice_is_an_object_for_openais_models_alone() {
+    let vendor = Vendor::answering([response(200, &[("content-type", "audio/mpeg")], "ID3")]);
+    let host = host_of("openai", &vendor.server, "");
+    let url = vendor.server.url("/v1");
+    host.run(&format!("model add tts --provider openai --model gpt-4o-mini-tts --base-url {url}"))
+        .ok();
+    for (model, voice) in
+        [("tts", json!({"id": "voice_1234"})), ("tts", json!("coral")), ("m", json!("voice_1"))]
+    {
+        let request = json!({"model": model, "input": "Hi", "voice": voice});
+        assert_eq!(post(&host, "W/openai/audio/speech", &request).text, "ID3");
+        assert_eq!(vendor.body()["voice"], voice);
+    }
+}
+
+#[test]
 fn audio_passes_both_ways() {
     let transcript = json!({"text": "Hi".repeat(40), "segments": [{"start": 0, "end": 1.5, "text": "Hi"}], "usage": {"type": "duration", "seconds": 30}});
     let vendor = Vendor::answering([

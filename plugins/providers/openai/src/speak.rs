@@ -28,11 +28,17 @@ impl Speak for OpenAi {
 }
 
 fn body(model: &str, request: Request) -> Value {
-    let voice = request.voice.as_deref().unwrap_or(USUAL_VOICE);
+    let voice = voice_field(model, request.voice.as_deref().unwrap_or(USUAL_VOICE));
     let mut body = json!({"model": model, "input": request.text, "voice": voice, "response_format": request.format});
     body.set("speed", request.speed);
     body.set("instructions", request.instructions);
     body
+}
+
+/// OpenAI takes a custom voice only as an object. Other servers' voices may have any name.
+fn voice_field(model: &str, voice: &str) -> Value {
+    let is_custom = model.contains("gpt-") && voice.starts_with("voice_");
+    if is_custom { json!({"id": voice}) } else { json!(voice) }
 }
 
 /// Reads a response that is not bare sound.
