@@ -28,6 +28,7 @@ fn what_may_pass_is_tried_again_and_what_will_not_is_not() {
             400,
             "context_length_exceeded",
         ),
+        (response(200, &[], format!("data: {}", "x".repeat(32 << 20))), 1, 502, "cut_off"),
     ];
     let host = Host::start();
     for (reply, attempts, status, code) in cases {

@@ -42,8 +42,13 @@ impl Failure {
         Self { should_retry: Some(false), ..self }
     }
 
+    /// This end has stopped reading. It is no overload, which clients would wait out.
+    pub(crate) fn over_limit(message: String) -> Self {
+        Self::new(FailureKind::CutOff, message).lasting()
+    }
+
     pub(crate) fn too_large(what: &str, limit: usize) -> Self {
-        Self::botched(format!("{what} is larger than {} MiB", limit >> 20)).lasting()
+        Self::over_limit(format!("{what} is larger than {} MiB", limit >> 20))
     }
 
     /// Fails if the `error` of a document that came under a 200 is there. As in OpenAI's own

@@ -164,9 +164,7 @@ impl Answer {
             return Err(Failure::too_large("the answer", LARGEST_ANSWER));
         }
         if self.parts.len() > MOST_PARTS {
-            return Err(
-                Failure::botched(format!("the answer has over {MOST_PARTS} parts")).lasting()
-            );
+            return Err(Failure::over_limit(format!("the answer has over {MOST_PARTS} parts")));
         }
         Ok(())
     }
