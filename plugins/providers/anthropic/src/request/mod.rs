@@ -54,7 +54,9 @@ pub(crate) fn body(model: &str, rules: &Rules, mut request: Request) -> Result<V
     // The API refuses one that is all white space.
     request.stop.retain(|sequence| !sequence.trim().is_empty());
     body.set("stop_sequences", filled(request.stop));
-    let user = extra.shift_remove("safety_identifier").or_else(|| extra.shift_remove("user"));
+    let user = ["safety_identifier", "user"]
+        .into_iter()
+        .find_map(|field| extra.shift_remove(field).filter(|it| !it.is_null()));
     body.set("metadata", json::some_of([("user_id", user.into())]));
 
     let Conversation { mut system, messages, is_marked } = Conversation::of(request.messages)?;

@@ -143,3 +143,9 @@ fn the_user_is_named_by_either_of_openais_fields() {
         assert_eq!(sent(&[], Request { extra, ..greeting() })["metadata"]["user_id"], "ada");
     }
 }
+
+#[test]
+fn a_null_safety_identifier_does_not_hide_the_user() {
+    let extra = Some(json!({"safety_identifier": null, "user": "ada"}).to_string());
+    assert_eq!(sent(&[], Request { extra, ..greeting() })["metadata"]["user_id"], "ada");
+}
