@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import { Button, Empty, Loaded, Muted, Row, Stack } from "#ui";
+import { Empty, Loaded, Pager, Stack } from "#ui";
 import { type OfService, useMethod } from "./service.ts";
 
 interface PagedProps<T> extends OfService {
@@ -21,7 +21,6 @@ export function Paged<T>(props: PagedProps<T>): ReactNode {
     { ...args, after },
     refetchInterval,
   );
-  const next = page.data?.next;
   return (
     <Stack>
       <Loaded query={page}>
@@ -29,17 +28,7 @@ export function Paged<T>(props: PagedProps<T>): ReactNode {
           after && items.length === 0 ? <Empty title="There are no more" /> : children(items)
         }
       </Loaded>
-      {(after ?? next) && (
-        <Row>
-          <Button isDisabled={!after} onPress={() => setTrail(trail.slice(0, -1))}>
-            Previous
-          </Button>
-          <Button isDisabled={!next} onPress={() => next && setTrail([...trail, next])}>
-            Next
-          </Button>
-          <Muted>Page {trail.length + 1}</Muted>
-        </Row>
-      )}
+      <Pager trail={trail} next={page.data?.next} onTurn={setTrail} />
     </Stack>
   );
 }

@@ -14,6 +14,7 @@ export { Meter } from "./meter.tsx";
 export { type PageRoute, useNavigate, useParam, useSearchParam } from "./navigation.ts";
 export { ErrorNotice, Notice } from "./notice.tsx";
 export { Page, Section, useTitle } from "./page.tsx";
+export { Pager } from "./pager.tsx";
 export { Prose, Sentence } from "./sentence.tsx";
 export { Empty, Loaded, Loading } from "./states.tsx";
 export { type Column, Table } from "./table.tsx";

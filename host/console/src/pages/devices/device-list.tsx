@@ -2,7 +2,7 @@ import type { Schemas } from "@tenon/client";
 import { RadioReceiver } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useWorkspaceQuery } from "#host";
-import { Badge, Button, Empty, Link, Loaded, Muted, Row, Stack, Table } from "#ui";
+import { Badge, Empty, Link, Loaded, Muted, Pager, Stack, Table } from "#ui";
 import { Breakable, Named } from "../../manage/index.ts";
 import { DeviceActions } from "./device-actions.tsx";
 import { POLLED, Presence } from "./presence.tsx";
@@ -19,7 +19,6 @@ export function DeviceList(): ReactNode {
       workspace.request("GET", "/devices", { query: { after, limit: PAGE }, signal }),
     POLLED,
   );
-  const next = page.data?.next;
   const empty = after ? (
     <Empty icon={RadioReceiver} title="No more devices" />
   ) : (
@@ -32,17 +31,7 @@ export function DeviceList(): ReactNode {
       <Loaded query={page}>
         {({ devices }) => <DeviceTable devices={devices} empty={empty} />}
       </Loaded>
-      {(after ?? next) && (
-        <Row>
-          <Button isDisabled={!after} onPress={() => setTrail(trail.slice(0, -1))}>
-            Previous
-          </Button>
-          <Button isDisabled={!next} onPress={() => next && setTrail([...trail, next])}>
-            Next
-          </Button>
-          <Muted>Page {trail.length + 1}</Muted>
-        </Row>
-      )}
+      <Pager trail={trail} next={page.data?.next} onTurn={setTrail} />
     </Stack>
   );
 }
