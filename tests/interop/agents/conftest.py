@@ -5,15 +5,15 @@ import pytest
 
 pytest.register_assert_rewrite("host", "host_process")
 
+from handler import listening  # noqa: E402
 from host import Host  # noqa: E402
-from web import serving  # noqa: E402
 from world import World  # noqa: E402
 
 
 @pytest.fixture(scope="session")
 def world() -> Iterator[World]:
     world = World()
-    with serving(world.handler()) as world.address:
+    with listening(world.handler()) as world.address:
         yield world
 
 

@@ -17,7 +17,7 @@ import bcrypt
 import jwt
 
 from author import Author
-from web import serving
+from handler import listening
 
 USER, PASSWORD = "ada", "pass:wörd"
 CLIENTS = Path(os.environ["OCI_CLIENTS"])
@@ -64,7 +64,7 @@ def with_tokens(folder: Path) -> Iterator[Registry]:
     ]:
         subprocess.run(line.split(), cwd=folder, check=True, capture_output=True)
 
-    with serving(token_server(folder)) as issuer:
+    with listening(token_server(folder)) as issuer:
         names = {"service": "registry", "issuer": "test", "realm": f"http://{issuer}/token"}
         auth = {"token": names | {"rootcertbundle": str(folder / "ca.pem")}}
         tls = {"certificate": str(folder / "tls.pem"), "key": str(folder / "tls.key")}

@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 from author import Author
-from web import serving
+from handler import listening
 
 
 class Ollama(BaseHTTPRequestHandler):
@@ -22,7 +22,7 @@ def test_a_new_provider_serves_a_model(tmp_path: Path) -> None:
     assert "--lang rust" in author.fails("plugin new mine --lang ts --kind provider")
     author.ok("plugin new mine --lang rust --kind provider")
     author.ok("plugin build mine")
-    with author.host(), serving(Ollama) as address:
+    with author.host(), listening(Ollama) as address:
         author.ok("plugin install mine/mine.wasm")
         author.ok(f"model add m --provider mine --model small --base-url http://{address}")
         assert author.ok("model test m Hi") == "small heard Hi\n"

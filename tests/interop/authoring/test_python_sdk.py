@@ -11,7 +11,7 @@ from typing import Any
 import pytest
 
 from author import Author, Done
-from web import serving
+from handler import listening
 
 KEY = "a-key-that-only-the-host-holds"
 
@@ -60,7 +60,7 @@ class Echo(BaseHTTPRequestHandler):
 
 @pytest.fixture(scope="module")
 def server() -> Iterator[str]:
-    with serving(Echo) as address:
+    with listening(Echo) as address:
         yield address
 
 

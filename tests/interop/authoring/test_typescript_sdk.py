@@ -10,7 +10,7 @@ from typing import Any
 import pytest
 
 from author import Author
-from web import serving
+from handler import listening
 
 FIXTURE = Path(__file__).parent / "typescript-sdk"
 KEY = "key-for-the-test-server"
@@ -39,7 +39,7 @@ class Echo(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server() -> Iterator[str]:
-    with serving(Echo) as address:
+    with listening(Echo) as address:
         yield address
 
 

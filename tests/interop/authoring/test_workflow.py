@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 from author import Author
-from web import serving
+from handler import listening
 
 FIRST_SLEEPS = "?.unwrap_or(10);\n            return Ok(vec![Action::Sleep(200)]);"
 
@@ -25,7 +25,7 @@ def test_a_new_workflow_runs_an_agent_and_wakes_from_its_timer(tmp_path: Path) -
     author.ok("plugin new mine --lang rust --kind workflow")
     author.edit("mine/src/lib.rs", "?.unwrap_or(10);", FIRST_SLEEPS)
     author.ok("plugin build mine")
-    with author.host(), serving(Model) as address:
+    with author.host(), listening(Model) as address:
         author.ok("plugin install mine/mine.wasm")
         author.ok(f"model add m --provider openai --model small --base-url http://{address}/v1")
         author.ok("agent create a --model m --workflow mine --no-titles")

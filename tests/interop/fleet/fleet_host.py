@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import os
 import shlex
 from asyncio.subprocess import PIPE
 from collections.abc import AsyncIterator
@@ -13,7 +12,9 @@ from typing import Any, Self
 import httpx2
 from clock import Clock
 from replies import Refused, events_in
-from waiting import TIMEOUT, eventually
+from waiting import TIMEOUT
+
+from host_process import HostProcess, cache_setting
 
 
 class CommandFailed(Exception):
@@ -22,47 +23,28 @@ class CommandFailed(Exception):
 
 class Host:
     def __init__(self, folder: Path) -> None:
-        self.folder, self.data, self.log = folder, folder / "data", folder / "log"
+        self.folder, self.server = folder, HostProcess(folder, cache_setting(folder))
         self.clock = Clock(folder / "clock")
         self.tokens: dict[str, str] = {}
-        self.environment = {k: v for k, v in os.environ.items() if not k.startswith("TENON_")}
-        self.environment["TENON_DATA"] = str(self.data)
-        self.environment["TENON_CACHE"] = os.environ.get("TENON_CACHE", str(folder / "compiled"))
+        # The command line keeps the real time.
+        self.environment = dict(self.server.environment)
+        self.server.environment |= self.clock.environment
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[Self]:
-        command = os.environ["TENON_BIN"], "serve", "--listen=127.0.0.1:0"
-        with self.log.open("w") as log:
-            self.process = await asyncio.create_subprocess_exec(
-                *command, env=self.environment | self.clock.environment, stdout=log, stderr=log
-            )
-        try:
-            await eventually(self.is_ready)
-            self.origin: str = json.loads((self.data / "host.json").read_text())["url"]
+        with self.server.started():
+            self.origin = self.server.url
             self.workspace = f"{self.origin}/v1/workspaces/default"
-            token = (self.data / "admin.token").read_text().strip()
-            self.as_admin = {"authorization": f"Bearer {token}"}
+            self.as_admin = {"authorization": f"Bearer {self.server.admin_token}"}
             async with httpx2.AsyncClient(
                 base_url=self.workspace, timeout=TIMEOUT, trust_env=False
             ) as self.http:
                 yield self
-        finally:
-            if self.process.returncode is None:
-                self.process.kill()
-            await self.process.wait()
-
-    async def is_ready(self) -> bool:
-        assert self.process.returncode is None, self.log.read_text()
-        try:
-            await self.tenon("whoami")
-        except CommandFailed:
-            return False
-        return True
 
     async def tenon(self, line: str, person: str | None = None) -> str:
         """Runs a command in the host's folder, as that person or else as the administrator."""
         login = {"TENON_URL": self.origin, "TENON_TOKEN": self.tokens[person]} if person else {}
-        command = os.environ["TENON_BIN"], *shlex.split(line)
+        command = self.server.binary, *shlex.split(line)
         process = await asyncio.create_subprocess_exec(
             *command, env=self.environment | login, cwd=self.folder, stdout=PIPE, stderr=PIPE
         )

@@ -19,7 +19,7 @@ def model_url() -> Iterator[str]:
 
 @pytest.fixture(scope="session")
 def host(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Host]:
-    with Host.running(tmp_path_factory.mktemp("host")) as host:
+    with Host(tmp_path_factory.mktemp("host")).started() as host:
         yield host
 
 

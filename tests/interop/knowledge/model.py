@@ -1,16 +1,17 @@
 """A real embedding model on loopback, in OpenAI's dialect."""
 
 import json
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import Any
 
 import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer, Truncation
+
+from handler import listening
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 # The same vectors, back to front: as good as the model's, and not comparable with them.
@@ -68,9 +69,5 @@ def serving(model: Model) -> Iterator[str]:
             self.end_headers()
             self.wfile.write(body)
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/v1"
-        finally:
-            server.shutdown()
+    with listening(Handler) as address:
+        yield f"http://{address}/v1"

@@ -5,13 +5,13 @@ The model makes the calls that the user's message lists, one a step, and then sa
 
 import json
 import os
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from typing import Any
 
+from handler import listening
 from host_process import eventually
 from hosts import Host
 
@@ -59,12 +59,8 @@ def serving(answer: Callable[[Request], Reply]) -> Iterator[Server]:
         def log_message(self, *_: Any) -> None:
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        try:
-            yield Server(f"127.0.0.1:{server.server_port}", requests)
-        finally:
-            server.shutdown()
+    with listening(Handler) as address:
+        yield Server(address, requests)
 
 
 def orders(*calls: tuple[str, Any]) -> str:

@@ -1,7 +1,5 @@
 """The real host, on a data folder of its own."""
 
-import json
-import os
 import subprocess
 import time
 from collections.abc import Callable, Iterator
@@ -13,6 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from peer import TIMEOUT, L, Peer
 
 import upstream
+from host_process import ANY_PORT, HostProcess, cache_setting
 
 # From an origin to a link.
 Dial = Callable[[str], AbstractContextManager[L]]
@@ -34,7 +33,7 @@ def started(command: list[str], **options: Any) -> Iterator[subprocess.Popen[byt
             process.kill()
 
 
-class Host:
+class Host(HostProcess):
     def __init__(
         self,
         folder: Path,
@@ -42,51 +41,32 @@ class Host:
         **environment: str,
     ) -> None:
         """It runs within `network`, and so do its models and its command line."""
-        self.data, self.log, self.network = folder / "data", folder / "log", network
+        super().__init__(folder, environment | cache_setting(folder.parent))
+        self.network = network
         self.agents: set[str] = set()
-        cache = os.environ.get("TENON_CACHE", str(folder.parent / "compiled"))
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith("TENON_")}
-        self.environment = inherited | environment
-        self.environment |= {"TENON_DATA": str(self.data), "TENON_CACHE": cache}
 
     @contextmanager
-    def running(self, *flags: str, listen: str = "127.0.0.1:0") -> Iterator["Host"]:
+    def running(self, *flags: str, listen: str = ANY_PORT) -> Iterator["Host"]:
         """It has the agent `helper`, whose three models are scripted."""
-        command = [os.environ["TENON_BIN"], "serve", "--listen", listen, *flags]
+        self.address, self.flags = listen, flags
         with ExitStack() as stack:
-            log = stack.enter_context(self.log.open("a"))
             with self.network():
                 url = stack.enter_context(upstream.serving(upstream.Scripted))
-                serving = started(command, env=self.environment, stdout=log, stderr=log)
-                self.process = stack.enter_context(serving)
-            wait_until(self.is_ready, self.log.read_text)
-            self.origin: str = json.loads((self.data / "host.json").read_text())["url"]
-            self.address = listen.partition(":")[0], int(self.origin.rpartition(":")[2])
-            self.token = (self.data / "admin.token").read_text().strip()
+                stack.enter_context(self.started())
+            # Where peers dial, which may become an edge.
+            self.origin = self.url
+            self.socket_address = listen.partition(":")[0], int(self.url.rpartition(":")[2])
+            self.token = self.admin_token
             self.add_model("scripted", url)
             self.add_agent("helper", url)
             yield self
 
-    def is_ready(self) -> bool:
-        assert self.process.poll() is None, self.log.read_text()
-        return self.run("device", "list").returncode == 0
-
-    def run(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+    def run(self, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
         with self.network():
-            return subprocess.run(
-                [os.environ["TENON_BIN"], *arguments],
-                env=self.environment,
-                capture_output=True,
-                text=True,
-                timeout=300,
-                check=False,
-            )
+            return super().run(*arguments, stdin=stdin)
 
-    def tenon(self, *arguments: str) -> str:
-        """Runs the command line as the administrator. It must succeed."""
-        done = self.run(*arguments)
-        assert done.returncode == 0, done.stderr
-        return done.stdout.strip()
+    def tenon(self, *arguments: str, stdin: str = "") -> str:
+        return super().tenon(*arguments, stdin=stdin).strip()
 
     def add_model(self, name: str, url: str) -> None:
         self.tenon("model", "add", name, "--provider=openai", "--model", name, "--base-url", url)

@@ -47,6 +47,7 @@ class Neighbour:
 
 
 def descriptors(host: Host) -> int:
+    assert host.process
     return len(list(Path(f"/proc/{host.process.pid}/fd").iterdir()))
 
 
@@ -156,7 +157,7 @@ def test_a_flood_of_packets_that_make_no_sense(host: Host) -> None:
     chance = random.Random(1)
     with socket.socket(type=socket.SOCK_DGRAM) as stranger:
         for _ in range(20_000):
-            stranger.sendto(chance.randbytes(chance.randrange(1200)), host.address)
+            stranger.sendto(chance.randbytes(chance.randrange(1200)), host.socket_address)
     with host.device(on_webrtc.dial) as peer:
         ping(peer, 1)
 

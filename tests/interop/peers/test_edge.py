@@ -89,9 +89,9 @@ def on_the_device(network: Network, host: Host) -> Iterator[None]:
 def test_the_device_cannot_reach_the_host(network: Network, host: Host) -> None:
     for kind in socket.SOCK_STREAM, socket.SOCK_DGRAM:
         with network.edge.entered(), socket.socket(type=kind) as from_the_edge:
-            from_the_edge.connect(host.address)
+            from_the_edge.connect(host.socket_address)
         with socket.socket(type=kind) as direct, pytest.raises(OSError, match="unreachable"):
-            direct.connect(host.address)
+            direct.connect(host.socket_address)
 
 
 def test_http_and_a_stream_of_events(host: Host) -> None:

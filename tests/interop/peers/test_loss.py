@@ -22,7 +22,10 @@ def relay() -> Iterator[LossyRelay]:
 @pytest.fixture(scope="module")
 def host(relay: LossyRelay, tmp_path_factory: pytest.TempPathFactory) -> Iterator[Host]:
     host = Host(tmp_path_factory.mktemp("lossy"))
-    with host.running(f"--public-address=127.0.0.1:{relay.port}"), relay.leading_to(host.address):
+    with (
+        host.running(f"--public-address=127.0.0.1:{relay.port}"),
+        relay.leading_to(host.socket_address),
+    ):
         yield host
 
 

@@ -2,10 +2,8 @@
 
 import base64
 import json
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from http.server import ThreadingHTTPServer
 from typing import Any
 
 import sound
@@ -14,6 +12,7 @@ from speech_server import SPEECH_RATE, Reply, SpeechHandler
 
 import model
 import script
+from handler import listening
 
 # The messages of each request to the chat model.
 chats: list[list[Any]] = []
@@ -54,9 +53,5 @@ class Real(SpeechHandler):
 @contextmanager
 def serving(models: type[SpeechHandler]) -> Iterator[str]:
     """Gives the base URL."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), models) as server:
-        threading.Thread(target=server.serve_forever).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/v1"
-        finally:
-            server.shutdown()
+    with listening(models) as address:
+        yield f"http://{address}/v1"

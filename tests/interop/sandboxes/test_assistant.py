@@ -7,16 +7,16 @@ import shutil
 import socket
 import struct
 import subprocess
-import threading
 import tomllib
 from collections.abc import Iterator
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
 import pytest
 
+from handler import listening
 from host import Host
 
 REPOSITORY = Path(os.environ["REPOSITORY"])
@@ -104,10 +104,8 @@ def run(*command: str | Path, folder: Path, **variables: str) -> str:
 
 @pytest.fixture(scope="module")
 def services() -> Iterator[str]:
-    with ThreadingHTTPServer(("127.0.0.1", 0), Services) as server:
-        threading.Thread(target=server.serve_forever).start()
-        yield f"127.0.0.1:{server.server_port}"
-        server.shutdown()
+    with listening(Services) as address:
+        yield address
 
 
 @pytest.fixture(scope="module")

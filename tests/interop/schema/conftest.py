@@ -39,7 +39,7 @@ def statuses(pytestconfig: pytest.Config) -> dict[str, Counter[int]]:
 def world(tmp_path_factory: pytest.TempPathFactory) -> Iterator[World]:
     with (
         upstream.serving() as mock,
-        Host.running(tmp_path_factory.mktemp("host"), mock) as host,
+        Host(tmp_path_factory.mktemp("host"), mock).started() as host,
         ExitStack() as connections,
     ):
         yield World(host, mock, connections)

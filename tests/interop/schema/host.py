@@ -1,11 +1,5 @@
 """The real host, on a data folder of its own."""
 
-import json
-import os
-import subprocess
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
 from ipaddress import IPv4Address
 from itertools import count
 from pathlib import Path
@@ -13,55 +7,31 @@ from typing import Any
 
 import requests
 
-
-def wait_for(what: str, found: Callable[[], Any], seconds: float = 60) -> Any:
-    deadline = time.monotonic() + seconds
-    while not (result := found()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.02)
-    return result
+from host_process import HostProcess, cache_setting
 
 
-class Host:
-    def __init__(self, folder: Path) -> None:
-        self.data, self.log = folder / "data", folder / "log"
-        self.url = self.token = ""
-        self.http = requests.Session()
-        self.http.trust_env = False
-        self.clients = count(int(IPv4Address("127.1.0.0")))
+class Host(HostProcess):
+    # It inherits nothing.
+    withheld = ("",)
 
-    @classmethod
-    @contextmanager
-    def running(cls, folder: Path, mock: str) -> Iterator["Host"]:
-        host = cls(folder)
-        environment = {
+    def __init__(self, folder: Path, mock: str) -> None:
+        settings = {
             "HOME": str(folder),
             "HTTPS_PROXY": mock,
-            "TENON_DATA": str(host.data),
-            "TENON_CACHE": os.environ.get("TENON_CACHE", str(folder / "compiled")),
-            "TENON_LISTEN": "127.0.0.1:0",
             "TENON_TRUSTED_PROXY": "127.0.0.1",
             "TENON_OIDC_ISSUER": mock,
             "TENON_OIDC_AUDIENCE": "tenon",
             "TENON_OIDC_CLIENT_ID": "console",
         }
-        command = [os.environ["TENON_BIN"], "serve"]
-        with host.log.open("w") as log:
-            process = subprocess.Popen(command, env=environment, cwd=folder, stdout=log, stderr=log)
-        try:
-            wait_for("the host", lambda: process.poll() is not None or host.is_ready(), 300)
-            assert process.poll() is None, host.log.read_text()
-            host.token = (host.data / "admin.token").read_text().strip()
-            yield host
-        finally:
-            process.kill()
-            process.wait()
+        super().__init__(folder, settings | cache_setting(folder))
+        self.cwd, self.token = folder, ""
+        self.http = requests.Session()
+        self.http.trust_env = False
+        self.clients = count(int(IPv4Address("127.1.0.0")))
 
-    def is_ready(self) -> bool:
-        with suppress(FileNotFoundError, ValueError, requests.ConnectionError):
-            self.url = json.loads((self.data / "host.json").read_text())["url"]
-            return self.http.get(f"{self.url}/readyz").ok
-        return False
+    def start(self) -> None:
+        super().start()
+        self.token = self.admin_token
 
     def send(self, method: str, url: str, headers: Any, **more: Any) -> requests.Response:
         """Each request is another client's, since one client would get little but 429."""

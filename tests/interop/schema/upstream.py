@@ -1,11 +1,11 @@
 """All that the host can reach: a model, an issuer, a catalog, and a proxy that refuses."""
 
 import json
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import contextmanager
 from typing import Any
+
+from handler import MockHandler, listening
 
 # The model refuses a request with this word.
 FAIL = "refuse-this"
@@ -18,10 +18,7 @@ CHAT = f"data: {json.dumps({'choices': [CHOICE], 'usage': USAGE})}\n\ndata: [DON
 tunnels: list[str] = []
 
 
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
+class Handler(MockHandler):
     def do_CONNECT(self) -> None:
         tunnels.append(self.path)
         self.answer({}, status=403)
@@ -54,15 +51,6 @@ class Handler(BaseHTTPRequestHandler):
             case _:
                 self.answer({"access_token": "a-token-of-the-mock", "token_type": "Bearer"})
 
-    def read_body(self) -> bytes:
-        if "Transfer-Encoding" not in self.headers:
-            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        body = b""
-        while size := int(self.rfile.readline(), 16):
-            body += self.rfile.read(size + 2)[:size]
-        self.rfile.readline()
-        return body
-
     def answer(self, body: Any, media_type: str = "application/json", status: int = 200) -> None:
         content = (body if isinstance(body, str) else json.dumps(body)).encode()
         self.send_response_only(status)
@@ -71,17 +59,9 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content)
 
-    def handle(self) -> None:
-        with suppress(ConnectionError):
-            super().handle()
-
 
 @contextmanager
 def serving() -> Iterator[str]:
     """Gives its origin."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.05]).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+    with listening(Handler) as address:
+        yield f"http://{address}"

@@ -14,7 +14,8 @@ from urllib.parse import parse_qs, urlsplit
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from websockets.sync.client import connect
 
-from host import Host, wait_for
+from host import Host
+from host_process import eventually
 from upstream import FAIL
 
 WORKSPACE = "furnished"
@@ -133,7 +134,7 @@ class World:
         """Whose run has ended."""
         thread = self.post("threads", {"agent": "helper", "message": {**MESSAGE, "text": text}})
         end = "failed" if text == FAIL else "completed"
-        wait_for("a run", lambda: self.must("GET", f"threads/{thread}")["run"]["status"] == end)
+        eventually(lambda: self.must("GET", f"threads/{thread}")["run"]["status"] == end)
         return thread
 
     def blob(self) -> dict[str, str]:
@@ -192,7 +193,7 @@ class World:
             letters = self.must("GET", "services/ledger/dead-letters")["letters"]
             return [it["id"] for it in letters if it["name"] == name]
 
-        return str(wait_for("a dead letter", found)[0])
+        return str(eventually(found)[0])
 
     def publisher(self) -> str:
         step = {"publish": ["news", {"a": 1}, "members"]}

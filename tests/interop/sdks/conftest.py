@@ -11,7 +11,7 @@ from host import Host
 
 @pytest.fixture(scope="session")
 def host(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Host]:
-    with Host.running(tmp_path_factory.mktemp("host")) as host:
+    with Host(tmp_path_factory.mktemp("host")).started() as host:
         yield host
 
 

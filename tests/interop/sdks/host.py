@@ -1,28 +1,18 @@
 """The real host, on a data folder of its own."""
 
-import os
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import httpx2
 
-from host_process import HostProcess
+from host_process import HostProcess, cache_setting
 
 http = httpx2.Client(timeout=120, trust_env=False, limits=httpx2.Limits(keepalive_expiry=0))
 
 
 class Host(HostProcess):
-    @classmethod
-    @contextmanager
-    def running(cls, folder: Path) -> Iterator["Host"]:
-        host = cls(folder, {"TENON_CACHE": os.environ.get("TENON_CACHE", str(folder / "compiled"))})
-        try:
-            host.start()
-            yield host
-        finally:
-            host.kill()
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder, cache_setting(folder))
 
     def revive(self) -> None:
         """At the same URL. It does not wait."""

@@ -51,7 +51,7 @@ if __name__ == "__main__":
     with (
         suppress(KeyboardInterrupt),
         TemporaryDirectory() as folder,
-        Host.running(Path(folder)) as host,
+        Host(Path(folder)).started() as host,
         staged(host, host.add_workspace()) as stage,
     ):
         print("export", *(f"{name}={value}" for name, value in stage.variables.items()), flush=True)

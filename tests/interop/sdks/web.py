@@ -1,11 +1,9 @@
 """Web servers on loopback."""
 
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from http.server import ThreadingHTTPServer
 
-from handler import MockHandler
+from handler import MockHandler, listening
 
 
 class Exchange(MockHandler):
@@ -37,9 +35,5 @@ def serving(respond: Callable[[Exchange], None]) -> Iterator[str]:
     """Gives its URL."""
     methods = ("GET", "POST", "PUT", "PATCH", "DELETE")
     handler = type("Bound", (Exchange,), {f"do_{it}": lambda self: respond(self) for it in methods})
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02]).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}"
-        finally:
-            server.shutdown()
+    with listening(handler) as address:
+        yield f"http://{address}"

@@ -1,8 +1,22 @@
 """What the suites' mock servers have in common."""
 
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
+
+
+@contextmanager
+def listening(handler: type[BaseHTTPRequestHandler]) -> Iterator[str]:
+    """Gives its address, on loopback."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        # A shutdown waits for the next poll.
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        try:
+            yield f"127.0.0.1:{server.server_port}"
+        finally:
+            server.shutdown()
 
 
 class MockHandler(BaseHTTPRequestHandler):

@@ -5,11 +5,11 @@ import os
 import signal
 import subprocess
 import time
-from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
-from typing import ClassVar, TypeVar
+from typing import ClassVar, Self, TypeVar
 
 T = TypeVar("T")
 ANY_PORT = "127.0.0.1:0"
@@ -21,6 +21,11 @@ def eventually(probe: Callable[[], T | None], seconds: float = 90) -> T:
         assert time.monotonic() < deadline, f"waited {seconds} s for {probe}"
         time.sleep(0.02)
     return answer
+
+
+def cache_setting(folder: Path) -> dict[str, str]:
+    """Compiled code goes below `folder`, unless the suite was given a cache."""
+    return {"TENON_CACHE": os.environ.get("TENON_CACHE", str(folder / "compiled"))}
 
 
 class HostProcess:
@@ -37,16 +42,19 @@ class HostProcess:
         self.binary, self.address, self.url = os.environ["TENON_BIN"], ANY_PORT, ""
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(self.withheld)}
         self.environment = {**inherited, "TENON_DATA": str(self.data), **settings}
+        self.cwd: Path | None = None
         self.process: subprocess.Popen[bytes] | None = None
 
     def spawn(self) -> None:
         """It does not wait."""
-        if self.address == ANY_PORT:
+        if self.address.endswith(":0"):
             (self.data / "host.json").unlink(missing_ok=True)
         command = [self.binary, "serve", "--listen", self.address, *self.flags]
         with self.log.open("a") as log:
             out = log if self.logs_greeting else subprocess.DEVNULL
-            self.process = subprocess.Popen(command, env=self.environment, stdout=out, stderr=log)
+            self.process = subprocess.Popen(
+                command, env=self.environment, cwd=self.cwd, stdout=out, stderr=log
+            )
 
     def is_ready(self) -> bool:
         assert self.process
@@ -56,7 +64,7 @@ class HostProcess:
     def answers(self) -> bool:
         """Whether `/readyz` succeeds. On the way it learns `url`."""
         with suppress(OSError, ValueError, HTTPException):
-            if self.address == ANY_PORT:
+            if self.address.endswith(":0"):
                 self.url = json.loads((self.data / "host.json").read_text())["url"]
             with closing(HTTPConnection(self.url.removeprefix("http://"), timeout=60)) as probe:
                 probe.request("GET", "/readyz")
@@ -71,6 +79,15 @@ class HostProcess:
     def start(self) -> None:
         self.spawn()
         self.wait_until_ready()
+
+    @contextmanager
+    def started(self) -> Iterator[Self]:
+        """It is killed at the end."""
+        try:
+            self.start()
+            yield self
+        finally:
+            self.kill()
 
     def stop(self, how: signal.Signals = signal.SIGTERM, seconds: float = 60) -> int | None:
         """Gives the exit code, if it was ever started."""

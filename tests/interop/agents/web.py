@@ -1,1 +1,0 @@
-../authoring/web.py
