@@ -145,7 +145,7 @@ def test_a_models_answer_with_no_end_is_refused(client: Client, upstream: Upstre
     ok(to.model(client, "m", f"{upstream.url}/endless", retries=0))
     messages = [{"role": "user", "content": "hello"}]
     reply = client.post("openai/chat/completions", model="m", messages=messages)
-    assert_refused(reply, 503, ANSWER.spelling)
+    assert_refused(reply, 502, ANSWER.spelling)
 
 
 @pytest.mark.parametrize("answer", ["endless", "huge"])

@@ -71,7 +71,9 @@ def soak(scene: Scene) -> list[str]:
 
 def main() -> None:
     folder = Path(tempfile.mkdtemp(prefix="tenon-soak-"))
-    host = HostProcess(folder, {"TENON_CACHE": os.environ.get("TENON_CACHE", f"{folder}/compiled")})
+    cache = os.environ.get("TENON_CACHE", f"{folder}/compiled")
+    # So that code keeps leaving memory and coming back.
+    host = HostProcess(folder, {"TENON_CACHE": cache}, "--keep-code", "2s")
     print(f"the host's data and log are in {folder}, which is kept if this fails")
     try:
         with Vendor().serving() as vendor:
