@@ -93,7 +93,7 @@ fn threads(client: &mut Client, count: usize) -> Result<Request> {
         let new = json!({"agent": "idle", "title": format!("Thread {number}")});
         client.text("POST", "threads", &new.to_string())?;
     }
-    Ok(newest_page("threads"))
+    Ok(newest_page("threads", "threads"))
 }
 
 fn calls(client: &mut Client, count: usize) -> Result<Request> {
@@ -107,13 +107,13 @@ fn calls(client: &mut Client, count: usize) -> Result<Request> {
         let clients = [(); CLIENTS].map(|()| scope.spawn(call_often));
         clients.into_iter().try_for_each(|it| it.join().expect("a client does not panic"))
     })?;
-    Ok(newest_page("calls"))
+    Ok(newest_page("calls", "entries"))
 }
 
-fn newest_page(kind: &'static str) -> Request {
+fn newest_page(route: &'static str, list: &'static str) -> Request {
     Box::new(move |client| {
-        let page = client.json("GET", &format!("{kind}?limit={PAGE}"), "")?;
-        ensure!(page[kind].as_array().is_some_and(|it| it.len() == PAGE), "a wrong page: {page}");
+        let page = client.json("GET", &format!("{route}?limit={PAGE}"), "")?;
+        ensure!(page[list].as_array().is_some_and(|it| it.len() == PAGE), "a wrong page: {page}");
         Ok(())
     })
 }
