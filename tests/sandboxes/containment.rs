@@ -110,6 +110,11 @@ fn forks_share_their_memory_and_a_breach_in_the_background_is_told() {
     let limits = "--config processes=40 --config memory=128MiB";
     let (Some(host), child) = (workstation(limits), sleeper()) else { return };
     printed(&host, "perl -e '$a = 1 x 30e6; fork || last for 1..8; sleep 1'");
+    // Some of these end while they are being measured.
+    printed(
+        &host,
+        "perl -e '$a = 1 x 30e6; for (1..60) { fork || exit select $x, $x, $x, 0.02 for 1..8; 1 while wait > 0 }'",
+    );
 
     let later = format!("until [ -e go ]; do sleep 0.05; done; while :; do {child} & done");
     printed(&host, &format!("{child} & ({later}) &"));

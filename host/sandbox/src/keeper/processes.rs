@@ -14,6 +14,7 @@ use super::wire::Limits;
 pub(super) const MARK: &str = "SANDBOX_JOB";
 /// A job can lower the keeper's limit on open files, and would then be unseen.
 const NO_FILES: i32 = rustix::io::Errno::MFILE.raw_os_error();
+const RESIDENT: [&str; 3] = ["RssAnon:", "RssShmem:", "VmSwap:"];
 /// One may fork while the others are killed.
 const ROUNDS_OF_KILLING: usize = 16;
 
@@ -48,8 +49,8 @@ pub(super) fn kill_job(leader: Pid, mark: &str) {
 
 /// Gives the limit that they have passed.
 pub(super) fn check(limits: &Limits) -> io::Result<Option<String>> {
-    let (mut threads, mut resident) = (0, Vec::new());
-    for process in all()? {
+    let (processes, mut threads, mut resident) = (all()?, 0, 0);
+    for process in &processes {
         let status = match process.read("status") {
             Ok(status) => status,
             Err(cause) if cause.raw_os_error() == Some(NO_FILES) => return Err(cause),
@@ -60,11 +61,11 @@ pub(super) fn check(limits: &Limits) -> io::Result<Option<String>> {
             let most = format!("{} processes and threads", limits.processes);
             return Ok(Some(passed(&most, "processes")));
         }
-        resident.push((process, bytes(&status, ["RssAnon:", "RssShmem:", "VmSwap:"])));
+        resident += bytes(&status, RESIDENT);
     }
     // Pages that forks share are counted once only when it matters, since that is slow.
-    let is_past = resident.iter().map(|(_, all)| all).sum::<u64>() > limits.memory
-        && resident.iter().map(|(it, all)| it.share().unwrap_or(*all)).sum::<u64>() > limits.memory;
+    let is_past = resident > limits.memory
+        && processes.iter().map(Process::share).sum::<u64>() > limits.memory;
     Ok(is_past.then(|| passed(&format!("{} of memory", size(limits.memory)), "memory")))
 }
 
@@ -77,9 +78,12 @@ impl Process {
         Ok(String::from_utf8_lossy(&fs::read(self.folder().join(name))?).into_owned())
     }
 
-    fn share(&self) -> Option<u64> {
-        let maps = self.read("smaps_rollup").ok().filter(|it| it.contains("Pss_Anon:"))?;
-        Some(bytes(&maps, ["Pss_Anon:", "Pss_Shmem:", "SwapPss:"]))
+    /// One that hides its shares is charged for all that it has, and one that has ended for nothing.
+    fn share(&self) -> u64 {
+        match self.read("smaps_rollup").ok().filter(|it| it.contains("Pss_Anon:")) {
+            Some(maps) => bytes(&maps, ["Pss_Anon:", "Pss_Shmem:", "SwapPss:"]),
+            None => self.read("status").map_or(0, |status| bytes(&status, RESIDENT)),
+        }
     }
 }
 
