@@ -3024,6 +3024,16 @@ export interface components {
             /** @description A semantic version. */
             version: string;
         };
+        McpError: {
+            /** Format: int32 */
+            code: number;
+            message: string;
+        };
+        /** @description A JSON-RPC error. */
+        McpFailure: {
+            error: components["schemas"]["McpError"];
+            jsonrpc: string;
+        };
         Messages: {
             /** @description Oldest first. */
             messages: components["schemas"]["ThreadMessage"][];
@@ -3095,8 +3105,34 @@ export interface components {
             hosts: components["schemas"]["AskedHost"][];
             reason: string;
         };
-        NewAgent: components["schemas"]["Agent"] & {
+        NewAgent: {
+            /** @description Offers it as the tool `agent-NAME`. Only an admin may set this. */
+            as_tool?: boolean;
+            /** @description For the workflow. */
+            config?: {
+                [key: string]: string;
+            };
+            description?: string;
+            /** @description A tool that the model has to call first in each run. */
+            first_tool?: string | null;
+            instructions?: string;
+            max_cost?: components["schemas"]["Money"] | null;
+            /**
+             * Format: int32
+             * @description Replies of the model in one run, with those of its sub-agents. Absent, 50.
+             */
+            max_steps?: number | null;
+            model: components["schemas"]["ModelName"];
             name: components["schemas"]["AgentName"];
+            /** @description Whether the model is asked for a title, after a thread's first run. */
+            titles?: boolean;
+            /**
+             * @description Glob patterns. A run gets those of them that its caller may use. Absent, `*`, which leaves
+             *     out other agents.
+             */
+            tools?: string[];
+            voice?: components["schemas"]["Voice"] | null;
+            workflow?: components["schemas"]["PluginName"] | null;
         };
         NewDevice: components["schemas"]["DeviceTerms"] & {
             key: components["schemas"]["DeviceKey"];
@@ -3260,6 +3296,22 @@ export interface components {
             client_id: string;
             scopes?: string[];
             token_url: string;
+        };
+        OpenAiError: {
+            /** @description OpenAI's own where it has one, and otherwise the host's. */
+            code: string;
+            message: string;
+            param?: string | null;
+            type?: string | null;
+            /**
+             * Format: int32
+             * @description What the provider answered.
+             */
+            upstream_status?: number | null;
+        };
+        /** @description An error as OpenAI's clients read it. */
+        OpenAiFailure: {
+            error: components["schemas"]["OpenAiError"];
         };
         /** @description The host only keeps this. Its clients read the catalog. */
         Origin: {
@@ -3859,6 +3911,8 @@ export interface components {
              */
             subscribes?: string[];
         };
+        /** @description The data of one server-sent event. */
+        ServiceUpdate: components["schemas"]["ServiceEvent"] | components["schemas"]["Failure"];
         Services: {
             services: components["schemas"]["ServiceSummary"][];
         };
@@ -4300,6 +4354,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Failure"];
+                    "text/html": string;
                 };
             };
         };
@@ -4336,6 +4391,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Failure"];
+                    "text/html": string;
                 };
             };
         };
@@ -4398,6 +4454,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Failure"];
+                    "text/html": string;
                 };
             };
         };
@@ -4487,6 +4544,7 @@ export interface operations {
                 };
                 content: {
                     "application/json": components["schemas"]["Failure"];
+                    "text/html": string;
                 };
             };
         };
@@ -6621,7 +6679,8 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Failure"];
+                    "application/json": components["schemas"]["Failure"] | components["schemas"]["McpFailure"];
+                    "text/plain": string;
                 };
             };
         };
@@ -6665,7 +6724,8 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Failure"];
+                    "application/json": components["schemas"]["Failure"] | components["schemas"]["McpFailure"];
+                    "text/plain": string;
                 };
             };
         };
@@ -6695,7 +6755,8 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Failure"];
+                    "application/json": components["schemas"]["Failure"] | components["schemas"]["McpFailure"];
+                    "text/plain": string;
                 };
             };
         };
@@ -6931,7 +6992,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Failure"];
+                    "application/json": components["schemas"]["OpenAiFailure"];
                 };
             };
         };
@@ -6967,7 +7028,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Failure"];
+                    "application/json": components["schemas"]["OpenAiFailure"];
                 };
             };
         };
@@ -7004,7 +7065,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Failure"];
+                    "application/json": components["schemas"]["OpenAiFailure"];
                 };
             };
         };
@@ -7040,7 +7101,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Failure"];
+                    "application/json": components["schemas"]["OpenAiFailure"];
                 };
             };
         };
@@ -7072,7 +7133,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Failure"];
+                    "application/json": components["schemas"]["OpenAiFailure"];
                 };
             };
         };
@@ -7106,7 +7167,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Failure"];
+                    "application/json": components["schemas"]["OpenAiFailure"];
                 };
             };
         };
@@ -7143,7 +7204,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "application/json": components["schemas"]["Failure"];
+                    "application/json": components["schemas"]["OpenAiFailure"];
                 };
             };
         };
@@ -8579,7 +8640,7 @@ export interface operations {
                     [name: string]: unknown;
                 };
                 content: {
-                    "text/event-stream": components["schemas"]["ServiceEvent"];
+                    "text/event-stream": components["schemas"]["ServiceUpdate"];
                 };
             };
             /** @description The request failed */
@@ -8618,13 +8679,14 @@ export interface operations {
                     "*/*": Blob;
                 };
             };
-            /** @description The request failed */
+            /** @description The request failed, or the service answered with another status */
             default: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Failure"];
+                    "*/*": Blob;
                 };
             };
         };
@@ -8658,13 +8720,14 @@ export interface operations {
                     "*/*": Blob;
                 };
             };
-            /** @description The request failed */
+            /** @description The request failed, or the service answered with another status */
             default: {
                 headers: {
                     [name: string]: unknown;
                 };
                 content: {
                     "application/json": components["schemas"]["Failure"];
+                    "*/*": Blob;
                 };
             };
         };

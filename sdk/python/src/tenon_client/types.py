@@ -280,6 +280,18 @@ class Login(TypedDict):
     user: str
 
 
+class McpError(TypedDict):
+    code: int
+    message: str
+
+
+class McpFailure(TypedDict):
+    """A JSON-RPC error."""
+
+    error: McpError
+    jsonrpc: str
+
+
 ModelName: TypeAlias = str
 
 
@@ -366,6 +378,22 @@ class OAuth(TypedDict):
     client_id: str
     scopes: NotRequired[list[str]]
     token_url: str
+
+
+class OpenAiError(TypedDict):
+    code: str
+    """OpenAI's own where it has one, and otherwise the host's."""
+    message: str
+    param: NotRequired[str | None]
+    type: NotRequired[str | None]
+    upstream_status: NotRequired[int | None]
+    """What the provider answered."""
+
+
+class OpenAiFailure(TypedDict):
+    """An error as OpenAI's clients read it."""
+
+    error: OpenAiError
 
 
 class OwnValue(TypedDict):
@@ -1391,8 +1419,29 @@ class Models(TypedDict):
     models: list[ModelSummary]
 
 
-class NewAgent(Agent):
+class NewAgent(TypedDict):
+    as_tool: NotRequired[bool]
+    """Offers it as the tool `agent-NAME`. Only an admin may set this."""
+    config: NotRequired[dict[str, str]]
+    """For the workflow."""
+    description: NotRequired[str]
+    first_tool: NotRequired[str | None]
+    """A tool that the model has to call first in each run."""
+    instructions: NotRequired[str]
+    max_cost: NotRequired[Money | None]
+    max_steps: NotRequired[int | None]
+    """Replies of the model in one run, with those of its sub-agents. Absent, 50."""
+    model: ModelName
     name: AgentName
+    titles: NotRequired[bool]
+    """Whether the model is asked for a title, after a thread's first run."""
+    tools: NotRequired[list[str]]
+    """
+    Glob patterns. A run gets those of them that its caller may use. Absent, `*`, which leaves
+    out other agents.
+    """
+    voice: NotRequired[Voice | None]
+    workflow: NotRequired[PluginName | None]
 
 
 class NewMessage(TypedDict):
@@ -1704,6 +1753,10 @@ class ServiceTraits(TypedDict):
     series: NotRequired[dict[str, Series]]
     subscribes: NotRequired[list[str]]
     """Glob patterns of its own topics that `on-event` gets."""
+
+
+ServiceUpdate: TypeAlias = ServiceEvent | Failure
+"""The data of one server-sent event."""
 
 
 class Services(TypedDict):
