@@ -57,7 +57,7 @@ fn stored_values_survive_a_kill() {
 fn keys_are_listed_across_pages() {
     let host = Host::with_probe("");
     let keys: Vec<String> = (0..2100).map(|number| format!("key {number:04}")).collect();
-    for some in keys.chunks(700) {
+    for some in keys.chunks(250) {
         let entries = Value::from_iter(some.iter().map(|key| (key, "")));
         host.call("probe_kv_set_many", json!({"entries": entries})).result();
     }

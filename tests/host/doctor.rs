@@ -97,7 +97,7 @@ fn it_asks_a_running_host_of_its_token_and_plugins() {
     let digest = host.run("enable one --json").json()["digest"].take();
     let blob = host.path("data/blobs").join(&digest.as_str().unwrap()["sha256:".len()..]);
     fs::write(blob, "damaged").unwrap();
-    host.restart(Signal::TERM, |_| {});
+    host.restart(Signal::TERM, |serve| _ = serve.env_remove("TENON_CACHE"));
     fs::set_permissions(host.path("data/master.key"), Permissions::from_mode(0o644)).unwrap();
     assert_mentions(
         &findings(&mut host.command("doctor")),

@@ -100,16 +100,20 @@ fn a_backup_of_format_5_restores_whole() {
 
 /// As docs/backup.md lays a backup out.
 fn pack(folder: &Path) -> Vec<u8> {
-    let (probe, mut files) = (probe(), Vec::new());
+    let (probe, mut paths) = (probe(), Vec::new());
     let digest = Digest::of(&probe).hex();
-    find_files(folder, &mut files);
-    // The manifest comes first, and a depot's own record before its collections.
-    files.sort_by_key(|path| (path.components().count(), !path.ends_with("manifest.json")));
+    find_all(folder, &mut paths);
+    paths.retain(|path| {
+        path.is_file() || path.parent().unwrap().starts_with(folder.join("workspaces"))
+    });
+    // The manifest comes first, and whatever holds others before those.
+    paths.sort_by_key(|path| path.components().count());
     let entry = |path: &PathBuf| {
         let name = path.strip_prefix(folder).unwrap().to_str().unwrap().to_owned();
-        (name, fs::read_to_string(path).unwrap().replace("{probe}", &digest).into_bytes())
+        let text = fs::read_to_string(path).unwrap_or_default();
+        (name, text.replace("{probe}", &digest).into_bytes())
     };
-    let mut entries: Vec<_> = files.iter().map(entry).collect();
+    let mut entries: Vec<_> = paths.iter().map(entry).collect();
     entries.push((format!("blobs/{digest}"), probe));
 
     let hashed = entries.iter().flat_map(|(name, content)| {
@@ -124,6 +128,9 @@ fn pack(folder: &Path) -> Vec<u8> {
     let mut tar = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::none()));
     for (name, content) in entries {
         let mut header = tar::Header::new_gnu();
+        if folder.join(&name).is_dir() {
+            header.set_entry_type(tar::EntryType::Directory);
+        }
         header.set_mode(0o600);
         header.set_mtime(0);
         header.set_size(content.len() as u64);
@@ -132,9 +139,10 @@ fn pack(folder: &Path) -> Vec<u8> {
     tar.into_inner().unwrap().finish().unwrap()
 }
 
-fn find_files(folder: &Path, found: &mut Vec<PathBuf>) {
-    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
-        if path.is_dir() { find_files(&path, found) } else { found.push(path) }
+fn find_all(folder: &Path, found: &mut Vec<PathBuf>) {
+    for path in folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()) {
+        find_all(&path, found);
+        found.push(path);
     }
 }
 
