@@ -71,7 +71,7 @@ def test_an_install_is_answered_once_every_node_has_compiled_it(nodes: list[Node
     component = os.environ["WORD_COUNT_WASM"]
     digest = hashlib.sha256(Path(component).read_bytes()).hexdigest()
     nodes[0].tenon("plugin install --name words", component)
-    assert [len(list(node.data.glob(f"cache/{digest}-*"))) for node in nodes] == [1] * 3
+    assert [len(list(node.data.glob(f"cache/{digest}-*.cwasm"))) for node in nodes] == [1] * 3
     nodes[1].tenon("enable words")
     for node in nodes:
         assert "words_" in node.tenon("tools")

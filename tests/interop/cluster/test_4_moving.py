@@ -10,6 +10,17 @@ from nodes import Node, http, lend_cache, node_of, running
 from servers import Servers
 
 
+def calls_of(node: Node, tool: str) -> list[Any]:
+    """A search ends its page after a second, whatever it has found."""
+    path = f"calls?name={tool}&limit=500"
+    page = node.ask("GET", path)
+    entries: list[Any] = page["entries"]
+    while page["older"]:
+        page = node.ask("GET", f"{path}&before={page['older']}")
+        entries = page["entries"] + entries
+    return entries
+
+
 def contents(node: Node) -> dict[str, Any]:
     threads = list(node.pages("threads", "threads"))
     return {
@@ -22,7 +33,7 @@ def contents(node: Node) -> dict[str, Any]:
         "file": node.send("GET", "files/moved").text,
         "blob": node.ledger("blob", name="moved"),
         "found": [it["key"] for it in node.ledger("search", vector=[1, 0, 0])],
-        "calls": node.ask("GET", "calls?name=time_now&limit=500")["entries"],
+        "calls": calls_of(node, "time_now"),
     }
 
 
