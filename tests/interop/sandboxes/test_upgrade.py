@@ -14,6 +14,7 @@ def test_it_still_makes_sandboxes(tmp_path: Path, monkeypatch: pytest.MonkeyPatc
     monkeypatch.setenv("TENON_BIN", str(copy))
     with Host.running(tmp_path) as host:
         monkeypatch.undo()
+        host.binary = os.environ["TENON_BIN"]
         copy.unlink()
         host.tenon("enable", "bubblewrap", "--yes")
         assert host.tenon("sandbox", "exec", "echo here") == "here\n"
