@@ -1,8 +1,8 @@
 """Limits as the docs state them.
 
 A quote is `ROW | WORDS`, or `PAGE.md | ROW | WORDS` outside limits.md. ROW is the first cell of a
-table's row, and WORDS are in the rest of it. A test takes its number from there, so it fails when
-the docs and the code differ.
+table's row, and WORDS are in the rest of it. The ROW `text` is all outside the tables. A test takes
+its number from there, so it fails when the docs and the code differ.
 """
 
 import os
@@ -15,7 +15,7 @@ UNITS = {"KiB": KIB, "MiB": MIB, "GiB": GIB, "s": 1, "min": 60, "minutes": 60}
 UNITS |= {"h": 3600, "idle hours": 3600, "days": 24 * 3600, "years": 366 * 24 * 3600}
 QUANTITY = re.compile(rf"(\d+(?:,\d{{3}})*)(?: ({'|'.join(UNITS)})\b)?")
 REPOSITORY = Path(os.environ["REPOSITORY"])
-LIMITS = "limits.md"
+LIMITS, TEXT = "limits.md", "text"
 
 quoted: list["Stated"] = []
 """All that the modules which have been imported quote."""
@@ -25,7 +25,7 @@ quoted: list["Stated"] = []
 def rows(page: str) -> dict[str, str]:
     lines = (REPOSITORY / "docs" / page).read_text().splitlines()
     cells = (line[2:].partition(" | ") for line in lines if line.startswith("| "))
-    found: dict[str, str] = {}
+    found = {TEXT: " ".join(line for line in lines if not line.startswith("|"))}
     for row, _, rest in cells:
         found[row] = found.get(row, "") + rest
     return found

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from clock import Clock
+from peer import Peer
 
 import attempts as to
 from capped import capped
@@ -34,6 +35,7 @@ TRIGGER = Stated("triggers | 15 s")
 DOWNLOAD = Stated("a download or a pull | 30 s")
 SESSION = Stated("MCP sessions | 24 idle hours")
 COMPILING = Stated("compiling | 10 minutes")
+PEERS_TOOL = Stated("devices.md | a peer's tools | 30 s")
 LETTERS = Stated("dead letters | 30 days")
 
 
@@ -165,3 +167,11 @@ def test_a_dead_letter_that_nobody_retries(client: Client, clock: Clock) -> None
     eventually(lambda: letters_after(1))
     assert letters_after(LETTERS.number - 3600) == 1
     eventually(lambda: letters_after(3600) == 0, seconds=MARGIN)
+
+
+def test_a_device_has_so_long_to_answer(client: Client, clock: Clock, held: ExitStack) -> None:
+    device = Peer.offering_a_tool(held, client)
+    waiting = held.enter_context(Connection(client)).post("tools/device-lamp_a", {})
+    device.receive()
+    assert_lasts(PEERS_TOOL, client, clock, waiting.has_answer)
+    assert f"{PEERS_TOOL.number}s" in waiting.reply().text

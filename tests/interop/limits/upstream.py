@@ -60,6 +60,9 @@ class Handler(BaseHTTPRequestHandler):
                     self.rfile.read()
                 case ["silent", *_]:
                     self.rfile.read()
+                case ["sound", length, *_]:
+                    self.begin(200, {"Content-Type": "audio/pcm"})
+                    self.wfile.write(bytes(int(length)))
                 case ["refusing"]:
                     self.begin(401, {})
                 case ["token", length]:
