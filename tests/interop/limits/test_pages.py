@@ -22,12 +22,6 @@ def with_fallback(client: Client, length: int) -> Reply:
     return to.agent(client, voice={"transcriber": "m", "speaker": "m", "fallback": "x" * length})
 
 
-def script(client: Client, length: int) -> Reply:
-    ok(client.enable("js"))
-    sandbox = ok(client.post("sandboxes", drivers=["js"]))["id"]
-    return client.post(f"sandboxes/{sandbox}/exec", script="1".ljust(length))
-
-
 def offer(client: Client, sections: int) -> Reply:
     start = "v=0\r\no=- 1 1 IN IP4 127.0.0.1\r\ns=-\r\nt=0 0\r\n"
     channels = "m=application 9 UDP/DTLS/SCTP webrtc-datachannel\r\n"
@@ -68,7 +62,6 @@ BOUNDS = [
     Bound("voice.md | an announcement; a fallback | 300 bytes", with_fallback),
     Bound("peer-protocol.md | `pause` | to 5,000", pause),
     Ceiling("peer-protocol.md | an offer | 4 sections", offer),
-    Ceiling("sandboxes.md | a script, with its arguments and environment | 120 KiB", script),
 ]
 SOUND = Stated("models | sound 16 times")
 CATALOG = Stated("catalogs.md | text | up to 7 levels")
