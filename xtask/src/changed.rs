@@ -39,7 +39,7 @@ const SLOW: &[(&str, &[&str])] = &[
     ),
     ("guests", &["host/runtime", "wit"]),
     ("knowledge", &["plugins/services/knowledge", "host/store/src/depot"]),
-    ("limits", &["host", "registry", "docs/limits.md"]),
+    ("limits", &["host", "registry", "plugins", "docs"]),
     (
         "ops",
         &[
