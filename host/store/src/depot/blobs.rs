@@ -45,6 +45,8 @@ pub struct Upload {
     hash: Sha256,
     /// A write has failed, so the file may lack some of what the hash has.
     is_spoiled: bool,
+    /// Its age alone would not spare it from a sweep, if the clock were put forward.
+    _held: Kept,
 }
 
 /// Keeps a file from being deleted.
@@ -72,9 +74,12 @@ impl Shelf {
 impl Depot {
     pub async fn upload(self: &Arc<Self>) -> Result<Upload> {
         let _open = self.open().await?;
+        let draft = self.shelf.blobs.draft().await?;
+        let name = draft.path().file_name().unwrap_or_default().to_string_lossy().into_owned();
         Ok(Upload {
             depot: self.clone(),
-            draft: self.shelf.blobs.draft().await?.into(),
+            _held: self.hold(name),
+            draft: draft.into(),
             hash: Sha256::new(),
             is_spoiled: false,
         })
@@ -170,7 +175,7 @@ impl Upload {
     }
 
     pub async fn finish(self) -> Result<Kept> {
-        let Self { depot, draft, hash, is_spoiled } = self;
+        let Self { depot, draft, hash, is_spoiled, _held } = self;
         let draft = Arc::into_inner(draft).filter(|_| !is_spoiled);
         let draft = draft.ok_or_else(|| Error::invalid("a write to this upload has failed"))?;
         let turn = depot.shelf.deleting.lock().await;
@@ -201,5 +206,30 @@ impl Drop for Kept {
                 }
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::UNIX_EPOCH;
+
+    use serde_json::json;
+
+    use crate::{DataFolder, Store};
+
+    #[tokio::test(flavor = "multi_thread")]
+    async fn an_upload_under_way_is_not_swept_however_old_it_looks() {
+        let folder = tempfile::tempdir().unwrap();
+        let store =
+            Store::open(DataFolder::new(folder.path()).lock().unwrap(), None).await.unwrap();
+        let record = json!({
+            "workspace": "default.00", "plugin": "shelf", "name": "shelf", "generation": 1,
+            "data_version": 1, "layout": {"collections": {}, "series": {}},
+        });
+        let depot = store.depot(&serde_json::from_value(record).unwrap());
+        let upload = depot.upload().await.unwrap();
+        upload.draft.as_file().set_modified(UNIX_EPOCH).unwrap();
+        depot.sweep_blobs().await.unwrap();
+        assert!(upload.finish().await.is_ok());
     }
 }
