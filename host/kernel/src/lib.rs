@@ -41,6 +41,7 @@ mod services;
 mod snapshot;
 mod start;
 mod storage;
+mod stored_file;
 mod tools;
 mod traces;
 mod triggers;
@@ -53,7 +54,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use arc_swap::ArcSwap;
-use tenon_runtime::{Pool, Runtime};
+use tenon_runtime::{Pool, Runtime, blocking};
 use tenon_store::Store;
 use tenon_types::limits::HostLimits;
 use tenon_types::{Digest, Error, Result, random};
@@ -193,12 +194,4 @@ async fn detached<T: Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
     tokio::spawn(work).await.map_err(|panic| Error::internal("finish the work", panic))?
-}
-
-async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    tokio::task::spawn_blocking(work)
-        .await
-        .map_err(|panic| Error::internal("finish the work", panic))?
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use tenon_registry::Package;
-use tenon_runtime::{Build, Effort, Listing, MissingImports, Source};
-use tenon_store::{BindingRecord, Blobs, PluginRecord, VersionRecord};
+use tenon_runtime::{Build, Effort, Listing, MissingImports};
+use tenon_store::{BindingRecord, PluginRecord, VersionRecord};
 use tenon_types::text::{excerpt, quoted};
 use tenon_types::view::{PluginDetails, PluginSummary, Version};
 use tenon_types::{
@@ -15,7 +15,8 @@ use tenon_types::{
 
 use crate::canary::Tally;
 use crate::snapshot::Snapshot;
-use crate::{Action, Kernel, Principal, blocking};
+use crate::stored_file::{package_in, source_in};
+use crate::{Action, Kernel, Principal};
 
 #[derive(Clone)]
 pub(crate) struct Plugin {
@@ -90,12 +91,7 @@ impl Kernel {
         if let Some(build) = self.runtime.recall(version.digest, source, missing) {
             return self.check_trusted(version.digest, build.signer).map(|()| Arc::new(build));
         }
-        let bytes = self.store.blobs().get(version.digest).await?;
-        let package = blocking(|| Package::parse(bytes)).await?;
-        if package.digest != version.digest {
-            return Err(Error::new(Code::InvalidComponent, "its stored file is damaged")
-                .hint("install it again"));
-        }
+        let package = package_in(&self.store.blobs(), version.digest).await?;
         self.build(&package, version.allow_missing_imports, Effort::Full).await
     }
 
@@ -277,13 +273,6 @@ impl Snapshot {
 
 fn missing_imports(are_allowed: bool) -> MissingImports {
     if are_allowed { MissingImports::Allow } else { MissingImports::Refuse }
-}
-
-pub(crate) fn source_in(blobs: Blobs, digest: Digest) -> Source {
-    Box::new(move || {
-        let blobs = blobs.clone();
-        Box::pin(async move { blobs.get(digest).await })
-    })
 }
 
 pub(crate) fn describe(record: &VersionRecord) -> Version {

@@ -22,7 +22,7 @@ use crate::{MissingImports, Runtime, driver, imports, provider, service, workflo
 /// How long a call waits for it.
 const LONGEST_LOAD: Duration = Duration::from_secs(30);
 
-/// Gives the component's file again, should the cache have lost its code.
+/// Gives the component's file again, checked against its digest, should the cache have lost its code.
 pub type Source = Box<dyn Fn() -> BoxFuture<'static, Result<Bytes>> + Send + Sync>;
 
 pub(crate) struct Executable {
@@ -109,24 +109,14 @@ impl Executable {
         // In a task of its own, so that a caller who leaves does not waste a compilation.
         let load = tokio::spawn(async move {
             let (runtime, _only_loader) = (code.runtime.clone(), only_loader);
-            let mapped = runtime.map_or_compile(code.digest, code.read_source()).await?;
+            let mapped = runtime.map_or_compile(code.digest, (code.source)()).await?;
             // Its imports were accepted when it was first loaded.
             let link = move || Linked::new(&runtime, mapped, MissingImports::Allow);
-            let linked = Arc::new(blocking(link).await??.0);
+            let linked = Arc::new(blocking(link).await?.0);
             code.hold(linked.clone());
             Ok(linked)
         });
         load.await.map_err(|panic| Error::internal("load the plugin", panic))?
-    }
-
-    async fn read_source(&self) -> Result<Bytes> {
-        let (bytes, digest) = ((self.source)().await?, self.digest);
-        blocking(move || Some(bytes).filter(|bytes| Digest::of(bytes) == digest)).await?.ok_or_else(
-            || {
-                Error::new(Code::Unavailable, "the plugin's stored file is damaged")
-                    .hint("install it again")
-            },
-        )
     }
 
     async fn unload_once_idle(code: Weak<Self>) {

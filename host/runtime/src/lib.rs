@@ -46,7 +46,7 @@ pub use exports::{Schema, Tool};
 pub use footprint::{Footprint, Traces};
 pub use imports::MissingImports;
 pub use provider::{Inquiry, Provider, Sink, Verdict};
-pub use runtime::{Effort, Runtime};
+pub use runtime::{Effort, Runtime, blocking};
 pub use service::{Hook, Hooks};
 pub use share::{Holding, Pool, Share};
 pub use version::Build;

@@ -67,7 +67,7 @@ impl Runtime {
             let (linked, stubbed) = Linked::new(&runtime, mapped, missing)?;
             Ok(Component::of_linked(runtime, digest, source, linked, stubbed, &docs))
         })
-        .await?
+        .await
     }
 
     /// Has the code of `package` in the cache.
@@ -83,7 +83,7 @@ impl Runtime {
     ) -> Result<Mapped> {
         let map = |path| {
             let runtime = self.clone();
-            blocking(move || runtime.machines.map(path))
+            blocking(move || Ok(runtime.machines.map(path)))
         };
         if let Ok(mapped) = map(self.cache.code(digest)).await? {
             return Ok(mapped);
@@ -104,7 +104,7 @@ impl Runtime {
     async fn compile_quickly(&self, component: &[u8]) -> Option<Mapped> {
         let machine = self.machines.quick()?.clone();
         let code = self.cache.compile(component, Layout::Quick).await.ok()?;
-        blocking(move || machine.map(code.path().into())).await.ok()?.ok()
+        blocking(move || Ok(machine.map(code.path().into()).ok())).await.ok()?
     }
 
     pub fn is_compiled(&self, digest: Digest) -> bool {
@@ -154,9 +154,10 @@ impl Runtime {
     }
 }
 
-pub(crate) async fn blocking<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
+/// Runs `work` on a thread that may compute or wait for long.
+pub async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let done = tokio::task::spawn_blocking(work).await;
-    done.map_err(|panic| Error::internal("load the component", panic))
+    done.map_err(|panic| Error::internal("finish the work", panic))?
 }

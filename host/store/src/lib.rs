@@ -35,7 +35,7 @@ pub use depot::{Blob, DEPOT_NEWS, Depot, DepotRecord, Due, Kept, Published, Uplo
 pub use devices::{DeviceRecord, Leaving};
 pub use documents::{Document, Documents, THREADS, under};
 pub use folder::{Address, DataFolder, Lock, save_whole};
-pub use journal::{Direction, Entries, Journal, Row};
+pub use journal::{Direction, Entries, Journal, Reading, Row};
 pub use key_values::KeyValues;
 pub use records::{
     AgentRecord, ApprovalRecord, BindingRecord, CredentialRecord, Holder, Mandate, Person,
@@ -213,14 +213,14 @@ impl Store {
         usage::delete_all(&self.database, workspace).await
     }
 
-    /// The first few rows within `numbers`, going in `direction`.
-    pub async fn read(
+    /// The rows within `numbers`, going in `direction`.
+    pub fn read(
         &self,
         journal: &Journal,
         numbers: Range<u64>,
         direction: Direction,
-    ) -> Result<Vec<Row>> {
-        journal.read(&self.database, numbers, direction).await
+    ) -> Reading<'_> {
+        journal.read(&self.database, numbers, direction)
     }
 
     /// For a journal that is written outside the turn of changes. `mark` is for [`Journal::mark`].

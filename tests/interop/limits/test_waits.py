@@ -1,5 +1,6 @@
 """Long waits, on a host whose clock is put to just before their end, and then past it."""
 
+import hashlib
 import os
 import re
 import socket
@@ -35,6 +36,7 @@ TRIGGER = Stated("triggers | 15 s")
 DOWNLOAD = Stated("a download or a pull | 30 s")
 SESSION = Stated("MCP sessions | 24 idle hours")
 COMPILING = Stated("compiling | 10 minutes")
+LOST_CODE = Stated("compiling | waits 30 s")
 PEERS_TOOL = Stated("devices.md | a peer's tools | 30 s")
 LETTERS = Stated("dead letters | 30 days")
 
@@ -134,6 +136,25 @@ def test_compiling_that_goes_on(client: Client, clock: Clock, held: ExitStack) -
     clock.advance(client.host, 0)
     clock.advance(client.host, COMPILING.number + 1)
     assert_refused(install.reply(), 400, COMPILING.spelling)
+
+
+def test_lost_code_that_is_not_compiled_in_time(tmp_path: Path, held: ExitStack) -> None:
+    own = with_manifest(f'name = "lost"\nversion = "1.0.0"\n# {os.urandom(8).hex()}')
+    digest, clock = hashlib.sha256(own).hexdigest(), Clock(tmp_path / "offset")
+    with capped(tmp_path, "--keep-code=50ms", clock=clock) as admin:
+        ok(admin.install("lost", own))
+        ok(admin.enable("lost"))
+        eventually(lambda: digest not in Path(f"/proc/{admin.host.pid}/maps").read_text())
+        [code] = Path(os.environ["TENON_CACHE"]).glob(f"{digest}*.cwasm")
+        [stored] = tmp_path.rglob(digest)
+        code.unlink()
+        stored.unlink()
+        # Reading it never ends.
+        os.mkfifo(stored)
+        [call] = begin(held, admin, 1, "tools/lost_get", {})
+        until_running(admin, 1)
+        assert_lasts(LOST_CODE, admin, clock, call.has_answer)
+        assert_refused(call.reply(), 503, "compiled again")
 
 
 def test_an_authorisation_that_is_not_finished(

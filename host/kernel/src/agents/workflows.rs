@@ -5,15 +5,14 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tenon_registry::Package;
 use tenon_runtime::{Effort, MissingImports, Workflow};
 use tenon_types::agent::Agent;
 use tenon_types::{Digest, Error, PluginName, Result};
 use tokio::sync::OnceCell;
 
-use crate::plugin::source_in;
+use crate::Kernel;
 use crate::snapshot::Snapshot;
-use crate::{Kernel, blocking};
+use crate::stored_file::{package_in, source_in};
 
 const MOST_LOADED: usize = 64;
 
@@ -59,14 +58,10 @@ impl Kernel {
 
     async fn load_workflow(&self, digest: Digest) -> Result<Workflow> {
         let kept = self.store.workflow_blobs();
-        let (bytes, is_kept) = match kept.get(digest).await {
-            Ok(bytes) => (bytes, true),
-            Err(_) => (self.store.blobs().get(digest).await?, false),
+        let (package, is_kept) = match package_in(&kept, digest).await {
+            Ok(package) => (package, true),
+            Err(_) => (package_in(&self.store.blobs(), digest).await?, false),
         };
-        let package = blocking(|| Package::parse(bytes)).await?;
-        if package.digest != digest {
-            return Err(Error::internal("load the workflow", "its stored file is damaged"));
-        }
         self.check_trusted(digest, package.signer())?;
         let source = source_in(kept.clone(), digest);
         let component =

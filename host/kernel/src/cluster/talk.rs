@@ -8,16 +8,16 @@ use futures::{FutureExt, StreamExt, TryStreamExt};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use tenon_registry::Package;
 use tenon_store::{DEPOT_NEWS, DepotRecord, Inquiry, Unanswered};
 use tenon_types::view::NodeState;
 use tenon_types::{Code, Concealed, Digest, Error, Result, WorkspaceId};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::Node;
+use crate::Kernel;
 use crate::devices::PeerCall;
 use crate::sandboxes::Unwanted;
-use crate::{Kernel, blocking};
+use crate::stored_file::package_in;
 
 const NOTICES: &str = "notices";
 /// Longer than a lease, so that a node which has died is gone by then.
@@ -222,8 +222,7 @@ impl Kernel {
 
     async fn compile_stored(&self, digest: Digest) -> Result<()> {
         if !self.runtime.is_compiled(digest) {
-            let bytes = self.store.blobs().get(digest).await?;
-            let package = blocking(|| Package::parse(bytes)).await?;
+            let package = package_in(&self.store.blobs(), digest).await?;
             self.check_trusted(package.digest, package.signer())?;
             self.runtime.compile(&package).await?;
         }

@@ -7,6 +7,7 @@ use tenon_types::{Quota, Result, Signer};
 
 use crate::plugin::Plugin;
 use crate::snapshot::Workspace;
+use crate::stored_file::file_in;
 use crate::{Action, Kernel, Principal};
 
 impl Kernel {
@@ -37,7 +38,7 @@ impl Kernel {
     pub async fn component(&self, principal: &Principal, name: &str) -> Result<Bytes> {
         self.authorise_host(principal, Action::ApplyPlans)?;
         let digest = self.snapshot.load().plugin(name)?.record.current;
-        self.store.blobs().get(digest).await
+        file_in(&self.store.blobs(), digest).await
     }
 }
 

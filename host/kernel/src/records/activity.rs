@@ -45,11 +45,13 @@ impl Kernel {
     ) -> Result<Activity> {
         let (journal, may_see) = self.calls_open_to(principal, workspace).await?;
         let mut survey = Survey::of(&span)?;
-        let (mut unread, began) = (survey.start..u64::MAX, Instant::now());
+        let reading = self.store.read(&journal, survey.start..u64::MAX, Direction::Back);
+        let (mut reading, began) = (reading.ending_near(self.recorder.newest()), Instant::now());
         while began.elapsed() < LONGEST_SEARCH {
-            let rows = self.store.read(&journal, unread.clone(), Direction::Back).await?;
-            let Some(oldest) = rows.last() else { return Ok(survey.into_activity(true)) };
-            unread.end = oldest.number;
+            let rows = reading.next_rows().await?;
+            if rows.is_empty() {
+                return Ok(survey.into_activity(true));
+            }
             let may_see = may_see.clone();
             survey = blocking(move || survey.count(&rows, may_see).map(|()| survey)).await?;
         }

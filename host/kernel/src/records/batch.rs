@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tenon_store::Row;
 use tenon_types::Result;
-use tenon_types::view::{CallFacts, CallRecord};
+use tenon_types::view::CallFacts;
 
 /// A search further back would cost a call more than a repeated entry costs the disk.
 const RECENT_KINDS: usize = 16;
@@ -58,16 +58,6 @@ impl Batch {
             Some((id, duration_us, (*wanted.get(kind)?)?))
         })
     }
-
-    pub(super) fn records(&self, is_wanted: impl Fn(&CallFacts) -> bool) -> Vec<CallRecord> {
-        let record = |(id, duration_us, facts): (_, _, &CallFacts)| CallRecord {
-            id,
-            at: super::moment_of(id),
-            duration_us,
-            facts: facts.clone(),
-        };
-        self.calls(is_wanted).map(record).collect()
-    }
 }
 
 #[cfg(test)]
@@ -89,7 +79,7 @@ mod tests {
             }
             let stored: Batch = serde_json::from_value(serde_json::json!(batch)).unwrap();
             let read =
-                stored.records(|_| true).into_iter().map(|it| (it.id, it.duration_us, it.facts));
+                stored.calls(|_| true).map(|(id, duration, facts)| (id, duration, facts.clone()));
             assert_eq!(read.collect::<Vec<_>>(), calls);
         }
     }

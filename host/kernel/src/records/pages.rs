@@ -16,23 +16,25 @@ const LARGEST_PAGE: usize = 1000;
 /// A search that matches little stops here, and its page says where to go on.
 const LONGEST_SEARCH: Duration = Duration::from_secs(1);
 
-/// The entries of a row that match, oldest first, each with its id.
-pub(super) type Select<T> = Arc<dyn Fn(&Row) -> Result<Vec<(u64, T)>> + Send + Sync>;
+/// The entries of a row that match and that the search [takes](Search::takes), each with its id.
+pub(super) type Select<T> = Arc<dyn Fn(&Row, &Search<T>) -> Result<Vec<(u64, T)>> + Send + Sync>;
 
-struct Search<T> {
+pub(super) struct Search<T> {
     ids: Range<u64>,
-    /// The numbers of the rows not yet looked through.
-    rows: Range<u64>,
     direction: Direction,
     limit: usize,
     /// In the order of `direction`.
     found: Vec<(u64, T)>,
     newest_row: u64,
+    /// The last that was looked through, unless that was the last of all.
+    stopped_at_row: Option<u64>,
 }
 
+/// The journal ends at about the number `newest`.
 pub(super) async fn search<T: Send + 'static>(
     store: &Store,
     journal: &Journal,
+    newest: u64,
     filter: &Filter,
     select: Select<T>,
 ) -> Result<Page<T>> {
@@ -44,43 +46,40 @@ pub(super) async fn search<T: Send + 'static>(
     let first = filter.since.map_or(0, number_at).max(after);
     let end = filter.until.map_or(u64::MAX, number_at).min(filter.before.unwrap_or(u64::MAX));
     // A row goes by its last entry, so the one that `end` falls within lies past it.
-    let past_end = store.read(journal, end..u64::MAX, Direction::Forward).await?;
-    let mut search = Search {
-        ids: first..end,
-        rows: first..past_end.first().map_or(u64::MAX, |row| row.number + 1),
-        direction: if filter.after.is_some() { Direction::Forward } else { Direction::Back },
-        limit,
-        found: Vec::new(),
-        newest_row: 0,
-    };
-    let began = Instant::now();
+    let past_end = store.read(journal, end..u64::MAX, Direction::Forward).next_rows().await?;
+    let numbers = first..past_end.first().map_or(u64::MAX, |row| row.number + 1);
+    let direction = if filter.after.is_some() { Direction::Forward } else { Direction::Back };
+    let mut reading = store.read(journal, numbers, direction).ending_near(newest);
+    let (ids, found, began) = (first..end, Vec::new(), Instant::now());
+    let mut search = Search { ids, direction, limit, found, newest_row: 0, stopped_at_row: None };
     loop {
-        let rows = store.read(journal, search.rows.clone(), search.direction).await?;
-        let select = select.clone();
+        let (rows, select) = (reading.next_rows().await?, select.clone());
         search = blocking(move || search.look_through(&rows, &select).map(|()| search)).await?;
-        if search.rows.is_empty() || search.found.len() >= limit || began.elapsed() > LONGEST_SEARCH
-        {
+        let is_over = search.stopped_at_row.is_none() || search.found.len() == limit;
+        if is_over || began.elapsed() > LONGEST_SEARCH {
             return Ok(search.into_page());
         }
     }
 }
 
 impl<T> Search<T> {
-    fn look_through(&mut self, rows: &[Row], select: &Select<T>) -> Result<()> {
-        if rows.is_empty() {
-            self.rows = 0..0;
+    /// Of a row's `entries`, oldest first, those that the page has room for, in its own order.
+    pub(super) fn takes<E>(&self, entries: impl Iterator<Item = (u64, E)>) -> Vec<(u64, E)> {
+        let mut taken = Vec::from_iter(entries.filter(|(id, _)| self.ids.contains(id)));
+        if self.direction == Direction::Back {
+            taken.reverse();
         }
+        taken.truncate(self.limit - self.found.len());
+        taken
+    }
+
+    fn look_through(&mut self, rows: &[Row], select: &Select<T>) -> Result<()> {
+        self.stopped_at_row = None;
         for row in rows {
-            let entries = select(row)?.into_iter().filter(|(id, _)| self.ids.contains(id));
+            self.found.extend(select(row, self)?);
             self.newest_row = self.newest_row.max(row.number);
-            if self.direction == Direction::Forward {
-                self.found.extend(entries);
-                self.rows.start = row.number + 1;
-            } else {
-                self.found.extend(entries.rev());
-                self.rows.end = row.number;
-            }
-            if self.found.len() >= self.limit {
+            self.stopped_at_row = Some(row.number);
+            if self.found.len() == self.limit {
                 break;
             }
         }
@@ -88,14 +87,13 @@ impl<T> Search<T> {
     }
 
     fn into_page(mut self) -> Page<T> {
-        self.found.truncate(self.limit);
         let stopped_at = self.found.get(self.limit - 1).map(|(id, _)| *id);
         let looked_up_to = self.newest_row.max(self.ids.start.saturating_sub(1));
         let (older, newer) = match self.direction {
             Direction::Forward => (None, stopped_at.unwrap_or(looked_up_to)),
             Direction::Back => {
                 self.found.reverse();
-                (stopped_at.or((!self.rows.is_empty()).then_some(self.rows.end)), looked_up_to)
+                (stopped_at.or(self.stopped_at_row), looked_up_to)
             }
         };
         Page { entries: self.found.into_iter().map(|(_, entry)| entry).collect(), older, newer }

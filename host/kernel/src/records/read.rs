@@ -9,7 +9,8 @@ use tenon_types::view::{AuditEntry, CallFacts, CallRecord, Filter, Page};
 use tenon_types::{Actor, Code, Error, Reason, Result};
 
 use super::batch::Batch;
-use super::pages::search;
+use super::pages::{Search, search};
+use super::{AUDIT, moment_of};
 use crate::patterns::globs;
 use crate::{Action, Kernel, Principal};
 
@@ -78,11 +79,18 @@ impl Kernel {
         let (journal, may_see) = self.calls_open_to(principal, workspace).await?;
         filter.outcome.as_deref().map(check_outcome).transpose()?;
         let criteria = Criteria::new(&filter)?;
-        let select = move |row: &Row| {
-            let records = Batch::of(row)?.records(|it| may_see(it) && criteria.admits_call(it));
-            Ok(records.into_iter().map(|record| (record.id, record)).collect())
+        let select = move |row: &Row, search: &Search<_>| {
+            let batch = Batch::of(row)?;
+            let calls = batch.calls(|it| may_see(it) && criteria.admits_call(it));
+            // A row can hold thousands, so only those of the page are copied.
+            let taken =
+                search.takes(calls.map(|(id, duration_us, facts)| (id, (duration_us, facts))));
+            let record = |(id, (duration_us, facts)): (_, (_, &CallFacts))| {
+                (id, CallRecord { id, at: moment_of(id), duration_us, facts: facts.clone() })
+            };
+            Ok(taken.into_iter().map(record).collect())
         };
-        search(&self.store, &journal, &filter, Arc::new(select)).await
+        search(&self.store, &journal, self.recorder.newest(), &filter, Arc::new(select)).await
     }
 
     /// Those who may not read the workspace's records get their own.
@@ -126,13 +134,12 @@ impl Kernel {
             ));
         }
         let criteria = Criteria::new(&filter)?;
-        let select = move |row: &Row| {
+        let select = move |row: &Row, search: &Search<_>| {
             let entries = row.unpack::<Vec<AuditEntry>>()?.into_iter();
-            Ok(entries
-                .filter(|it| criteria.admits(&it.actor, &it.event.action))
-                .map(|it| (it.id, it))
-                .collect())
+            let matching = entries.filter(|it| criteria.admits(&it.actor, &it.event.action));
+            Ok(search.takes(matching.map(|it| (it.id, it))))
         };
-        search(&self.store, &Journal::audit(id.as_ref()), &filter, Arc::new(select)).await
+        let newest = self.store.last_mark(AUDIT).await?;
+        search(&self.store, &Journal::audit(id.as_ref()), newest, &filter, Arc::new(select)).await
     }
 }

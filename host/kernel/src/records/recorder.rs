@@ -53,6 +53,11 @@ impl Recorder {
         }
     }
 
+    /// The number of this host's last call.
+    pub(super) fn newest(&self) -> u64 {
+        self.queue.lock().numbers.last
+    }
+
     /// A call that could not be recorded does not run.
     pub(crate) async fn wait_for_room(&self) -> Result<()> {
         let is_full = || self.queue.lock().backlog >= LARGEST_BACKLOG;

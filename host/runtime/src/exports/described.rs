@@ -66,7 +66,8 @@ pub(crate) async fn list(
         let name = excerpt(&definition.name).into_owned();
         DescribedTool::define(definition).map_err(|why| format!("`{name}` is left out: {why}"))
     };
-    blocking(move || definitions.into_iter().take(most).map(define).chain(warnings).collect()).await
+    let tools = definitions.into_iter().take(most).map(define).chain(warnings);
+    blocking(|| Ok(tools.collect())).await
 }
 
 impl DescribedTool {
