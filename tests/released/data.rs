@@ -78,15 +78,9 @@ fn make_format_1(data: &Path) {
 
 #[test]
 fn a_backup_of_format_5_restores_whole() {
-    Host::fill_cache();
-    let (home, folder) = (Home::new(), here("format-5"));
-    home.write("backup.tar.gz", pack(&folder.join("backup")));
-    home.write("master.key", MASTER_KEY);
-    home.run("restore backup.tar.gz --master-key-file master.key").ok();
-    let flags = ["--master-key-file", "master.key", "--keep-calls", "forever"];
-    let host = Host::in_home(home, |serve| _ = serve.args(flags));
+    let host = restore_format_5(|text| text);
 
-    for line in fs::read_to_string(folder.join("answers.jsonl")).unwrap().lines() {
+    for line in fs::read_to_string(here("format-5/answers.jsonl")).unwrap().lines() {
         let (path, then): (String, Value) = serde_json::from_str(line).unwrap();
         let now = host.get(&path).body;
         assert!(holds(&now, &then), "{path} gave {then:#}\nand now gives {now:#}");
@@ -98,8 +92,46 @@ fn a_backup_of_format_5_restores_whole() {
     assert_mentions(host.run("knowledge search mortise").ok(), &["A tenon fits a mortise."]);
 }
 
+#[test]
+fn a_stored_host_that_is_no_pattern_is_shown_and_can_be_removed() {
+    // What a release made of `a.1%2e%2e:80` and `*.1%2e%2e`.
+    let host = restore_format_5(|text| {
+        text.replace(r#""hosts":[]"#, r#""hosts":["a.1:80","*.1","example.com"]"#)
+            .replace(r#""hosts":["127.0.0.1:39833"]"#, r#""hosts":["http://a.1"]"#)
+    });
+    let probes_grant = || {
+        let grants = host.run("grants").ok().to_owned();
+        grants.lines().find(|line| line.starts_with("probe")).unwrap().to_owned()
+    };
+
+    host.run("enable probe --timeout 6s").ok();
+    let hosts = ["a.1.unreadable.invalid:80", "*.1.unreadable.invalid", "example.com"];
+    assert_mentions(&probes_grant(), &hosts);
+    assert_mentions(host.run("secret list").ok(), &["http://a.1.unreadable.invalid"]);
+    assert_eq!(host.call("probe_kv_get", json!({"key": "wood"})).result(), "oak");
+
+    for new in ["a.1", "a.1%2e%2e"] {
+        let enable = host.request(Method::PUT, "W/plugins/probe");
+        Reply::to(enable.json(&json!({"grant": {"hosts": [new]}})))
+            .fails(400, &["is not a host pattern"]);
+    }
+    host.run("enable probe --reset").ok();
+    assert!(!probes_grant().contains("unreadable"));
+}
+
+/// `edit` gets the text of each of the backup's files.
+fn restore_format_5(edit: fn(String) -> String) -> Host {
+    Host::fill_cache();
+    let home = Home::new();
+    home.write("backup.tar.gz", pack(&here("format-5/backup"), edit));
+    home.write("master.key", MASTER_KEY);
+    home.run("restore backup.tar.gz --master-key-file master.key").ok();
+    let flags = ["--master-key-file", "master.key", "--keep-calls", "forever"];
+    Host::in_home(home, |serve| _ = serve.args(flags))
+}
+
 /// As docs/backup.md lays a backup out.
-fn pack(folder: &Path) -> Vec<u8> {
+fn pack(folder: &Path, edit: fn(String) -> String) -> Vec<u8> {
     let (probe, mut paths) = (probe(), Vec::new());
     let digest = Digest::of(&probe).hex();
     find_all(folder, &mut paths);
@@ -110,7 +142,7 @@ fn pack(folder: &Path) -> Vec<u8> {
     paths.sort_by_key(|path| path.components().count());
     let entry = |path: &PathBuf| {
         let name = path.strip_prefix(folder).unwrap().to_str().unwrap().to_owned();
-        let text = fs::read_to_string(path).unwrap_or_default();
+        let text = edit(fs::read_to_string(path).unwrap_or_default());
         (name, text.replace("{probe}", &digest).into_bytes())
     };
     let mut entries: Vec<_> = paths.iter().map(entry).collect();

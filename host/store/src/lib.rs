@@ -15,6 +15,7 @@ mod journal;
 mod key_values;
 mod migrations;
 mod records;
+mod stored_hosts;
 mod sweep;
 mod usage;
 mod write;

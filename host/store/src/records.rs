@@ -80,6 +80,7 @@ pub struct BindingRecord {
     /// What its tools' names begin with: the plugin's own name, unless this is a second copy.
     pub name: PluginName,
     pub plugin: PluginName,
+    #[serde(deserialize_with = "crate::stored_hosts::grant")]
     pub grant: Grant,
     pub pin: Option<Digest>,
     /// Random. The placeholders of its secrets follow from it.
@@ -139,6 +140,7 @@ pub struct Sealed {
 pub struct SecretRecord {
     pub workspace: WorkspaceId,
     pub name: SecretName,
+    #[serde(deserialize_with = "crate::stored_hosts::terms")]
     pub terms: SecretTerms,
     /// The key, or an OAuth client's secret.
     pub value: Option<Sealed>,

@@ -28,6 +28,9 @@ crate::as_text!(HostPattern);
 impl HostPattern {
     pub const PUBLIC_INTERNET: Self = Self { hosts: Hosts::Public, port: None };
 
+    /// Ends the name of a stored pattern that cannot be read. No pattern allows such a name.
+    pub const UNREADABLE: &str = ".unreadable.invalid";
+
     /// The narrowest pattern for `host`, as a URL parser gives it.
     pub fn exactly(host: &Host, port: Option<u16>) -> Self {
         let hosts = match host {
@@ -42,6 +45,7 @@ impl HostPattern {
     pub fn allows_name(&self, name: &str, port: u16) -> bool {
         let name = name.trim_end_matches('.');
         self.allows_port(port)
+            && !name.ends_with(Self::UNREADABLE)
             && match &self.hosts {
                 Hosts::Public => true,
                 Hosts::Name(granted) => granted == name,
@@ -211,6 +215,14 @@ mod tests {
         assert!(wildcard.allows_name("a.b.example.com", 443));
         assert!(!wildcard.allows_name("example.com", 443));
         assert!(!wildcard.allows_name("badexample.com", 443));
+    }
+
+    #[test]
+    fn a_name_that_is_marked_as_unreadable_allows_nothing() {
+        for text in ["a.1.unreadable.invalid", "*.1.unreadable.invalid"] {
+            assert!(!pattern(text).allows_name("a.1.unreadable.invalid", 443), "{text}");
+            assert!(!pattern(text).is_privileged(), "{text}");
+        }
     }
 
     #[test]
