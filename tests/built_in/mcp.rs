@@ -22,7 +22,7 @@ fn error(status: u16, code: i64) -> Vec<u8> {
     response(status, &[], json!({"error": {"code": code, "message": "no"}}).to_string())
 }
 
-/// Adds a server as `far`. `serve` gets its calls and each GET, and so does the receiver.
+/// Adds a server as `far`. `serve` gets its calls, cancellations and each GET, and so does the receiver.
 fn with_server(
     revision: &'static str,
     serve: impl Fn(&Received) -> Vec<u8> + Send + Sync + 'static,
@@ -43,7 +43,7 @@ fn with_server(
             "tools/list" => {
                 json!({"tools": [{"name": "find", "outputSchema": {"type": ["integer", "null"]}}]})
             }
-            "tools/call" | "GET" => {
+            "tools/call" | "notifications/cancelled" | "GET" => {
                 let reply = serve(&request);
                 let _ = keep.send(request);
                 return reply;
@@ -84,7 +84,7 @@ fn a_stream_that_the_server_closes_is_resumed_after_its_last_whole_event() {
 
 #[test]
 fn a_call_whose_stream_cannot_be_resumed_is_not_repeated() {
-    for (revision, expected) in [("2025-11-25", "POST GET"), (STATELESS, "POST")] {
+    for (revision, expected) in [("2025-11-25", "POST GET POST"), (STATELESS, "POST")] {
         let (host, requests) = with_server(revision, |request| match request.method.as_str() {
             "POST" => response(200, EVENTS, "id: 1\nretry: 10\ndata:\n\n"),
             _ => response(404, &[], "no such session"),
@@ -92,6 +92,20 @@ fn a_call_whose_stream_cannot_be_resumed_is_not_repeated() {
         host.call("far_work", json!({})).fails(422, &["may have run"]);
         assert_eq!(Vec::from_iter(requests.try_iter().map(|it| it.method)).join(" "), expected);
     }
+}
+
+#[test]
+fn a_call_that_is_given_up_is_cancelled_in_its_session() {
+    let (host, requests) =
+        with_server("2025-11-25", |request| match message(request)["method"] == "tools/call" {
+            true => response(200, EVENTS, ": working\n\n"),
+            false => response(202, &[], ""),
+        });
+    host.call("far_work", json!({})).fails(422, &["may have run"]);
+    let [call, notice] = [(); 2].map(|()| requests.try_recv().unwrap());
+    assert_eq!(message(&notice)["method"], "notifications/cancelled");
+    assert_eq!(message(&notice)["params"]["requestId"], message(&call)["id"]);
+    assert_eq!(notice.header("mcp-session-id"), call.header("mcp-session-id"));
 }
 
 #[test]

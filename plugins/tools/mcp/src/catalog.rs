@@ -8,6 +8,7 @@ use tenon_plugin::{Context, Names, Result, bail, ensure, http};
 
 use crate::era::Era;
 use crate::message::Raw;
+use crate::refusal::Refusal;
 use crate::tool::Tool;
 
 const MOST_PAGES: usize = 100;
@@ -48,6 +49,13 @@ impl Catalog {
             let page = match page {
                 Ok(page) if !may_be_over || page.tools.iter().any(is_new) => page,
                 Err(error) if !may_be_over || error.is::<http::Error>() => return Err(error),
+                // Failing would shut out a server that fails at every empty cursor.
+                Err(error) if !error.downcast_ref().is_some_and(Refusal::blames_params) => {
+                    warnings.push(format!(
+                        "tools may be missing, since the page after an empty cursor failed: {error:#}"
+                    ));
+                    Page::default()
+                }
                 _ => Page::default(),
             };
             for listed in page.tools {
@@ -117,10 +125,26 @@ mod tests {
         for (second, expected) in [(Some("b"), 2), (Some("a"), 1), (None, 1)] {
             let catalog = Catalog::read(Era::Sessions, |params| match params["cursor"].as_str() {
                 None => page(&["a".into()], empty()),
-                Some(_) => page(&[second.context("no such cursor")?.into()], empty()),
+                Some(_) => {
+                    let refusal = Refusal::of_error(&json!({"code": -32602}));
+                    page(&[second.ok_or(refusal)?.into()], empty())
+                }
             });
             let Catalog { tools, warnings } = catalog.unwrap();
             assert_eq!((tools.len(), warnings.len()), (expected, 0), "{second:?}");
+        }
+    }
+
+    #[test]
+    fn a_failure_after_an_empty_cursor_is_warned_of_unless_it_refuses_the_cursor() {
+        for (status, expected) in [(400_u16, 0), (401, 1), (429, 1), (500, 1)] {
+            let catalog = Catalog::read(Era::Sessions, |params| match params["cursor"].as_str() {
+                None => page(&["a".into()], Some(String::new())),
+                Some(_) => Err(Refusal::of_status(status.try_into().unwrap(), b"").into()),
+            });
+            let Catalog { tools, warnings } = catalog.unwrap();
+            assert_eq!((tools.len(), warnings.len()), (1, expected), "{status}");
+            assert!(warnings.iter().all(|it| it.contains(&status.to_string())), "{warnings:?}");
         }
     }
 

@@ -17,8 +17,8 @@ use crate::stateless;
 pub(crate) const VERSION_HEADER: &str = "mcp-protocol-version";
 
 const LARGEST_REFUSAL: u64 = 64 << 10;
-/// The caller's result waits for the end of its session.
-const LONGEST_DELETE: Duration = Duration::from_secs(2);
+/// The caller's result waits for a cancellation, and for the end of its session.
+const LONGEST_COURTESY: Duration = Duration::from_secs(2);
 
 /// The headers of MCP's own, by name.
 pub(crate) type Headers = Vec<(String, String)>;
@@ -40,9 +40,27 @@ impl<'a> Endpoint<'a> {
     }
 
     pub(crate) fn request(&self, method: &str, params: Value, headers: &Headers) -> Result<Raw> {
-        self.finish(self.start(method, params, headers)?, headers)
+        let (id, message) = message::request(method, params);
+        let response = self.post(&message, headers);
+        let outcome = response
+            .and_then(|response| self.finish(Pending { id: id.clone(), response }, headers));
+        // Only in the stateless revision does closing the connection cancel.
+        if outcome.as_ref().is_err_and(may_be_running) && !is_stateless(headers) {
+            self.cancel(&id, headers);
+        }
+        outcome
     }
 
+    fn cancel(&self, id: &str, headers: &Headers) {
+        let params = json!({"requestId": id, "reason": "the client has stopped waiting"});
+        let notice =
+            json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": params});
+        if let Err(error) = self.hurried().post(&notice, headers) {
+            log::debug(format_args!("cannot cancel the request: {error:#}"));
+        }
+    }
+
+    /// For `initialize`, which may not be cancelled.
     pub(crate) fn start(&self, method: &str, params: Value, headers: &Headers) -> Result<Pending> {
         let (id, message) = message::request(method, params);
         Ok(Pending { response: self.post(&message, headers)?, id })
@@ -55,12 +73,10 @@ impl<'a> Endpoint<'a> {
         Pending { id, mut response }: Pending,
         headers: &Headers,
     ) -> Result<Raw> {
-        let is_stateless =
-            headers.iter().any(|(name, it)| name == VERSION_HEADER && it == stateless::VERSION);
         let mut bookmark = Bookmark::default();
         loop {
             let error = match self.read(&id, response, headers, &mut bookmark) {
-                Err(error) if !is_stateless && broke_off(&error) => error,
+                Err(error) if !is_stateless(headers) && broke_off(&error) => error,
                 outcome => return outcome,
             };
             let Some((last_event, pause)) = bookmark.resumption() else { return Err(error) };
@@ -70,7 +86,7 @@ impl<'a> Endpoint<'a> {
             // No longer a `Refusal`, whose 404 would have the call sent again.
             response = self
                 .send(Method::GET, &resuming, String::new())
-                .map_err(|error| anyhow!("{Unanswered}; it cannot be resumed: {error:#}"))?;
+                .map_err(|error| anyhow!("it cannot be resumed: {error:#}").context(Unanswered))?;
         }
     }
 
@@ -103,8 +119,11 @@ impl<'a> Endpoint<'a> {
     }
 
     pub(crate) fn delete(&self, headers: &Headers) -> Result<()> {
-        let hurried = Self::new(self.remote, Some(Deadline::after(LONGEST_DELETE)));
-        hurried.send(Method::DELETE, headers, String::new()).map(drop)
+        self.hurried().send(Method::DELETE, headers, String::new()).map(drop)
+    }
+
+    fn hurried(&self) -> Self {
+        Self::new(self.remote, Some(Deadline::after(LONGEST_COURTESY)))
     }
 
     fn send(&self, method: Method, headers: &Headers, body: String) -> Result<Response<Body>> {
@@ -133,6 +152,24 @@ impl<'a> Endpoint<'a> {
         // The status says enough where the body breaks off.
         let _ = response.into_body().take(LARGEST_REFUSAL).read_to_end(&mut said);
         Err(Refusal::of_status(status, &said).into())
+    }
+}
+
+fn is_stateless(headers: &Headers) -> bool {
+    headers.iter().any(|(name, it)| name == VERSION_HEADER && it == stateless::VERSION)
+}
+
+/// Whether the request may have reached the server, and has had no answer.
+fn may_be_running(error: &Error) -> bool {
+    match error.downcast_ref::<http::Error>() {
+        Some(error) => matches!(
+            error.code,
+            ErrorCode::HttpResponseTimeout
+                | ErrorCode::HttpResponseBodySize(_)
+                | ErrorCode::HttpResponseIncomplete
+                | ErrorCode::HttpProtocolError
+        ),
+        None => error.is::<Unanswered>(),
     }
 }
 

@@ -43,6 +43,10 @@ impl Refusal {
         matches!(self.status, Some(StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN))
     }
 
+    pub(crate) fn blames_params(&self) -> bool {
+        self.code == Some(INVALID_PARAMS) || self.status == Some(StatusCode::BAD_REQUEST)
+    }
+
     /// The server does not know the session, so the request did not run.
     pub(crate) fn is_lost_session(&self, named_one: bool) -> bool {
         // Any other code comes from the method, which may have done some of its work.
