@@ -5,6 +5,7 @@ use std::time::Duration;
 use http::{Request, Response, Uri};
 use hyper_rustls::{HttpsConnector, HttpsConnectorBuilder};
 use hyper_util::client::legacy;
+use hyper_util::client::legacy::connect::{CaptureConnection, capture_connection};
 use hyper_util::rt::{TokioExecutor, TokioTimer};
 use tenon_types::{HostPattern, network};
 use tokio::net::TcpStream;
@@ -35,6 +36,8 @@ pub struct Client {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Timeouts {
+    /// Until the request has a connection, new or pooled. It covers the lookup and TLS.
+    pub connect: Option<Duration>,
     /// From sending until the response's head.
     pub head: Option<Duration>,
     pub between_bytes: Option<Duration>,
@@ -93,13 +96,23 @@ impl Client {
         request: Checked,
         timeouts: Timeouts,
     ) -> Result<Response<Body>, Error> {
-        let (request, scrubber) = request.into_parts();
+        let (mut request, scrubber) = request.into_parts();
+        let connecting =
+            timeouts.connect.map(|longest| (longest, capture_connection(&mut request)));
         let sent = self.pool().request(request);
+        let sent = async {
+            tokio::select! {
+                biased;
+                response = sent => {
+                    response.map_err(|error| Error::from_chain(&error, error.is_connect()))
+                }
+                () = overdue(connecting) => Err(Error::ConnectTimeout),
+            }
+        };
         let response = match timeouts.head {
             Some(longest) => tokio::time::timeout(longest, sent).await.or(Err(Error::Timeout))?,
             None => sent.await,
-        };
-        let response = response.map_err(|error| Error::from_chain(&error, error.is_connect()))?;
+        }?;
         let response = response.map(|body| Body::new(body).longest_pause(timeouts.between_bytes));
         if scrubber.is_empty() { Ok(response) } else { secret::scrubbed(response, scrubber) }
     }
@@ -124,6 +137,17 @@ impl Client {
                 .build(connector)
         })
     }
+}
+
+/// Ends only if that time passes with no connection.
+async fn overdue(connecting: Option<(Duration, CaptureConnection)>) {
+    if let Some((longest, connection)) = connecting {
+        tokio::time::sleep(longest).await;
+        if connection.connection_metadata().is_none() {
+            return;
+        }
+    }
+    std::future::pending::<()>().await;
 }
 
 async fn reach_of(url: &Url) -> Vec<HostPattern> {
@@ -170,6 +194,29 @@ mod tests {
             format!("127.0.0.1:{port}")
         );
         assert_eq!(server.accept().unwrap_err().kind(), ErrorKind::WouldBlock);
+    }
+
+    #[tokio::test]
+    async fn the_time_to_connect_ends_a_silent_handshake_and_not_a_slow_answer() {
+        const LONGEST: Duration = Duration::from_millis(500);
+        let [silent, slow] = [(); 2].map(|()| TcpListener::bind("127.0.0.1:0").unwrap());
+        let client = Client::new(vec!["127.0.0.1".parse().unwrap()]);
+        let send = |scheme: &str, server: &TcpListener| {
+            let request = Request::get(format!("{scheme}://{}/", server.local_addr().unwrap()));
+            let request = client.check(request.body(Body::empty()).unwrap()).unwrap();
+            client.send(request, Timeouts { connect: Some(LONGEST), ..Timeouts::default() })
+        };
+
+        assert!(matches!(send("https", &silent).await, Err(Error::ConnectTimeout)));
+
+        let answered = send("http", &slow);
+        std::thread::spawn(move || {
+            let (stream, _) = slow.accept().unwrap();
+            BufReader::new(&stream).lines().map(Result::unwrap).find(String::is_empty).unwrap();
+            std::thread::sleep(LONGEST + LONGEST / 2);
+            (&stream).write_all(b"HTTP/1.1 204 No Content\r\n\r\n").unwrap();
+        });
+        assert_eq!(answered.await.unwrap().status(), 204);
     }
 
     #[tokio::test]

@@ -22,9 +22,8 @@ pub async fn download(mut url: Url, limit: u64, progress: &Progress) -> Result<B
             .header(header::USER_AGENT, USER_AGENT)
             .body(Body::empty())
             .map_err(|fault| Error::BadRequest(fault.to_string()))?;
-        let response = client
-            .send(client.check(request)?, Timeouts { head: PATIENCE, between_bytes: PATIENCE })
-            .await?;
+        let timeouts = Timeouts { connect: None, head: PATIENCE, between_bytes: PATIENCE };
+        let response = client.send(client.check(request)?, timeouts).await?;
         let status = response.status();
         if status.is_success() {
             return collect(response.into_body().limit(limit), progress).await;

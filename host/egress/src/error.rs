@@ -17,6 +17,8 @@ pub enum Error {
     Dns { name: String, cause: String },
     #[error("cannot connect: {0}")]
     Connect(String),
+    #[error("connecting took longer than the request allows")]
+    ConnectTimeout,
     #[error("the server's certificate was refused: {0}")]
     Certificate(String),
     #[error("TLS failed: {0}")]
@@ -48,7 +50,7 @@ impl Error {
             Self::Dns { .. } => "dns",
             Self::Connect(_) => "connect",
             Self::Certificate(_) | Self::Tls(_) => "tls",
-            Self::Timeout => "timeout",
+            Self::ConnectTimeout | Self::Timeout => "timeout",
             Self::TooLarge { .. } => "too_large",
             Self::Unscannable(_) | Self::Protocol(_) => "protocol",
         }

@@ -49,10 +49,11 @@ impl WasiHttpHooks for Outbound {
     }
 }
 
-/// Connections are pooled, so connecting and waiting for the head share one clock.
+/// The clock of the head starts before there is a connection, so it gets the time for that too.
 fn timeouts(options: RequestOptions) -> Timeouts {
     let connect = options.connect_timeout.unwrap_or_default();
     Timeouts {
+        connect: options.connect_timeout,
         head: options.first_byte_timeout.map(|first_byte| first_byte.saturating_add(connect)),
         between_bytes: options.between_bytes_timeout,
     }
@@ -67,6 +68,7 @@ fn code_of(failed: Failed) -> Error {
         EgressError::BadRequest(_) => Error::HttpRequestUriInvalid,
         EgressError::Dns { cause, .. } => Error::DnsError { rcode: Some(cause), info_code: None },
         EgressError::Connect(_) => Error::ConnectionRefused,
+        EgressError::ConnectTimeout => Error::ConnectionTimeout,
         EgressError::Certificate(_) => Error::TlsCertificateError,
         EgressError::Tls(_) => Error::TlsProtocolError,
         EgressError::Timeout => Error::ConnectionReadTimeout,
