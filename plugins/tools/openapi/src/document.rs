@@ -4,14 +4,21 @@ use std::borrow::Cow;
 
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
+use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy};
-use tenon_plugin::{Context, Result, bail, ensure};
+use tenon_plugin::{Context, Error, Result, anyhow, bail, ensure};
 use url::Url;
 
 use crate::source::Source;
 
 const MOST_YAML_NODES: usize = 1_000_000;
+const MOST_YAML_ALIASES: usize = 50_000;
+const MOST_YAML_TEXT: usize = 32 << 20;
 const DEEPEST_YAML: usize = 64;
+/// serde_json's own, which cannot be set.
+const DEEPEST_JSON: usize = 127;
+/// Both parsers say this, and neither has a public type for it.
+const TOO_DEEP: &str = "recursion limit exceeded";
 /// References that lead straight to further references.
 const MOST_HOPS: usize = 16;
 
@@ -26,7 +33,7 @@ impl Document {
         let root = match text.trim_start().chars().next() {
             None => bail!("the document is empty"),
             Some('<') => bail!("that is a web page; give the JSON or YAML file that it shows"),
-            Some('{') => serde_json::from_str(&text).context("the document is not valid JSON")?,
+            Some('{') => from_json(&text)?,
             Some(_) => from_yaml(&text).context("the document cannot be read as YAML")?,
         };
         check_version(&root)?;
@@ -79,13 +86,23 @@ fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     }
 }
 
+fn from_json(text: &str) -> Result<Value> {
+    match serde_json::from_str(text) {
+        Err(error) if error.to_string().starts_with(TOO_DEEP) => {
+            bail!("the document is more than {DEEPEST_JSON} levels deep, at line {}", error.line())
+        }
+        read => read.context("the document is not valid JSON"),
+    }
+}
+
 fn from_yaml(text: &str) -> Result<Value> {
     let options = serde_saphyr::options! {
         budget: serde_saphyr::budget! {
             max_nodes: MOST_YAML_NODES,
             max_events: 2 * MOST_YAML_NODES,
             max_depth: DEEPEST_YAML,
-            max_total_scalar_bytes: 32 << 20,
+            max_aliases: MOST_YAML_ALIASES,
+            max_total_scalar_bytes: MOST_YAML_TEXT,
             // One anchor for an error response may well have an alias in every operation.
             enforce_alias_anchor_ratio: false,
         },
@@ -96,7 +113,27 @@ fn from_yaml(text: &str) -> Result<Value> {
         non_finite_float_policy: NonFiniteFloatPolicy::AsString,
         with_snippet: false,
     };
-    Ok(serde_saphyr::from_str_with_options(text, options)?)
+    serde_saphyr::from_str_with_options(text, options).map_err(name_limit)
+}
+
+fn name_limit(error: serde_saphyr::Error) -> Error {
+    let too_deep = || anyhow!("it is more than {DEEPEST_YAML} levels deep");
+    let too_many =
+        || anyhow!("it has more than {MOST_YAML_NODES} nodes, with its aliases expanded");
+    match error.original_error() {
+        serde_saphyr::Error::Budget { breach, .. } => match breach {
+            BudgetBreach::Depth { .. } => too_deep(),
+            BudgetBreach::Nodes { .. } | BudgetBreach::Events { .. } => too_many(),
+            BudgetBreach::Aliases { .. } => anyhow!("it has more than {MOST_YAML_ALIASES} aliases"),
+            BudgetBreach::ScalarBytes { .. } => anyhow!(
+                "it has more than {} MiB of text, with its aliases expanded",
+                MOST_YAML_TEXT >> 20
+            ),
+            _ => anyhow!("{error}"),
+        },
+        other if other.to_string().contains(TOO_DEEP) => too_deep(),
+        _ => anyhow!("{error}"),
+    }
 }
 
 fn check_version(root: &Value) -> Result<()> {
@@ -162,6 +199,23 @@ mod tests {
         let laughs: String = (0..12).map(level).collect();
         let text = format!("openapi: 3.1.0\na0: &a0 {}\n{laughs}", "ha".repeat(5000));
         assert!(complaint(&text).contains("YAML"));
+    }
+
+    #[test]
+    fn a_limit_is_named_with_its_value() {
+        let nested = |depth| format!("{}{}", "[".repeat(depth), "]".repeat(depth));
+        let json = |depth| format!(r#"{{"openapi": "3.1.0", "a": {}}}"#, nested(depth));
+        assert!(parse(json(DEEPEST_JSON - 1)).is_ok());
+        for (text, saying) in [
+            (json(DEEPEST_JSON), "more than 127 levels"),
+            (format!("a: {}", nested(DEEPEST_YAML)), "more than 64 levels"),
+            (format!("a: {}", nested(1000)), "more than 64 levels"),
+            (format!("a: [&a 1{}]", ",*a".repeat(50_001)), "more than 50000 aliases"),
+            (format!("a: [&a {}{}]", "x".repeat(1 << 20), ",*a".repeat(32)), "more than 32 MiB"),
+        ] {
+            let said = complaint(&text);
+            assert!(said.contains(saying), "{said}");
+        }
     }
 
     #[test]
