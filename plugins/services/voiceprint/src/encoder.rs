@@ -2,8 +2,7 @@
 
 use tenon_plugin::{Result, config, ensure, invalid, models};
 
-/// In base64.
-const LARGEST_RECORDING: usize = (2 << 20) * 4 / 3 + 4;
+const LARGEST_RECORDING: usize = 2 << 20;
 
 pub(crate) struct Encoder {
     pub(crate) model: String,
@@ -44,9 +43,25 @@ fn to_unit(vector: Vec<f32>) -> Result<Vec<f32>> {
 }
 
 fn as_url(recording: &str) -> Result<String> {
-    ensure!(recording.len() <= LARGEST_RECORDING, invalid!("a recording may have 2 MiB"));
     let recording: String = recording.split_ascii_whitespace().collect();
+    // Padding is two signs at most, so that a longer run of them counts.
+    let digits = recording.strip_suffix("==").or(recording.strip_suffix('=')).unwrap_or(&recording);
+    ensure!(digits.len() * 3 / 4 <= LARGEST_RECORDING, invalid!("a recording may have 2 MiB"));
     // `RIF`, as base64 has it.
     ensure!(recording.starts_with("UklG"), invalid!("a recording is a WAV file, in base64"));
     Ok(format!("data:audio/wav;base64,{recording}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_limit_is_on_the_bytes_however_their_base64_is_written() {
+        // Two bytes short of the limit, in lines.
+        let start = format!("UklG{}", "AAAA\n".repeat(LARGEST_RECORDING / 3 - 1));
+        for (end, fits) in [("AAA=", true), ("AAA", true), ("AAAA", false), ("AAAAAA==", false)] {
+            assert_eq!(as_url(&format!("{start}{end}")).is_ok(), fits, "{end}");
+        }
+    }
 }
