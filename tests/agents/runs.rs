@@ -80,6 +80,24 @@ fn an_outage_fails_the_run_and_a_retry_goes_on_from_there() {
 }
 
 #[test]
+fn the_vendors_word_decides_whether_a_run_is_retryable() {
+    for (status, advice) in [(503, false), (400, true)] {
+        let stage = Stage::with(json!({}), "--retries 0", move |_| {
+            failing(status, "no", &[("x-should-retry", advice.to_string().as_str())])
+        });
+        assert_eq!(stage.settled(&stage.begin("Go"))["error"]["retryable"], advice);
+    }
+}
+
+#[test]
+fn a_run_whose_model_is_resting_is_retryable() {
+    let stage = Stage::with(json!({}), "--retries 0", |_| failing(503, "down", &[]));
+    let [.., error] = [(); 6].map(|()| stage.settled(&stage.begin("Go"))["error"].take());
+    assert_mentions(error["message"].as_str().unwrap(), &["is resting"]);
+    assert_eq!(error["retryable"], true);
+}
+
+#[test]
 fn cancel_stops_the_model_and_keeps_what_was_seen() {
     let (server, connections) = manual();
     let stage = Stage::on(&server, json!({}), "");

@@ -173,11 +173,8 @@ pub(super) async fn request(
 }
 
 pub(super) fn halt_for(error: ModelError) -> Halt {
-    use FaultKind::{CutOff, Overload, RateLimit, Unreachable};
     let retryable = match &error {
-        ModelError::Provider(fault) => {
-            matches!(fault.kind, CutOff | Overload | RateLimit | Unreachable)
-        }
+        ModelError::Provider(fault) => fault.may_pass(),
         ModelError::Host(error) => {
             matches!(error.code, Code::Unavailable | Code::TooManyCalls | Code::Internal)
         }

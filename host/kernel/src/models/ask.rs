@@ -204,9 +204,7 @@ fn is_the_requests_own(failure: &ModelError) -> bool {
 }
 
 fn pause_after(failure: &ModelError, usual: Duration) -> Option<Duration> {
-    use FaultKind::{CutOff, Overload, RateLimit, Unreachable};
     let ModelError::Provider(fault) = failure else { return None };
-    let may_pass = matches!(fault.kind, RateLimit | Overload | CutOff | Unreachable);
     let pause = fault.retry_after.unwrap_or(usual);
-    (fault.should_retry.unwrap_or(may_pass) && pause <= LONGEST_PAUSE).then_some(pause)
+    (fault.may_pass() && !fault.is_put_off && pause <= LONGEST_PAUSE).then_some(pause)
 }

@@ -104,6 +104,7 @@ impl Attempt<'_> {
             ModelError::Provider(Fault {
                 retry_after: Some(wait),
                 should_retry: Some(false),
+                is_put_off: true,
                 ..Fault::new(FaultKind::Overload, message)
             })
         })
@@ -119,9 +120,11 @@ impl Attempt<'_> {
         let Route { name, breaker, .. } = self.route;
         let verdict = match result {
             Ok(verdict) => verdict.and_then(|it| self.check(it)),
-            Err(error) if error.reason == Some(Reason::Timeout) => {
-                Err(Fault { should_retry: Some(false), ..Fault::new(CutOff, error.with_hint()) })
-            }
+            Err(error) if error.reason == Some(Reason::Timeout) => Err(Fault {
+                should_retry: Some(false),
+                is_put_off: true,
+                ..Fault::new(CutOff, error.with_hint())
+            }),
             Err(error) => return Err(error.context(format_args!("the model `{name}`")).into()),
         };
         let is_down = verdict.as_ref().is_err_and(|fault| {

@@ -189,6 +189,7 @@ impl From<types::Failure> for model::Fault {
             status: failure.status,
             retry_after: failure.retry_after_ms.map(Duration::from_millis),
             should_retry: failure.should_retry,
+            is_put_off: false,
             malformed: failure.extra.as_deref().and_then(malformed_call),
             cost: model::Money::ZERO,
         }

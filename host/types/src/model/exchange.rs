@@ -85,6 +85,8 @@ pub struct Fault {
     pub status: Option<u16>,
     pub retry_after: Option<Duration>,
     pub should_retry: Option<bool>,
+    /// It is the host that will not try again now, and a later request may succeed.
+    pub is_put_off: bool,
     /// The call that the reply was refused for, whose arguments are no JSON object.
     pub malformed: Option<Box<ToolCall>>,
     /// Of the attempt that failed.
@@ -144,9 +146,17 @@ impl Fault {
             status: None,
             retry_after: None,
             should_retry: None,
+            is_put_off: false,
             malformed: None,
             cost: Money::ZERO,
         }
+    }
+
+    /// Whether the same request could succeed, now or later.
+    pub fn may_pass(&self) -> bool {
+        use FaultKind::{CutOff, Overload, RateLimit, Unreachable};
+        let usually = matches!(self.kind, RateLimit | Overload | CutOff | Unreachable);
+        self.is_put_off || self.should_retry.unwrap_or(usually)
     }
 }
 
