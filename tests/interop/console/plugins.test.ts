@@ -170,6 +170,10 @@ test("a canary is promoted, a version rolled back to, and a stale page changes n
   assert.equal(await current(), "1.0.0");
 
   await install("1.2.0", "--canary", "10%");
+  // A hidden tab does not poll. A poll that saw the next canary would close the dialog.
+  await page.addInitScript(() => {
+    Object.defineProperty(document, "visibilityState", { value: "hidden" });
+  });
   await page.reload();
   await press(page, "Promote");
   await install("1.3.0", "--canary", "10%");

@@ -37,7 +37,8 @@ test("a password signs in, and leads to the page that was asked for", async (t) 
 });
 
 test("the cookie is hidden from scripts and other sites, and is no use alone", async (t) => {
-  const page = await visit(t, host, "/", { as: "ada@example.com" });
+  // The home page's reads may reach the host after the session has ended.
+  const page = await visit(t, host, "/", { as: "ada@example.com", statuses: [401] });
   const [cookie, ...others] = await page.context().cookies();
   assert.deepEqual([cookie.httpOnly, cookie.sameSite, others], [true, "Strict", []]);
   assert.equal(await page.evaluate(() => document.cookie), "");
@@ -60,6 +61,7 @@ test("the cookie is hidden from scripts and other sites, and is no use alone", a
 test("a person who is disabled is put out at their next step", async (t) => {
   await host.addPerson("bob", "member");
   const page = await visit(t, host, "/tokens", { as: "bob", statuses: [401] });
+  await loaded(page, "Tokens");
   await host.api("PATCH", "/v1/users/bob", { disabled: true });
   await page.reload();
   await loaded(page, "Sign in");

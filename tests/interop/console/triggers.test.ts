@@ -23,7 +23,9 @@ const host = await Host.start();
 await host.addHelper((await Upstream.start()).url);
 
 test("a schedule starts an agent, is run now, paused and removed", async (t) => {
-  const page = await visit(t, host, "/triggers?add=1", { timezoneId: "Europe/Oslo" });
+  // A poll of its history may reach the host after the trigger is removed.
+  const allowances = { timezoneId: "Europe/Oslo", statuses: [404] };
+  const page = await visit(t, host, "/triggers?add=1", allowances);
   await fill(dialog(page), {
     Name: "digest",
     "Cron line": "0 9 29 2 *",

@@ -18,7 +18,10 @@ export function addFlags(...flags: string[]): void {
 }
 
 export interface Allowances extends BrowserContextOptions {
-  /** The statuses of the failures that the test provokes, which Chromium logs as errors. */
+  /**
+   * The statuses of the failures that the test provokes, which Chromium logs as errors. To end a
+   * session or remove what a page reads is to provoke one, since a read may be on its way.
+   */
   statuses?: number[];
   /** Another origin that the test goes to on purpose. */
   alsoVisits?: string;
