@@ -3,6 +3,7 @@ import { type ReactNode, useState } from "react";
 import { Button, Header, MenuSection, Separator } from "react-aria-components";
 import { tenon, useMe, useRights } from "#host";
 import { Menu, MenuItem, toast } from "#ui";
+import { queryClient } from "../host/queries.ts";
 import { applyTheme, savedTheme, type Theme } from "./theme.ts";
 
 const themes = [
@@ -13,6 +14,7 @@ const themes = [
 
 /** Loads the page anew, so that nothing of this person's stays in memory. */
 export function signOut(): void {
+  void queryClient.cancelQueries();
   tenon.session.signOut().then(() => location.replace("/console/sign-in"), toast);
 }
 
