@@ -2,11 +2,13 @@
 
 #![no_main]
 
+mod cursor;
 mod keys;
 mod packages;
 mod peers;
 mod scrubber;
 mod shape;
+mod signature;
 mod sse;
 mod text;
 
@@ -22,6 +24,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| (*TARGET)(input));
 fn chosen() -> fn(&[u8]) {
     match std::env::var("TENON_FUZZ_TARGET").unwrap_or_default().as_str() {
         "catalog" => packages::catalog,
+        "cursor" => cursor::rest,
         "frame" => peers::frame,
         "host-pattern" => text::host_pattern,
         "keys" => keys::order,
@@ -32,6 +35,7 @@ fn chosen() -> fn(&[u8]) {
         "packet" => peers::packet,
         "scrubber" => scrubber::pieces,
         "shape" => shape::codec,
+        "signature" => signature::header,
         "sse" => sse::documents,
         "text" => text::values,
         other => panic!("TENON_FUZZ_TARGET is `{other}`, which is no target"),

@@ -9,6 +9,7 @@ mod passwords;
 mod principal;
 mod rights;
 mod sign_ins;
+mod signature_header;
 mod signatures;
 mod tokens;
 mod users;
@@ -31,8 +32,9 @@ pub use self::principal::Principal;
 pub use self::rights::Action;
 pub(crate) use self::rights::Standing;
 use self::sign_ins::Links;
+pub use self::signature_header::Signature;
 use self::signatures::Nonces;
-pub use self::signatures::{Signature, Signed};
+pub use self::signatures::Signed;
 pub(crate) use self::tokens::{Token, end_of as end_of_token, generate as generate_token};
 use crate::Kernel;
 

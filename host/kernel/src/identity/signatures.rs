@@ -1,7 +1,6 @@
 //! Requests that are signed with HMAC, so that the key never travels. docs/identity.md has the format.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::str::FromStr;
 
 use aws_lc_rs::hmac;
 use parking_lot::Mutex;
@@ -9,26 +8,17 @@ use serde::{Deserialize, Serialize};
 use tenon_store::Document;
 use tenon_types::{Code, Digest, Error, Result, Timestamp, WorkspaceId};
 
+use super::signature_header::{SCHEME, Signature};
 use super::tokens;
 use crate::{Kernel, Principal, random};
 
 pub(super) const KEY_PREFIX: &str = "tenon_sk_";
-const SCHEME: &str = "Tenon-HMAC";
 /// In seconds.
 const OLDEST: u64 = 5 * 60;
 /// Nonces end with the process, so a request from the future could be replayed after a restart.
 const NEWEST: u64 = 30;
 /// In one workspace.
 const MOST_NONCES: usize = 300_000;
-
-/// The parameters of `Authorization: Tenon-HMAC …`.
-pub struct Signature {
-    key: Digest,
-    time: u64,
-    nonce: String,
-    body: Digest,
-    signature: Vec<u8>,
-}
 
 /// A signature that is right, for a body that has yet to be seen.
 pub struct Signed {
@@ -64,38 +54,6 @@ pub(super) fn generate_key() -> Result<String> {
 
 fn seconds_now() -> u64 {
     Timestamp::now().millis() / 1000
-}
-
-impl Signature {
-    pub const SCHEME: &str = SCHEME;
-}
-
-impl FromStr for Signature {
-    type Err = Error;
-
-    fn from_str(parameters: &str) -> Result<Self> {
-        fn field<T>(all: &str, name: &str, read: impl Fn(&str) -> Option<T>) -> Result<T> {
-            let mut pairs = all.split(',').filter_map(|pair| pair.split_once('='));
-            let found = pairs.find(|(key, _)| key.trim().eq_ignore_ascii_case(name));
-            found.and_then(|(_, value)| read(value.trim().trim_matches('"'))).ok_or_else(|| {
-                Error::unauthorized(format!("the signature's `{name}` is missing or malformed"))
-                    .hint(format!(
-                        "write `{SCHEME} key=HEX,timestamp=SECONDS,nonce=TEXT,body=HEX,signature=HEX`"
-                    ))
-            })
-        }
-        let digest = |digits: &str| format!("sha256:{digits}").parse().ok();
-        let is_nonce = |text: &str| {
-            (8..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_graphic())
-        };
-        Ok(Self {
-            key: field(parameters, "key", digest)?,
-            time: field(parameters, "timestamp", |text| text.parse().ok())?,
-            nonce: field(parameters, "nonce", |text| is_nonce(text).then(|| text.into()))?,
-            body: field(parameters, "body", digest)?,
-            signature: field(parameters, "signature", |digits| hex::decode(digits).ok())?,
-        })
-    }
 }
 
 impl Kernel {
@@ -200,23 +158,5 @@ mod tests {
     #[test]
     fn a_key_fits_the_block_of_hmac() {
         assert!(generate_key().unwrap().len() <= 64);
-    }
-
-    #[test]
-    fn a_damaged_header_is_read_or_refused_as_unauthorised() {
-        let hash = Digest::of("").hex();
-        let whole =
-            format!("key={hash}, Timestamp=\"7\",nonce=abcdefgh,body={hash},signature={hash}");
-        assert_eq!(whole.parse::<Signature>().unwrap().time, 7);
-        let mut random = fastrand::Rng::with_seed(4);
-        for _ in 0..2000 {
-            let mut text: Vec<char> = whole.chars().collect();
-            text[random.usize(..whole.len())] =
-                random.choice("=,\" é\n9".chars().collect::<Vec<_>>()).unwrap();
-            match String::from_iter(text).parse::<Signature>() {
-                Ok(signature) => assert!(!signature.nonce.contains('\n')),
-                Err(error) => assert_eq!(error.code, Code::Unauthorized),
-            }
-        }
     }
 }

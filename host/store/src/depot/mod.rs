@@ -11,6 +11,7 @@ mod batch;
 mod blobs;
 mod commit;
 mod copy;
+mod cursor;
 mod edges;
 mod events;
 mod keys;

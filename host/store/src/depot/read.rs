@@ -9,7 +9,7 @@ use tenon_types::service::{Page, Probe, Query, Search, Stored};
 use tenon_types::{Error, Result};
 
 use super::table::{KEY, Table, scalar};
-use super::{Depot, keys, within};
+use super::{Depot, cursor, keys, within};
 
 /// With the largest document, this bounds what one read makes the host hold.
 pub(super) const LARGEST_PAGE: u32 = 256;
@@ -54,15 +54,9 @@ impl Scan {
         Ok(Self { column, entries: from.unwrap_or(prefix)..end, descending: false })
     }
 
-    /// It only ever narrows, so a cursor from another query shows nothing outside this one.
-    pub(super) fn after(mut self, cursor: Option<&str>) -> Result<Self> {
-        let Some(cursor) = cursor else { return Ok(self) };
-        let last = hex::decode(cursor).ok().and_then(|bytes| String::from_utf8(bytes).ok());
-        let last = last.filter(|it| it.len() < 8192 && !it.contains('\0'));
-        let last = last.ok_or_else(|| Error::invalid("`after` is not the `next` of a page"))?;
-        match self.descending {
-            true => self.entries.end = self.entries.end.min(last),
-            false => self.entries.start = self.entries.start.max(last + "\u{1}"),
+    pub(super) fn after(mut self, next: Option<&str>) -> Result<Self> {
+        if let Some(next) = next {
+            self.entries = cursor::rest(self.entries, next, self.descending)?;
         }
         Ok(self)
     }
@@ -160,7 +154,7 @@ impl Depot {
             vec![("first", entries.start.into_value()), ("end", entries.end.into_value())];
         let mut rows: Vec<(String, String, String, i64)> =
             self.open().await?.database.run(&select, variables).await?;
-        let next = (rows.len() > limit).then(|| hex::encode(&rows[limit - 1].0));
+        let next = (rows.len() > limit).then(|| cursor::of(&rows[limit - 1].0));
         rows.truncate(limit);
         let stored = |(_, key, value, version): (_, _, _, i64)| Stored {
             key,
