@@ -18,6 +18,7 @@ mod scale;
 mod services;
 mod stdio;
 mod telemetry;
+mod timing;
 mod words;
 mod wrk;
 

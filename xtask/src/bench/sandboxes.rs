@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::http::{Connection, request};
 use super::report::{Report, Target};
-use super::{Comparison, median};
+use super::{Comparison, timing};
 use crate::host::Host;
 use crate::node;
 use crate::process::{CommandExt as _, require};
@@ -101,12 +101,9 @@ fn printed_by(connection: &mut Connection, call: &str) -> Result<String> {
 }
 
 fn median_microseconds(mut once: impl FnMut() -> Result<String>) -> Result<f64> {
-    let (mut samples, start) = (Vec::new(), Instant::now());
-    while start.elapsed() < RUN {
-        let began = Instant::now();
-        let printed = once()?;
-        samples.push(began.elapsed().as_secs_f64() * 1e6);
+    timing::median_microseconds(RUN, || {
+        let (printed, took) = timing::timed(&mut once)?;
         ensure!(printed.trim() == ANSWER, "a wrong answer: {printed}");
-    }
-    Ok(median(samples))
+        Ok(took)
+    })
 }

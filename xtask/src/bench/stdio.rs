@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
-use super::median;
+use super::timing;
 use crate::process::{Background, CommandExt as _};
 
 const RUN: Duration = Duration::from_secs(3);
@@ -41,12 +41,7 @@ impl Session {
 
     /// Repeats `call`, one at a time. Each must give `expected` as its structured result.
     pub(super) fn median_microseconds(&mut self, call: &Value, expected: &Value) -> Result<f64> {
-        let mut samples = Vec::new();
-        let start = Instant::now();
-        while start.elapsed() < RUN {
-            samples.push(self.call(call, expected)?.as_secs_f64() * 1e6);
-        }
-        Ok(median(samples))
+        timing::median_microseconds(RUN, || self.call(call, expected))
     }
 
     pub(super) fn call(&mut self, call: &Value, expected: &Value) -> Result<Duration> {

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::http::Connection;
-use super::median;
+use super::timing;
 use crate::process::{CommandExt as _, require};
 use crate::workspace::Workspace;
 
@@ -45,14 +45,11 @@ impl Post {
     /// Of one request at a time.
     pub(super) fn median_microseconds(&self, origin: &str) -> Result<f64> {
         let (mut connection, request) = (Connection::at(origin)?, self.text(origin));
-        let (mut times, start) = (Vec::new(), Instant::now());
-        while start.elapsed() < LATENCY_RUN {
-            let sent = Instant::now();
-            let reply = connection.ask(&request)?;
-            times.push(sent.elapsed().as_secs_f64() * 1e6);
+        timing::median_microseconds(LATENCY_RUN, || {
+            let (reply, took) = timing::timed(|| connection.ask(&request))?;
             self.check(&reply)?;
-        }
-        Ok(median(times))
+            Ok(took)
+        })
     }
 
     fn check(&self, reply: &str) -> Result<()> {

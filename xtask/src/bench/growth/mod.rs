@@ -2,7 +2,7 @@
 
 mod cases;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
 use serde_json::Value;
@@ -10,7 +10,7 @@ use serde_json::Value;
 use self::cases::CASES;
 use super::http::Connection;
 use super::report::{Report, Target};
-use super::{Comparison, median, words};
+use super::{Comparison, median, timing, words};
 use crate::host::Host;
 use crate::process::CommandExt as _;
 use crate::workspace::Workspace;
@@ -76,13 +76,10 @@ impl Subject {
         self.added_kilobytes
             .push(self.host.process.peak_bytes()?.saturating_sub(before) as f64 / 1e3);
 
-        let (mut times, start) = (Vec::new(), Instant::now());
-        while start.elapsed() < RUN || times.len() < FEWEST_REQUESTS {
-            let began = Instant::now();
-            (self.request)(&mut client)?;
-            times.push(began.elapsed().as_secs_f64() * 1e6);
-        }
-        Ok(median(times))
+        timing::median_of_at_least(FEWEST_REQUESTS, RUN, || {
+            let ((), took) = timing::timed(|| (self.request)(&mut client))?;
+            Ok(took)
+        })
     }
 }
 

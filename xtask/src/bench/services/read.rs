@@ -1,7 +1,7 @@
 //! One document by its key, through the ledger fixture and on SurrealDB itself.
 
 use std::process::Command;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use serde_json::json;
@@ -10,7 +10,7 @@ use tempfile::TempDir;
 use super::{Client, SERVICES};
 use crate::bench::report::{Report, Target};
 use crate::bench::wrk::{Post, Wrk};
-use crate::bench::{Comparison, median};
+use crate::bench::{Comparison, timing};
 use crate::host::Host;
 use crate::process::CommandExt as _;
 use crate::server::Server;
@@ -72,14 +72,12 @@ fn name(number: usize) -> String {
 }
 
 fn median_microseconds(client: &mut Client, method: &str) -> Result<f64> {
-    let (mut samples, start) = (Vec::new(), Instant::now());
     let mut random = fastrand::Rng::with_seed(1);
-    while start.elapsed() < RUN {
+    timing::median_microseconds(RUN, || {
         let number = random.usize(..ACCOUNTS);
-        let (arguments, began) = (json!({"account": name(number)}), Instant::now());
-        let points = client.call(method, &arguments)?;
-        samples.push(began.elapsed().as_secs_f64() * 1e6);
+        let arguments = json!({"account": name(number)});
+        let (points, took) = timing::timed(|| client.call(method, &arguments))?;
         ensure!(points == number - number % BATCH, "account {number} does not have {points}");
-    }
-    Ok(median(samples))
+        Ok(took)
+    })
 }
