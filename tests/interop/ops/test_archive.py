@@ -12,6 +12,7 @@ from typing import Any
 
 import pytest
 
+from handshake import INITIALIZE
 from hosts import http
 from unpacked import ARCHIVE, Machine, unpack
 
@@ -62,9 +63,7 @@ def test_it_serves_a_plugin_to_a_terminal_and_an_editor(root: Path, tmp_path: Pa
         [server] = entry["mcpServers"].values()
         assert Path(server["command"]) == root / "tenon"
         with machine.start(*server["args"]) as editor:
-            client = {"name": "test", "version": "1"}
-            hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
-            ask(editor, "initialize", hello)
+            ask(editor, "initialize", INITIALIZE["params"])
             read = {"name": "files_read", "arguments": {"path": "notes.txt"}}
             assert "a mortise and a tenon" in ask(editor, "tools/call", read)["content"][0]["text"]
 

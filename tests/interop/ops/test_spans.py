@@ -14,6 +14,7 @@ import httpx2
 import pytest
 
 from collector import Caller, all_spans, await_trace, outline
+from handshake import INITIALIZE, MCP_ACCEPT
 from host_process import eventually
 from hosts import Host
 from outside import KEY, Reply, Request, Server, await_run, begin_run, furnish, orders, serving
@@ -25,16 +26,6 @@ CHAT = "POST /v1/workspaces/{workspace}/openai/chat/completions"
 STEP = ["  chat scripted-1", "   POST"]
 TITLE = [" title_thread", *STEP]
 CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
-HELLO = {
-    "jsonrpc": "2.0",
-    "id": 1,
-    "method": "initialize",
-    "params": {
-        "protocolVersion": "2025-06-18",
-        "capabilities": {},
-        "clientInfo": {"name": "test", "version": "1"},
-    },
-}
 
 Start = Callable[..., tuple[Host, Server]]
 
@@ -223,8 +214,7 @@ def tool_call(tool: str, meta: dict[str, Any]) -> dict[str, Any]:
 def test_a_call_by_mcp_has_one_span(
     host: Host, receiver: Server, meta: dict[str, Any], tool: str, error: str | None
 ) -> None:
-    accepted = "application/json, text/event-stream"
-    headers = {"Accept": accepted, "MCP-Protocol-Version": "2025-06-18"}
+    headers = {"Accept": MCP_ACCEPT, "MCP-Protocol-Version": "2025-06-18"}
     on_http, in_meta = Caller(), Caller()
     host.send("POST", "W/mcp", tool_call(tool, meta), headers | on_http.fields())
     _, call = await_trace(receiver, on_http, [MCP, f" tools/call {tool}"])
@@ -245,7 +235,7 @@ def test_a_call_on_standard_streams_joins_the_trace_in_its_meta(
 ) -> None:
     caller = Caller()
     messages = [
-        HELLO,
+        INITIALIZE,
         {"jsonrpc": "2.0", "method": "notifications/initialized"},
         tool_call("probe_echo", caller.fields()),
     ]
@@ -262,8 +252,9 @@ def test_a_call_on_standard_streams_joins_the_trace_in_its_meta(
 def test_a_session_does_not_keep_the_span_of_its_first_request(
     host: Host, receiver: Server
 ) -> None:
-    caller, headers = Caller(), {"Accept": "application/json, text/event-stream"}
-    assert "mcp-session-id" in host.send("POST", "W/mcp", HELLO, headers | caller.fields()).headers
+    caller, headers = Caller(), {"Accept": MCP_ACCEPT}
+    reply = host.send("POST", "W/mcp", INITIALIZE, headers | caller.fields())
+    assert "mcp-session-id" in reply.headers
     await_trace(receiver, caller, [MCP])
 
 

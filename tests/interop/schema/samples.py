@@ -7,8 +7,9 @@ from typing import Any
 from isolation import SCRIPT
 from schemathesis.core import NOT_SET
 
+from handshake import INITIALIZE, MCP_ACCEPT
 from upstream import FAIL
-from world import INITIALIZE, MCP_ACCEPT, MESSAGE, PASSWORD, World
+from world import MESSAGE, PASSWORD, World
 
 
 @dataclass

@@ -14,23 +14,13 @@ from urllib.parse import parse_qs, urlsplit
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from websockets.sync.client import connect
 
+from handshake import INITIALIZE, MCP_ACCEPT
 from host import Host
 from host_process import eventually
 from upstream import FAIL
 
 WORKSPACE = "furnished"
 PASSWORD = "a long enough password"
-MCP_ACCEPT = "application/json, text/event-stream"
-INITIALIZE = {
-    "jsonrpc": "2.0",
-    "id": 1,
-    "method": "initialize",
-    "params": {
-        "protocolVersion": "2025-06-18",
-        "capabilities": {},
-        "clientInfo": {"name": "schema", "version": "1"},
-    },
-}
 MESSAGE = {
     "text": "Hello",
     "attachments": [{"name": "a.txt", "mime_type": "text/plain", "data": "SGk="}],
