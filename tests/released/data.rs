@@ -111,7 +111,7 @@ fn a_stored_host_that_is_no_pattern_is_shown_and_can_be_removed() {
     assert_eq!(host.call("probe_kv_get", json!({"key": "wood"})).result(), "oak");
 
     for new in ["a.1", "a.1%2e%2e"] {
-        let enable = host.request(Method::PUT, "W/plugins/probe");
+        let enable = host.request(Method::POST, "W/plugins/probe");
         Reply::to(enable.json(&json!({"grant": {"hosts": [new]}})))
             .fails(400, &["is not a host pattern"]);
     }
