@@ -26,8 +26,6 @@ pub(super) struct Search<T> {
     /// In the order of `direction`.
     found: Vec<(u64, T)>,
     newest_row: u64,
-    /// The last that was looked through, unless that was the last of all.
-    stopped_at_row: Option<u64>,
 }
 
 /// The journal ends at about the number `newest`.
@@ -51,15 +49,20 @@ pub(super) async fn search<T: Send + 'static>(
     let direction = if filter.after.is_some() { Direction::Forward } else { Direction::Back };
     let mut reading = store.read(journal, numbers, direction).ending_near(newest);
     let (ids, found, began) = (first..end, Vec::new(), Instant::now());
-    let mut search = Search { ids, direction, limit, found, newest_row: 0, stopped_at_row: None };
-    loop {
-        let (rows, select) = (reading.next_rows().await?, select.clone());
+    let mut search = Search { ids, direction, limit, found, newest_row: 0 };
+    let mut rows = reading.next_rows().await?;
+    while !rows.is_empty() {
+        let select = select.clone();
         search = blocking(move || search.look_through(&rows, &select).map(|()| search)).await?;
-        let is_over = search.stopped_at_row.is_none() || search.found.len() == limit;
-        if is_over || began.elapsed() > LONGEST_SEARCH {
-            return Ok(search.into_page());
+        if search.found.len() == limit {
+            break;
+        }
+        rows = reading.next_rows().await?;
+        if began.elapsed() > LONGEST_SEARCH {
+            return Ok(search.into_page(rows.first()));
         }
     }
+    Ok(search.into_page(None))
 }
 
 impl<T> Search<T> {
@@ -74,11 +77,9 @@ impl<T> Search<T> {
     }
 
     fn look_through(&mut self, rows: &[Row], select: &Select<T>) -> Result<()> {
-        self.stopped_at_row = None;
         for row in rows {
             self.found.extend(select(row, self)?);
             self.newest_row = self.newest_row.max(row.number);
-            self.stopped_at_row = Some(row.number);
             if self.found.len() == self.limit {
                 break;
             }
@@ -86,16 +87,53 @@ impl<T> Search<T> {
         Ok(())
     }
 
-    fn into_page(mut self) -> Page<T> {
+    /// `unread` is the next row, if the time has run out before it.
+    fn into_page(mut self, unread: Option<&Row>) -> Page<T> {
         let stopped_at = self.found.get(self.limit - 1).map(|(id, _)| *id);
         let looked_up_to = self.newest_row.max(self.ids.start.saturating_sub(1));
         let (older, newer) = match self.direction {
             Direction::Forward => (None, stopped_at.unwrap_or(looked_up_to)),
             Direction::Back => {
                 self.found.reverse();
-                (stopped_at.or(self.stopped_at_row), looked_up_to)
+                (stopped_at.or(unread.map(|row| row.number + 1)), looked_up_to)
             }
         };
         Page { entries: self.found.into_iter().map(|(_, entry)| entry).collect(), older, newer }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Once;
+
+    use tenon_store::DataFolder;
+
+    use super::*;
+
+    #[tokio::test(flavor = "multi_thread")]
+    async fn a_search_that_runs_out_of_time_goes_on_with_no_entry_lost_or_repeated() {
+        let folder = tempfile::tempdir().unwrap();
+        let lock = DataFolder::new(&folder.path().join("data")).lock().unwrap();
+        let store = Store::open(lock, None).await.unwrap();
+        let journal = Journal::audit(None);
+        let rows = (1..=100).map(|row| journal.pack(2 * row, 2, &[2 * row - 1, 2 * row]).unwrap());
+        store.append(&Vec::from_iter(rows), ("test", 200)).await.unwrap();
+        let slow = Once::new();
+        let select: Select<u64> = Arc::new(move |row, search| {
+            slow.call_once(|| std::thread::sleep(LONGEST_SEARCH));
+            Ok(search.takes(row.unpack::<Vec<u64>>()?.into_iter().map(|id| (id, id))))
+        });
+        let page = async |before| {
+            let filter = Filter { before, limit: Some(LARGEST_PAGE), ..Filter::default() };
+            search(&store, &journal, 200, &filter, select.clone()).await.unwrap()
+        };
+
+        let Page { mut entries, mut older, .. } = page(None).await;
+        assert!(older.is_some());
+        while older.is_some() {
+            let earlier = page(older).await;
+            (entries, older) = ([earlier.entries, entries].concat(), earlier.older);
+        }
+        assert_eq!(entries, Vec::from_iter(1..=200));
     }
 }
