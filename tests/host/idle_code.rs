@@ -65,4 +65,8 @@ fn code_that_the_cache_has_lost_is_compiled_again_but_only_from_the_right_file()
     assert_eq!(host.call("one_get", json!({})).result(), 1);
     host.call("two_get", json!({})).fails(503, &["damaged", "install it again"]);
     host.get("/v1/plugins/two/component").fails(503, &["damaged"]);
+
+    wait_until_unloaded(&host);
+    fs::remove_dir_all(host.path("data/cache")).unwrap();
+    assert_eq!(host.call("one_get", json!({})).result(), 1);
 }

@@ -33,12 +33,7 @@ pub(crate) struct Cache {
 
 impl Cache {
     pub(crate) fn open(folder: &Path, engine: &Engine) -> Result<Self> {
-        // Whoever can write here can run code as the host.
-        DirBuilder::new()
-            .recursive(true)
-            .mode(0o700)
-            .create(folder)
-            .map_err(|cause| Error::internal(format_args!("create {}", folder.display()), cause))?;
+        create(folder)?;
         let mut settings = DefaultHasher::new();
         engine.precompile_compatibility_hash().hash(&mut settings);
         Ok(Self {
@@ -59,6 +54,8 @@ impl Cache {
 
     /// Its file is deleted unless it is passed to [`keep`](Self::keep).
     pub(crate) async fn compile(&self, component: &[u8], layout: Layout) -> Result<NamedTempFile> {
+        // Anyone may clear a cache at any time.
+        create(&self.folder)?;
         let code = NamedTempFile::new_in(&self.folder).map_err(|it| self.unwritable(it))?;
         let output = code.reopen().map_err(|it| self.unwritable(it))?;
         compiler::compile(component, layout, output).await?;
@@ -116,4 +113,10 @@ impl Cache {
     fn unwritable(&self, cause: io::Error) -> Error {
         Error::internal(format_args!("write to {}", self.folder.display()), cause)
     }
+}
+
+/// Whoever can write here can run code as the host.
+fn create(folder: &Path) -> Result<()> {
+    let created = DirBuilder::new().recursive(true).mode(0o700).create(folder);
+    created.map_err(|cause| Error::internal(format_args!("create {}", folder.display()), cause))
 }
