@@ -5,9 +5,11 @@
 //! line of MCP on stdio.
 
 use std::cell::RefCell;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::collections::BTreeMap;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use tenon_kernel::Kernel;
+use parking_lot::Mutex;
+use tenon_kernel::{Kernel, Principal};
 use tenon_types::limits::KIB;
 use tenon_types::text::size;
 use tenon_types::{Code, Error, Result};
@@ -18,26 +20,37 @@ pub(crate) const FREE: u64 = 64 * KIB;
 const VALUE_BYTES: u64 = 96;
 const CONTAINER_BYTES: u64 = 512;
 
-/// By all claims together. Memory is the process's, and so is this.
-static HELD: AtomicU64 = AtomicU64::new(0);
+/// Memory is the process's, and so is this. Most requests never touch it.
+static HELD: Mutex<Held> = Mutex::new(Held { total: 0, by_sender: BTreeMap::new() });
 
 tokio::task_local! {
     static CLAIM: RefCell<Claim>;
 }
 
+struct Held {
+    total: u64,
+    by_sender: BTreeMap<Sender, u64>,
+}
+
+/// All of a person's tokens are one sender, and so is everyone who has yet to be known.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Sender(u64);
+
 /// What one request has taken. Dropping it gives that back.
 pub(crate) struct Claim {
     /// Of all calls.
     memory: u64,
+    sender: Sender,
     used: u64,
 }
 
 /// Runs `answer`, and gives back what it has been charged when it ends or is dropped.
 pub(crate) fn within<F: Future>(
     kernel: &Kernel,
+    sender: Sender,
     answer: F,
 ) -> impl Future<Output = F::Output> + use<F> {
-    CLAIM.scope(RefCell::new(Claim::new(kernel.memory_for_calls())), answer)
+    CLAIM.scope(RefCell::new(Claim::new(kernel.memory_for_calls(), sender)), answer)
 }
 
 /// Charges the request that is being answered [`within`].
@@ -64,9 +77,25 @@ fn size_of_values(json: &[u8]) -> u64 {
     bytes
 }
 
+impl Sender {
+    pub(crate) fn of(who: &Principal) -> Self {
+        Self(BuildHasherDefault::<DefaultHasher>::new().hash_one(&who.actor().who))
+    }
+}
+
+impl Held {
+    /// Past `capacity`, half as much again is kept for those who hold less than a sixteenth of it.
+    fn has_reserve_for(&self, sender: Sender, more: u64, capacity: u64) -> bool {
+        let modest = capacity / 16;
+        let reserved = || self.by_sender.values().map(|held| modest.min(*held)).sum::<u64>();
+        self.by_sender.get(&sender).unwrap_or(&0) + more <= modest
+            && reserved() + more <= capacity / 2
+    }
+}
+
 impl Claim {
-    pub(crate) fn new(memory: u64) -> Self {
-        Self { memory, used: 0 }
+    pub(crate) fn new(memory: u64, sender: Sender) -> Self {
+        Self { memory, sender, used: 0 }
     }
 
     fn charged(&self) -> u64 {
@@ -103,15 +132,13 @@ impl Claim {
         let capacity = self.memory / 4;
         let (own, used) = (self.charged(), self.used + bytes);
         let more = used.saturating_sub(FREE) - own;
-        let with_more = |held: u64| (held - own < capacity).then_some(held + more);
-        if more > 0 && HELD.fetch_update(Relaxed, Relaxed, with_more).is_err() {
-            let message = format!(
-                "the bodies of other requests fill the {} that the host has for them",
-                size(capacity)
-            );
-            return Err(Error::new(Code::Unavailable, message).hint(
-                "try again shortly, or raise the limit with `tenon serve --max-memory SIZE`",
-            ));
+        if more > 0 {
+            let mut held = HELD.lock();
+            if held.total - own >= capacity && !held.has_reserve_for(self.sender, more, capacity) {
+                return Err(no_room(capacity));
+            }
+            held.total += more;
+            *held.by_sender.entry(self.sender).or_default() += more;
         }
         self.used = used;
         Ok(())
@@ -120,11 +147,23 @@ impl Claim {
 
 impl Drop for Claim {
     fn drop(&mut self) {
-        // Most requests never touch what all threads share.
-        if self.charged() > 0 {
-            HELD.fetch_sub(self.charged(), Relaxed);
+        if let charged @ 1.. = self.charged() {
+            let mut held = HELD.lock();
+            held.total -= charged;
+            if let left @ 1.. = held.by_sender.remove(&self.sender).unwrap_or(charged) - charged {
+                held.by_sender.insert(self.sender, left);
+            }
         }
     }
+}
+
+fn no_room(capacity: u64) -> Error {
+    let message = format!(
+        "the bodies of other requests fill the {} that the host has for them",
+        size(capacity)
+    );
+    Error::new(Code::Unavailable, message)
+        .hint("try again shortly, or raise the limit with `tenon serve --max-memory SIZE`")
 }
 
 #[cfg(test)]
@@ -132,14 +171,25 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_large_body_is_refused_beside_another_and_a_small_one_is_not() {
-        let (mut first, mut second) = (Claim::new(4 * FREE), Claim::new(4 * FREE));
-        first.grow(10 * FREE).unwrap();
+    fn once_the_room_is_full_only_small_bodies_pass_and_those_of_modest_senders() {
+        let claim = |sender| Claim::new(64 * FREE, Sender(sender));
+        let (mut first, mut second) = (claim(0), claim(0));
+        first.grow(100 * FREE).unwrap();
         first.grow(1).unwrap();
         second.grow(FREE).unwrap();
         assert!(second.grow(1).is_err());
-        drop(first);
-        second.grow(10 * FREE).unwrap();
+
+        let mut others = Vec::from_iter((1..8).map(claim));
+        for other in &mut others {
+            other.grow(2 * FREE).unwrap();
+            assert!(other.grow(1).is_err());
+        }
+        assert!(claim(8).grow(FREE + 1).is_err());
+
+        drop((first, others));
+        second.grow(100 * FREE).unwrap();
+        drop(second);
+        assert!(HELD.lock().by_sender.is_empty());
     }
 
     #[test]

@@ -64,6 +64,7 @@ def test_lines_on_stdio_are_charged_until_they_are_answered(client: Client) -> N
         )
         until_running(client, 1)
         assert_busy(client.send("POST", "tools/probe_echo", large), 503, "bodies")
+        ok(client.as_new_token().send("POST", "tools/probe_echo", large))
         stdio.call(2, "probe_echo", large)
         answer = stdio.answer()
         assert answer["id"] == 2

@@ -25,6 +25,7 @@ pub(crate) use self::throttle::{Address, Throttle};
 use crate::connection::Entrance;
 use crate::extract::Upload;
 use crate::failure::Failure;
+use crate::intake::Sender;
 use crate::mcp::ENVELOPE;
 use crate::routes::{RESOURCE_METADATA, is_a_services_path};
 use crate::short_cut::ShortCut;
@@ -166,7 +167,8 @@ impl Guard {
         let signed = kernel.check_signature(signature, head.method.as_str(), target)?;
         let mut limit = kernel.limits().payload_limit();
         (limit.what, limit.bytes) = ("the body of a signed request", limit.bytes + ENVELOPE);
-        let whole = intake::within(kernel, Upload::new(std::mem::take(body)).whole(limit)).await?;
+        let whole = Upload::new(std::mem::take(body)).whole(limit);
+        let whole = intake::within(kernel, Sender::default(), whole).await?;
         *body = whole.clone().into();
         kernel.accept_signed(signed, &whole).await
     }
@@ -214,13 +216,15 @@ pub(crate) async fn route(
     {
         return refusal(&head, body, error);
     }
+    let sender = principal.as_ref().map(Sender::of).unwrap_or_default();
     if let Some(who) = principal {
         if let Some(short_cut) = ShortCut::of(&head.method, &head.uri) {
             let body = Upload::new(body);
-            return intake::within(&app.kernel, short_cut.take(app, &who, &head, body)).await;
+            return intake::within(&app.kernel, sender, short_cut.take(app, &who, &head, body))
+                .await;
         }
         head.extensions.insert(who);
     }
     let request = Request::from_parts(head, body);
-    intake::within(&app.kernel, router.clone().call(request)).await.into_response()
+    intake::within(&app.kernel, sender, router.clone().call(request)).await.into_response()
 }

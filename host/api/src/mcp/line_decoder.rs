@@ -15,7 +15,7 @@ use tokio_util::codec::{AnyDelimiterCodec, Decoder};
 
 use super::ENVELOPE;
 use super::tool_call::ToolCall;
-use crate::intake::{Claim, FREE};
+use crate::intake::{Claim, FREE, Sender};
 
 /// A line is read this many times past the limit on arguments, and past the memory for bodies, so
 /// that the refusal has its id.
@@ -34,6 +34,7 @@ pub(super) struct LineDecoder {
     lines: AnyDelimiterCodec,
     limit: SizeLimit,
     memory: u64,
+    sender: Sender,
     /// For the line that is still arriving.
     unfinished: Claim,
     /// That line has been refused.
@@ -42,13 +43,14 @@ pub(super) struct LineDecoder {
 
 impl LineDecoder {
     /// `memory` is that of all calls.
-    pub(super) fn new(limit: SizeLimit, memory: u64) -> Self {
+    pub(super) fn new(limit: SizeLimit, memory: u64, sender: Sender) -> Self {
         let longest = (limit.bytes * LEEWAY + ENVELOPE) as usize;
         Self {
             lines: AnyDelimiterCodec::new_with_max_length(b"\n".into(), Vec::new(), longest),
             limit,
             memory,
-            unfinished: Claim::new(memory.saturating_mul(LEEWAY)),
+            sender,
+            unfinished: Claim::new(memory.saturating_mul(LEEWAY), sender),
             is_skipping: false,
         }
     }
@@ -59,10 +61,10 @@ impl LineDecoder {
         line: Result<Option<Bytes>, E>,
         rest: &mut BytesMut,
     ) -> Option<(Line, Claim)> {
-        let mut claim = Claim::new(self.memory);
+        let mut claim = Claim::new(self.memory, self.sender);
         let error = match line {
             Ok(Some(line)) => {
-                self.unfinished = Claim::new(self.memory.saturating_mul(LEEWAY));
+                self.unfinished = Claim::new(self.memory.saturating_mul(LEEWAY), self.sender);
                 if line.len() as u64 > FREE {
                     shrink(rest);
                 }
@@ -70,13 +72,15 @@ impl LineDecoder {
                 let charged = claim.grow_to(line.len() as u64);
                 return Some(match charged.and_then(|()| claim.grow_for_parsing(line)) {
                     Ok(()) => (parse(line), claim),
-                    Err(error) => (refused(&error, id_of(line)), Claim::new(self.memory)),
+                    Err(error) => {
+                        (refused(&error, id_of(line)), Claim::new(self.memory, self.sender))
+                    }
                 });
             }
             Ok(None) => self.unfinished.grow_to(rest.len() as u64).err()?,
             Err(_) => self.limit.refusal(),
         };
-        *self = Self::new(self.limit, self.memory);
+        *self = Self::new(self.limit, self.memory, self.sender);
         self.skip_line(rest);
         shrink(rest);
         Some((refused(&error, None), claim))

@@ -19,6 +19,7 @@ use super::lines::Lines;
 use super::server::{Holder, Server};
 use crate::extract::{Path, Who};
 use crate::failure::Reply;
+use crate::intake::Sender;
 use crate::routes::InWorkspace;
 use crate::{App, Shared};
 
@@ -68,8 +69,8 @@ pub(super) async fn converse(
     let mut server = Server::new(app, Holder::new(principal), workspace);
     server.ending = app.stopping.child_token();
     let server = Arc::new(server);
-    let decoder =
-        LineDecoder::new(app.kernel.limits().payload_limit(), app.kernel.memory_for_calls());
+    let (limit, memory) = (app.kernel.limits().payload_limit(), app.kernel.memory_for_calls());
+    let decoder = LineDecoder::new(limit, memory, Sender::of(principal));
     let lines = Lines::new(input, output, decoder, server.clone());
     let Ok(mut changes) = app.kernel.tool_changes(principal, workspace) else { return };
 
