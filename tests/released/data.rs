@@ -94,7 +94,6 @@ fn a_backup_of_format_5_restores_whole() {
 
 #[test]
 fn a_stored_host_that_is_no_pattern_is_shown_and_can_be_removed() {
-    // What a release made of `a.1%2e%2e:80` and `*.1%2e%2e`.
     let host = restore_format_5(|text| {
         text.replace(r#""hosts":[]"#, r#""hosts":["a.1:80","*.1","example.com"]"#)
             .replace(r#""hosts":["127.0.0.1:39833"]"#, r#""hosts":["http://a.1"]"#)

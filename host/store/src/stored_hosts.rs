@@ -1,6 +1,6 @@
-//! Reads the hosts of a stored grant or secret. An earlier release took `a.1%2e%2e` and stored `a.1`,
-//! which is no pattern. Such a one is renamed to a pattern that allows nothing, so that the host
-//! starts, and every client can show it and send the grant back.
+//! Reads the hosts of a stored grant or secret. One that is no pattern, such as `a.1`, is renamed to a
+//! pattern that allows nothing, so that the host starts, and every client can show it and send the
+//! grant back.
 
 use std::str::FromStr;
 
