@@ -84,6 +84,7 @@ impl Ear {
         let millis = (samples.len() as u32 * 1000 / self.rate).max(5);
         if let Err(wait) = self.allowance.take(SOUND, millis, now) {
             self.is_flooded_until = now + wait;
+            return None;
         }
         self.samples.extend(&samples);
         match self.detector.as_mut().and_then(|(detector, _)| detector.judge(&samples)) {
