@@ -175,3 +175,17 @@ func TestAStreamsPatienceEnds(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestAnAnswerThatIsReadWholeHasALimit(t *testing.T) {
+	workspace, count := serve(t, tenon.Config{Retries: 1}, func(_ int32, w http.ResponseWriter, _ *http.Request) {
+		piece := make([]byte, 1<<20)
+		for range 512 {
+			w.Write(piece)
+		}
+		w.Write(piece[:1])
+	})
+	err := workspace.Do(t.Context(), tenon.Request{}, new([]byte))
+	if err == nil || !strings.Contains(err.Error(), "over 512 MiB") || count.Load() != 1 {
+		t.Errorf("got %v after %d requests", err, count.Load())
+	}
+}

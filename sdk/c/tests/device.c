@@ -2,6 +2,8 @@
 
 #include "wire.h"
 
+#include <string.h>
+
 static void begin_echo(tenon_invocation *invocation, tenon_json arguments) {
     tenon_put_json(&invocation->reply, "result", arguments.source);
 }
@@ -111,10 +113,63 @@ static void a_batch_takes_a_reading_whole_or_not_at_all(void) {
                         "\"network\":{\"kind\":\"wifi\"}}],\"sent_at\":5}"));
 }
 
+// Adds the reading until it is refused.
+static tenon_batch filled_with(tenon_measure measure) {
+    static char memory[1 << 17];
+    tenon_batch batch = tenon_batch_on(memory, sizeof memory);
+    tenon_status status = TENON_OK;
+    while (status == TENON_OK) status = tenon_batch_add(&batch, 1, &measure, 1);
+    CHECK(status == TENON_TOO_LARGE);
+    return batch;
+}
+
+static void a_batch_is_bounded_however_large_its_memory(void) {
+    CHECK(filled_with((tenon_measure){.metric = "custom.a"}).readings == 1000);
+    char text[100] = {0};
+    memset(text, 'x', sizeof text - 1);
+    const size_t each = sizeof "{'at':1,'custom':{'a':''}}" + strlen(text);
+    const size_t around = strlen("{'readings':[],'sent_at':9223372036854775807}");
+    CHECK(filled_with((tenon_measure){.metric = "custom.a", .text = text}).readings ==
+          (65536 - around) / each);
+}
+
+static bool discard(void *user, tenon_span message, bool may_drop) {
+    (void)user;
+    (void)message;
+    (void)may_drop;
+    return true;
+}
+
+static void a_frame_is_bounded_by_the_outbox_and_the_protocol(void) {
+    static char outbox[1 << 15];
+    static const char body[1 << 15];
+    static const struct {
+        size_t outbox, frame;
+    } cases[] = {{512, 512}, {sizeof outbox, 16384}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        tenon_peer *peer = &ready_wire()->peer;
+        peer->outbox = outbox;
+        peer->outbox_size = cases[i].outbox;
+        peer->send = discard;
+        // The prefix has 6 bytes, the head's length 2, and the head 1.
+        tenon_span span = {body, cases[i].frame - 9};
+        CHECK(tenon_peer_tell(peer, "a", span) == TENON_OK);
+        CHECK(tenon_peer_note(peer, "a", span) == TENON_OK);
+        span.size++;
+        CHECK(tenon_peer_tell(peer, "a", span) == TENON_TOO_LARGE);
+        CHECK(tenon_peer_note(peer, "a", span) == TENON_TOO_LARGE);
+    }
+    tenon_peer *peer = &new_wire()->peer;
+    peer->outbox_size = 511;
+    CHECK(tenon_peer_open(peer) == TENON_INVALID);
+}
+
 void test_device(void) {
     RUN(a_tool_may_answer_later());
     RUN(a_late_answer_reaches_no_other_call());
     RUN(what_a_tool_cannot_take_is_refused());
     RUN(sound_that_a_hush_has_overtaken_is_left_out());
     RUN(a_batch_takes_a_reading_whole_or_not_at_all());
+    RUN(a_batch_is_bounded_however_large_its_memory());
+    RUN(a_frame_is_bounded_by_the_outbox_and_the_protocol());
 }

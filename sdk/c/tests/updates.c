@@ -94,6 +94,16 @@ static void each_refusal_has_its_cause(void) {
     CHECK(tenon_update_accept(&update, json_of("null")) == TENON_UP_TO_DATE);
 }
 
+static void a_path_is_bounded(void) {
+    for (size_t length = 233; length <= 234; length++) {
+        char json[256] = {0};
+        memset(json, 'x', length + 1);
+        json[0] = json[length + 1] = '"';
+        tenon_update update = running("1.0.0");
+        CHECK(offer(&update, "path", json) == (length == 233 ? TENON_OK : TENON_MALFORMED));
+    }
+}
+
 static wire *downloading(tenon_update *update, const char *range) {
     wire *host = ready_wire();
     CHECK(offer(update, NULL, NULL) == TENON_OK);
@@ -156,6 +166,7 @@ void test_updates(tenon_json vectors) {
            sizeof firmware_key);
     hashing = EVP_MD_CTX_new();
     RUN(each_refusal_has_its_cause());
+    RUN(a_path_is_bounded());
     RUN(a_download_resumes_after_a_restart());
     RUN(the_progress_of_another_image_is_forgotten());
     RUN(a_bad_range_ends_the_download());

@@ -1,5 +1,6 @@
 import 'dart:async';
 import 'dart:convert';
+import 'dart:typed_data';
 
 import 'package:tenon/tenon.dart';
 
@@ -54,6 +55,14 @@ Future<void> main() async {
       await thrown<ConnectionException>(() => host.workspace.tools.call('a'));
       check(host.requests.length, wasSent ? 1 : 2);
     }
+  });
+
+  await test('an answer that is read whole has a limit', () async {
+    // The pieces are one list, so it takes little memory.
+    final pieces = [...List.filled(512, Uint8List(1 << 20)), Uint8List(1)];
+    final host = Scripted((_, _) => Response(200, const {}, Stream.fromIterable(pieces)));
+    final error = await thrown<UnexpectedAnswerException>(() => host.workspace.tools.call('a'));
+    check('$error'.contains('512 MiB'), true, '$error');
   });
 
   await test('requests that are refused together share one token', () async {

@@ -30,19 +30,24 @@ final class Pipe implements DataChannel {
   void emit(String name, String data) =>
       say(Frame(Kind.event, line: name, body: utf8.encode(data)));
 
-  Future<Frame> expect(Kind kind) async {
-    await _frames.moveNext();
+  /// Frames of the kind [after] are passed over.
+  Future<Frame> expect(Kind kind, {Kind? after}) async {
+    while (await _frames.moveNext() && _frames.current.kind == after) {}
     check(_frames.current.kind, kind);
     return _frames.current;
   }
 
-  Future<Peer> connect({Credentials credentials = const TokenCredentials('t'), Pipe? lossy}) async {
+  Future<Peer> connect({
+    Credentials credentials = const TokenCredentials('t'),
+    Pipe? lossy,
+    int window = 512,
+  }) async {
     final peer = Peer.connect(
       this,
       workspace: 'default',
       credentials: credentials,
       lossy: lossy,
-      window: 512,
+      window: window,
     );
     emit('challenge', '{"nonce": "000102030405060708090a0b0c0d0e0f"}');
     hello = jsonDecode(utf8.decode((await expect(Kind.event)).body)) as Json;
@@ -83,6 +88,22 @@ Future<void> main() async {
       );
       check([host.hello['key'], host.hello['signature']], [plain['key'], vector['signature']]);
     }
+  });
+
+  await test('the arguments of a served tool have a limit', () async {
+    final host = Pipe();
+    final peer = await host.connect(window: 1 << 20);
+    host.say(const Frame(Kind.call, id: 2, line: 'POST tools/a'));
+    final piece = Uint8List(8192);
+    var credit = 1 << 20;
+    for (var sent = 0; sent < 64 << 20; sent += piece.length) {
+      host.say(Frame(Kind.data, id: 2, body: piece));
+      if ((credit -= piece.length) == 0) credit += (await host.expect(Kind.credit)).credit;
+    }
+    host.say(const Frame(Kind.data, id: 2, isLast: true, body: [0]));
+    final reply = await host.expect(Kind.reply, after: Kind.credit);
+    check([reply.line, utf8.decode(reply.body).contains('64 MiB')], ['500', true]);
+    peer.close();
   });
 
   await test('a body waits for credit, and holds up no other call', () async {

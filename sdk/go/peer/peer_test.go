@@ -195,3 +195,19 @@ func TestSoundAndNotesTakeTheLossyChannel(t *testing.T) {
 	conn.Close()
 	<-lossy.closed
 }
+
+func TestTheOldestUnreadEventGivesWay(t *testing.T) {
+	conn, host, _ := connect(t, peer.Config{})
+	for sequence := range uint32(1024 + 1) {
+		host.say(frame.Frame{Kind: frame.Audio, ID: sequence, Body: []byte{0}})
+	}
+	// Its reply is read after all the sound.
+	pinged := inBackground(func() error { return conn.Ping(t.Context()) })
+	host.say(frame.Frame{Kind: frame.Reply, ID: host.expect(frame.Call).ID, Last: true, Line: "200"})
+	if err := <-pinged; err != nil {
+		t.Fatal(err)
+	}
+	if waiting, first := len(conn.Events()), (<-conn.Events()).(peer.Audio); waiting != 1024 || first.Sequence != 1 {
+		t.Errorf("%d wait, from %d", waiting, first.Sequence)
+	}
+}
