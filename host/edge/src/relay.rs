@@ -124,4 +124,14 @@ mod tests {
         known.clients.insert(other, now);
         assert_eq!((0..9000).filter(|_| known.admits(other, &[23; 1200], now)).count(), 5000);
     }
+
+    #[test]
+    fn strangers_share_one_allowance() {
+        let (now, (clients, allowances, all_strangers)) = (Instant::now(), Default::default());
+        let mut known = Known { clients, allowances, all_strangers, swept: now };
+        let check = [[0; 4], STUN_COOKIE].concat();
+        let strangers = (1..=100).cycle().map(|last: u8| SocketAddr::from(([192, 0, 2, last], 9)));
+        let admitted = strangers.take(5001).filter(|from| known.admits(*from, &check, now));
+        assert_eq!(admitted.count(), 5000);
+    }
 }

@@ -66,3 +66,17 @@ pub(crate) fn silent() -> Error {
 pub(crate) fn stalled() -> Error {
     Error::new(Code::Unavailable, "the other end takes no frames")
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn messages_past_the_rate_are_read_later() {
+        let (mut allowance, began) = (Allowance::default(), Instant::now());
+        for _ in 0..22_000 {
+            slow_down(&mut allowance).await;
+        }
+        assert!(began.elapsed() >= Duration::from_millis(100));
+    }
+}

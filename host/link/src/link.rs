@@ -211,3 +211,18 @@ impl Link {
 fn too_many_calls() -> Error {
     Error::new(Code::TooManyCalls, format!("a connection may have {MOST_CALLS} calls open"))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sound_past_a_second_is_dropped_until_some_is_taken() {
+        let (link, mut outbox) = Link::new(End::Host, Room::USUAL);
+        let play = |sequence: u32| link.play(sequence, Bytes::from_static(b"sound")).unwrap();
+        assert!((0..50).all(play));
+        assert!(!play(50));
+        assert!(outbox.try_next().is_some());
+        assert!(play(51));
+    }
+}

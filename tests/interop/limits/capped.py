@@ -29,10 +29,10 @@ def memory_of(host: Host, kind: str) -> int:
 
 @contextmanager
 def capped(
-    folder: Path, *flags: str, cap: int = CAP, clock: Clock | None = None
+    folder: Path, *flags: str, cap: int = CAP, clock: Clock | None = None, **settings: str
 ) -> Iterator[Client]:
     """Gives the administrator's client, in the workspace `default`."""
-    with serving(folder, *flags, **(clock.settings if clock else {})) as host:
+    with serving(folder, *flags, **(clock.settings if clock else {}), **settings) as host:
         most = memory_of(host, "VmData") + cap
         resource.prlimit(host.pid, resource.RLIMIT_DATA, (most, most))
         yield Client(host, host.token)

@@ -15,10 +15,13 @@ PIECE, WINDOW = 8192, 65_536
 
 
 class Peer:
-    def __init__(self, held: ExitStack, client: Client, **hello: Any) -> None:
+    def __init__(
+        self, held: ExitStack, client: Client, source: str = "127.0.0.1", **hello: Any
+    ) -> None:
         """With no `token` in `hello`, it is a device with a new key."""
         url = client.host.url.replace("http", "ws", 1) + client.path("peers/websocket")
-        self.socket, self.last_id = held.enter_context(connect(url, proxy=None)), -1
+        connecting = connect(url, proxy=None, source_address=(source, 0))
+        self.socket, self.last_id = held.enter_context(connecting), -1
         nonce = json.loads(self.receive()[1])["nonce"]
         if "token" not in hello:
             key = Ed25519PrivateKey.generate()

@@ -4,6 +4,7 @@ import subprocess
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from clock import Clock
@@ -13,8 +14,10 @@ from client import Client, Reply, assert_busy, assert_refused, fresh, ok
 from crowd import answered, begin
 from host_process import eventually
 from stated import Stated
+from wire import Connection
 
 ON_THE_HOST = Stated("sandboxes | 128")
+CONNECTIONS = Stated("sandboxes.md | previews of one sandbox | 128")
 # As docs/sandboxes.md has them.
 QUEUE, WAIT, LEASES, JOBS, PREVIEWS = 64, 60, 1024, 32, 64
 
@@ -88,3 +91,21 @@ def test_a_preview_too_many_is_refused(client: Client, sandbox: str) -> None:
     for _ in range(PREVIEWS):
         ok(client.post(f"{sandbox}/previews", port=8000))
     assert_refused(client.post(f"{sandbox}/previews", port=8000), 409, str(PREVIEWS))
+
+
+def test_a_previews_connection_too_many_is_refused(
+    client: Client, sandbox: str, held: ExitStack
+) -> None:
+    def visit() -> Connection:
+        connection = held.enter_context(Connection(client.as_stranger()))
+        connection.head("GET", "/", 0, Host=urlsplit(link).netloc)
+        return connection
+
+    # Perl is part of every Debian. It listens, and never answers.
+    server = 'my $s = IO::Socket::INET->new(LocalPort => 8000, Listen => 999); open F, ">up"; sleep'
+    begin(held, client, 1, f"{sandbox}/exec", {"script": f"perl -MIO::Socket -e '{server}'"})
+    eventually(lambda: client.get("files/up").is_success)
+    link = ok(client.post(f"{sandbox}/previews", port=8000))["url"]
+    visits = [visit() for _ in range(CONNECTIONS.number + 1)]
+    [surplus] = eventually(lambda: answered(visits))
+    assert_refused(surplus.reply(), 429, "too many connections")

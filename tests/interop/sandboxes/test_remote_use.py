@@ -84,6 +84,14 @@ def test_a_file_that_is_too_large_is_left_out_with_a_remark(driver: Driver) -> N
     driver.run("rm huge")
 
 
+@pytest.mark.parametrize("driver", [Docker], ids=["docker"], indirect=True)
+def test_a_folder_with_a_file_too_many_is_not_synced(driver: Driver) -> None:
+    script = {"script": "mkdir many && cd many && seq 10001 | xargs touch"}
+    done = driver.host.ask("POST", f"{driver.lease()}/exec", script)
+    assert "more than 10000 files" in str(done)
+    driver.run("rm -r many")
+
+
 def test_a_script_that_quoting_makes_longer_still_runs(driver: Driver) -> None:
     assert driver.run("echo done" + "''" * 50_000) == "done\n"
 
