@@ -72,7 +72,7 @@ impl Grep {
         while let Some(entry) = walk.next_patiently(&mut gaps) {
             if entry.kind == Kind::File
                 && !entry.is_ignored
-                && let Err(error) = search.through(&entry.location)
+                && let Err(error) = search.through(&entry.location, || walk.is_overdue())
             {
                 gaps.unreadable(&error);
             }

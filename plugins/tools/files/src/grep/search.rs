@@ -9,10 +9,13 @@ use serde::Serialize;
 use tenon_plugin::Result;
 use tenon_plugin::workspace::Location;
 
+use crate::KIB;
 use crate::text::{Lines, without_line_end};
 
 /// In bytes. One line of minified code could otherwise fill a model's context.
 const LONGEST_EXCERPT: usize = 400;
+/// The bytes between two looks at the clock, each of which is a call to the host.
+const STRETCH: usize = 64 * KIB;
 
 #[derive(Serialize, JsonSchema)]
 pub(super) struct Line {
@@ -42,13 +45,21 @@ impl Search {
         Self { regex, context, most_per_file, limit, matches: 0, lines: Vec::new() }
     }
 
-    pub(super) fn through(&mut self, file: &Location) -> Result<()> {
+    /// Leaves the rest of the file once `is_overdue`, since one file can outlast the call.
+    pub(super) fn through(&mut self, file: &Location, is_overdue: impl Fn() -> bool) -> Result<()> {
         let Some(mut lines) = Lines::open(file)? else { return Ok(()) };
         let mut before = VecDeque::new();
-        let (mut number, mut in_file, mut still_after) = (0, 0, 0);
+        let (mut number, mut in_file, mut still_after, mut stretch) = (0, 0, 0, 0);
         while (in_file < self.most_per_file || still_after > 0)
             && let Some(line) = lines.next()?
         {
+            if stretch >= STRETCH {
+                if is_overdue() {
+                    break;
+                }
+                stretch = 0;
+            }
+            stretch += line.len();
             number += 1;
             let text = without_line_end(&line);
             let shown = |focus, context| Line {

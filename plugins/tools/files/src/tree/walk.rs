@@ -95,9 +95,13 @@ impl Walk {
         Self { pattern, ..self }
     }
 
+    pub(crate) fn is_overdue(&self) -> bool {
+        self.started.elapsed() >= PATIENCE
+    }
+
     /// Stops early if it has taken long, and says so in `gaps`, as it does for unreadable folders.
     pub(crate) fn next_patiently(&mut self, gaps: &mut Gaps) -> Option<Entry> {
-        while self.started.elapsed() < PATIENCE {
+        while !self.is_overdue() {
             match self.next()? {
                 Ok(entry) => return Some(entry),
                 Err(error) => gaps.unreadable(&error),
