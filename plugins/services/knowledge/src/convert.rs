@@ -90,11 +90,11 @@ fn read_document(path: &str) -> Result<Converted> {
     };
     let mut whole = page(0)?;
     while let Some(offset) = whole.next_offset {
-        ensure!(whole.markdown.len() <= LARGEST, "it has over {} MiB of text", LARGEST >> 20);
         let Converted { markdown, next_offset, .. } =
             page(offset).context("its end cannot be read")?;
         whole.markdown += &markdown;
         whole.next_offset = next_offset;
+        ensure!(whole.markdown.len() <= LARGEST, "it has over {} MiB of text", LARGEST >> 20);
     }
     Ok(whole)
 }
