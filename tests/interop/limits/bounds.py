@@ -31,6 +31,14 @@ class Bound:
         assert_refused(reply, self.status, self.saying or self.stated.spelling)
 
 
+class Nearly(Bound):
+    """The limit also counts a little that `attempt` does not, so a hundredth less has to work."""
+
+    def check(self, client: Client) -> None:
+        ok(self.attempt(client, self.stated.number * 99 // 100))
+        self.check_refusal(self.attempt(client, self.stated.number + 1))
+
+
 class Tally(Bound):
     """`attempt` adds one thing, and is told how many that makes."""
 
