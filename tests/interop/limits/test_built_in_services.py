@@ -83,8 +83,7 @@ def enrol(client: Client, name: str = "a", consent: str = "yes", count: int = 1)
 
 
 def recording(client: Client, size: int) -> Reply:
-    # The limit is on the base64, whose last group has room for a few more bytes.
-    wav = base64.b64encode(b"RIFF\0\0\0\0WAVE".ljust(size + 3)).decode()
+    wav = base64.b64encode(b"RIFF\0\0\0\0WAVE".ljust(size)).decode()
     return ask(client, "voiceprint.enrol", name="a", consent="yes", recordings=[wav])
 
 

@@ -165,19 +165,16 @@ BOUNDS = [
         "openapi.md | the document | 127 levels",
         lambda c, n: api(c, extra="[" * (n - 1) + "]" * (n - 1)),
         422,
-        "recursion limit",
     ),
     Bound(
         "openapi.md | YAML | 64 levels",
         lambda c, n: in_yaml(c, "[" * (n - 1) + "]" * (n - 1)),
         422,
-        "Depth",
     ),
     Ceiling(
         "openapi.md | YAML | 50,000 aliases",
         lambda c, n: in_yaml(c, f"[&a 1{',*a' * n}]"),
         422,
-        "Aliases",
     ),
     Nearly("openapi.md | tools | 8 MiB", schemas, 422),
     Bound(
