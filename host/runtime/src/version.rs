@@ -57,7 +57,7 @@ impl Runtime {
             warnings: build.listing.warnings.clone(),
         };
         let write = move || runtime.cache.write_note(digest, &serde_json::to_vec(&note)?);
-        let _ = blocking(|| Ok(write())).await;
+        let _ = blocking(move || Ok(write())).await;
     }
 
     /// What was remembered of `digest`. Its code is loaded at its first call. This reads a small file.

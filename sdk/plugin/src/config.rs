@@ -18,7 +18,8 @@ pub fn get<T: FromStr<Err: Display>>(key: &str) -> Result<Option<T>> {
 /// Like [`get`], and fails with the flag that sets it.
 pub fn require<T: FromStr<Err: Display>>(key: &str) -> Result<T> {
     get(key)?.with_context(|| {
-        format!("the setting `{key}` has no value; enable the plugin with `--config {key}=VALUE`")
+        let flags = format!("`--config {key}=VALUE`, or `--secret {key}` if it is a key");
+        format!("the setting `{key}` has no value; enable the plugin with {flags}")
     })
 }
 

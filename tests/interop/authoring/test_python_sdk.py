@@ -124,7 +124,7 @@ def test_arguments_become_the_annotated_types(sdk: Author) -> None:
         ("fail", {"how": "key"}, "tool_failed", "a key must be str, not int"),
         ("fail", {"how": "import"}, "tool_failed", "import it at the top of plugin.py"),
         ("fail", {"how": "result"}, "tool_failed", "integer"),
-        ("settings", {}, "tool_failed", "--config LOUD=VALUE"),
+        ("settings", {}, "tool_failed", "--config LOUD=VALUE`, or `--secret LOUD`"),
     ],
 )
 def test_a_failure_says_why(

@@ -117,7 +117,8 @@ def test_settings(sdk: Author) -> None:
     assert (
         sdk.run_tool("setting", "--config", "greeting=Hi", key="greeting")["result"] == ["Hi"] * 2
     )
-    assert "--config units=VALUE" in sdk.run_tool("setting", key="units")["error"]["message"]
+    said = sdk.run_tool("setting", key="units")["error"]["message"]
+    assert "--config units=VALUE`, or `--secret units`" in said
 
 
 def test_key_value(sdk: Author) -> None:

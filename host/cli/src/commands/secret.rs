@@ -10,7 +10,7 @@ use crate::options::Options;
 use crate::terminal::count;
 use crate::{input, terminal};
 
-/// A shorter value is likely to occur in honest text, and to be guessed.
+/// A shorter value is likely to occur in unrelated text, and to be guessed.
 const SHORT: usize = 8;
 
 #[derive(Subcommand)]
@@ -168,7 +168,7 @@ impl Set {
         };
         if value.as_ref().is_some_and(|value| value.reveal().len() < SHORT) {
             terminal::warning(
-                "so short a value will also be removed from honest text that holds it",
+                "this value is short, so unrelated text that happens to contain it will be redacted too",
             );
         }
         let request = match mine {

@@ -36,8 +36,8 @@ def require(key: str, parse: Callable[[str], Any] = str) -> Any:
     """Like `get`, and fails with the flag that sets it."""
     value = get(key, parse)
     if value is None:
-        advice = f"enable the plugin with `--config {key}=VALUE`"
-        raise ToolError(f"the setting `{key}` has no value; {advice}")
+        flags = f"`--config {key}=VALUE`, or `--secret {key}` if it is a key"
+        raise ToolError(f"the setting `{key}` has no value; enable the plugin with {flags}")
     return value
 
 

@@ -12,9 +12,8 @@ export function get(key: string): string | undefined {
 function required(key: string): string {
   const value = get(key);
   if (value !== undefined) return value;
-  throw new Error(
-    `the setting \`${key}\` has no value; enable the plugin with \`--config ${key}=VALUE\``,
-  );
+  const flags = `\`--config ${key}=VALUE\`, or \`--secret ${key}\` if it is a key`;
+  throw new Error(`the setting \`${key}\` has no value; enable the plugin with ${flags}`);
 }
 
 // Bundlers give a function named `require` a meaning of their own.
