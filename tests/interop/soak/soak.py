@@ -87,7 +87,7 @@ def main() -> None:
     if faults:
         sys.exit("\n".join(faults))
     shutil.rmtree(folder)
-    print("all has ended where it began")
+    print("each count has ended where it began, and memory within its bounds")
 
 
 if __name__ == "__main__":
